@@ -13,7 +13,7 @@ from benchmarks.harness import SHARED, Measured, Row, best_seconds, measure
 from hammerrank import kemeny_order
 from hammerrank.engine.ballots import BallotPlanner
 from hammerrank.engine.counts import Counts
-from hammerrank.engine.kemeny import disagreements
+from hammerrank.engine.methods.kemeny import disagreements
 from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
 from hammerrank.reports.confidence import confidence_report

@@ -2,7 +2,7 @@
 
 import random
 
-from hammerrank.service.tokens import new_token
+from hammerrank.service.access.tokens import new_token
 from tests.faults.load import repeating, statuses, wait_for_more
 from tests.support.question import Question, ok
 from tests.support.server import Server, sql

@@ -1,9 +1,15 @@
 """Rank aggregation: many partial rankings in, one ranking out."""
 
-from hammerrank.clustering import Clustering, cluster_rankings
 from hammerrank.errors import HammerrankError, InvalidInput, LimitExceeded
-from hammerrank.kemeny_matrix import KemenyOrder, kemeny_order
-from hammerrank.ranker import Ranker, Result, average_kendall_distance, combine_rankings, ranking_confidence
+from hammerrank.library.clustering import Clustering, cluster_rankings
+from hammerrank.library.kemeny_matrix import KemenyOrder, kemeny_order
+from hammerrank.library.ranker import (
+    Ranker,
+    Result,
+    average_kendall_distance,
+    combine_rankings,
+    ranking_confidence,
+)
 
 __all__ = [
     "Clustering",

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 import hammerrank
 from benchmarks.generated import generate_rankings, generate_votes, item_names
-from hammerrank.engine import compiled, lock
+from hammerrank.engine import compiled
 from hammerrank.engine.counts import Counts
+from hammerrank.engine.methods import lock
 from tests.engine.twin import Twin, kendall
 from tests.support.strategies import ITEMS, weighted_votes
 

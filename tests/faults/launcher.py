@@ -20,7 +20,8 @@ import numpy as np
 from sqlalchemy.engine.default import DefaultDialect
 
 from hammerrank.cli.main import main
-from hammerrank.service import analyses, service, sweep
+from hammerrank.service import sweep, wiring
+from hammerrank.service.results import analyses
 from hammerrank.store import pairs
 from hammerrank.store.database import Database
 
@@ -64,7 +65,7 @@ def commit(original, dialect, connection):
     step(dialect)
 
 
-@around(service, "sweep")
+@around(wiring, "sweep")
 def skip_sweep(*_):
     """Its statements would take the faults that are meant for a request."""
 

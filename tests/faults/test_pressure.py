@@ -9,12 +9,12 @@ import pytest
 from rapidfuzz import process
 
 from hammerrank.errors import RateLimited, Unavailable
-from hammerrank.service import rate_windows
-from hammerrank.service.access import Caller
-from hammerrank.service.cache import Cache, Entry
-from hammerrank.service.items import unknown_item
-from hammerrank.service.pool import Pool
-from hammerrank.service.throttle import REQUEST_COST, Throttle
+from hammerrank.service.access import rate_windows
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.throttle import REQUEST_COST, Throttle
+from hammerrank.service.catalogue.items import unknown_item
+from hammerrank.service.results.cache import Cache, Entry
+from hammerrank.service.runtime.pool import Pool
 from hammerrank.settings import Settings
 from hammerrank.store.items import Item, Items
 from tests.faults.load import percentile, statuses

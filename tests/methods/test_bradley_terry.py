@@ -6,8 +6,8 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.generated import generate_votes
-from hammerrank.engine.bradley_terry import PRIOR_PRECISION, Posterior
 from hammerrank.engine.counts import Counts
+from hammerrank.engine.methods.bradley_terry import PRIOR_PRECISION, Posterior
 from hammerrank.engine.ranking import name_order, rank
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes

@@ -3,10 +3,10 @@ import pytest
 
 from benchmarks.generated import generate_votes, item_names
 from hammerrank import InvalidInput, kemeny_order
-from hammerrank.engine import kemeny_proof
 from hammerrank.engine.counts import Counts
-from hammerrank.engine.kemeny import disagreements
-from hammerrank.engine.kemeny_proof import Budget, prove
+from hammerrank.engine.methods import kemeny_proof
+from hammerrank.engine.methods.kemeny import disagreements
+from hammerrank.engine.methods.kemeny_proof import Budget, prove
 from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
 from hammerrank.reports.ranking import ranking_report

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hammerrank.engine.schulze import strongest_paths
+from hammerrank.engine.methods.schulze import strongest_paths
 from tests.methods.polls import outcome
 
 

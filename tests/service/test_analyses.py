@@ -7,10 +7,10 @@ from functools import partial
 import pytest
 
 from hammerrank.errors import RateLimited
-from hammerrank.service import views
-from hammerrank.service.access import Caller
-from hammerrank.service.cache import Cache, Entry
-from hammerrank.service.pool import Pool
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.results import views
+from hammerrank.service.results.cache import Cache, Entry
+from hammerrank.service.runtime.pool import Pool
 from hammerrank.store.questions import Question as QuestionRow
 from tests.support.question import ok
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hammerrank.service import sweep
-from hammerrank.service.context import Context
+from hammerrank.service.runtime.context import Context
 from hammerrank.settings import Settings
 from tests.support.question import Question, ok, refused
 from tests.support.server import COMMANDS, Server, environment, sql

@@ -4,7 +4,7 @@ import csv
 import io
 
 from hammerrank.service import sweep
-from hammerrank.service.context import Context
+from hammerrank.service.runtime.context import Context
 from hammerrank.settings import Settings
 from tests.support.question import Question, ok, refused
 from tests.support.server import ADMIN_TOKEN, Server, sql

@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from hammerrank.api.routing import Route
+from hammerrank.http.routing import Route
 from hammerrank.web.site import ROUTERS
 from tests.site.browsing import PHONE, TALL, button, new_topic, pick, submit, wait_until_drawn
 from tests.support.question import Question, ok

@@ -19,16 +19,16 @@ from hammerrank.api import (
     moderation,
     openapi,
     operations,
-    problems,
     questions,
     results,
     topics,
     votes,
 )
-from hammerrank.api.call import VOTER_HEADER
-from hammerrank.api.envelope import Envelope
-from hammerrank.service.context import Context
-from hammerrank.service.service import Service
+from hammerrank.http import problems
+from hammerrank.http.call import VOTER_HEADER
+from hammerrank.http.envelope import Envelope
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.wiring import Service
 from hammerrank.settings import Settings
 
 # Routes are tried in order, so the busiest come first.

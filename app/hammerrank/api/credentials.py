@@ -7,14 +7,14 @@ from typing import Literal
 from fastapi import Response
 from typing_extensions import TypedDict
 
-from hammerrank.api.call import SESSION_COOKIE, Call
-from hammerrank.api.routing import answers_in, as_download, routers
 from hammerrank.formats import as_spreadsheet_text
-from hammerrank.service import credentials
-from hammerrank.service.credentials import CredentialReport, NewInvites, NewKey, Turnout
-from hammerrank.service.fields import RowId, Slug
-from hammerrank.service.identity import SESSION_LIFETIME
-from hammerrank.service.owners import Owner, OwnerKind
+from hammerrank.http.call import SESSION_COOKIE, Call
+from hammerrank.http.routing import answers_in, as_download, routers
+from hammerrank.service.access import credentials
+from hammerrank.service.access.credentials import CredentialReport, NewInvites, NewKey, Turnout
+from hammerrank.service.access.identity import SESSION_LIFETIME
+from hammerrank.service.access.owners import Owner, OwnerKind
+from hammerrank.service.runtime.fields import RowId, Slug
 
 _, admin_router = routers("Keys and invites")
 

@@ -9,15 +9,15 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 from typing_extensions import TypedDict
 
-from hammerrank.api.call import Call
-from hammerrank.api.problems import WrongMediaType
-from hammerrank.api.routing import answers_in, as_download, routers
 from hammerrank.formats import EXPORT_TYPES
-from hammerrank.service import exports, import_history, imports
-from hammerrank.service.fields import RowId, Slug
-from hammerrank.service.import_history import ImportRecord
-from hammerrank.service.import_plan import ImportOptions
-from hammerrank.service.imports import ImportOutcome
+from hammerrank.http.call import Call
+from hammerrank.http.problems import WrongMediaType
+from hammerrank.http.routing import answers_in, as_download, routers
+from hammerrank.service.files import exports, import_history, imports
+from hammerrank.service.files.import_history import ImportRecord
+from hammerrank.service.files.import_plan import ImportOptions
+from hammerrank.service.files.imports import ImportOutcome
+from hammerrank.service.runtime.fields import RowId, Slug
 
 FILE_BODY = {
     "requestBody": {

@@ -3,13 +3,13 @@
 from fastapi import Response
 from typing_extensions import TypedDict
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import routers, serve
+from hammerrank.http.call import Call
+from hammerrank.http.routing import routers, serve
 from hammerrank.reports.topic import ItemProfile
-from hammerrank.service import items
-from hammerrank.service.fields import RowId, Slug
-from hammerrank.service.items import ItemChanges, ItemReport
-from hammerrank.service.owners import Owner, OwnerKind
+from hammerrank.service.access.owners import Owner, OwnerKind
+from hammerrank.service.catalogue import items
+from hammerrank.service.catalogue.items import ItemChanges, ItemReport
+from hammerrank.service.runtime.fields import RowId, Slug
 
 router, admin_router = routers("Items")
 

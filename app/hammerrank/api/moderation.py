@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Query
 from typing_extensions import TypedDict
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import routers
-from hammerrank.service import moderation
-from hammerrank.service.fields import Slug
-from hammerrank.service.moderation import Erasure, VoteFilter, VotePage, VoteQuery
+from hammerrank.http.call import Call
+from hammerrank.http.routing import routers
+from hammerrank.service.runtime.fields import Slug
+from hammerrank.service.voting import moderation
+from hammerrank.service.voting.moderation import Erasure, VoteFilter, VotePage, VoteQuery
 
 _, admin_router = routers("Moderation")
 

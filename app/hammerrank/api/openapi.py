@@ -9,9 +9,9 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import TypeAdapter
 
-from hammerrank.api import problems
-from hammerrank.api.call import VOTER_HEADER
-from hammerrank.api.routing import AdminRoute, Route
+from hammerrank.http import problems
+from hammerrank.http.call import VOTER_HEADER
+from hammerrank.http.routing import AdminRoute, Route
 
 DESCRIPTION = "Partial rankings in, one live ranking out. Every error is `application/problem+json`."
 SECURITY_SCHEMES = {

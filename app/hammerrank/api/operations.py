@@ -4,9 +4,9 @@ from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from typing_extensions import TypedDict
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import answers_in, routers
-from hammerrank.service import metrics
+from hammerrank.http.call import Call
+from hammerrank.http.routing import answers_in, routers
+from hammerrank.service.runtime import metrics
 
 router, admin_router = routers("Operations")
 

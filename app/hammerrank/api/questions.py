@@ -3,11 +3,11 @@
 from fastapi import Response
 from typing_extensions import TypedDict
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import After, PageSize, routers
-from hammerrank.service import questions
-from hammerrank.service.fields import Slug
-from hammerrank.service.questions import QuestionChanges, QuestionReport, QuestionSummary
+from hammerrank.http.call import Call
+from hammerrank.http.routing import After, PageSize, routers
+from hammerrank.service.catalogue import questions
+from hammerrank.service.catalogue.questions import QuestionChanges, QuestionReport, QuestionSummary
+from hammerrank.service.runtime.fields import Slug
 
 router, admin_router = routers("Questions")
 

@@ -8,20 +8,20 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from typing_extensions import TypedDict
 
-from hammerrank.api.busy_route import BusyRoute
-from hammerrank.api.call import Call
-from hammerrank.api.routing import answers_in, as_download, routers, serve
 from hammerrank.engine.methods import Method
 from hammerrank.formats import write_result_csv
+from hammerrank.http.busy_route import BusyRoute
+from hammerrank.http.call import Call
+from hammerrank.http.routing import answers_in, as_download, routers, serve
 from hammerrank.reports.confidence import ConfidenceReport
 from hammerrank.reports.explanation import Explanation
 from hammerrank.reports.groups import MAX_GROUPS, GroupMethod, GroupsReport
 from hammerrank.reports.ranking import RankingReport
-from hammerrank.service import access
-from hammerrank.service.analyses import KendallReport, Members, OwnGroup
-from hammerrank.service.documents import Document
-from hammerrank.service.fields import Slug
-from hammerrank.service.results import PairsReport
+from hammerrank.service.access import policy
+from hammerrank.service.results.analyses import KendallReport, Members, OwnGroup
+from hammerrank.service.results.documents import Document
+from hammerrank.service.results.rankings import PairsReport
+from hammerrank.service.runtime.fields import Slug
 
 GroupCount = Annotated[
     int | None, Query(ge=1, le=MAX_GROUPS, description="Left out, it is chosen from the votes.")
@@ -131,7 +131,7 @@ async def read_kendall_score(call: Call, slug: Slug, method: Method | None = Non
 async def watch_ranking(call: Call, slug: Slug) -> Response:
     """Server-sent `ranking` events: one at once, then one for each beat on which the ranking changed."""
     service = call.service
-    access.require_results(call.caller, await service.lookups.question(slug))
+    policy.require_results(call.caller, await service.lookups.question(slug))
     service.events.require_room(call.caller.address)
 
     async def read() -> Document:

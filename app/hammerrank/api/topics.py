@@ -3,12 +3,12 @@
 from fastapi import Response
 from typing_extensions import TypedDict
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import After, PageSize, routers, serve
+from hammerrank.http.call import Call
+from hammerrank.http.routing import After, PageSize, routers, serve
 from hammerrank.reports.topic import FaceOff, Leaders, Related, Scatter
-from hammerrank.service import topics
-from hammerrank.service.fields import Slug
-from hammerrank.service.topics import TopicChanges, TopicReport, TopicSummary
+from hammerrank.service.catalogue import topics
+from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, TopicSummary
+from hammerrank.service.runtime.fields import Slug
 
 router, admin_router = routers("Topics")
 

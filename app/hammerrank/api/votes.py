@@ -5,15 +5,16 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from typing_extensions import TypedDict
 
-from hammerrank.api.busy_route import BusyRoute
-from hammerrank.api.call import VOTER_COOKIE, VOTER_HEADER, Call
-from hammerrank.api.routing import JSON, routers
-from hammerrank.service import access, identity, own_votes, tokens
-from hammerrank.service.fields import Slug, VoteId
-from hammerrank.service.ledger import BatchAnswer, VoteAnswer
-from hammerrank.service.own_votes import OwnVote
-from hammerrank.service.submissions import Vote, VoteBatch
-from hammerrank.service.suggestions import Ballot, BallotQuery
+from hammerrank.http.busy_route import BusyRoute
+from hammerrank.http.call import VOTER_COOKIE, VOTER_HEADER, Call
+from hammerrank.http.routing import JSON, routers
+from hammerrank.service.access import identity, policy, tokens
+from hammerrank.service.results.suggestions import Ballot, BallotQuery
+from hammerrank.service.runtime.fields import Slug, VoteId
+from hammerrank.service.voting import own_votes
+from hammerrank.service.voting.ledger import BatchAnswer, VoteAnswer
+from hammerrank.service.voting.own_votes import OwnVote
+from hammerrank.service.voting.submissions import Vote, VoteBatch
 
 VOTER_COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow
 IDEMPOTENT = {
@@ -64,7 +65,7 @@ async def cast_vote(call: Call, slug: Slug, vote: Vote) -> Response:
 )
 async def cast_batch(call: Call, slug: Slug, batch: VoteBatch) -> Response:
     """All or nothing. Needs a key."""
-    access.require_trusted(call.caller, "send a batch")
+    policy.require_trusted(call.caller, "send a batch")
     answer = await call.service.voting.cast(slug, call.caller, batch, call.fields.get("idempotency-key"))
     return Response(answer, 201, media_type=JSON)
 

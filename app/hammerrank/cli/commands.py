@@ -8,9 +8,11 @@ from pathlib import Path
 
 from hammerrank.cli.reading import open_source, report_lines, with_progress
 from hammerrank.errors import Conflict
-from hammerrank.service import credentials, exports, import_history, imports, recount
-from hammerrank.service.context import Context
-from hammerrank.service.import_plan import ImportOptions
+from hammerrank.service.access import credentials
+from hammerrank.service.files import exports, import_history, imports
+from hammerrank.service.files.import_plan import ImportOptions
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.voting import recount
 from hammerrank.settings import load_settings
 from hammerrank.store.backup import back_up
 from hammerrank.store.database import Database

@@ -11,13 +11,13 @@ from typing import Any, get_args
 from hammerrank.cli.rank_output import print_outcome
 from hammerrank.cli.rank_tally import Outcome, Wanted, tally
 from hammerrank.cli.reading import add_reading_options, open_source, read_options, report_lines
-from hammerrank.encoder import DEFAULT_MAX_ITEMS, MAX_WEIGHT
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.formats import read_votes
 from hammerrank.formats.phrases import quoted, some_of
-from hammerrank.names import MAX_NAME_LENGTH
+from hammerrank.library.encoder import MAX_WEIGHT
+from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 
 _DESCRIPTION = """Combine many partial rankings into one.
 

@@ -11,9 +11,11 @@ from typing import NoReturn
 import uvicorn
 from uvicorn.config import LOGGING_CONFIG
 
-from hammerrank.service import credentials, demo, metrics
-from hammerrank.service.context import Context
-from hammerrank.service.throttle import Throttle
+from hammerrank.service import demo
+from hammerrank.service.access import credentials
+from hammerrank.service.access.throttle import Throttle
+from hammerrank.service.runtime import metrics
+from hammerrank.service.runtime.context import Context
 
 SHUTDOWN_SECONDS = 6
 """For the requests under way. Well inside the 10 seconds after which Docker kills."""
@@ -40,7 +42,7 @@ def serve(context: Context, host: str, port: int, workers: int, with_demo: bool)
             host=host,
             port=port,
             workers=workers,
-            http="hammerrank.api.connections:BoundedProtocol",
+            http="hammerrank.http.connections:BoundedProtocol",
             ws="none",
             lifespan="on",
             log_config=logging,

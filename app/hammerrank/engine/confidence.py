@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar
 from hammerrank.engine.counts import Counts
-from hammerrank.engine.kemeny import quick_kemeny
 from hammerrank.engine.methods import METHODS
+from hammerrank.engine.methods.kemeny import quick_kemeny
 from hammerrank.engine.ordering import Ordering
 from hammerrank.engine.ranking import Ranking, rank
 from hammerrank.engine.resampling import gather_voters, resampled_counts

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Floats, Ints
+from hammerrank.engine.methods.rough import rough
+from hammerrank.engine.methods.schulze import strongest_paths
 from hammerrank.engine.ranking import Ranking
-from hammerrank.engine.rough import rough
-from hammerrank.engine.schulze import strongest_paths
 
 Reason = Literal[
     "majority",

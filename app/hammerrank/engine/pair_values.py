@@ -7,8 +7,8 @@ What a close pair is worth depends on how the method will use it.
 import numpy as np
 
 from hammerrank.engine.arrays import Floats
-from hammerrank.engine.bradley_terry import Posterior
 from hammerrank.engine.counts import Counts
+from hammerrank.engine.methods.bradley_terry import Posterior
 from hammerrank.engine.ranking import apply_method
 from hammerrank.engine.rules import Rules
 

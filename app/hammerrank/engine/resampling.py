@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Ints, starts_of
 from hammerrank.engine.compiled import compiled
 from hammerrank.engine.counts import Counts
+from hammerrank.engine.fingerprints import fingerprints, scramble
 from hammerrank.engine.rules import Unranked
 from hammerrank.engine.votes import Votes
 
@@ -40,7 +40,7 @@ class Electorate:
 
 def gather_voters(votes: Votes, voters: Ints) -> Electorate:
     """`voters[i]` numbers the voter of vote `i`, or is -1 if it stands for as many voters as it weighs."""
-    prints = _fingerprints(votes)
+    prints = fingerprints(votes)
     named, unnamed = np.flatnonzero(voters >= 0), np.flatnonzero(voters < 0)
     _, first, crowd = np.unique(prints[unnamed], return_index=True, return_inverse=True)
     crowds = np.zeros(len(first), np.int64)
@@ -48,7 +48,7 @@ def gather_voters(votes: Votes, voters: Ints) -> Electorate:
 
     numbers, voter = np.unique(voters[named], return_inverse=True)
     voter_prints = np.zeros(len(numbers), np.uint64)
-    np.add.at(voter_prints, voter, _scramble(prints[named]) * votes.weights[named].astype(np.uint64))
+    np.add.at(voter_prints, voter, scramble(prints[named]) * votes.weights[named].astype(np.uint64))
     by_content = np.argsort(voter_prints)
     named = named[np.argsort(np.argsort(by_content)[voter])]
     sizes = np.concatenate([np.ones_like(crowds), np.bincount(voter)[by_content]])
@@ -139,21 +139,3 @@ def _tally(
                     add(tied, items[first], items[second])
                     if tied:
                         add(1, items[second], items[first])
-
-
-def _fingerprints(votes: Votes) -> NDArray[np.uint64]:
-    """Equal for votes that say the same, however their ties are listed."""
-    places = np.cumsum(votes.opens_place, dtype=np.int64)
-    places -= places[votes.starts[votes.owners]]
-    prints = np.zeros(len(votes), np.uint64)
-    np.add.at(prints, votes.owners, _scramble((places << 32 | votes.items).view(np.uint64)))
-    return prints
-
-
-def _scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """The output function of the SplitMix64 generator."""
-    values = values + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        values ^= values >> np.uint64(shift)
-        values *= np.uint64(factor)
-    return values

@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.abif import is_abif, read_abif
+from hammerrank.formats.ballots import BALLOT_FORMATS
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.blt import is_blt, read_blt
 from hammerrank.formats.intake import Intake
 from hammerrank.formats.json_votes import is_json, read_json
 from hammerrank.formats.list_doubts import refuse_headed
 from hammerrank.formats.list_shape import read_headerless
 from hammerrank.formats.lists import EXPORT_MARK, read_lists
 from hammerrank.formats.options import CONTAINERS, LIST_SEPARATORS, TABLE_LAYOUTS
-from hammerrank.formats.preflib import is_preflib, read_preflib
 from hammerrank.formats.tables.choice import read_table
 from hammerrank.formats.tables.sheets import delimited_sheet
 from hammerrank.formats.tables.workbook import read_workbook
@@ -23,14 +21,12 @@ from hammerrank.formats.text import TextFile
 Reader = Callable[[TextFile, Intake], Iterator[Batch]]
 
 _READERS: dict[str, Reader] = {
-    "preflib": read_preflib,
-    "abif": read_abif,
-    "blt": read_blt,
+    **{name: layout.read for name, layout in BALLOT_FORMATS.items()},
     "json": read_json,
     "jsonl": read_json,
     **dict.fromkeys(["lists", *LIST_SEPARATORS], read_headerless),
 }
-_RECOGNISERS = {"preflib": is_preflib, "abif": is_abif, "json": is_json, "blt": is_blt}
+_RECOGNISERS = {name: layout.recognises for name, layout in BALLOT_FORMATS.items()} | {"json": is_json}
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as xlsx or CSV",

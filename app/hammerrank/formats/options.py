@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from hammerrank.encoder import DEFAULT_MAX_ITEMS
 from hammerrank.engine.rules import require_choice
 from hammerrank.errors import InvalidInput
-from hammerrank.names import MAX_NAME_LENGTH
+from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 
 DEFAULT_MAX_WEIGHT = 1_000_000
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from hammerrank.service import ledger, submissions
-from hammerrank.service import topics as topic_changes
-from hammerrank.service.access import Caller
-from hammerrank.service.context import Context
-from hammerrank.service.submissions import Vote, VoteBatch
-from hammerrank.service.topics import TopicChanges, TopicQuestion
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.catalogue import topics as topic_changes
+from hammerrank.service.catalogue.topics import TopicChanges, TopicQuestion
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.voting import ledger, submissions
+from hammerrank.service.voting.submissions import Vote, VoteBatch
 from hammerrank.store import questions, topics
 from hammerrank.store.database import lock_catalogue
 

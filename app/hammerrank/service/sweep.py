@@ -7,8 +7,8 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from hammerrank.errors import NotFound, Unavailable
-from hammerrank.service.context import Context
-from hammerrank.service.identity import SESSION_LIFETIME
+from hammerrank.service.access.identity import SESSION_LIFETIME
+from hammerrank.service.runtime.context import Context
 from hammerrank.store import credentials, imports, questions, receipts, topics, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import DAY, now

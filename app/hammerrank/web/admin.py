@@ -6,14 +6,17 @@ from fastapi import Query, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import AdminRoute, After
 from hammerrank.formats import FORMATS
-from hammerrank.service import credentials, import_history, items, moderation, questions, topics
-from hammerrank.service.fields import Slug
-from hammerrank.service.moderation import VoteFilter, VoteQuery
-from hammerrank.service.owners import Owner, OwnerKind
-from hammerrank.service.questions import QuestionSettings
+from hammerrank.http.call import Call
+from hammerrank.http.routing import AdminRoute, After
+from hammerrank.service.access import credentials
+from hammerrank.service.access.owners import Owner, OwnerKind
+from hammerrank.service.catalogue import items, questions, topics
+from hammerrank.service.catalogue.questions import QuestionSettings
+from hammerrank.service.files import import_history
+from hammerrank.service.runtime.fields import Slug
+from hammerrank.service.voting import moderation
+from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
 from hammerrank.web.home import read_catalogue
 from hammerrank.web.listing import ListingQuery
 from hammerrank.web.rendering import page, page_router

@@ -5,11 +5,11 @@ It is the same for every voter: an invite is in the link's fragment, which only 
 
 from fastapi import Response
 
-from hammerrank.api.call import Call
-from hammerrank.service import items, questions, topics
-from hammerrank.service.fields import Slug
-from hammerrank.service.owners import Owner
-from hammerrank.service.questions import QuestionSummary
+from hammerrank.http.call import Call
+from hammerrank.service.access.owners import Owner
+from hammerrank.service.catalogue import items, questions, topics
+from hammerrank.service.catalogue.questions import QuestionSummary
+from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.rendering import page, page_router
 
 router = page_router()

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from hammerrank.api import problems
+from hammerrank.http import problems
 from hammerrank.web.rendering import html, render
 
 FOR_PROGRAMS = ("api", "healthz", "readyz", "metrics")

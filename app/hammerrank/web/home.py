@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from fastapi import Response
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import After
-from hammerrank.service import questions, topics
-from hammerrank.service.access import Caller
-from hammerrank.service.questions import QuestionSummary
-from hammerrank.service.topics import TopicSummary
+from hammerrank.http.call import Call
+from hammerrank.http.routing import After
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.catalogue import questions, topics
+from hammerrank.service.catalogue.questions import QuestionSummary
+from hammerrank.service.catalogue.topics import TopicSummary
 from hammerrank.web.rendering import as_public, page, page_router
 from hammerrank.web.topics import show_topic
 

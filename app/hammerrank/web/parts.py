@@ -8,15 +8,15 @@ from typing import Annotated, Literal, cast
 from fastapi import Query, Response
 from markupsafe import Markup
 
-from hammerrank.api.call import Call
 from hammerrank.api.results import ConfidenceAnswer
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.heat_map import heat_map, window_start
 from hammerrank.errors import HammerrankError
-from hammerrank.service.access import Caller
-from hammerrank.service.cache import Entry
-from hammerrank.service.fields import Slug
-from hammerrank.service.views import PATIENCE_SECONDS, View
+from hammerrank.http.call import Call
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.results.cache import Entry
+from hammerrank.service.results.views import PATIENCE_SECONDS, View
+from hammerrank.service.runtime.fields import Slug
 from hammerrank.store.questions import Question
 from hammerrank.web.rendering import as_public, html, page, page_router, render
 

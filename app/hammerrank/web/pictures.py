@@ -5,10 +5,10 @@ import io
 import segno
 from fastapi import Response
 
-from hammerrank.api.call import Call
 from hammerrank.charts.ranking import ranking_chart
-from hammerrank.service import topics
-from hammerrank.service.fields import Slug
+from hammerrank.http.call import Call
+from hammerrank.service.catalogue import topics
+from hammerrank.service.runtime.fields import Slug
 from hammerrank.web import parts
 from hammerrank.web.rendering import page_router
 

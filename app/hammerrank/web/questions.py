@@ -2,10 +2,11 @@
 
 from fastapi import Response
 
-from hammerrank.api.call import Call
-from hammerrank.service import access, topics
-from hammerrank.service.fields import Slug
-from hammerrank.service.topics import TopicReport
+from hammerrank.http.call import Call
+from hammerrank.service.access import policy
+from hammerrank.service.catalogue import topics
+from hammerrank.service.catalogue.topics import TopicReport
+from hammerrank.service.runtime.fields import Slug
 from hammerrank.store.questions import Question
 from hammerrank.web import parts
 from hammerrank.web.rendering import as_public, page, page_router
@@ -18,7 +19,7 @@ async def show_results(call: Call, slug: Slug, whole: bool = False) -> Response:
     question = await call.service.lookups.question(slug)
     standings = pairs = None
     names: list[str] = []
-    if access.may_see_results(call.caller, question):
+    if policy.may_see_results(call.caller, question):
         standing, _ = await call.service.results.standing(question, call.caller)
         names = [item.name for item in standing.tally.items.shown]
         standings = await parts.standings(call, question, call.caller, "whole" if whole else "top")
@@ -32,7 +33,7 @@ async def show_results(call: Call, slug: Slug, whole: bool = False) -> Response:
         standings=standings,
         pairs=pairs,
         whole=whole,
-        is_public=access.may_see_results(as_public(call), question),
+        is_public=policy.may_see_results(as_public(call), question),
     )
 
 
@@ -48,7 +49,7 @@ async def show_room(call: Call, slug: Slug) -> Response:
 
 async def _board_page(call: Call, slug: str, template: str, frameable: bool) -> Response:
     question, public = await call.service.lookups.question(slug), as_public(call)
-    is_shown = access.may_see_results(public, question)
+    is_shown = policy.may_see_results(public, question)
     board = await parts.standings(call, question, public, "board") if is_shown else None
     topic = await _topic_of(call, question)
     return await page(call, template, frameable=frameable, question=question, topic=topic, board=board)

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from hammerrank.api.call import Call
-from hammerrank.api.routing import Route
-from hammerrank.service.access import Caller
+from hammerrank.http.call import Call
+from hammerrank.http.routing import Route
+from hammerrank.service.access.policy import Caller
 from hammerrank.web import assets, wording
 
 POLICY = (

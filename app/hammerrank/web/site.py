@@ -2,8 +2,8 @@
 
 from fastapi import FastAPI
 
-from hammerrank.api import problems
 from hammerrank.api.app import create_api
+from hammerrank.http import problems
 from hammerrank.settings import Settings
 from hammerrank.web import admin, assets, ballots, errors, home, parts, pictures, questions, topics
 

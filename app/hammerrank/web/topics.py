@@ -2,11 +2,11 @@
 
 from fastapi import Response
 
-from hammerrank.api.call import Call
 from hammerrank.charts.scatter import scatter_plot
-from hammerrank.service import items, topics
-from hammerrank.service.fields import RowId, Slug
-from hammerrank.service.owners import Owner
+from hammerrank.http.call import Call
+from hammerrank.service.access.owners import Owner
+from hammerrank.service.catalogue import items, topics
+from hammerrank.service.runtime.fields import RowId, Slug
 from hammerrank.web.rendering import page, page_router
 
 router = page_router()

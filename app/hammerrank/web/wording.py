@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from hammerrank.service.fields import NamedRanking
+from hammerrank.service.runtime.fields import NamedRanking
 
 PLACES_SPELLED = 12
 

@@ -1,0 +1,1 @@
+"""What the API and the pages share: the call, routing, errors and connections."""

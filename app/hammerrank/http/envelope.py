@@ -1,0 +1,64 @@
+"""What every answer gets: safe headers, a place in the metrics, and a line in the log if that is on."""
+
+import asyncio
+import functools
+import logging
+import time
+
+from prometheus_client import Histogram
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hammerrank.errors import Unavailable
+from hammerrank.http import problems
+from hammerrank.service.runtime import metrics
+
+log = logging.getLogger("hammerrank")
+
+KNOWN_METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+DEFAULT_HEADERS = {
+    b"cache-control": b"no-store",
+    b"x-content-type-options": b"nosniff",
+    b"content-security-policy": b"default-src 'none'; frame-ancestors 'none'",
+}
+
+
+class Envelope:
+    def __init__(self, app: ASGIApp, access_log: bool) -> None:
+        self._app, self._access_log = app, access_log
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started, has_answered = time.perf_counter(), False
+
+        async def send_wrapped(message: Message) -> None:
+            nonlocal has_answered
+            if message["type"] == "http.response.start":
+                has_answered = True
+                own = dict(message["headers"])
+                message["headers"] = [
+                    *message["headers"],
+                    *(h for h in DEFAULT_HEADERS.items() if h[0] not in own),
+                ]
+                self._record(scope, message["status"], time.perf_counter() - started)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_wrapped)
+        except asyncio.CancelledError:  # by uvicorn, when the time for shutting down is up
+            if scope["type"] != "http":
+                raise
+            if not has_answered:
+                refusal = Unavailable("shutting_down", "The server is stopping. Try again shortly.")
+                await problems.response(refusal)(scope, receive, send_wrapped)
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        # The route's pattern, never the path or query, which are the caller's text.
+        route = getattr(scope.get("route"), "path", "other")
+        method = scope["method"] if scope["method"] in KNOWN_METHODS else "other"
+        _timer(method, route, status).observe(seconds)
+        if self._access_log:
+            log.info("%s %s %d %.1f ms", method, route, status, seconds * 1000)
+
+
+@functools.cache
+def _timer(method: str, route: str, status: int) -> Histogram:
+    return metrics.REQUESTS.labels(method, route, status)

@@ -1,0 +1,86 @@
+"""Every error in one shape: `application/problem+json`, with a stable `code`."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
+
+from hammerrank import errors
+from hammerrank.errors import HammerrankError
+from hammerrank.service.runtime.fields import describe_faults
+
+MEDIA_TYPE = "application/problem+json"
+
+
+class Malformed(HammerrankError):
+    """A body that cannot be read at all."""
+
+
+class WrongMediaType(HammerrankError):
+    """A body that does not say it is JSON."""
+
+
+STATUSES: dict[type[Exception], int] = {
+    Malformed: 400,
+    errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    WrongMediaType: 415,
+    errors.InvalidInput: 422,
+    errors.RateLimited: 429,
+    errors.Unavailable: 503,
+}
+
+
+class Problem(TypedDict):
+    status: int
+    title: str
+    code: str
+    """Stable: programs can rely on it."""
+    detail: str
+    """What to change."""
+
+
+def describe(error: Exception) -> tuple[Problem, dict[str, str]]:
+    """The problem, and the headers that go with it."""
+    headers: dict[str, str] = {}
+    if isinstance(error, HammerrankError):
+        status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
+        code, detail = error.code, error.message
+    elif isinstance(error, RequestValidationError):
+        status, code, detail = 422, "invalid_request", describe_faults(error.errors())
+    elif isinstance(error, HTTPException):
+        status, headers = error.status_code, dict(error.headers or {})
+        code, detail = HTTPStatus(status).name.lower(), f"{error.detail}. The API is described at /docs."
+    else:
+        status, code, detail = (
+            500,
+            "internal_error",
+            "This is a fault of ours. The server's log has the details.",
+        )
+    if status in (429, 503):
+        headers["Retry-After"] = str(getattr(error, "retry_seconds", 1))
+    if status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    printable = detail.encode(errors="backslashreplace").decode()
+    return {"status": status, "title": HTTPStatus(status).phrase, "code": code, "detail": printable}, headers
+
+
+def response(error: Exception) -> Response:
+    problem, headers = describe(error)
+    return JSONResponse(problem, problem["status"], headers, MEDIA_TYPE)
+
+
+async def answer(_: Request, error: Exception) -> Response:
+    return response(error)
+
+
+HANDLERS: dict[Any, Any] = dict.fromkeys(
+    [HammerrankError, RequestValidationError, HTTPException, Exception], answer
+)

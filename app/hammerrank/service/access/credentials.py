@@ -1,0 +1,155 @@
+"""Making and revoking the admin token, sessions, keys and invites. A token is shown once."""
+
+import secrets
+from datetime import datetime
+from typing import Literal, NotRequired, Self
+
+from pydantic import Field, model_validator
+from typing_extensions import TypedDict
+
+from hammerrank.errors import NotFound
+from hammerrank.service.access import tokens
+from hammerrank.service.access.identity import session_hash
+from hammerrank.service.access.owners import Owner
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.fields import Line, Request, as_time
+from hammerrank.store import credentials
+from hammerrank.store.credentials import Credential, Scope
+from hammerrank.store.database import lock_catalogue
+
+MAX_INVITES_AT_ONCE = 10_000
+
+
+class NewKey(Request):
+    label: Line = "key"
+
+
+class NewInvites(Request):
+    labels: list[Line] = Field([], max_length=MAX_INVITES_AT_ONCE)
+    """One invite for each, such as a name or an e-mail address."""
+    count: int = Field(0, ge=0, le=MAX_INVITES_AT_ONCE, strict=True)
+    """This many invites with no label."""
+
+    @model_validator(mode="after")
+    def _makes_some(self) -> Self:
+        if not self.labels and not self.count:
+            raise ValueError("give labels or a count")
+        return self
+
+
+class CredentialReport(TypedDict):
+    id: int
+    label: str
+    revoked: bool
+    created_at: datetime
+    token: NotRequired[str]
+    link: NotRequired[str]
+    voter: NotRequired[str]
+    voted: NotRequired[bool]
+
+
+class Turnout(TypedDict):
+    invited: int
+    voted: int
+    invites: list[CredentialReport]
+
+
+def make_admin_token(context: Context, *, replace: bool) -> str | None:
+    """None if there is one already and it is not to be replaced."""
+    token = tokens.new_token("admin")
+    with context.database.write() as connection:
+        lock_catalogue(connection)
+        if not replace and credentials.of_scope(connection, "admin", Scope()):
+            return None
+        credentials.remove_kind(connection, "admin")
+        credentials.remove_kind(connection, "session")
+        credentials.add(connection, "admin", Scope(), [(tokens.digest(token), "", None)])
+    return token
+
+
+def has_admin_token(context: Context) -> bool:
+    with context.database.connect() as connection:
+        return bool(context.settings.admin_token or credentials.of_scope(connection, "admin", Scope()))
+
+
+def sign_in(context: Context) -> str:
+    session = tokens.new_token("session")
+    with context.database.write() as connection:
+        credentials.add(connection, "session", Scope(), [(session_hash(context.settings, session), "", None)])
+    return session
+
+
+def sign_out(context: Context, session: str) -> None:
+    with context.database.write() as connection:
+        for found in credentials.find_live(connection, [session_hash(context.settings, session)]).values():
+            credentials.change(connection, "session", Scope(), found.id, revoked=True)
+
+
+def make_key(context: Context, owner: Owner, request: NewKey) -> CredentialReport:
+    return _make(context, "key", owner, [request.label])[0]
+
+
+def make_invites(context: Context, owner: Owner, request: NewInvites) -> list[CredentialReport]:
+    return _make(context, "invite", owner, request.labels + [""] * request.count)
+
+
+def list_keys(context: Context, owner: Owner) -> list[CredentialReport]:
+    with context.database.read() as connection:
+        return list(map(_report, credentials.of_scope(connection, "key", owner.scope(connection))))
+
+
+def turnout(context: Context, owner: Owner) -> Turnout:
+    with context.database.read() as connection:
+        scope = owner.scope(connection)
+        invites = credentials.of_scope(connection, "invite", scope)
+        voted = credentials.invitees_who_voted(connection, scope)
+    return {
+        "invited": sum(not invite.revoked or invite.voter in voted for invite in invites),
+        "voted": len(voted),
+        "invites": [{**_report(invite), "voted": invite.voter in voted} for invite in invites],
+    }
+
+
+def revoke(context: Context, kind: Literal["key", "invite"], owner: Owner, credential_id: int) -> None:
+    """Votes already cast with it stand."""
+    _change(context, kind, owner, credential_id, revoked=True)
+
+
+def reissue_invite(context: Context, owner: Owner, invite_id: int) -> CredentialReport:
+    """A new token for the same voter, so a lost link never becomes a second vote."""
+    token = tokens.new_token("invite")
+    invite = _change(context, "invite", owner, invite_id, revoked=False, token_hash=tokens.digest(token))
+    return {**_report(invite), "token": token}
+
+
+def _make(
+    context: Context, kind: Literal["key", "invite"], owner: Owner, labels: list[str]
+) -> list[CredentialReport]:
+    made = [tokens.new_token(kind) for _ in labels]
+    voters = [tokens.our_voter(kind, secrets.token_hex(12)) if kind == "invite" else None for _ in labels]
+    rows = list(zip(map(tokens.digest, made), labels, voters, strict=True))
+    with context.database.write() as connection:
+        lock_catalogue(connection)  # its owner cannot be deleted meanwhile
+        stored = credentials.add(connection, kind, owner.scope(connection), rows)
+    return [{**_report(credential), "token": token} for credential, token in zip(stored, made, strict=True)]
+
+
+def _change(
+    context: Context, kind: credentials.Kind, owner: Owner, credential_id: int, **changes: object
+) -> Credential:
+    with context.database.write() as connection:
+        if changed := credentials.change(connection, kind, owner.scope(connection), credential_id, **changes):
+            return changed
+    raise NotFound(f"unknown_{kind}", f"{owner.slug!r} has no {kind} {credential_id}.")
+
+
+def _report(credential: Credential) -> CredentialReport:
+    report: CredentialReport = {
+        "id": credential.id,
+        "label": credential.label,
+        "revoked": credential.revoked,
+        "created_at": as_time(credential.created_at),
+    }
+    if credential.voter:
+        report["voter"] = credential.voter
+    return report

@@ -1,0 +1,77 @@
+"""From the tokens that a request shows to the caller they stand for."""
+
+import functools
+import hashlib
+import hmac
+from contextlib import suppress
+from ipaddress import IPv6Address, ip_network
+
+from hammerrank.errors import Unauthenticated
+from hammerrank.service.access import tokens
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.throttle import WRONG_TOKEN_COST, Throttle
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.lookups import Lookups
+from hammerrank.settings import Settings
+from hammerrank.store import credentials
+from hammerrank.store.stamps import DAY, now
+
+SESSION_LIFETIME = 7 * DAY
+
+
+class Identity:
+    def __init__(self, context: Context, lookups: Lookups, throttle: Throttle) -> None:
+        self._settings, self._lookups, self._throttle = context.settings, lookups, throttle
+        admin_token = context.settings.admin_token
+        self._admin_hash = tokens.digest(admin_token.get_secret_value()) if admin_token else None
+        key = credentials.address_key(context.database)
+        self.hide_address = functools.lru_cache(4096)(functools.partial(_hide_address, key))
+
+    async def of_bearer(self, token: str, address: str) -> Caller:
+        token_hash = tokens.digest(token)
+        if self._admin_hash and hmac.compare_digest(token_hash, self._admin_hash):
+            return Caller("admin", address, token_hash)
+        # A token set in the environment takes the place of one that was made and stored.
+        stored_kinds = ("key",) if self._admin_hash else ("key", "admin")
+        if tokens.kind_of(token) in stored_kinds and (found := await self._lookups.credential(token_hash)):
+            if found.kind == "admin":
+                return Caller("admin", address, token_hash)
+            return Caller("key", address, token_hash, credential=found)
+        await self._throttle.charge(Caller("visitor", f"guess:{address}"), WRONG_TOKEN_COST)
+        raise Unauthenticated("invalid_token", "That is neither the admin token nor a key in use.")
+
+    async def of_voter_token(self, token: str, address: str) -> Caller:
+        kind, token_hash = tokens.kind_of(token), tokens.digest(token)
+        if kind == "voter":
+            return visitor(token, address)
+        if kind == "invite" and (found := await self._lookups.credential(token_hash)):
+            return Caller("invite", address, token_hash, found.voter, found)
+        if kind == "invite":
+            raise Unauthenticated("invalid_token", "This invite is no longer valid. Ask for a new link.")
+        raise Unauthenticated("invalid_token", "That Voter-Token is not one of ours. Send it whole, or none.")
+
+    async def of_cookies(self, voter_token: str | None, session: str | None, address: str) -> Caller:
+        """A cookie that is no longer good is as none, since its owner cannot mend it."""
+        is_voter = voter_token and tokens.kind_of(voter_token) == "voter"
+        caller = visitor(voter_token, address) if voter_token and is_voter else Caller("visitor", address)
+        if session:
+            found = await self._lookups.credential(session_hash(self._settings, session))
+            if found and found.kind == "session" and now() < found.created_at + SESSION_LIFETIME:
+                return caller._replace(role="admin")
+        return caller
+
+
+def visitor(token: str, address: str) -> Caller:
+    token_hash = tokens.digest(token)
+    return Caller("visitor", address, token_hash, tokens.our_voter("visitor", token_hash[:24]))
+
+
+def session_hash(settings: Settings, session: str) -> str:
+    """Bound to the admin token in the environment, so that changing it signs every browser out."""
+    return tokens.digest(session, settings.admin_token.get_secret_value() if settings.admin_token else "")
+
+
+def _hide_address(key: bytes, host: str) -> str:
+    with suppress(ValueError):  # not IPv6, where one home has a whole /64 to choose from
+        host = str(IPv6Address(host).ipv4_mapped or ip_network((host, 64), strict=False))
+    return hashlib.blake2b(host.encode(), key=key, digest_size=8).hexdigest()

@@ -1,0 +1,146 @@
+"""Topics: many questions over the same items, set up by one request that can be repeated."""
+
+import re
+
+from pydantic import Field, StrictBool
+from sqlalchemy import Connection
+from typing_extensions import TypedDict
+
+from hammerrank.errors import InvalidInput
+from hammerrank.service import sweep
+from hammerrank.service.access import tokens
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.catalogue import items as item_changes
+from hammerrank.service.catalogue import questions as question_changes
+from hammerrank.service.catalogue.questions import Names, QuestionChanges, QuestionSettings, QuestionSummary
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.fields import Line, Request, Slug
+from hammerrank.settings import Settings
+from hammerrank.store import items, questions, topics
+from hammerrank.store.database import lock_catalogue
+from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
+
+MAX_QUESTIONS_AT_ONCE = 1_000
+
+
+class TopicQuestion(QuestionSettings):
+    slug: Slug | None = None
+    """Made from the title if left out."""
+    title: Line | None = None
+
+
+class TopicChanges(Request):
+    """A field that is left out keeps its value. No item or question is ever dropped."""
+
+    title: Line | None = None
+    listed: StrictBool | None = None
+    names: Names | None = None
+    items: list[str] = Field([])
+    questions: list[Line | TopicQuestion] = Field([], max_length=MAX_QUESTIONS_AT_ONCE)
+    """Each a title, or a question's settings."""
+    settings: QuestionSettings = QuestionSettings()
+    """Applied to every question that the topic now has, except where `questions` says otherwise."""
+
+
+class TopicSummary(TypedDict):
+    slug: str
+    title: str
+    listed: bool
+    names: Names
+
+
+class TopicReport(TopicSummary):
+    items: list[str]
+    questions: list[QuestionSummary]
+
+
+def get_topic(context: Context, slug: str, caller: Caller) -> TopicReport:
+    with context.database.read() as connection:
+        return _report(connection, topics.get(connection, slug), caller)
+
+
+def list_topics(context: Context, caller: Caller, after: str, limit: int) -> list[TopicSummary]:
+    with context.database.connect() as connection:
+        return list(map(_summary, topics.page(connection, after, limit, listed=not caller.is_admin)))
+
+
+def save_topic(
+    context: Context, slug: str, changes: TopicChanges, caller: Caller
+) -> tuple[TopicReport, bool]:
+    """The topic as it now is, and whether it is new."""
+    with context.database.write() as connection:
+        is_new = save(connection, slug, changes, context.settings)
+        return _report(connection, topics.get(connection, slug), caller), is_new
+
+
+def save(connection: Connection, slug: str, changes: TopicChanges, settings: Settings) -> bool:
+    lock_catalogue(connection)
+    is_new = topics.find(connection, slug) is None
+    if is_new:
+        topics.create(connection, slug, changes.names == "exact")
+    topic = topics.lock_topic(connection, slug)
+    question_changes.require_same_names(topic, changes.names)
+    wanted = changes.model_dump(include={"title", "listed"}, exclude_none=True)
+    if any(getattr(topic, name) != value for name, value in wanted.items()):
+        topics.change(connection, topic.topic_id, **wanted)
+    item_changes.declare(connection, items.load(connection, topic), changes.items, settings)
+
+    present = questions.of_topic(connection, topic.topic_id)
+    entries = {question.slug: TopicQuestion() for question in present} | _by_slug(slug, changes, present)
+    shared = changes.settings.model_dump(exclude_none=True)
+    for question_slug, entry in entries.items():
+        own = QuestionChanges(**shared | entry.model_dump(exclude_none=True), topic=slug)
+        if question := questions.find(connection, question_slug):
+            question_changes.update(connection, question, own, settings)
+        else:
+            question_changes.create(connection, question_slug, own, settings)
+    return is_new
+
+
+def delete_topic(context: Context, slug: str) -> None:
+    with context.database.write() as connection:
+        lock_catalogue(connection)
+        topic = topics.lock_topic(connection, slug)
+        condemned = questions.of_topic(connection, topic.topic_id)
+        for question in condemned:
+            sweep.condemn(connection, question)
+        topics.change(connection, topic.topic_id, slug=None)
+        topics.remove_if_empty(connection, topic.topic_id)
+    sweep.discard_questions(context, condemned)
+
+
+def _by_slug(topic: str, changes: TopicChanges, present: list[Question]) -> dict[str, TopicQuestion]:
+    slug_of_title = {question.title: question.slug for question in present}
+    entries = {}
+    for given in changes.questions:
+        entry = TopicQuestion(title=given) if isinstance(given, str) else given
+        if not (
+            slug := entry.slug
+            or (entry.title and (slug_of_title.get(entry.title) or _slug(topic, entry.title)))
+        ):
+            raise InvalidInput("invalid_request", "Give each of the questions a title or a slug.")
+        if slug in entries:
+            raise InvalidInput("repeated_question", f"{entry.title or slug!r} is among the questions twice.")
+        entries[slug] = entry
+    return entries
+
+
+def _slug(topic: str, title: str) -> str:
+    """The digest tells apart titles that differ only in signs, other scripts or their ends."""
+    words = "-".join(re.findall("[a-z0-9]+", f"{topic} {title}".lower()))
+    return f"{words[:60].rstrip('-')}-{tokens.digest(topic, title)[:6]}"
+
+
+def _summary(topic: Topic) -> TopicSummary:
+    names = question_changes.names_setting(topic)
+    return {"slug": topic.slug, "title": topic.title, "listed": topic.listed, "names": names}
+
+
+def _report(connection: Connection, topic: Topic, caller: Caller) -> TopicReport:
+    own = questions.of_topic(connection, topic.topic_id)
+    return {
+        **_summary(topic),
+        "items": [item.name for item in items.load(connection, topic).shown],
+        "questions": [question_changes.summary(question, caller) for question in own],
+    }

@@ -1,0 +1,1 @@
+"""Imports, undoing them, and exports."""

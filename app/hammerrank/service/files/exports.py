@@ -1,0 +1,81 @@
+"""Giving a question's votes back, as a stream from one snapshot."""
+
+from collections.abc import Generator, Iterator
+from functools import partial
+
+import numpy as np
+from sqlalchemy import Connection
+
+from hammerrank.engine.arrays import Ints
+from hammerrank.formats import Batch, Export, write_votes
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.catalogue.questions import summary
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.fields import as_time
+from hammerrank.store import items, questions, vote_text, votes
+from hammerrank.store.questions import Question
+from hammerrank.store.votes import COUNTED
+
+NOT_SETTINGS = ("slug", "topic", "revision", "votes")
+
+
+def export_votes(context: Context, slug: str, format: str) -> Generator[bytes, None, None]:
+    """Any refusal comes with the first, empty, piece. The snapshot is held until the stream is closed."""
+    with context.database.read() as connection:
+        question = questions.get(connection, slug)
+        pieces = write_votes(format, (_archive if format == "jsonl" else _counted)(connection, question))
+        yield b""
+        yield from pieces
+
+
+def _counted(connection: Connection, question: Question) -> Export:
+    known = items.load(connection, question)
+    new_ids = _renumbering([item.id for item in known.shown], len(known))
+
+    def batches() -> Iterator[Batch]:
+        return (Batch(batch.renumber(new_ids)) for batch, _ in votes.scan(connection, question, COUNTED))
+
+    names = [item.name for item in known.shown]
+    return Export(names=names, batches=batches, title=question.title, unranked=question.unranked)
+
+
+def _archive(connection: Connection, question: Question) -> Export:
+    known = items.load(connection, question)
+    # An undone import's votes are kept, so the items that they name go along, hidden.
+    kept = [item for item in known.all if item.status != "reserved"]
+    header = {
+        "question": {
+            name: value
+            for name, value in summary(question, Caller("admin")).items()
+            if name not in NOT_SETTINGS
+        },
+        "items": [{"name": item.name, "status": item.status.replace("withdrawn", "hidden")} for item in kept],
+    }
+    batches = partial(
+        _whole_votes, connection, question, _renumbering([item.id for item in kept], len(known))
+    )
+    return Export(names=[item.name for item in kept], batches=batches, archive=header)
+
+
+def _whole_votes(connection: Connection, question: Question, new_ids: Ints) -> Iterator[Batch]:
+    for rows in votes.scan_whole(connection, question):
+        ids, rankings, weights, statuses, sources, times, voters, _, replaced, _ = zip(*rows, strict=True)
+        spelled = {time: as_time(int(time)).isoformat(timespec="milliseconds") for time in set(times)}
+        details = [
+            {"id": int(vote_id), "status": status, "source": source, "cast_at": spelled[time]}
+            | ({"replaces": int(replaces)} if replaces else {})
+            for vote_id, status, source, time, replaces in zip(
+                ids, statuses, sources, times, replaced, strict=True
+            )
+        ]
+        yield Batch(
+            vote_text.decode_many(rankings, weights).renumber(new_ids),
+            [voter or None for voter in voters],
+            details,
+        )
+
+
+def _renumbering(kept: list[int], size: int) -> Ints:
+    new_ids = np.full(size, -1)
+    new_ids[kept] = np.arange(len(kept))
+    return new_ids

@@ -1,0 +1,99 @@
+"""Where a file's votes will go: the question that takes them, and the item that each name means."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from hammerrank.engine.methods import Method
+from hammerrank.engine.rules import Unranked
+from hammerrank.errors import Conflict, InvalidInput
+from hammerrank.formats import Reading, ReadOptions
+from hammerrank.service.catalogue.items import NewItems, distinct_names, unknown_item
+from hammerrank.service.catalogue.questions import QuestionChanges
+from hammerrank.service.runtime.fields import Identifier, Request, describe_faults
+from hammerrank.settings import Settings
+from hammerrank.store.items import Item, Items, Status
+from hammerrank.store.questions import Question
+
+UNZIPPED_PER_UPLOADED_BYTE = 2
+
+
+class ImportOptions(Request):
+    format: Identifier = "auto"
+    question: Identifier | None = None
+    """Any unique part of a question's title, where the file holds several."""
+    cells: Identifier | None = None
+    """`ranks` or `scores`."""
+    encoding: Identifier | None = None
+    exact_names: bool = False
+    unranked: Unranked | None = None
+    method: Method | None = None
+    """This and `unranked` are for a question that the import creates."""
+    dry_run: bool = False
+    again: bool = False
+    """Import votes that this question has imported before."""
+    replace: bool = False
+    """Let each voter's last row replace their earlier rows and their vote."""
+    add_items: bool = False
+    """Add unknown names as items, whatever `write_ins` says."""
+    filename: Identifier = "upload"
+
+    def for_reading(self, target: Question | None, settings: Settings) -> ReadOptions:
+        return ReadOptions(
+            format=self.format,
+            question=self.question,
+            cells=self.cells,
+            encoding=self.encoding,
+            exact_names=self.exact_names or bool(target and target.exact_names),
+            max_items=settings.max_items,
+            max_weight=settings.max_weight,
+            max_name_length=settings.max_name_length,
+            max_bytes=UNZIPPED_PER_UPLOADED_BYTE * settings.max_upload_bytes,
+        )
+
+    def require_fit(self, target: Question) -> None:
+        for name in ("unranked", "method"):
+            if getattr(self, name) not in (None, getattr(target, name)):
+                message = (
+                    f"{target.slug!r} has {name}: {getattr(target, name)}. An import changes no setting."
+                )
+                raise Conflict("setting_differs", message)
+
+
+def new_question(reading: Reading, options: ImportOptions) -> QuestionChanges:
+    """An archive brings all its settings; any other file makes a question that visitors cannot add to."""
+    given: dict[str, Any] = {
+        "voting": "key",
+        "write_ins": "off",
+        **reading.defaults,
+        "topic": None,
+        "items": None,
+    }
+    given |= options.model_dump(include={"unranked", "method"}, exclude_none=True)
+    if isinstance(title := given.get("title"), str) and reading.archive is None:
+        given["title"] = "".join(filter(str.isprintable, " ".join(title.split())))[:500].strip() or None
+    try:
+        return QuestionChanges.model_validate(given)
+    except ValidationError as error:
+        raise InvalidInput(
+            "invalid_file", f"In the file's settings, {describe_faults(error.errors())}"
+        ) from None
+
+
+def place_items(
+    reading: Reading, items: Items, question: Question, may_add: bool, settings: Settings
+) -> tuple[list[int], list[Item]]:
+    """The id for each of the file's names, and the items that must be added for them."""
+    status: Status = "pending" if question.write_ins == "review" and not may_add else "shown"
+    added = NewItems(items, status, settings)
+    ids = []
+    for name in distinct_names(items, reading.names, settings):
+        if question.write_ins == "off" and not may_add and not added.find(name):
+            raise unknown_item(items, name, "To add it, import with --add-items.")
+        ids.append((added.find(name) or added.add(name)).id)
+    declared = reading.archive["items"] if reading.archive else []
+    unshown: dict[int, Status] = {
+        ids[number]: "pending" if declared[number]["status"] == "pending" else "hidden"
+        for number in reading.hidden_items()
+    }
+    return ids, [item._replace(status=unshown.get(item.id, item.status)) for item in added.rows]

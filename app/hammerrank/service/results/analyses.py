@@ -1,0 +1,190 @@
+"""What needs the raw votes: confidence, opinion groups and the Kendall score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.kendall import KendallScore
+from hammerrank.engine.methods import METHODS, Method
+from hammerrank.engine.ranking import rank
+from hammerrank.engine.votes import Votes
+from hammerrank.errors import LimitExceeded
+from hammerrank.reports.confidence import confidence_report
+from hammerrank.reports.groups import GroupMethod, analyse_groups
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.results.cache import Entry
+from hammerrank.service.results.documents import Document
+from hammerrank.service.results.tallies import Tallies, Tally
+from hammerrank.service.results.views import View, Views
+from hammerrank.service.runtime.pool import Pool
+from hammerrank.store import votes as vote_rows
+from hammerrank.store.database import Database
+from hammerrank.store.questions import Question
+from hammerrank.store.votes import COUNTED
+
+SMALLEST_PUBLIC_GROUP = 10
+BYTES_PER_VOTER = 150
+
+
+class KendallReport(TypedDict):
+    question: str
+    revision: int
+    method: Method
+    average_kendall_distance: float | None
+    votes_scored: int
+    methods: dict[Method, float | None]
+    """The same score for every method's ranking."""
+
+
+class OwnGroup(TypedDict):
+    group: int | None
+    """Null for one who has not voted, or whose group is too small to show."""
+    revision: int
+    stale: bool
+
+
+class Members(TypedDict):
+    revision: int
+    stale: bool
+    members: dict[str, int]
+    """Each voter's group."""
+
+
+@dataclass(frozen=True)
+class _Ballots:
+    tally: Tally
+    votes: Votes
+    voters: Ints
+    voter_numbers: dict[str, int]
+
+
+@dataclass(frozen=True)
+class _Groups:
+    revision: int
+    public: Document
+    whole: Document
+    public_numbers: set[int]
+    group_of: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Analyses:
+    database: Database
+    tallies: Tallies
+    views: Views
+    pool: Pool
+    most_votes: int
+
+    async def confidence(self, question: Question, caller: Caller, method: Method | None = None) -> Document:
+        chosen = method or question.method
+
+        def compute() -> Entry[Document]:
+            ballots = self._ballots(question)
+            current, items = ballots.tally.question, ballots.tally.items
+            report = confidence_report(
+                ballots.votes, ballots.voters, items.names, items.by_name, current.rules(chosen)
+            )
+            document = Document.about(current, {**report, "stale": False})
+            return Entry(current, document, 2 * len(document.body))
+
+        document, stale = await self.views.recent(
+            question, caller, View("confidence", chosen, compute, self.pool)
+        )
+        return document.marked_stale if stale else document
+
+    async def groups(
+        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
+    ) -> Document:
+        groups, stale = await self._groups(question, caller, method, k)
+        document = groups.whole if caller.is_admin else groups.public
+        return document.marked_stale if stale else document
+
+    async def own_group(
+        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
+    ) -> OwnGroup:
+        groups, stale = await self._groups(question, caller, method, k)
+        number = groups.group_of.get(caller.voter or "")
+        return {
+            "group": number if number in groups.public_numbers else None,
+            "revision": groups.revision,
+            "stale": stale,
+        }
+
+    async def members(
+        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
+    ) -> Members:
+        """For the admin alone."""
+        groups, stale = await self._groups(question, caller, method, k)
+        return {"revision": groups.revision, "stale": stale, "members": groups.group_of}
+
+    async def kendall(self, question: Question, caller: Caller, method: Method | None) -> KendallReport:
+        def compute() -> Entry[tuple[int, dict[Method, KendallScore]]]:
+            with self.database.read() as connection:
+                tally = self.tallies.read(connection, question)
+                current, scores = tally.question, {}
+                for name in METHODS:
+                    ranking = rank(tally.counts, tally.items.by_name, current.rules(name))
+                    scores[name] = KendallScore(ranking.rank_by_id(len(tally.items)), current.unranked)
+                for batch, _ in vote_rows.scan(connection, current, COUNTED):
+                    for score in scores.values():
+                        score.add(batch)
+            return Entry(
+                current, (current.revision, scores), sum(score.ranks.nbytes for score in scores.values())
+            )
+
+        revision, scores = await self.views.fresh(question, caller, View("kendall", None, compute, self.pool))
+        chosen = method or question.method
+        return {
+            "question": question.slug,
+            "revision": revision,
+            "method": chosen,
+            "average_kendall_distance": scores[chosen].average,
+            "votes_scored": scores[chosen].votes_scored,
+            "methods": {name: score.average for name, score in scores.items()},
+        }
+
+    async def _groups(
+        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
+    ) -> tuple[_Groups, bool]:
+        def compute() -> Entry[_Groups]:
+            ballots = self._ballots(question)
+            current, items = ballots.tally.question, ballots.tally.items
+            analysis = analyse_groups(
+                ballots.votes, ballots.voters, items.names, items.by_name, current.rules(), method=method, k=k
+            )
+            public, whole = analysis.report(SMALLEST_PUBLIC_GROUP), analysis.report(0)
+            groups = _Groups(
+                revision=current.revision,
+                public=Document.about(current, {**public, "stale": False}),
+                whole=Document.about(current, {**whole, "stale": False}),
+                public_numbers={group["number"] for group in public["groups"]},
+                group_of=_usual_groups(ballots, analysis.labels, analysis.k),
+            )
+            return Entry(current, groups, 4 * len(groups.whole.body) + BYTES_PER_VOTER * len(groups.group_of))
+
+        return await self.views.recent(question, caller, View("groups", (method, k), compute, self.pool))
+
+    def _ballots(self, question: Question) -> _Ballots:
+        # They are all held in memory, and any visitor can ask. Neither number is less than their count.
+        if min(question.total_weight, question.last_vote_id) > self.most_votes:
+            message = f"Confidence and groups take at most max_analysed_votes, {self.most_votes:,}."
+            raise LimitExceeded("too_many_votes", message)
+        numbers, batches, voters = {"": -1}, [], [np.empty(0, np.int64)]
+        with self.database.read() as connection:
+            tally = self.tallies.read(connection, question)
+            for batch, names in vote_rows.scan(connection, tally.question, COUNTED):
+                batches.append(batch)
+                voters.append(np.array([numbers.setdefault(name, len(numbers) - 1) for name in names]))
+        del numbers[""]
+        return _Ballots(tally, Votes.concatenate(batches), np.concatenate(voters), numbers)
+
+
+def _usual_groups(ballots: _Ballots, labels: Ints, k: int) -> dict[str, int]:
+    """The group, from 1, that holds most of each voter's votes."""
+    placed = (ballots.voters >= 0) & (labels >= 0)
+    votes_in = np.zeros((len(ballots.voter_numbers), k + 1), np.int32)
+    np.add.at(votes_in, (ballots.voters[placed], labels[placed] + 1), 1)
+    usual = votes_in.argmax(axis=1).tolist()
+    return {voter: group for voter, group in zip(ballots.voter_numbers, usual, strict=True) if group}

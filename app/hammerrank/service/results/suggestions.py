@@ -1,0 +1,85 @@
+"""The next ballot: which few items to put before a voter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from hammerrank.engine.ballots import BallotPlanner, Focus
+from hammerrank.service.access import policy
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.catalogue.items import named, shown_id
+from hammerrank.service.results.cache import Entry
+from hammerrank.service.results.tallies import Tallies
+from hammerrank.service.results.views import View, Views
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.fields import NamedRanking, Request
+from hammerrank.service.runtime.pool import Pool
+from hammerrank.store import items as item_rows
+from hammerrank.store import questions, vote_text, votes
+from hammerrank.store.items import Items
+from hammerrank.store.questions import Question
+
+
+class BallotQuery(Request):
+    size: int = Field(5, ge=1, le=5_000)
+    """How many items to add."""
+    known: list[str] | None = None
+    """The items that the voter knows; repeat it for each. Left out, all."""
+    focus: Focus = "all"
+
+
+class Ballot(TypedDict):
+    items: list[str]
+    """To be ranked, in random order. They include the items of `current`."""
+    current: NamedRanking | None
+    """The vote that this voter's next one will replace."""
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    context: Context
+    tallies: Tallies
+    views: Views
+    pool: Pool
+
+    async def next_ballot(self, question: Question, caller: Caller, query: BallotQuery) -> Ballot:
+        # A choice made from the votes would say something about hidden results, so theirs is random.
+        planner = await self._planner(question, caller) if policy.may_see_results(caller, question) else None
+        return await self.pool.run(caller.address, lambda: self._ballot(question, caller, query, planner))
+
+    async def _planner(self, question: Question, caller: Caller) -> BallotPlanner:
+        def compute() -> Entry[BallotPlanner]:
+            tally = self.tallies.as_new_as(question)
+            planner = BallotPlanner(tally.counts, tally.items.by_name, tally.question.rules())
+            return Entry(tally.question, planner, tally.size)
+
+        return await self.views.fresh(question, caller, View("ballots", None, compute, self.pool))
+
+    def _ballot(
+        self, question: Question, caller: Caller, query: BallotQuery, planner: BallotPlanner | None
+    ) -> Ballot:
+        items, current = self._items_and_vote(question, caller)
+        settings, random = self.context.settings, np.random.default_rng()
+        kept = [item for place in current for item in place]
+        known = items.by_name
+        if query.known is not None:
+            known = np.unique(np.array([shown_id(items, name, settings) for name in query.known], np.int64))
+        size = query.size if caller.is_trusted else min(query.size, settings.max_visitor_items - len(kept))
+        if planner and size > 0:
+            added = planner.suggest(size, random, known, query.focus, kept)
+        else:
+            added = random.permutation(np.setdiff1d(known, kept))[: max(size, 0)].tolist()
+        return {
+            "items": [items.names[item] for item in random.permutation(kept + added)],
+            "current": named(current, items) or None,
+        }
+
+    def _items_and_vote(self, question: Question, caller: Caller) -> tuple[Items, list[list[int]]]:
+        with self.context.database.read() as connection:
+            question = questions.by_id(connection, question.id)
+            voters = [caller.voter] if caller.voter and question.repeat == "replace" else []
+            standing = votes.standing_votes(connection, question, voters).values()
+            places = [place for vote in standing for place in vote_text.decode(vote.ranking)]
+            return item_rows.load(connection, question), places

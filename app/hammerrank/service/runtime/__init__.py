@@ -1,0 +1,1 @@
+"""What every use case runs on: the context, threads, request fields and metrics."""

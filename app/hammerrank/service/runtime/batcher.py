@@ -1,0 +1,133 @@
+"""Requests that arrive while one batch is at the database share the next."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, NamedTuple, TypeVar
+
+from hammerrank.service.runtime.pool import overloaded
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+LIGHT_LOAD_PER_BATCH = 1_000
+HEAVY_LOAD_PER_BATCH = 20
+WATCH_SECONDS = 0.5
+GATHER_SECONDS = 0.01
+TURNS_TO_ARRIVE = 3  # of the event loop, from a socket being readable to its request being queued
+
+
+class _Waiting(NamedTuple, Generic[In, Out]):
+    request: In
+    load: int
+    arrived_at: float
+    answer: asyncio.Future[Out]
+
+    def settle(self, outcome: Out | Exception) -> None:
+        if self.answer.done():
+            return
+        if isinstance(outcome, Exception):
+            self.answer.set_exception(outcome)
+        else:
+            self.answer.set_result(outcome)
+
+
+class _Lane(Generic[In, Out]):
+    def __init__(self, load_per_batch: int) -> None:
+        self.load_per_batch = load_per_batch
+        self.waiting: deque[_Waiting[In, Out]] = deque()
+        self.load = 0
+
+    def take(self) -> list[_Waiting[In, Out]]:
+        taken, rest = [], max(self.load - self.load_per_batch, 0)
+        while self.load > rest:
+            taken.append(self._pop())
+        return taken
+
+    def refuse_earlier_than(self, moment: float) -> None:
+        while self.waiting and self.waiting[0].arrived_at < moment:
+            self._pop().settle(overloaded())
+
+    def _pop(self) -> _Waiting[In, Out]:
+        self.load -= self.waiting[0].load
+        return self.waiting.popleft()
+
+
+class Batcher(Generic[In, Out]):
+    """Runs `work` in its own thread, on one batch at a time, always begun after its requests arrived.
+
+    `work` answers each request with a value or an exception. Heavy requests wait in a lane of their own,
+    so that however many there are, a light one gets into the next batch. A request is refused after
+    `patience` seconds in the queue, or as many in a batch that does not come back.
+    """
+
+    def __init__(
+        self, work: Callable[[list[In]], Sequence[Out | Exception]], capacity: int, patience: float
+    ) -> None:
+        self._work = work
+        self._patience = patience
+        self._capacity = capacity
+        self._light: _Lane[In, Out] = _Lane(LIGHT_LOAD_PER_BATCH)
+        self._heavy: _Lane[In, Out] = _Lane(HEAVY_LOAD_PER_BATCH)
+        self._thread = ThreadPoolExecutor(1)
+        self._runner: asyncio.Task[None] | None = None
+
+    def submit(self, request: In, load: int = 1) -> asyncio.Future[Out]:
+        lane = self._light if load == 1 else self._heavy
+        if lane.load >= self._capacity:
+            raise overloaded()
+        answer: asyncio.Future[Out] = asyncio.get_running_loop().create_future()
+        lane.waiting.append(_Waiting(request, load, time.monotonic(), answer))
+        lane.load += load
+        if self._runner is None:
+            self._runner = asyncio.create_task(self._run())
+        return answer
+
+    def close(self) -> None:
+        """For when no request waits any more: all have been answered or given up."""
+        if self._runner:
+            self._runner.cancel()
+        self._thread.shutdown(wait=False)
+
+    async def _run(self) -> None:
+        while batch := self._light.take() + self._heavy.take():
+            for waiting, outcome in zip(batch, await self._outcomes(batch), strict=True):
+                waiting.settle(outcome)
+            self._refuse_overdue()
+            if len(batch) > 1:
+                await self._gather()
+        self._runner = None
+
+    async def _gather(self) -> None:
+        """In a crowd, wait while requests keep coming: a batch twice the size costs far less than two."""
+        deadline, quiet_turns = time.monotonic() + GATHER_SECONDS, 0
+        while quiet_turns < TURNS_TO_ARRIVE and time.monotonic() < deadline:
+            before = self._light.load
+            await asyncio.sleep(0)
+            quiet_turns = quiet_turns + 1 if self._light.load == before else 0
+
+    async def _outcomes(self, batch: list[_Waiting[In, Out]]) -> Sequence[Out | Exception]:
+        loop, deadline = asyncio.get_running_loop(), time.monotonic() + self._patience
+        timer: asyncio.TimerHandle
+
+        def watch() -> None:
+            nonlocal timer
+            if time.monotonic() > deadline:
+                for waiting in batch:
+                    waiting.settle(overloaded())
+            self._refuse_overdue()
+            timer = loop.call_later(WATCH_SECONDS, watch)
+
+        timer = loop.call_later(WATCH_SECONDS, watch)
+        try:
+            return await loop.run_in_executor(self._thread, self._work, [one.request for one in batch])
+        except Exception as error:
+            return [error] * len(batch)
+        finally:
+            timer.cancel()
+
+    def _refuse_overdue(self) -> None:
+        for lane in (self._light, self._heavy):
+            lane.refuse_earlier_than(time.monotonic() - self._patience)

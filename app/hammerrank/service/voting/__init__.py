@@ -1,0 +1,1 @@
+"""Casting, retracting, moderating and recounting votes."""

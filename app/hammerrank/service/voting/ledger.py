@@ -1,0 +1,172 @@
+"""One question's share of a commit: each submission is checked alone, and all are written together."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic_core import to_json
+from sqlalchemy import Connection
+from typing_extensions import TypedDict
+
+from hammerrank.engine.pair_rows import rows_for
+from hammerrank.errors import HammerrankError, InvalidInput
+from hammerrank.service.access import policy
+from hammerrank.service.voting.resolver import Resolver
+from hammerrank.service.voting.submissions import Submission, too_many_pairs
+from hammerrank.settings import Settings
+from hammerrank.store import bulk, items, pairs, receipts, vote_text, votes
+from hammerrank.store.questions import Question
+from hammerrank.store.receipts import Receipt
+from hammerrank.store.stamps import now
+from hammerrank.store.votes import Selection, StandingVote, StoredVote
+
+
+class VoteAnswer(TypedDict):
+    id: int
+    revision: int
+    replaced: int | None
+
+
+class BatchAnswer(TypedDict):
+    accepted: int
+    revision: int
+    first_id: int
+    """The votes' ids count up from this one."""
+
+
+def record(
+    connection: Connection, question: Question, submissions: Sequence[Submission], settings: Settings
+) -> list[str | HammerrankError]:
+    """Each submission's answer as JSON, or why it was refused. The question must be locked."""
+    ledger = _Ledger(connection, question, submissions, settings)
+    outcomes: list[str | HammerrankError] = []
+    for submission in submissions:
+        try:
+            outcomes.append(ledger.accept(submission))
+        except HammerrankError as refusal:
+            outcomes.append(refusal)
+    ledger.write()
+    return outcomes
+
+
+class _Ledger:
+    def __init__(
+        self,
+        connection: Connection,
+        question: Question,
+        submissions: Sequence[Submission],
+        settings: Settings,
+    ) -> None:
+        self._connection, self._question, self._settings = connection, question, settings
+        self._items = items.load(connection, question)
+        self._receipts = receipts.find(
+            connection, question, [one.key_hash for one in submissions if one.key_hash]
+        )
+        self._replaces = question.repeat == "replace"
+        # A visitor who showed no token has just been given one, and can have no earlier vote.
+        known = (
+            one for one in submissions if self._replaces and (one.caller.token_hash or one.caller.is_admin)
+        )
+        self._standing = votes.standing_votes(
+            connection, question, [v for one in known for v in one.voters if v]
+        )
+        self._cast_at = now()
+        self._cast: list[StoredVote] = []
+        self._replaced: list[StandingVote] = []
+        self._new_receipts: list[Receipt] = []
+
+    def accept(self, submission: Submission) -> str:
+        if submission.key_hash and (receipt := self._receipts.get(submission.key_hash)):
+            if receipt.body_hash != submission.body_hash:
+                raise InvalidInput(
+                    "idempotency_key_reused", "This Idempotency-Key came with another body before."
+                )
+            return receipt.answer
+        rankings = self._check(submission)
+        # Nothing from here on can refuse the submission.
+        for vote, ranking, voter in zip(submission.votes, rankings, submission.voters, strict=True):
+            self._add(submission, ranking, vote.weight or 1, voter)
+        answer = to_json(self._answer(submission)).decode()
+        if submission.key_hash:
+            receipt = self._receipts[submission.key_hash] = Receipt(
+                submission.key_hash, submission.body_hash, answer
+            )
+            self._new_receipts.append(receipt)
+        return answer
+
+    def write(self) -> None:
+        if not self._cast:
+            return
+        connection, question = self._connection, self._question
+        uncounted = [vote for vote in self._replaced if vote.is_counted]
+        rankings = [vote.ranking for vote in self._cast] + [vote.ranking for vote in uncounted]
+        weights = [vote.weight for vote in self._cast] + [-vote.weight for vote in uncounted]
+        changes = rows_for(vote_text.decode_many(rankings, weights))
+        with bulk.one_round_trip(connection):
+            votes.insert(connection, question, bulk.columns_of(StoredVote._fields, self._cast))
+            receipts.insert(connection, question, self._new_receipts)
+            pairs.add(connection, question, changes, sum(weights), last_vote_id=self._cast[-1].id)
+        for ids in bulk.in_chunks([vote.id for vote in self._replaced]):
+            votes.mark(connection, question, Selection(ids=ids), "replaced")
+
+    def _check(self, submission: Submission) -> list[str]:
+        policy.require_voting(submission.caller, self._question)
+        if self._replaces and submission.is_batch:
+            _require_distinct_voters(submission)
+        resolver = Resolver(self._question, self._items, self._settings, submission.caller.is_trusted)
+        rankings = []
+        for index, vote in enumerate(submission.votes):
+            try:
+                rankings.append(resolver.stored_ranking(vote))
+            except InvalidInput as fault:
+                raise (
+                    type(fault)(fault.code, f"votes.{index}: {fault}") if submission.is_batch else fault
+                ) from None
+        if submission.pairs > self._settings.max_pairs:
+            self._require_few_pair_rows(rankings, len(self._items) + len(resolver.write_ins.rows))
+        self._items = items.save(self._connection, self._items, resolver.write_ins.rows)
+        return rankings
+
+    def _require_few_pair_rows(self, rankings: list[str], item_count: int) -> None:
+        if item_count * (item_count - 1) // 2 > self._settings.max_pairs:
+            rows = rows_for(vote_text.decode_many(rankings, [1] * len(rankings)))
+            if np.count_nonzero(rows[:, 0] != rows[:, 1]) > self._settings.max_pairs:
+                raise too_many_pairs(self._settings)
+
+    def _add(self, submission: Submission, ranking: str, weight: int, voter: str | None) -> None:
+        vote_id = self._question.last_vote_id + len(self._cast) + 1
+        replaces = None
+        if voter and self._replaces:
+            if earlier := self._standing.get(voter):
+                self._replaced.append(earlier)
+                replaces = earlier.id
+            self._standing[voter] = StandingVote(vote_id, ranking, weight, is_counted=True)
+        address = None if submission.caller.is_trusted else submission.caller.address
+        self._cast.append(
+            StoredVote(
+                vote_id,
+                ranking,
+                weight,
+                "counted",
+                submission.source,
+                self._cast_at,
+                voter,
+                address,
+                replaces,
+            )
+        )
+
+    def _answer(self, submission: Submission) -> VoteAnswer | BatchAnswer:
+        first, revision = self._cast[-len(submission.votes)], self._question.revision + 1
+        if submission.is_batch:
+            return {"accepted": len(submission.votes), "revision": revision, "first_id": first.id}
+        return {"id": first.id, "revision": revision, "replaced": first.replaces}
+
+
+def _require_distinct_voters(submission: Submission) -> None:
+    for voter, count in Counter(filter(None, submission.voters)).most_common(1):
+        if count > 1:
+            message = (
+                f"The batch names the voter {voter!r} twice. For many votes a voter, set repeat to 'add'."
+            )
+            raise InvalidInput("repeated_voter", message)

@@ -1,0 +1,72 @@
+"""A voter's own votes: seeing them, and taking one back."""
+
+from datetime import datetime
+
+from typing_extensions import TypedDict
+
+from hammerrank.errors import Conflict, NotFound
+from hammerrank.service.access import policy
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.catalogue.items import named
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.fields import NamedRanking, as_time
+from hammerrank.service.voting import recount
+from hammerrank.store import items, questions, topics, vote_text, votes
+from hammerrank.store.votes import STANDING, Selection, StoredVote
+
+MOST_SHOWN = 100
+
+
+class OwnVote(TypedDict):
+    id: int
+    ranking: NamedRanking
+    cast_at: datetime
+
+
+def own_votes(context: Context, slug: str, caller: Caller) -> list[OwnVote]:
+    """Those that stand, newest first."""
+    with context.database.read() as connection:
+        question = questions.get(connection, slug)
+        if caller.voter is None:
+            return []
+        found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), MOST_SHOWN)
+        known = items.load(connection, question)
+    return [
+        {
+            "id": vote.id,
+            "ranking": named(vote_text.decode(vote.ranking), known),
+            "cast_at": as_time(vote.cast_at),
+        }
+        for vote in found
+    ]
+
+
+def questions_answered(context: Context, topic: str, caller: Caller) -> list[str]:
+    with context.database.read() as connection:
+        own = questions.of_topic(connection, topics.get(connection, topic).topic_id)
+        answered = votes.questions_voted_on(connection, caller.voter, STANDING) if caller.voter else set()
+    return [question.slug for question in own if question.slug in answered]
+
+
+def retract(context: Context, slug: str, caller: Caller, vote_id: int) -> None:
+    """Safe to repeat. A vote that this one replaced does not come back."""
+    selection = Selection(ids=[vote_id])
+    with context.database.write() as connection:
+        question = topics.lock_question(connection, slug)
+        policy.require_voting(caller, question)
+        found = votes.page(connection, question, selection, 1)
+        if not found or not _is_theirs(found[0], caller):
+            raise NotFound("unknown_vote", f"You have no vote {vote_id} on this question.")
+        if found[0].status == "replaced":
+            raise Conflict(
+                "vote_replaced", f"Vote {vote_id} was replaced by a later one. Retract that instead."
+            )
+        if found[0].status in STANDING:
+            recount.count_out(connection, question, selection)
+            votes.mark(connection, question, selection, "retracted")
+
+
+def _is_theirs(vote: StoredVote, caller: Caller) -> bool:
+    if caller.role == "key":  # a back end keeps its votes when its key is changed
+        return vote.source.startswith("key:")
+    return caller.is_admin or (caller.voter is not None and vote.voter == caller.voter)

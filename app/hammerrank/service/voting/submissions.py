@@ -1,0 +1,95 @@
+"""Votes as they arrive, and the checks on them that need no database."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field, StrictInt
+from pydantic_core import to_json
+
+from hammerrank.errors import InvalidInput, LimitExceeded, Unauthenticated
+from hammerrank.service.access import policy, tokens
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.runtime.fields import Identifier, Request
+from hammerrank.settings import Settings
+
+REPEATS_PER_PAIR_ROW = 50
+"""A batch may name each of `max_pairs` pairs this often: counting them takes time too."""
+
+
+class Vote(Request):
+    ranking: list[str | Annotated[list[str], Field(min_length=1)]] = Field(
+        min_length=1, examples=[["Go", ["C", "Rust"], "Perl"]]
+    )
+    """Names, best first. A list within it is a tie."""
+    voter: Identifier | Annotated[StrictInt, Field(ge=0, lt=2**63)] | None = None
+    """The back end's own id for the voter. Needs a key."""
+    weight: Annotated[StrictInt, Field(ge=1)] | None = None
+    """Needs a key."""
+
+    def spellings(self) -> list[str]:
+        return [name for place in self.ranking for name in ([place] if isinstance(place, str) else place)]
+
+
+class VoteBatch(Request):
+    votes: list[Vote] = Field(min_length=1, fail_fast=True)
+
+
+@dataclass(slots=True)
+class Submission:
+    """One request's votes, which are taken all together or not at all."""
+
+    slug: str
+    caller: Caller
+    votes: list[Vote]
+    is_batch: bool
+    voters: list[str | None]
+    pairs: int
+    source: str
+    key_hash: str | None = None
+    body_hash: str = ""
+
+
+def check(
+    slug: str, caller: Caller, body: Vote | VoteBatch, idempotency_key: str | None, settings: Settings
+) -> Submission:
+    votes = body.votes if isinstance(body, VoteBatch) else [body]
+    if len(votes) > settings.max_batch_votes:
+        message = f"A batch holds at most max_batch_votes, {settings.max_batch_votes:,}. Split it up."
+        raise LimitExceeded("too_many_votes", message)
+    pairs = sum(_checked_pairs(vote, caller, settings) for vote in votes)
+    if pairs > REPEATS_PER_PAIR_ROW * settings.max_pairs:
+        raise too_many_pairs(settings)
+    in_person = None if isinstance(body, VoteBatch) else caller.voter
+    voters = [in_person if vote.voter is None else tokens.back_end_voter(str(vote.voter)) for vote in votes]
+    submission = Submission(slug, caller, votes, isinstance(body, VoteBatch), voters, pairs, caller.source)
+    if idempotency_key is not None:
+        submission.key_hash = _key_hash(slug, caller, idempotency_key)
+        submission.body_hash = tokens.digest(to_json(body).decode())
+    return submission
+
+
+def too_many_pairs(settings: Settings) -> LimitExceeded:
+    message = f"That touches more pairs than max_pairs, {settings.max_pairs:,}. Import it as a file."
+    return LimitExceeded("too_many_pairs", message)
+
+
+def _checked_pairs(vote: Vote, caller: Caller, settings: Settings) -> int:
+    if vote.voter is not None or vote.weight is not None:
+        policy.require_trusted(caller, "name a voter or a weight")
+    if (vote.weight or 1) > settings.max_weight:
+        raise LimitExceeded("weight_too_high", f"A vote weighs at most max_weight, {settings.max_weight:,}.")
+    length = len(vote.spellings())
+    if length > settings.max_visitor_items and not caller.is_trusted:
+        message = f"A visitor's vote holds at most max_visitor_items, {settings.max_visitor_items:,}."
+        raise LimitExceeded("vote_too_long", message)
+    return length * (length - 1) // 2
+
+
+def _key_hash(slug: str, caller: Caller, idempotency_key: str) -> str:
+    if not 1 <= len(idempotency_key) <= 255:
+        raise InvalidInput("invalid_idempotency_key", "An Idempotency-Key has 1 to 255 characters.")
+    if caller.token_hash is None:
+        message = "An Idempotency-Key needs a token to belong to. Get one from POST /api/voters."
+        raise Unauthenticated("token_required", message)
+    # An invite keeps its voter when it is reissued, and so its keys.
+    return tokens.digest(slug, caller.voter or caller.token_hash, idempotency_key)

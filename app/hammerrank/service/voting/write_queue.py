@@ -1,0 +1,76 @@
+"""The write queue: votes that arrive during one commit share the next."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import repeat
+
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.throttle import Throttle
+from hammerrank.service.runtime import metrics
+from hammerrank.service.runtime.batcher import Batcher
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.voting import ledger, submissions
+from hammerrank.service.voting.submissions import Submission, Vote, VoteBatch
+from hammerrank.store import questions
+from hammerrank.store.database import LockTimeout, unavailable
+
+PAIRS_PER_LOAD = 1_000
+PAIRS_PER_ROW = 10  # what storing a vote costs, in pairs counted
+
+
+class Voting:
+    def __init__(self, context: Context, throttle: Throttle) -> None:
+        self._context, self._throttle = context, throttle
+        settings = context.settings
+        self._queue: Batcher[Submission, str] = Batcher(
+            self._commit, settings.max_queued_votes, settings.queue_seconds
+        )
+        self._held_up: set[str] = set()
+        """Questions whose lock we do not wait for until it is found free, so they delay no other."""
+
+    async def cast(
+        self, slug: str, caller: Caller, body: Vote | VoteBatch, idempotency_key: str | None
+    ) -> str:
+        """The answer as JSON, once the votes are on disk."""
+        submission = submissions.check(slug, caller, body, idempotency_key, self._context.settings)
+        await self._throttle.charge(caller, submission.pairs)
+        cost = submission.pairs + PAIRS_PER_ROW * len(submission.votes)
+        return await self._queue.submit(submission, load=1 + cost // PAIRS_PER_LOAD)
+
+    def close(self) -> None:
+        self._queue.close()
+
+    def _commit(self, queued: list[Submission]) -> list[str | Exception]:
+        by_slug = defaultdict(list)
+        for submission in queued:
+            by_slug[submission.slug].append(submission)
+        try:
+            outcomes = self._record(by_slug)
+        except LockTimeout:  # nothing has been written, so it is safe to try again without waiting
+            self._held_up.update(by_slug)
+            outcomes = self._record(by_slug)
+        metrics.COMMITS.inc()
+        return [
+            next(outcomes[one.slug]) if one.slug in outcomes else questions.not_found(one.slug)
+            for one in queued
+        ]
+
+    def _record(self, by_slug: dict[str, list[Submission]]) -> dict[str, Iterator[str | Exception]]:
+        outcomes: dict[str, Iterator[str | Exception]] = {}
+        with self._context.database.write() as connection:
+            locked = questions.find_and_lock(connection, by_slug.keys() - self._held_up)
+            if suspects := self._held_up & by_slug.keys():
+                free = questions.find_and_lock(connection, suspects, wait=False)
+                held = questions.find_many(connection, suspects).keys() - free.keys()
+                self._held_up -= suspects - held
+                locked |= free
+                outcomes = {slug: repeat(unavailable()) for slug in held}
+            written_topics = set()
+            for slug, question in locked.items():
+                if question.topic_id in written_topics:  # a write-in may have changed it since it was read
+                    question = questions.by_id(connection, question.id)
+                written_topics.add(question.topic_id)
+                outcomes[slug] = iter(
+                    ledger.record(connection, question, by_slug[slug], self._context.settings)
+                )
+        return outcomes

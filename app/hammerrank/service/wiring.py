@@ -1,0 +1,90 @@
+"""The parts of a running server, wired together."""
+
+import asyncio
+import functools
+import logging
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from hammerrank.errors import HammerrankError
+from hammerrank.service.access.identity import Identity
+from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.throttle import Throttle
+from hammerrank.service.results.analyses import Analyses
+from hammerrank.service.results.cache import Cache
+from hammerrank.service.results.events import Events
+from hammerrank.service.results.rankings import Results
+from hammerrank.service.results.suggestions import Suggestions
+from hammerrank.service.results.tallies import Tallies
+from hammerrank.service.results.topic_results import TopicResults
+from hammerrank.service.results.views import Views
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.lookups import Lookups
+from hammerrank.service.runtime.pool import Pool
+from hammerrank.service.sweep import sweep
+from hammerrank.service.voting.write_queue import Voting
+
+log = logging.getLogger("hammerrank")
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+SWEEP_SECONDS = 600
+QUEUED_JOBS = 4_000
+QUEUED_IMPORTS = 16
+
+
+class Service:
+    def __init__(self, context: Context) -> None:
+        settings, database = context.settings, context.database
+        self.context, self.settings = context, settings
+        # Apart, so that a queue of one kind of work holds up no other.
+        self._pool = Pool(8, QUEUED_JOBS, settings.queue_seconds)
+        self._quick_pool = Pool(4, QUEUED_JOBS, settings.queue_seconds)
+        self._costly_pool = Pool(settings.analysis_threads, settings.max_queued_analyses)
+        self.import_pool = Pool(2, QUEUED_IMPORTS)
+
+        cache = Cache(settings.cache_bytes)
+        tallies, views = Tallies(database, cache), Views(cache)
+        self.throttle = Throttle(settings)
+        self.lookups = Lookups(database, settings.queue_seconds)
+        self.identity = Identity(context, self.lookups, self.throttle)
+        self.voting = Voting(context, self.throttle)
+        self.results = Results(settings, tallies, views, self._quick_pool, self._costly_pool)
+        self.analyses = Analyses(database, tallies, views, self._costly_pool, settings.max_analysed_votes)
+        self.suggestions = Suggestions(context, tallies, views, self._quick_pool)
+        self.topic_results = TopicResults(context, self.results)
+        self.events = Events(settings)
+        self._sweeper = asyncio.create_task(self._sweep_for_ever())
+
+    async def run(
+        self,
+        caller: Caller,
+        use_case: Callable[Concatenate[Context, P], T],
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        """Run a blocking use case off the event loop."""
+        return await self._pool.run(
+            caller.address, functools.partial(use_case, self.context, *args, **kwargs)
+        )
+
+    def close(self) -> None:
+        self.events.close()
+        self._sweeper.cancel()
+        self.voting.close()
+        self.lookups.close()
+        for pool in (self._pool, self._quick_pool, self._costly_pool, self.import_pool):
+            pool.close()
+        self.context.database.close()
+
+    async def _sweep_for_ever(self) -> None:
+        while True:
+            try:
+                await self._pool.run("sweep", functools.partial(sweep, self.context))
+            except HammerrankError:
+                pass  # a database that is out of reach has been logged already
+            except Exception:  # addresses must still be forgotten next time
+                log.exception("The sweep failed.")
+            await asyncio.sleep(SWEEP_SECONDS)
