@@ -11,10 +11,21 @@ SLUG_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$"
 SLUG_RULE = "Use up to 100 letters, digits, - and _, starting with a letter or digit"
 
 _CONTROL_OR_SURROGATE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Zero-width spaces, soft hyphens and direction marks. Joiners matter in emoji and in some scripts, so they
+# go only where they stand between ASCII characters.
+_INVISIBLE = re.compile(
+    "[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^ -~])[\u200c\u200d]+(?![^ -~])"
+)
 
 
 def clean_name(spelling: str, max_length: int = MAX_NAME_LENGTH) -> str:
-    """The name as it is stored and shown: trimmed and NFC-normalised."""
+    """The name that a new item gets: with single, ordinary spaces and nothing invisible."""
+    name = checked_name(spelling, max_length)
+    return checked_name(" ".join(_INVISIBLE.sub("", name).split()), max_length)
+
+
+def checked_name(spelling: str, max_length: int = MAX_NAME_LENGTH) -> str:
+    """Trimmed and NFC-normalised. Stored items may differ only in their spaces, and must stay apart."""
     name = unicodedata.normalize("NFC", spelling.strip())
     if not name:
         raise InvalidInput("invalid_name", "An item's name cannot be blank.")

@@ -36,7 +36,7 @@ AWKWARD = [
         "x]",
     ],
     *["蘇", "Muñoz", "שלום", "Go", "go", "id", "weight", "winner", "loser", "rank1", "rank2", "skipped", "1"],
-    *["2", "Q [x]", "Q [y]", "I1", "I2", "Total", "3: x", "a\u2028b", "a\xa0b", "a\ufeffb", "\\", "Response"],
+    *["2", "Q [x]", "Q [y]", "I1", "I2", "Total", "3: x", "👩\u200d💻", "\\", "Response"],
 ]
 
 

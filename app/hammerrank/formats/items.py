@@ -4,7 +4,7 @@ import unicodedata
 
 from hammerrank.errors import LimitExceeded
 from hammerrank.formats.options import ReadOptions
-from hammerrank.names import clean_name, name_key
+from hammerrank.names import checked_name, clean_name, name_key
 
 NO_ITEM = -1
 
@@ -26,9 +26,9 @@ class Items:
             message = f"The file has more than the limit of {self._options.max_items:,} items."
             raise LimitExceeded("too_many_items", message)
 
-    def declare(self, spelling: str) -> int:
+    def declare(self, spelling: str, *, as_stored: bool = False) -> int:
         """A new item, kept apart from all others however alike their names are."""
-        name = wanted = clean_name(spelling, self._options.max_name_length)
+        name = wanted = (checked_name if as_stored else clean_name)(spelling, self._options.max_name_length)
         while name in self._by_name:
             self._copies[wanted] = copy = self._copies.get(wanted, 1) + 1
             name = clean_name(f"{wanted} ({copy})", self._options.max_name_length)
@@ -39,6 +39,8 @@ class Items:
 
     def find(self, spelling: str) -> int:
         """The item with this name, which is added if it is new."""
+        if spelling in self._by_name:
+            return self._by_name[spelling]
         name = clean_name(spelling, self._options.max_name_length)
         if self._options.format == "plain":
             name = spelling.strip()

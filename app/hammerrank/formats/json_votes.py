@@ -100,7 +100,7 @@ def _read_archive_header(header: dict[str, Any], intake: Intake) -> None:
     intake.defaults |= question
     intake.items.exact |= question.get("names") == "exact"
     for item in items:
-        intake.items.declare(item["name"])
+        intake.items.declare(item["name"], as_stored=True)
 
 
 class _VoteParser:
