@@ -17,8 +17,8 @@ def ranker_of(votes, **settings):
     return ranker
 
 
-def outcome(votes, method):
+def outcome(votes, method, **settings):
     """The result as `A>B=C`, with tied items in name order."""
-    result = ranker_of(votes).result(method)
+    result = ranker_of(votes, **settings).result(method)
     ranks, order = zip(*sorted(zip(result.ranks, result.order, strict=True)), strict=True)
     return written(order, ranks)

@@ -7,7 +7,7 @@ from hammerrank.engine.methods import METHODS
 from tests.methods.polls import outcome, ranker_of
 from tests.support.strategies import weighted_votes
 
-NEW_METHODS = ["kemeny", "schulze", "bradley-terry"]
+NEW_METHODS = ["kemeny", "schulze", "schulze-margins", "bradley-terry"]
 
 
 @pytest.mark.parametrize("method", NEW_METHODS)

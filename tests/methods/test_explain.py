@@ -13,7 +13,9 @@ from tests.support.strategies import weighted_votes
 
 
 def strength(method, wins, losses, ties):
-    return wins - losses if method == "schulze" else (wins - losses) / (wins + losses + ties + 5)
+    if method == "schulze":
+        return (wins, -losses) if wins > losses else (0, 0)
+    return wins - losses if method == "schulze-margins" else (wins - losses) / (wins + losses + ties + 5)
 
 
 def check_every_pair(ranker, method):
@@ -62,6 +64,7 @@ def test_explanations_agree_with_the_result(method, votes, unranked, min_votes):
     [
         ("ranked-pairs", {"majority", "chain", "held_back", "rough", "tie"}),
         ("schulze", {"majority", "chain", "held_back", "tie"}),
+        ("schulze-margins", {"majority", "chain", "held_back", "tie"}),
         ("kemeny", {"majority", "fewest_disagreements", "tie"}),
     ],
 )
@@ -89,6 +92,14 @@ def test_an_overruled_majority_shows_its_chain():
         "sentence": "A is above C: voters prefer C by 3 to 1, but a chain of majorities overrules that "
         "(A beats B 9 to 2, B beats C 7 to 0).",
     }
+
+
+@pytest.mark.parametrize(
+    ("method", "higher", "reason"), [("schulze", "B", "majority"), ("schulze-margins", "A", "chain")]
+)
+def test_each_schulze_method_explains_by_its_own_strengths(method, higher, reason):
+    why = ranker_of("49*A 24*B 27*C>B", unranked="last").explain("A", "B", method)
+    assert (why["higher"], why["reason"]) == (higher, reason)
 
 
 def test_a_long_chain_is_cut_short_in_the_sentence_only():

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from hammerrank.engine.methods.schulze import strongest_paths
+from hammerrank.engine.counts import Counts
+from hammerrank.engine.methods.schulze import schulze, strongest_paths
 from tests.methods.polls import outcome
 
 
@@ -33,5 +34,43 @@ def test_paths_equal_the_naive_twins(size, density, heaviest):
         pytest.param("3*A>B>C>D 2*D>A>B>C 2*D>B>C>A 2*C>B>D>A", "B=D>A=C", id="two possible winners"),
     ],
 )
-def test_schulzes_published_examples(votes, expected):
-    assert outcome(votes, "schulze") == expected
+@pytest.mark.parametrize("method", ["schulze", "schulze-margins"])
+def test_schulzes_published_examples(votes, expected, method):
+    assert outcome(votes, method) == expected
+
+
+@pytest.mark.parametrize(("method", "expected"), [("schulze", "B>A>C"), ("schulze-margins", "A>C>B")])
+def test_the_two_strengths_differ_on_short_ballots(method, expected):
+    assert outcome("49*A 24*B 27*C>B", method, unranked="last") == expected
+
+
+@pytest.mark.parametrize("scale", [1, 100_000])
+def test_fewer_opposing_votes_break_a_tie_in_winning_votes(scale):
+    weights = {"A>B": 9, "B>A": 1, "B>C": 9, "C>B": 3, "C>A": 9, "A>C": 2}
+    assert outcome(" ".join(f"{n * scale}*{pair}" for pair, n in weights.items()), "schulze") == "C>A>B"
+
+
+def winners_by_dropping_defeats(wins):
+    """Debian's rule: drop the weakest defeats within the Schwartz set until it holds none."""
+    defeats, strength = wins > wins.T, lambda pair: (wins[pair], -wins[pair[::-1]])
+    while True:
+        reaches = naive_paths(defeats.astype(int)) > 0
+        schwartz = ~(reaches & ~reaches.T).any(axis=0)
+        within = list(zip(*np.nonzero(defeats & schwartz & schwartz[:, None]), strict=True))
+        if not within:
+            return set(np.flatnonzero(schwartz))
+        defeats &= schwartz[:, None]
+        defeats[np.ix_(schwartz, ~schwartz)] = True
+        weakest = min(map(strength, within))
+        for pair in within:
+            defeats[pair] = strength(pair) > weakest
+
+
+@pytest.mark.parametrize("scale", [1, 10**15])
+def test_the_winners_are_those_of_debians_rule(scale):
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        counts = Counts.empty(size := random.integers(2, 8))
+        counts.wins += scale * random.integers(0, 6, (size, size)) * ~np.eye(size, dtype=bool)
+        ranks = schulze(counts, 5).rank_by_item()
+        assert set(np.flatnonzero(ranks == 1)) == winners_by_dropping_defeats(counts.wins)

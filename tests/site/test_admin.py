@@ -206,7 +206,7 @@ def test_methods_are_compared_by_kendall_distance_and_one_is_chosen(ask, visitor
     question = ask(items=list("AB"))
     question.cast_all(["A>B"] * 3 + ["B>A"])
     page = manage(visitors, question, "methods")
-    expect(page.get_by_role("row", name="Schulze")).to_contain_text("0.2500")
-    do(page, "Use Schulze")
-    expect(page.get_by_role("row", name="Schulze")).to_contain_text("In use")
-    assert question.get("ranking")["method"] == "schulze"
+    expect(page.get_by_role("row", name="Schulze by margins")).to_contain_text("0.2500")
+    do(page, "Use Schulze by margins")
+    expect(page.get_by_role("row", name="Schulze by margins")).to_contain_text("In use")
+    assert question.get("ranking")["method"] == "schulze-margins"

@@ -7,7 +7,7 @@ import numpy as np
 
 from hammerrank.engine.arrays import Bools, Floats, Ints
 from hammerrank.engine.methods.rough import rough
-from hammerrank.engine.methods.schulze import strongest_paths
+from hammerrank.engine.methods.schulze import STRENGTHS, strongest_paths
 from hammerrank.engine.ranking import Ranking
 
 Reason = Literal[
@@ -37,7 +37,7 @@ def grounds_for(ranking: Ranking, higher: int, lower: int) -> Grounds:
     wins, method = ranking.counts.wins, ranking.rules.method
     if ranking.ordering.scores is not None:
         return Grounds("score")
-    if method == "schulze":
+    if method in STRENGTHS:
         return _beat_path(ranking, higher, lower)
     if wins[higher, lower] > wins[lower, higher]:
         return Grounds("majority")
@@ -66,13 +66,13 @@ def _locked_chain(ranking: Ranking, higher: int, lower: int) -> Grounds:
 
 
 def _beat_path(ranking: Ranking, higher: int, lower: int) -> Grounds:
-    margins = ranking.counts.wins - ranking.counts.wins.T
-    paths = strongest_paths(margins)
+    strengths = STRENGTHS[ranking.rules.method](ranking.counts.wins)
+    paths = strongest_paths(strengths)
     defeats_lower = paths[:, lower] > paths[lower]
     start = (
         higher if defeats_lower[higher] else _last_first(defeats_lower, ranking.ordering.rank_by_item())[0]
     )
-    chain = _shortest_chain(margins > paths[lower, start], margins, start, lower)
+    chain = _shortest_chain(strengths > paths[lower, start], strengths, start, lower)
     if start != higher:
         return Grounds("held_back", chain)
     return Grounds("chain", chain) if len(chain) > 2 else Grounds("majority")

@@ -38,6 +38,7 @@ SETTINGS = {
         {
             "ranked-pairs": "Ranked pairs",
             "schulze": "Schulze",
+            "schulze-margins": "Schulze by margins",
             "kemeny": "Kemeny",
             "bradley-terry": "Bradley–Terry",
             "rough": "Rough order",

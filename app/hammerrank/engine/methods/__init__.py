@@ -11,15 +11,16 @@ from hammerrank.engine.methods.bradley_terry import bradley_terry
 from hammerrank.engine.methods.kemeny import kemeny
 from hammerrank.engine.methods.ranked_pairs import ranked_pairs
 from hammerrank.engine.methods.rough import rough
-from hammerrank.engine.methods.schulze import schulze
+from hammerrank.engine.methods.schulze import schulze, schulze_margins
 from hammerrank.engine.ordering import Ordering
 
-Method = Literal["ranked-pairs", "rough", "kemeny", "schulze", "bradley-terry"]
+Method = Literal["ranked-pairs", "rough", "kemeny", "schulze", "schulze-margins", "bradley-terry"]
 
 METHODS: dict[Method, Callable[[Counts, float], Ordering]] = {
     "ranked-pairs": ranked_pairs,
     "rough": rough,
     "kemeny": kemeny,
     "schulze": schulze,
+    "schulze-margins": schulze_margins,
     "bradley-terry": bradley_terry,
 }

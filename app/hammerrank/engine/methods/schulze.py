@@ -1,10 +1,11 @@
-"""Beat paths on margins.
+"""Beat paths: the strongest chains of majorities.
 
 Markus Schulze, "A new monotonic, clone-independent, reversal symmetric, and Condorcet-consistent
 single-winner election method", 2011.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,19 +17,42 @@ from hammerrank.engine.ordering import Ordering, layers_of
 BITS = 62  # to a word, which keeps clear of the sign
 
 
+def winning_votes(wins: Ints) -> Ints:
+    """The majority with more votes is the stronger; of two with as many, the one with fewer against it."""
+    if wins.max() >= 1 << BITS // 2:  # too large to share a word, and only their order matters
+        wins = np.unique_inverse(wins).inverse_indices
+    return np.where(wins > wins.T, (wins << BITS // 2) - wins.T, 0)
+
+
+def margins(wins: Ints) -> Ints:
+    return wins - wins.T
+
+
+STRENGTHS: dict[str, Callable[[Ints], Ints]] = {"schulze": winning_votes, "schulze-margins": margins}
+"""By method, the strength of each link. It is positive exactly where there is a majority."""
+
+
 def schulze(counts: Counts, smoothing: float) -> Ordering:
-    paths = strongest_paths(counts.wins - counts.wins.T)
+    return _by_paths(winning_votes(counts.wins))
+
+
+def schulze_margins(counts: Counts, smoothing: float) -> Ordering:
+    return _by_paths(margins(counts.wins))
+
+
+def _by_paths(links: Ints) -> Ordering:
+    paths = strongest_paths(links)
     return Ordering.from_levels(layers_of(paths > paths.T))
 
 
-def strongest_paths(margins: Ints) -> Ints:
-    """The weakest margin in the strongest chain of majorities from `a` to `b`; 0 if there is no chain."""
-    majorities = np.flatnonzero(margins > 0)
-    strengths = margins.ravel()[majorities]
+def strongest_paths(links: Ints) -> Ints:
+    """The weakest link in the strongest chain of majorities from `a` to `b`; 0 if there is no chain."""
+    majorities = np.flatnonzero(links > 0)
+    strengths = links.ravel()[majorities]
     strongest_first = np.argsort(-strengths)
-    winners, losers = np.divmod(majorities[strongest_first], len(margins))
-    paths = np.zeros(margins.shape, np.int64)
-    over, under = np.zeros((2, len(margins), len(margins) // BITS + 1), np.int64)
+    winners, losers = np.divmod(majorities[strongest_first], len(links))
+    paths = np.zeros(links.shape, np.int64)
+    over, under = np.zeros((2, len(links), len(links) // BITS + 1), np.int64)
     _connect(paths, over, under, winners, losers, strengths[strongest_first])
     return paths
 
