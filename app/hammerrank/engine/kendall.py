@@ -9,6 +9,7 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.ordering import mean_positions
 from hammerrank.engine.rules import Unranked
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import MILLION, Weight, amount
 
 
 @dataclass(eq=False)
@@ -18,8 +19,12 @@ class KendallScore:
     ranks: Ints
     """Each item's rank (1, 1, 3), and 0 for an item that has none."""
     unranked: Unranked
-    votes_scored: int = 0
+    _millionths: int = 0
     _distance: float = 0
+
+    @property
+    def votes_scored(self) -> Weight:
+        return amount(self._millionths, MILLION)
 
     @property
     def average(self) -> float | None:
@@ -39,5 +44,6 @@ class KendallScore:
             reversed_pairs += np.bincount(votes.owners, items_over[votes.items], len(votes))
             reversed_pairs -= votes.lengths * (votes.lengths - 1) / 2
         scored = ordered_pairs > 0
-        self.votes_scored += int(votes.weights[scored].sum())
-        self._distance += math.fsum(votes.weights[scored] * reversed_pairs[scored] / ordered_pairs[scored])
+        weights = votes.weights[scored]
+        self._millionths += int(weights.sum()) * (MILLION // votes.unit)
+        self._distance += math.fsum(weights * reversed_pairs[scored] / ordered_pairs[scored]) / votes.unit

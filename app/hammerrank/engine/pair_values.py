@@ -35,10 +35,10 @@ def pair_values(counts: Counts, rules: Rules) -> tuple[Floats, Floats]:
         values = variances * _upset_chance(gaps / np.sqrt(variances))
     elif rules.method == "rough":
         # It credits a win whoever the opponent was, so every item must meet the same opponents.
-        values = 1 / (1.0 + counts.meetings()) ** 2
+        values = 1 / (1 + counts.meetings() / counts.unit) ** 2
     else:
         # These methods read each pair's own majority, so only its own meetings make it sure.
-        meetings = 1.0 + counts.meetings()
+        meetings = 1 + counts.meetings() / counts.unit
         values = _upset_chance(gaps * np.sqrt(meetings) / 2) ** 2 / meetings
         # They can also put an item near the top that the scores would not. It must be looked at again.
         stand_in = Rules(

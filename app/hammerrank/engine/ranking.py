@@ -1,14 +1,14 @@
 """From counts to a ranking: set aside the items with too little data, then run the method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.methods import METHODS
-from hammerrank.engine.ordering import Ordering
+from hammerrank.engine.ordering import Optimality, Ordering
 from hammerrank.engine.rules import Rules
 
 AUTO_MIN_VOTES_CAP = 20
@@ -47,10 +47,10 @@ def name_order(names: Sequence[object]) -> Ints:
 
 def rank(counts: Counts, by_name: Ints, rules: Rules) -> Ranking:
     """Rank the items whose ids `by_name` lists in name order. Any other item is as if never voted on."""
-    counts = counts.select(by_name).under(rules.unranked)
+    counts = counts.select(by_name).reduced().under(rules.unranked)
     min_votes = _min_votes(counts, rules)
     compared = counts.wins.any(axis=0) | counts.wins.any(axis=1) | counts.ties.any(axis=1)
-    established = compared & (counts.appearances >= min_votes)
+    established = compared & (counts.appearances / counts.unit >= min_votes)
     if not established.all():
         counts = counts.select(np.flatnonzero(established))
     return Ranking(
@@ -67,7 +67,11 @@ def rank(counts: Counts, by_name: Ints, rules: Rules) -> Ranking:
 def apply_method(counts: Counts, rules: Rules) -> Ordering:
     if len(counts) < 2:
         return Ordering.from_levels(np.zeros(len(counts), np.int64))
-    return METHODS[rules.method](counts, rules.smoothing)
+    ordering = METHODS[rules.method](counts, rules.smoothing)
+    if proof := ordering.optimality:  # Kemeny works in whole units, where its bounds can be rounded up
+        in_votes = Optimality(proof.disagreements / counts.unit, proof.lower_bound / counts.unit)
+        return replace(ordering, optimality=in_votes)
+    return ordering
 
 
 def _min_votes(counts: Counts, rules: Rules) -> float:
@@ -75,4 +79,4 @@ def _min_votes(counts: Counts, rules: Rules) -> float:
         return rules.min_votes
     if rules.unranked == "last":
         return 0
-    return min(int(counts.appearances.max(initial=0)) / 10, AUTO_MIN_VOTES_CAP)
+    return min(int(counts.appearances.max(initial=0)) / (10 * counts.unit), AUTO_MIN_VOTES_CAP)

@@ -40,11 +40,12 @@ class Electorate:
 
 def gather_voters(votes: Votes, voters: Ints) -> Electorate:
     """`voters[i]` numbers the voter of vote `i`, or is -1 if it stands for as many voters as it weighs."""
-    prints = fingerprints(votes)
+    votes = votes.reduced()
+    voters, prints = votes.single_voters(voters), fingerprints(votes)
     named, unnamed = np.flatnonzero(voters >= 0), np.flatnonzero(voters < 0)
     _, first, crowd = np.unique(prints[unnamed], return_index=True, return_inverse=True)
     crowds = np.zeros(len(first), np.int64)
-    np.add.at(crowds, crowd, votes.weights[unnamed])
+    np.add.at(crowds, crowd, votes.weights[unnamed] // votes.unit)
 
     numbers, voter = np.unique(voters[named], return_inverse=True)
     voter_prints = np.zeros(len(numbers), np.uint64)
@@ -53,7 +54,7 @@ def gather_voters(votes: Votes, voters: Ints) -> Electorate:
     named = named[np.argsort(np.argsort(by_content)[voter])]
     sizes = np.concatenate([np.ones_like(crowds), np.bincount(voter)[by_content]])
     return Electorate(
-        votes=replace(votes, weights=np.where(voters < 0, 1, votes.weights)),
+        votes=replace(votes, weights=np.where(voters < 0, votes.unit, votes.weights)),
         rows=np.concatenate([unnamed[first], named]),
         voter_starts=np.append(starts_of(sizes), sizes.sum()),
         crowds=np.concatenate([crowds, np.ones_like(numbers)]),
@@ -80,7 +81,8 @@ def _add_random_votes(counts: Counts, length: int, rng: np.random.Generator) -> 
     """Deal every item into one vote of about this length."""
     position = rng.permutation(len(counts)).astype(np.int16)
     vote = position % (len(counts) // length)
-    counts.wins += (vote[:, None] == vote) & (position[:, None] < position)
+    is_before = (vote[:, None] == vote) & (position[:, None] < position)
+    counts.wins += is_before if counts.unit == 1 else is_before * counts.unit
 
 
 def _bootstrap(electorate: Electorate, size: int, draws: int, rng: np.random.Generator) -> Iterator[Counts]:
@@ -99,7 +101,7 @@ def _bootstrap(electorate: Electorate, size: int, draws: int, rng: np.random.Gen
         wins, ties = tallies[..., draw].copy()
         appearances = ties.diagonal().copy()
         np.fill_diagonal(ties, 0)
-        yield Counts(wins, ties, appearances, int(totals[draw]))
+        yield Counts(wins, ties, appearances, int(totals[draw]), votes.unit)
 
 
 @compiled

@@ -1,7 +1,8 @@
 """Many votes as four flat arrays, so that no loop runs once per vote."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
@@ -9,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Ints, ranges, starts_of
+from hammerrank.engine.weights import own_voters, require_exact
 
 Places = Sequence[Sequence[int]]
 """One vote: its places, best first, each holding one item id or several tied ones."""
@@ -33,6 +35,8 @@ class Votes:
     """Beside each item, a number that never falls within a vote and is equal for tied items."""
     lengths: Ints
     weights: Ints
+    """In `1 / unit`."""
+    unit: int = field(default=1, kw_only=True)
 
     @classmethod
     def from_places(cls, votes: Iterable[Places], weights: Iterable[int] | None = None) -> Self:
@@ -47,8 +51,13 @@ class Votes:
 
     @classmethod
     def concatenate(cls, batches: Iterable["Votes"]) -> Self:
-        fields = [(batch.items, batch.places, batch.lengths, batch.weights) for batch in batches]
-        return cls(*map(np.concatenate, zip(*fields, strict=True))) if fields else cls.from_places([])
+        listed = list(batches)
+        if not listed:
+            return cls.from_places([])
+        unit = math.lcm(*(batch.unit for batch in listed))
+        fields = [(batch.items, batch.places, batch.lengths, batch.weights_in(unit)) for batch in listed]
+        items, places, lengths, weights = map(np.concatenate, zip(*fields, strict=True))
+        return cls(items, places, lengths, weights, unit=unit)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -78,16 +87,35 @@ class Votes:
         opens[1:] = (self.places[1:] != self.places[:-1]) | (self.owners[1:] != self.owners[:-1])
         return opens
 
+    def weights_in(self, unit: int) -> Ints:
+        """The weights in a finer unit, which is a multiple of their own."""
+        if unit == self.unit:
+            return self.weights
+        require_exact(float(np.abs(self.weights).sum(dtype=np.float64)) * (unit // self.unit), unit)
+        return self.weights * (unit // self.unit)
+
+    def reduced(self) -> "Votes":
+        """The same votes in the smallest unit that holds their weights: 1 if all are whole."""
+        if self.unit == 1:
+            return self
+        common = int(np.gcd.reduce(self.weights, initial=self.unit))
+        return replace(self, weights=self.weights // common, unit=self.unit // common)
+
+    def single_voters(self, voters: Ints) -> Ints:
+        """A vote with no voter stands for as many people as it weighs, but for one if that has decimals."""
+        return voters if self.unit == 1 else own_voters(voters, self.weights % self.unit != 0)
+
     def take(self, rows: Ints) -> "Votes":
         entries = ranges(self.starts[rows], self.lengths[rows])
-        return Votes(self.items[entries], self.places[entries], self.lengths[rows], self.weights[rows])
+        items, places = self.items[entries], self.places[entries]
+        return Votes(items, places, self.lengths[rows], self.weights[rows], unit=self.unit)
 
     def renumber(self, new_ids: Ints) -> "Votes":
         """The same votes over other ids. An item whose new id is negative is left out."""
         items = new_ids[self.items]
         kept = items >= 0
         lengths = np.bincount(self.owners[kept], minlength=len(self))
-        return Votes(items[kept], self.places[kept], lengths, self.weights)
+        return Votes(items[kept], self.places[kept], lengths, self.weights, unit=self.unit)
 
     def pairs(self) -> Iterator[Pairs]:
         """Every pair within every vote, in chunks of bounded size."""

@@ -13,5 +13,5 @@ def some_of(values: Sequence[str], most: int = 5) -> str:
     return ", ".join(map(quoted, values[:most])) + more
 
 
-def count_of(number: int, noun: str) -> str:
+def count_of(number: float, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

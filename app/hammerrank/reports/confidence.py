@@ -9,6 +9,7 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.confidence import LEVEL, measure_confidence
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import Weight
 
 
 class ItemConfidence(TypedDict):
@@ -26,7 +27,7 @@ class ItemConfidence(TypedDict):
 
 class ConfidenceReport(TypedDict):
     method: str
-    votes: int
+    votes: Weight
     level: float
     draws: int
     ranking: list[ItemConfidence]
@@ -57,7 +58,7 @@ def confidence_report(
             row["score"], row["score_interval"] = score, interval
     return {
         "method": rules.method,
-        "votes": ranking.counts.total,
+        "votes": ranking.counts.weight,
         "level": LEVEL,
         "draws": confidence.draws,
         "ranking": rows,

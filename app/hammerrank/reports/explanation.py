@@ -1,15 +1,16 @@
 """Why two items stand as they do, as `GET …/explain` gives it."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 from typing_extensions import TypedDict
 
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.explain import Grounds, Reason, grounds_for
 from hammerrank.engine.ranking import Ranking
+from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import InvalidInput
 
 LINKS_IN_A_SENTENCE = 5
@@ -18,7 +19,7 @@ LINKS_IN_A_SENTENCE = 5
 class Side(TypedDict):
     item: str
     rank: int | None
-    wins: int
+    wins: Weight
     """The weight of the votes that put this item before the other."""
     score: float | None
 
@@ -26,16 +27,16 @@ class Side(TypedDict):
 class Link(TypedDict):
     winner: str
     loser: str
-    wins: int
-    losses: int
-    ties: int
+    wins: Weight
+    losses: Weight
+    ties: Weight
 
 
 class Explanation(TypedDict):
     method: str
     a: Side
     b: Side
-    ties: int
+    ties: Weight
     higher: str | None
     """None if they share a rank, or one has no rank."""
     reason: Reason
@@ -87,8 +88,9 @@ def explanation_report(ranking: Ranking, counts: Counts, names: Sequence[Any], a
 
 def _not_ranked(ranking: Ranking, counts: Counts, names: Sequence[Any], item: int) -> tuple[Grounds, str]:
     if item in ranking.provisional:
-        needed = int(np.ceil(ranking.min_votes))
-        cause = f"it has {counts.appearances[item]:,} of the {needed:,} votes it needs"
+        unit = ranking.counts.unit
+        needed = amount(math.ceil(round(ranking.min_votes * unit, 6)), unit)
+        cause = f"it has {amount(counts.appearances[item], counts.unit):,} of the {needed:,} votes it needs"
         return Grounds("provisional"), f"{names[item]} has no rank yet: {cause}."
     return Grounds("no_data"), f"{names[item]} has no rank: no vote compares it with another item."
 

@@ -17,6 +17,7 @@ from hammerrank.engine.groups.vectors import Vectors, unit_columns
 from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import Weight, amount
 from hammerrank.reports.ranking import RankedItem, ranking_report
 
 __all__ = ["MAX_GROUPS", "GroupAnalysis", "GroupMethod", "GroupsReport", "analyse_groups", "check_settings"]
@@ -34,7 +35,7 @@ class GroupReport(TypedDict):
     number: int
     """From 1: the votes labelled 0 are group 1."""
     share: float
-    votes: int
+    votes: Weight
     voters: int
     ranking: list[RankedItem]
     differences: list[PairDifference]
@@ -66,7 +67,7 @@ class GroupAnalysis:
     _seed: int
     _grouping: Grouping
     _voters: Ints
-    _weights: Ints
+    _votes: Votes
     _names: Sequence[str]
     """In name order, as `_grouping` numbers the items."""
     _rules: Rules
@@ -120,7 +121,7 @@ class GroupAnalysis:
                 {
                     "number": number + 1,
                     "share": round(int(weights.sum()) / profile.weight, 4),
-                    "votes": int(weights.sum()),
+                    "votes": amount(weights.sum(), profile.votes.unit),
                     "voters": int(voters[number]),
                     "ranking": ranking_report(ranking, counts, names)["ranking"],
                     "differences": [
@@ -166,7 +167,7 @@ class GroupAnalysis:
         return [{"x": x, "y": y, "weight": weight, "group": group + 1} for (x, y), weight, group in pooled]
 
     def _voters_in(self, bin_of_row: Ints, size: int) -> Ints:
-        return count_voters(self._grouping.by_vote(bin_of_row), size, self._voters, self._weights)
+        return count_voters(self._grouping.by_vote(bin_of_row), size, self._voters, self._votes)
 
 
 def analyse_groups(
@@ -184,4 +185,4 @@ def analyse_groups(
     grouping = find_groups(votes, by_name, rules.unranked, method, k, seed, voters)
     visible = [names[item] for item in by_name.tolist()]
     default_engine = replace(rules, method=Rules().method)
-    return GroupAnalysis(method, k, seed, grouping, voters, votes.weights, visible, default_engine)
+    return GroupAnalysis(method, k, seed, grouping, voters, votes, visible, default_engine)

@@ -8,19 +8,20 @@ from typing_extensions import TypedDict
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.ordering import Optimality
 from hammerrank.engine.ranking import Ranking
+from hammerrank.engine.weights import Weight, amount, amounts
 
 
 class RankedItem(TypedDict):
     rank: int
     item: str
-    votes: int
+    votes: Weight
     win_rate: float
     score: float | None
 
 
 class ProvisionalItem(TypedDict):
     item: str
-    votes: int
+    votes: Weight
 
 
 class SettingsUsed(TypedDict):
@@ -31,13 +32,13 @@ class SettingsUsed(TypedDict):
 
 class KemenyProof(TypedDict):
     optimal: bool
-    disagreements: int
-    lower_bound: int
+    disagreements: Weight
+    lower_bound: Weight
 
 
 class RankingReport(TypedDict):
     method: str
-    votes: int
+    votes: Weight
     settings: SettingsUsed
     ranking: list[RankedItem]
     provisional: list[ProvisionalItem]
@@ -48,13 +49,13 @@ class RankingReport(TypedDict):
 def ranking_report(ranking: Ranking, counts: Counts, names: Sequence[str]) -> RankingReport:
     """`counts` and `names` go by item id, as they were given to `rank`."""
     rules, ordering = ranking.rules, ranking.ordering
-    votes = counts.appearances.tolist()
+    votes = amounts(counts.appearances, counts.unit)
     win_rates = ranking.counts.win_rates()[ordering.order].round(4).tolist()
     scores = [None] * len(win_rates) if ordering.scores is None else ordering.scores[ordering.order].tolist()
     rows = zip(ordering.ranks.tolist(), ranking.order.tolist(), win_rates, scores, strict=True)
     report: RankingReport = {
         "method": rules.method,
-        "votes": counts.total,
+        "votes": counts.weight,
         "settings": {
             "unranked": rules.unranked,
             "smoothing": rules.smoothing,
@@ -69,9 +70,10 @@ def ranking_report(ranking: Ranking, counts: Counts, names: Sequence[str]) -> Ra
     }
     if rules.method == "kemeny":
         proof = ordering.optimality or Optimality(0, 0)  # under two items, no method runs
+        unit = ranking.counts.unit
         report["kemeny"] = {
             "optimal": proof.optimal,
-            "disagreements": round(proof.disagreements),
-            "lower_bound": round(proof.lower_bound),
+            "disagreements": amount(round(proof.disagreements * unit), unit),
+            "lower_bound": amount(round(proof.lower_bound * unit), unit),
         }
     return report

@@ -11,6 +11,7 @@ from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.profiles import correlation, likeness_to, positions_of
 from hammerrank.engine.ranking import Ranking
+from hammerrank.engine.weights import Weight
 
 SHORTLIST = 5
 
@@ -21,7 +22,7 @@ class Heading(TypedDict):
 
 
 class Leaders(Heading):
-    votes: int
+    votes: Weight
     top: list[str]
 
 
@@ -49,9 +50,9 @@ class ItemProfile(TypedDict):
 
 
 class Bout(Heading):
-    a_wins: int
-    b_wins: int
-    ties: int
+    a_wins: Weight
+    b_wins: Weight
+    ties: Weight
     a_rank: int | None
     b_rank: int | None
 
@@ -108,7 +109,7 @@ class Answered:
 
 def leaders(answered: Answered, names: Sequence[str]) -> Leaders:
     top = [names[item] for item in answered.ranking.order[:3].tolist() if item < len(names)]
-    return {**answered.heading, "votes": answered.counts.total, "top": top}
+    return {**answered.heading, "votes": answered.counts.weight, "top": top}
 
 
 def item_profile(questions: Sequence[Answered], names: Sequence[str], item: int) -> ItemProfile:

@@ -67,13 +67,14 @@ def find_groups(
     check_settings(method, k, seed)
     new_ids = np.full(max(votes.items.max(initial=-1), by_name.max(initial=-1)) + 1, -1)
     new_ids[by_name] = np.arange(len(by_name))
-    profile, rows = Profile.of(votes.renumber(new_ids), len(by_name), unranked)
+    profile, rows = Profile.of(votes.renumber(new_ids).reduced(), len(by_name), unranked)
     choosing, fitting = np.random.default_rng(seed).spawn(2)
     if k is None:
         # One voter is one piece of evidence that a group exists, however much their vote weighs.
         evidence = profile
-        if voters is not None:
-            evidence = profile.reweighted(count_voters(rows, len(profile), voters, votes.weights))
+        if voters is not None or profile.votes.unit > 1:
+            voters = np.full(len(votes), -1) if voters is None else voters
+            evidence = profile.reweighted(count_voters(rows, len(profile), voters, votes))
         too_few = evidence.weight < MIN_VOTES_TO_CHOOSE_K
         k = 1 if too_few else choose_k(evidence, min(MAX_GROUPS, len(profile)), choosing)
     else:
@@ -81,15 +82,16 @@ def find_groups(
     return Grouping(profile, rows, _groups(profile, method, k, fitting), too_few)
 
 
-def count_voters(bins: Ints, size: int, voters: Ints, weights: Ints) -> Ints:
+def count_voters(bins: Ints, size: int, voters: Ints, votes: Votes) -> Ints:
     """The people behind the votes in each of `size` bins. A vote in bin -1 is in none.
 
-    A vote whose voter is -1 stands for `weight` people. Any other voter is one person.
+    A vote whose voter is -1 stands for `weight` people, if that is whole. Any other is one person's.
     """
+    voters = votes.single_voters(voters)
     named, unnamed = (bins >= 0) & (voters >= 0), (bins >= 0) & (voters < 0)
     pairs = np.sort(voters[named] * size + bins[named])
     counts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % size, minlength=size)
-    np.add.at(counts, bins[unnamed], weights[unnamed])
+    np.add.at(counts, bins[unnamed], votes.weights[unnamed] // votes.unit)
     return counts
 
 

@@ -36,7 +36,7 @@ def votes_to_count(profile: Profile, groups: Ints, number: int, random: Random) 
     )
     sample = members.draw(max(int(affordable), MIN_COUNTED_VOTES), random)
     weights = np.rint(sample.votes.weights * (members.weight / sample.weight)).astype(np.int64)
-    return replace(sample.votes, weights=weights)
+    return replace(sample.votes, weights=weights, unit=members.votes.unit)
 
 
 def differences(group: Counts, everyone: Counts, unranked: Unranked) -> list[Difference]:
@@ -46,6 +46,7 @@ def differences(group: Counts, everyone: Counts, unranked: Unranked) -> list[Dif
         everyone.ties - group.ties,
         everyone.appearances - group.appearances,
         everyone.total - group.total,
+        everyone.unit,
     )
     group, rest = group.under(unranked), rest.under(unranked)
     gaps = group.chances(SMOOTHING) - rest.chances(SMOOTHING)

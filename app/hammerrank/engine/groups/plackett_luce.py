@@ -42,7 +42,8 @@ class Evidence(NamedTuple):
 
 def weigh(mixture: Mixture, profile: Profile) -> Evidence:
     votes = profile.votes
-    arrays = (votes.items, votes.places, profile.tie_sizes, votes.lengths, profile.left_out, votes.weights)
+    weights = votes.weights / votes.unit
+    arrays = (votes.items, votes.places, profile.tie_sizes, votes.lengths, profile.left_out, weights)
     return Evidence(*_weigh(np.exp(mixture.scores), mixture.shares, *arrays))
 
 
@@ -65,7 +66,7 @@ def _weigh(
     tie_sizes: Ints,
     lengths: Ints,
     left_out: Ints,
-    weights: Ints,
+    weights: Floats,
 ) -> tuple[Floats, Ints, Floats, Floats, Floats]:
     k, size = strengths.shape
     log_chances, labels = np.empty(len(lengths)), np.zeros(len(lengths), np.int64)

@@ -45,6 +45,7 @@ class Profile:
 
     @cached_property
     def weight(self) -> int:
+        """In the votes' unit."""
         return int(self.votes.weights.sum())
 
     @cached_property
@@ -68,8 +69,8 @@ class Profile:
         return replace(self, votes=self.votes.take(rows))
 
     def reweighted(self, weights: Ints) -> "Profile":
-        """The same votes with other weights. Those that weigh nothing are dropped."""
-        return replace(self, votes=replace(self.votes, weights=weights).take(np.flatnonzero(weights)))
+        """The same votes with other, whole, weights. Those that weigh nothing are dropped."""
+        return replace(self, votes=replace(self.votes, weights=weights, unit=1).take(np.flatnonzero(weights)))
 
     def sample(self, entries: int, random: Random) -> "Profile":
         """A fair sample whose lengths add up to about `entries`; all the votes if they fit."""
@@ -94,7 +95,7 @@ def _canonical(votes: Votes) -> Votes:
     heads = np.maximum.accumulate(entries * votes.opens_place)
     items = votes.items if votes.opens_place.all() else votes.items[np.lexsort((votes.items, heads))]
     heads -= votes.starts[votes.owners]
-    return Votes(items, heads, votes.lengths, votes.weights)
+    return Votes(items, heads, votes.lengths, votes.weights, unit=votes.unit)
 
 
 def _fingerprints(votes: Votes, size: int) -> Ints:

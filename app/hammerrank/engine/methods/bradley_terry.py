@@ -33,6 +33,8 @@ class Posterior:
     def __init__(self, counts: Counts) -> None:
         self._won: Floats = counts.ties / 2
         self._won += counts.wins
+        if counts.unit > 1:
+            self._won /= counts.unit
         self._information = np.empty_like(self._won)
         """What `a`'s wins over `b` tell about the gap between them, at the scores last tried."""
         self.scores = self._climb()

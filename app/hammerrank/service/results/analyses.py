@@ -33,7 +33,7 @@ class KendallReport(TypedDict):
     revision: int
     method: Method
     average_kendall_distance: float | None
-    votes_scored: int
+    votes_scored: int | float
     methods: dict[Method, float | None]
     """The same score for every method's ranking."""
 

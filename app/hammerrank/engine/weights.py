@@ -1,0 +1,58 @@
+"""Weights with decimals, held as whole numbers of `1 / unit`, so that sums are exact in any order."""
+
+import re
+from decimal import Decimal
+
+import numpy as np
+
+from hammerrank.engine.arrays import Bools, Ints
+from hammerrank.errors import InvalidInput, LimitExceeded
+
+Weight = int | float
+"""A weight as users see it: an int whenever it is whole."""
+
+DECIMALS = 6
+MILLION = 1_000_000
+"""The finest unit. Every other divides it."""
+MAX_TOTAL = 10**15
+"""In `1 / unit`. Keeps every count exact as a float, and the sum of a row of counts within 64 bits."""
+
+_NUMBER = re.compile(r"\+?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+
+
+def parse_weight(text: str) -> int:
+    """The weight in millionths, rounded to the nearest."""
+    text = text.strip()
+    if len(text) > 100 or not _NUMBER.fullmatch(text):
+        raise InvalidInput("invalid_weight", f"A weight is a number such as 3 or 0.25, not {text[:60]!r}.")
+    exact = Decimal(text).scaleb(DECIMALS)
+    if exact and not round(exact):
+        message = f"The weight {text} is 0 at {DECIMALS} decimals. Multiply all the weights by one number."
+        raise InvalidInput("invalid_weight", message)
+    return round(exact)
+
+
+def amount(value: int | np.int64, unit: int) -> Weight:
+    """A count in `1 / unit`, as users see it."""
+    whole, rest = divmod(int(value), unit)
+    return int(value) / unit if rest else whole
+
+
+def amounts(values: Ints, unit: int) -> list[Weight]:
+    listed: list[Weight] = values.tolist()
+    return listed if unit == 1 else [amount(int(value), unit) for value in listed]
+
+
+def require_exact(total: float, unit: int) -> None:
+    """Refuse decimal weights whose `total`, in `1 / unit`, could overflow."""
+    if unit > 1 and total > MAX_TOTAL:
+        message = (
+            f"With such decimals, the votes can weigh {MAX_TOTAL // unit:,} in all. "
+            "Round the weights, or divide them all by one number."
+        )
+        raise LimitExceeded("weight_too_large", message)
+
+
+def own_voters(voters: Ints, chosen: Bools | bool = True) -> Ints:
+    """Gives each chosen vote that has no voter, which is -1, a voter of its own."""
+    return np.where((voters < 0) & chosen, voters.max(initial=0) + 1 + np.arange(len(voters)), voters)
