@@ -90,7 +90,7 @@ def test_the_table_shows_ties_and_lines_up_wide_characters(rank):
 def test_an_archive_counts_only_counted_votes_and_shown_items(rank):
     items = [{"name": "A", "status": "shown"}, {"name": "B", "status": "hidden"}, {"name": "C"}]
     lines = [
-        {"hammerrank": 1, "question": {"method": "schulze", "min_votes": "auto"}, "items": items},
+        {"hammerrank": 2, "question": {"method": "schulze", "min_votes": "auto"}, "items": items},
         {"ranking": ["A", "B", "C"], "status": "counted"},
         {"ranking": ["C", "A"], "weight": 9, "status": "excluded"},
     ]

@@ -96,7 +96,7 @@ def test_an_archive_loses_nothing():
     batch = Batch(Votes.from_places([[[1, 0]], [[1], [0]]], [3, 1]), ["ann", None], details)
     export = Export(names=["A", "B"], batches=lambda: [batch], archive=header)
     back = read(b"".join(write_votes("jsonl", export)))
-    assert (back.archive, back.votes) == ({"hammerrank": 1, **header}, ["3:A=B", "B>A"])
+    assert (back.archive, back.votes) == ({"hammerrank": 2, **header}, ["3:A=B", "B>A"])
     assert (back.batches[0].voters, back.batches[0].details) == (["ann", None], details)
     assert read(b"".join(write_votes("abif", export))).votes == ["B>A"]
 

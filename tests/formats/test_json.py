@@ -67,4 +67,15 @@ def test_an_archive_passes_on_its_header_and_each_votes_details():
 
 
 def test_a_newer_archive_is_refused():
-    assert refusal('{"hammerrank": 2}\n').code == "newer_archive"
+    assert refusal('{"hammerrank": 3}\n').code == "newer_archive"
+
+
+@pytest.mark.parametrize(("version", "method"), [(1, "schulze-margins"), (2, "schulze")])
+def test_schulze_in_a_version_1_archive_went_by_margins(version, method):
+    header = {"hammerrank": version, "question": {"method": "schulze"}}
+    assert read(json.dumps(header)).defaults == {"method": method}
+
+
+def test_a_held_vote_is_passed_on_and_not_counted():
+    report = read('{"hammerrank": 2}\n{"ranking": ["A", "B"], "status": "held"}\n').report
+    assert (report["rows"], report["votes"]) == (1, 0)

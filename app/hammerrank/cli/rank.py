@@ -18,6 +18,7 @@ from hammerrank.formats import read_votes
 from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
+from hammerrank.option_names import as_flags
 
 _DESCRIPTION = """Combine many partial rankings into one.
 
@@ -37,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _run(arguments)
         sys.stdout.flush()
     except HammerrankError as error:
-        print(f"rank: {error}", file=sys.stderr)
+        _tell(f"rank: {error}")
         return 1
     except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -88,7 +89,7 @@ def _rules(arguments: argparse.Namespace, defaults: dict[str, Any]) -> Rules:
 
 def _tell(*lines: str) -> None:
     for line in lines:
-        print(line, file=sys.stderr)
+        print(as_flags(line), file=sys.stderr)
 
 
 def _tell_of_the_ranking(outcome: Outcome, is_plain: bool) -> None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import CELLS, FORMATS, Batch, ReadOptions
 from hammerrank.formats.phrases import count_of, quoted, some_of
+from hammerrank.option_names import as_flags
 
 if TYPE_CHECKING:
     from hammerrank.formats import ImportReport
@@ -98,4 +99,4 @@ def report_lines(report: "ImportReport") -> list[str]:
     if merges:
         merges[-1] += " --exact-names keeps them apart."
     summary = f"Read {report['layout']} ({report['encoding'] or 'xlsx'}): {', '.join(facts)}."
-    return [summary, *merges, *report["notes"]]
+    return [summary, *merges, *map(as_flags, report["notes"])]

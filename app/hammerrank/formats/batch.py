@@ -8,7 +8,7 @@ import numpy as np
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
 
-ARCHIVE_VERSION = 1
+ARCHIVE_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,6 @@ class Batch:
         return Batch(self.votes.take(rows), voters, details)
 
     def counted(self) -> "Batch":
-        """Without the votes that an archive marks as replaced, retracted or excluded."""
+        """Without the votes that an archive marks as replaced, retracted, excluded or held."""
         counts = [details.get("status", "counted") == "counted" for details in self.details or ()]
         return self if all(counts) else self.take(np.flatnonzero(counts))

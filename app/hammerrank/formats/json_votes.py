@@ -87,7 +87,7 @@ def _parse(text: str, first_line: int) -> Any:
 
 
 def _read_archive_header(header: dict[str, Any], intake: Intake) -> None:
-    if header["hammerrank"] != ARCHIVE_VERSION:
+    if header["hammerrank"] not in range(1, ARCHIVE_VERSION + 1):
         message = f"This archive has version {quoted(header['hammerrank'])}. Upgrade Hammerrank to read it."
         raise InvalidInput("newer_archive", message)
     question, items = header.setdefault("question", {}), header.setdefault("items", [])
@@ -96,6 +96,8 @@ def _read_archive_header(header: dict[str, Any], intake: Intake) -> None:
         isinstance(question, dict) and are_items and all(type(item.get("name")) is str for item in items)
     ):
         raise InvalidInput("invalid_file", 'An archive starts with its "question" and its named "items".')
+    if header["hammerrank"] == 1 and question.get("method") == "schulze":
+        question["method"] = "schulze-margins"  # in version 1, that name meant margins
     intake.layout, intake.archive = "archive", header
     intake.defaults |= question
     intake.items.exact |= question.get("names") == "exact"
