@@ -5,6 +5,8 @@ import importlib
 import random
 from pathlib import Path
 
+from benchmarks.harness import print_line
+
 COLUMNS = ["Work", "Through", "Input", "Time", "Peak MB", "Beside", "Its time", "Ratio", "Target", "Note"]
 
 
@@ -33,10 +35,6 @@ def cells(row):
         f"{rounded(row.target)} {'met' if ratio >= row.target else '**missed**'}" if row.target else "",
         row.note,
     ]
-
-
-def print_line(values):
-    print(f"| {' | '.join(values)} |", flush=True)
 
 
 def main():

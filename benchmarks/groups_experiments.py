@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.__main__ import print_line
+from benchmarks.harness import print_line
 from benchmarks.groups_elections import ELECTIONS, held_out_check
 from benchmarks.groups_planted import plant
 from benchmarks.harness import SHARED

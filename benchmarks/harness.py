@@ -32,6 +32,10 @@ class Row:
     note: str = ""
 
 
+def print_line(values):
+    print(f"| {' | '.join(values)} |", flush=True)
+
+
 def best_seconds(work, repeats=3):
     times = []
     for _ in range(repeats):

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.__main__ import print_line
+from benchmarks.harness import print_line
 from benchmarks.soak_size import bytes_per_vote
 from tests.faults import fuzzing, outages
 from tests.faults.faulty import FaultyServer
