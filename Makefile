@@ -14,6 +14,7 @@ lint: .venv/test-ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 
 # The peers get an environment of their own, so that none can become a dependency by accident.
 bench: .venv-bench/ready
