@@ -15,7 +15,7 @@ ALLOCATIONS_PER_COLLECTION = 20_000
 
 def create_app() -> FastAPI:
     app = create_site(load_settings())
-    # A commit gives up the interpreter's lock many times, and by default waits 5 ms to get it back.
+    # A commit gives up the GIL many times, and by default waits 5 ms to get it back.
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()  # the modules loaded so far need not be searched for garbage again
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)

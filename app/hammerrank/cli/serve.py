@@ -1,4 +1,4 @@
-"""`hammerrank serve`: migrate, see to the admin token and the demo, then start the workers."""
+"""`hammerrank serve`: migrate, set up the admin token and the demo, then start the workers."""
 
 import os
 import signal
@@ -25,11 +25,11 @@ OPEN_FILES = 65_536
 def serve(context: Context, host: str, port: int, workers: int, with_demo: bool) -> NoReturn:
     settings = context.settings
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that both end with status 0
-    _allow_many_connections()
+    _raise_open_file_limit()
     Throttle(settings)  # a bad setting should stop us here, not in each worker
     if with_demo:
         demo.add_demo(context)
-    _see_to_admin_token(context)
+    _ensure_admin_token(context)
     context.database.close()
     logging = deepcopy(LOGGING_CONFIG)
     logging["loggers"]["hammerrank"] = {"handlers": ["default"], "level": "INFO", "propagate": False}
@@ -58,7 +58,7 @@ def serve(context: Context, host: str, port: int, workers: int, with_demo: bool)
     os._exit(0)
 
 
-def _allow_many_connections() -> None:
+def _raise_open_file_limit() -> None:
     """Streams alone could use up the usual 1,024 open files, and leave none for the database."""
     with suppress(ImportError, ValueError, OSError):
         import resource  # not on Windows
@@ -68,7 +68,7 @@ def _allow_many_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
 
 
-def _see_to_admin_token(context: Context) -> None:
+def _ensure_admin_token(context: Context) -> None:
     if credentials.has_admin_token(context):
         return
     if not sys.stderr.isatty():  # a token printed here would end up in a log

@@ -14,7 +14,7 @@ from hammerrank.store.database import Database, lock_catalogue
 
 log = logging.getLogger("hammerrank")
 
-PATIENCE_SECONDS = 600  # another server may be in the middle of a long migration
+LOCK_SECONDS = 600  # another server may be in the middle of a long migration
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the migrations inside the package; a checkout has them at its top.
@@ -40,12 +40,12 @@ def migrate(database: Database, *, may_create: bool = True) -> None:
         if _is_current(connection, config) and not _needs_wal(connection):
             return
     try:
-        with database.turn_to_write(PATIENCE_SECONDS), database.connect() as connection:
+        with database.write_lock(LOCK_SECONDS), database.connect() as connection:
             if database.is_sqlite:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
                 # Altering a table means copying it; with foreign keys on, that deletes its child rows.
                 connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
-            database.begin_write(connection, PATIENCE_SECONDS)
+            database.begin_write(connection, LOCK_SECONDS)
             lock_catalogue(connection)
             if _is_current(connection, config):  # another server was first
                 return
