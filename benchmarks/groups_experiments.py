@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.harness import print_line
 from benchmarks.groups_elections import ELECTIONS, held_out_check
 from benchmarks.groups_planted import plant
-from benchmarks.harness import SHARED
+from benchmarks.harness import SHARED, print_line
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
 TRIALS = 20

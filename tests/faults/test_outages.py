@@ -19,8 +19,28 @@ IMPATIENT = {"lock_seconds": 0.3, "queue_seconds": 2}
 def test_a_full_disk_refuses_votes_until_there_is_room(request, kind):
     postgres = request.getfixturevalue("postgres") if kind == "postgresql" else None
     with small_disk() as disk, database_on(disk, postgres) as url, Server(url) as server:
-        survive(server, filled(disk))
+        question = Question(server).create()
+
+        def is_named():
+            many = [{"ranking": ["A", "B"]}] * 5_000  # more than fit in the pages that PostgreSQL has
+            assert "disk is full" in refused(question.post_batch(many), 503, "disk_full")
+            ok(server.admin.get("/readyz"))
+
+        survive(server, filled(disk), is_named)
         server.verify()
+
+
+def test_a_full_disk_under_temporary_files_refuses_an_import(tmp_path, monkeypatch):
+    with small_disk() as disk:
+        server = Server(f"sqlite:///{tmp_path}/hammerrank.db")
+        monkeypatch.setenv("TMPDIR", str(disk))
+        with server:
+            question = Question(server).create()
+            ok(question.upload("A>B\n"), 201)
+            with filled(disk):
+                for votes in ("B>A\n", "B>A\n" * 10_000):
+                    assert "No space left" in refused(question.upload(votes), 503, "no_scratch_space")
+            assert question.total() == 1
 
 
 def test_a_held_lock_refuses_writes_however_many_wait_and_lets_reads_through(new_database):

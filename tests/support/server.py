@@ -31,6 +31,14 @@ def hammerrank(database_url, *arguments, input=None, **settings):
     return subprocess.run(command, env=env, input=input, capture_output=True, encoding="utf-8", timeout=300)
 
 
+def refusal_at_start(database_url, program=(COMMANDS / "hammerrank",)):
+    """What a server that does not start prints."""
+    command, env = [*program, "serve", "--port", "0"], environment(database_url)
+    outcome = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=60)
+    assert (outcome.returncode, "Traceback" in outcome.stderr) == (1, False), outcome.stderr
+    return outcome.stderr
+
+
 def verify(database_url, *slug):
     outcome = hammerrank(database_url, "verify", *slug)
     assert outcome.returncode == 0, outcome.stdout + outcome.stderr

@@ -23,8 +23,8 @@ async def check_health() -> Health:
 
 @router.get("/readyz")
 async def check_readiness(call: Call) -> Health:
-    """The database answers; 503 while it does not."""
-    await call.service.lookups.credential("")
+    """The database answers and allows writing; 503 while it does not."""
+    await call.service.lookups.require_ready()
     return {"status": "ok"}
 
 

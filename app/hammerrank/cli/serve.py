@@ -27,6 +27,7 @@ def serve(context: Context, host: str, port: int, workers: int, with_demo: bool)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that both end with status 0
     _raise_open_file_limit()
     Throttle(settings)  # a bad setting should stop us here, not in each worker
+    context.database.require_writable()
     if with_demo:
         demo.add_demo(context)
     _ensure_admin_token(context)

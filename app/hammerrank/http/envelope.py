@@ -1,4 +1,4 @@
-"""What every answer gets: safe headers, a place in the metrics, and a line in the log if that is on."""
+"""Middleware for every response: default headers, metrics and the access log."""
 
 import asyncio
 import functools
@@ -6,6 +6,7 @@ import logging
 import time
 
 from prometheus_client import Histogram
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hammerrank.errors import Unavailable
@@ -38,6 +39,9 @@ class Envelope:
                     *message["headers"],
                     *(h for h in DEFAULT_HEADERS.items() if h[0] not in own),
                 ]
+                if message["status"] == 405 and isinstance(scope.get("route"), Route):
+                    others = (header for header in message["headers"] if header[0] != b"allow")
+                    message["headers"] = [*others, (b"allow", _allowed_methods(scope).encode())]
                 self._record(scope, message["status"], time.perf_counter() - started)
             await send(message)
 
@@ -57,6 +61,12 @@ class Envelope:
         _timer(method, route, status).observe(seconds)
         if self._access_log:
             log.info("%s %s %d %.1f ms", method, route, status, seconds * 1000)
+
+
+def _allowed_methods(scope: Scope) -> str:
+    """Starlette names those of the first route that has the path, and each method has its own route."""
+    routes = [route for route in scope["app"].routes if route.path == scope["route"].path]
+    return ", ".join(sorted({method for route in routes for method in route.methods}))
 
 
 @functools.cache

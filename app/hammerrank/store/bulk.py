@@ -79,7 +79,9 @@ def one_round_trip(connection: Connection) -> Iterator[None]:
     finally:
         del connection.info[_DEFERRED]
     steps = ", ".join(f"step_{number} AS ({statement})" for number, (statement, _) in enumerate(deferred))
-    connection.exec_driver_sql(f"WITH {steps} SELECT", tuple(value for _, values in deferred for value in values))
+    connection.exec_driver_sql(
+        f"WITH {steps} SELECT", tuple(value for _, values in deferred for value in values)
+    )
 
 
 def _write(connection: Connection, statement: str, parameters: tuple[Any, ...]) -> None:

@@ -1,38 +1,34 @@
 """Connections and transactions, for SQLite and PostgreSQL."""
 
-import logging
 import math
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, exc, func, make_url, select
+from sqlalchemy import Connection, create_engine, event, exc, func, select
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from hammerrank.errors import InvalidInput, Unavailable
-
-log = logging.getLogger("hammerrank")
+from hammerrank.store import failures
+from hammerrank.store.urls import parse_url
 
 CATALOGUE_LOCK = 0x48616D6D  # any number that other programs on the database do not use
 IDLE_SECONDS = 0.1
-LOCK_NOT_AVAILABLE = "55P03"
 LOCK_POLL_SECONDS = 0.001
 BUGS = (exc.IntegrityError, exc.DataError, exc.ProgrammingError)
 WAL_BYTES_KEPT = 64_000_000  # a long reader makes the log grow, and by default it never shrinks
 
 
-class LockTimeout(Unavailable):
-    """PostgreSQL gave up waiting for a lock, and rolled the transaction back."""
-
-
 class Database:
     def __init__(self, url: str, lock_seconds: float = 3) -> None:
-        self.url = _parse(url)
+        self.url = parse_url(url)
         self.is_sqlite = self.url.drivername == "sqlite"
+        self.file = Path(str(self.url.database)) if self.is_sqlite else None
         self.lock_seconds = lock_seconds
         # We send BEGIN ourselves: the SQLite driver sends none for a read, and the wrong kind for a write.
         self.engine = create_engine(
@@ -47,8 +43,9 @@ class Database:
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
-            self._write_lock = FileLock(f"{self.url.database}.lock", poll_interval=LOCK_POLL_SECONDS)
+            self._write_lock = FileLock(f"{self.file}.lock", mode=0o660, poll_interval=LOCK_POLL_SECONDS)
         else:
+            event.listen(self.engine, "connect", _prepare_postgresql)
             event.listen(self.engine, "checkout", self._ping_if_idle)
 
     def close(self) -> None:
@@ -61,12 +58,10 @@ class Database:
             with self.engine.begin() as connection:
                 yield connection
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            if isinstance(error, BUGS):
-                raise
             cause = getattr(error, "orig", error)
-            log.warning("The database failed: %s", str(cause).partition("\n")[0])
-            is_lock = getattr(cause, "sqlstate", None) == LOCK_NOT_AVAILABLE
-            raise unavailable(LockTimeout if is_lock else Unavailable) from error
+            if isinstance(error, BUGS) and failures.error_code(cause) != failures.NO_PRIVILEGE:
+                raise
+            raise self._failure(cause) from error
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -113,11 +108,38 @@ class Database:
 
         One SQLite writer at a time: before 3.51.3, a write during another's checkpoint can corrupt the file.
         """
+        if not self.is_sqlite:
+            return nullcontext()
         try:
-            return self._write_lock.acquire(timeout) if self.is_sqlite else nullcontext()
+            with suppress(PermissionError):
+                return self._write_lock.acquire(timeout)
+            self._remove_unwritable_lock_file()
+            return self._write_lock.acquire(timeout)
         except OSError as error:
-            log.warning("The database failed: %s", error)
-            raise unavailable() from error
+            raise self._failure(error) from error
+
+    def require_writable(self) -> None:
+        """Raises if the database does not answer, or does not allow writing. It waits for no writer."""
+        if self.file:
+            self._remove_unwritable_lock_file()
+            if not failures.may_write(self.file):
+                self.close()
+                raise failures.ReadOnly
+        with self.read() as connection:
+            connection.exec_driver_sql(f"{'SELECT id' if self.file else 'DELETE'} FROM questions WHERE false")
+
+    def _remove_unwritable_lock_file(self) -> None:
+        """A command that was run as root leaves one."""
+        path = Path(self._write_lock.lock_file)
+        with suppress(OSError):
+            if path.exists() and not os.access(path, os.W_OK):
+                path.unlink()
+
+    def _failure(self, cause: BaseException) -> Exception:
+        failure = failures.report(cause, self.file)
+        if isinstance(failure, failures.ReadOnly):
+            self.close()  # these connections would stay read-only after a repair or a failover
+        return failure
 
 
 def lock_catalogue(connection: Connection) -> None:
@@ -126,27 +148,18 @@ def lock_catalogue(connection: Connection) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(CATALOGUE_LOCK)))
 
 
-def unavailable(kind: type[Unavailable] = Unavailable) -> Unavailable:
-    return kind("database_unavailable", "The database is busy or out of reach. Try again shortly.")
-
-
 def _lock_timeout(seconds: float) -> str:
     return f"SET LOCAL lock_timeout = {math.ceil(seconds * 1000)}"
 
 
-def _parse(text: str) -> URL:
-    try:
-        url = make_url(text)
-    except (exc.ArgumentError, ValueError):
-        url = URL.create("unknown")
-    backend = url.get_backend_name()
-    if backend in ("postgres", "postgresql"):
-        timeouts = {"connect_timeout": "3", "tcp_user_timeout": "10000", "keepalives_idle": "5"}
-        return url.set(drivername="postgresql+psycopg", query={**timeouts, **url.query})
-    if backend == "sqlite" and url.database and url.database != ":memory:":
-        return URL.create("sqlite", database=str(Path(url.database).resolve()))
-    message = "HAMMERRANK_DATABASE_URL must look like sqlite:///votes.db or postgresql://user@host/name."
-    raise InvalidInput("invalid_setting", message)
+def _prepare_postgresql(connection: Any, _: object) -> None:
+    """Prepared statements belong to one backend, and a pooler such as PgBouncer switches backends.
+
+    A pooler announces a process id of its own making. Without one we keep them: unprepared, a lone vote takes
+    23% more CPU, and a ranking 57%.
+    """
+    if connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,):
+        connection.prepare_threshold = None
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -7,9 +7,10 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, exc
 
 from hammerrank.errors import Conflict, NotFound
+from hammerrank.store import failures
 from hammerrank.store.database import Database, lock_catalogue
 
 log = logging.getLogger("hammerrank")
@@ -25,9 +26,9 @@ SCRIPTS = (
 
 def require_existing(database: Database) -> None:
     """Checking or backing up a database made on the spot, in the wrong folder, would look like success."""
-    if database.is_sqlite and not Path(str(database.url.database)).exists():
+    if database.file and not database.file.exists():
         raise NotFound(
-            "no_database", f"There is no database at {database.url.database}. Set HAMMERRANK_DATABASE_URL."
+            "no_database", f"There is no database at {database.file}. Set HAMMERRANK_DATABASE_URL."
         )
 
 
@@ -37,6 +38,8 @@ def migrate(database: Database, *, may_create: bool = True) -> None:
     config = Config()
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
     with database.connect() as connection:
+        if not database.is_sqlite:
+            _require_utf8(connection)
         if _is_current(connection, config) and not _needs_wal(connection):
             return
     try:
@@ -49,8 +52,7 @@ def migrate(database: Database, *, may_create: bool = True) -> None:
             lock_catalogue(connection)
             if _is_current(connection, config):  # another server was first
                 return
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            _upgrade(connection, config)
             if database.is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise Conflict("migration_failed", "Migrating would orphan rows, so nothing was changed.")
         log.info(
@@ -58,6 +60,27 @@ def migrate(database: Database, *, may_create: bool = True) -> None:
         )
     finally:
         database.close()  # no pooled connection may keep its foreign keys off
+
+
+def _upgrade(connection: Connection, config: Config) -> None:
+    config.attributes["connection"] = connection
+    try:
+        command.upgrade(config, "head")
+    except exc.DBAPIError as error:
+        message = f"The tables could not be created or changed: {failures.first_line(error.orig)}."
+        if failures.error_code(error.orig) == failures.NO_PRIVILEGE:
+            message += " Connect as their owner, with a role that has CREATE on the schema."
+        raise Conflict("migration_failed", message) from error
+
+
+def _require_utf8(connection: Connection) -> None:
+    """In any other encoding, some names could not be stored."""
+    if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
+        message = (
+            f"The database's encoding is {encoding}, and Hammerrank needs UTF8. Make one with: "
+            "createdb --encoding=UTF8 --locale=C --template=template0 NAME"
+        )
+        raise Conflict("database_encoding", message)
 
 
 def _needs_wal(connection: Connection) -> bool:

@@ -18,6 +18,7 @@ class Lookups:
         self._credentials: Batcher[str, Credential | None] = Batcher(
             self._find_credentials, CAPACITY, patience
         )
+        self._readiness: Batcher[None, None] = Batcher(self._check_readiness, CAPACITY, patience)
 
     def question(self, slug: str) -> Awaitable[Question]:
         """As it stands after every write that was acknowledged before this call, by any server."""
@@ -26,9 +27,17 @@ class Lookups:
     def credential(self, token_hash: str) -> Awaitable[Credential | None]:
         return self._credentials.submit(token_hash)
 
+    def require_ready(self) -> Awaitable[None]:
+        return self._readiness.submit(None)
+
     def close(self) -> None:
+        self._readiness.close()
         self._questions.close()
         self._credentials.close()
+
+    def _check_readiness(self, requests: list[None]) -> list[None]:
+        self._database.require_writable()
+        return requests
 
     def _find_questions(self, slugs: list[str]) -> list[Question | Exception]:
         with self._database.connect() as connection:

@@ -12,7 +12,7 @@ from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting import ledger, submissions
 from hammerrank.service.voting.submissions import Submission, Vote, VoteBatch
 from hammerrank.store import questions
-from hammerrank.store.database import LockTimeout, unavailable
+from hammerrank.store.failures import LockTimeout, unavailable
 
 PAIRS_PER_LOAD = 1_000
 PAIRS_PER_ROW = 10  # what storing a vote costs, in pairs counted

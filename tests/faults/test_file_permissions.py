@@ -1,0 +1,67 @@
+"""SQLite's files as a command run by root, or a restored backup, leaves them."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support.question import Question, ok, refused
+from tests.support.required import missing
+from tests.support.server import COMMANDS, Server, hammerrank, refusal_at_start
+
+
+@pytest.fixture
+def unprivileged():
+    """The `hammerrank` command, bound by the modes of files even where the tests run as root."""
+    if os.geteuid() != 0:
+        return (COMMANDS / "hammerrank",)
+    if not shutil.which("setpriv"):
+        missing("setpriv")
+    return "setpriv", "--bounding-set=-all", "--inh-caps=-all", COMMANDS / "hammerrank"
+
+
+@pytest.fixture
+def file(tmp_path):
+    file = tmp_path / "hammerrank.db"
+    assert hammerrank(f"sqlite:///{file}", "import", "tea", "-", input="A>B\n").returncode == 0
+    return file
+
+
+def test_a_running_server_replaces_a_foreign_lock_file_and_is_not_ready_while_it_may_not_write(
+    file, unprivileged
+):
+    lock = Path(f"{file}.lock")
+    lock.chmod(0o444)
+    with Server(f"sqlite:///{file}", program=unprivileged) as server:
+        question = Question(server, "tea")
+        for mode in (0o444, 0o000):
+            question.cast("A>B")
+            lock.chmod(mode)
+        ok(server.admin.get("/readyz"))
+        question.cast("A>B")
+
+        lock.chmod(0o444)
+        file.parent.chmod(0o555)
+        refused(question.post("A>B"), 503, "database_read_only")
+        assert str(file) not in refused(server.admin.get("/readyz"), 503, "database_read_only")
+        file.parent.chmod(0o700)
+
+        for path in (file, Path(f"{file}-wal"), Path(f"{file}-shm")):
+            with closing(sqlite3.connect(file)) as reader:  # it keeps the -wal and -shm files in place
+                reader.execute("SELECT * FROM votes").fetchall()
+                question.cast("A>B")
+                path.chmod(0o444)
+                refused(server.admin.get("/readyz"), 503, "database_read_only")
+                refused(question.post("A>B"), 503, "database_read_only")
+                assert f"may not write to {path}." in server.log
+                path.chmod(0o644)
+                ok(server.admin.get("/readyz"))
+        assert question.total() == 7
+
+
+def test_a_database_that_may_not_be_written_is_named_at_start(file, unprivileged):
+    file.chmod(0o444)
+    assert f"may not write to {file}" in refusal_at_start(f"sqlite:///{file}", program=unprivileged)
