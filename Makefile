@@ -8,7 +8,7 @@ run: .venv/run-ready
 	.venv/bin/hammerrank serve --demo --port $(PORT)
 
 test: .venv/test-ready
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/test-ready
 	.venv/bin/ruff check .

@@ -31,7 +31,7 @@ def databases():
     """The name and a maker of empty databases, for each kind."""
     with tempfile.TemporaryDirectory() as folder:
         yield "SQLite", lambda: f"sqlite:///{tempfile.mkdtemp(dir=folder)}/bench.db"
-    with Postgres() as postgres:
+    with Postgres(fsync=True) as postgres:
         yield "PostgreSQL", postgres.new_database
 
 

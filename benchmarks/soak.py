@@ -133,7 +133,7 @@ def main():
     print_line(["---"] * 3)
     for kind in [arguments.database] if arguments.database else ["sqlite", "postgresql"]:
         with ExitStack() as stack:
-            postgres = stack.enter_context(Postgres()) if kind == "postgresql" else None
+            postgres = stack.enter_context(Postgres(fsync=True)) if kind == "postgresql" else None
 
             def new_sqlite(stack=stack):
                 return f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory())}/hammerrank.db"

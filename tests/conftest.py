@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import processes
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.question import Question
 from tests.support.required import missing
@@ -10,6 +11,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+processes.use_forks()
 
 
 @pytest.fixture(scope="session")

@@ -29,6 +29,7 @@ def git_url(_):
 
 @pytest.mark.parametrize("source", [built_wheel, git_url])
 def test_an_installed_copy_serves_from_an_empty_folder(tmp_path, monkeypatch, source):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     home, empty = tmp_path / "venv", tmp_path / "empty"
     venv.create(home, symlinks=True)
     # It borrows our dependencies, so that no network is needed, but not our editable install.

@@ -24,7 +24,10 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self, parent=None):
+    """Only a power cut could tell whether it syncs, so it does so only where time is measured."""
+
+    def __init__(self, parent=None, fsync=False):
+        self._fsync = "on" if fsync else "off"
         self.binaries = find_binaries()
         self.folder = Path(tempfile.mkdtemp(prefix="hammerrank-postgres-", dir=parent))
         self.port = free_port()
@@ -49,7 +52,9 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
-        self.run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
+        self.run(
+            "pg_ctl", "-D", "data", "-l", "log", "-o", f"{options} -c fsync={self._fsync}", "-w", "start"
+        )
 
     def stop(self, mode="fast"):
         self.run("pg_ctl", "-D", "data", "-m", mode, "-w", "stop")

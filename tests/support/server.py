@@ -1,22 +1,21 @@
 """A real `hammerrank serve` process, and the commands that run beside it."""
 
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from hammerrank.store.database import Database
+from tests.support import processes
 from tests.support.postgres import free_port
+from tests.support.processes import COMMANDS
 
 ADMIN_TOKEN = "a-token-for-tests"
-COMMANDS = Path(sys.executable).parent
 
 
 def environment(database_url, **settings):
@@ -25,16 +24,23 @@ def environment(database_url, **settings):
     return inherited | {f"HAMMERRANK_{name.upper()}": str(value) for name, value in settings.items()}
 
 
-def hammerrank(database_url, *arguments, input=None, **settings):
-    command = [COMMANDS / "hammerrank", *map(str, arguments)]
-    env = environment(database_url, **settings)
-    return subprocess.run(command, env=env, input=input, capture_output=True, encoding="utf-8", timeout=300)
+def hammerrank(database_url, *arguments, input="", program=(COMMANDS / "hammerrank",), **settings):
+    command = [*program, *arguments]
+    with ExitStack() as stack:
+        files = [stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8")) for _ in range(3)]
+        files[0].write(input)
+        files[0].seek(0)
+        process = processes.start(command, environment(database_url, **settings), *files)
+        stack.callback(processes.kill, process)
+        status = process.wait(300)
+        for file in files:
+            file.seek(0)
+        return subprocess.CompletedProcess(command, status, files[1].read(), files[2].read())
 
 
-def refusal_at_start(database_url, program=(COMMANDS / "hammerrank",)):
+def refusal_at_start(database_url, **options):
     """What a server that does not start prints."""
-    command, env = [*program, "serve", "--port", "0"], environment(database_url)
-    outcome = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=60)
+    outcome = hammerrank(database_url, "serve", "--port", 0, **options)
     assert (outcome.returncode, "Traceback" in outcome.stderr) == (1, False), outcome.stderr
     return outcome.stderr
 
@@ -46,7 +52,7 @@ def verify(database_url, *slug):
 
 @contextmanager
 def sql(database_url):
-    """A write transaction behind the service's back."""
+    """A write transaction that bypasses the service."""
     database = Database(database_url)
     try:
         with database.write() as connection:
@@ -56,7 +62,7 @@ def sql(database_url):
 
 
 class Server:
-    """Keyword arguments are settings. `admin` is a client that shows the admin token."""
+    """Keyword arguments are settings. `admin` is a client that sends the admin token."""
 
     def __init__(self, database_url, *arguments, program=(COMMANDS / "hammerrank",), **settings):
         self.database_url, self.settings = database_url, settings
@@ -88,9 +94,8 @@ class Server:
     def launch(self):
         self._earlier_starts = self.log.count("startup complete")
         env = environment(self.database_url, **self.settings)
-        self.process = subprocess.Popen(
-            self._command, env=env, stdout=self._log, stderr=self._log, start_new_session=True
-        )
+        with Path(os.devnull).open() as nothing:
+            self.process = processes.start(self._command, env, nothing, self._log, self._log)
 
     def wait_until_ready(self):
         deadline = time.monotonic() + 60
@@ -104,7 +109,7 @@ class Server:
                     and self.admin.get("/healthz").status_code < 500
                 ):
                     return
-            time.sleep(0.03)
+            time.sleep(0.01)
         self.kill()
         raise AssertionError(f"The server did not start:\n{self.log}")
 
@@ -116,9 +121,7 @@ class Server:
             self.kill()
 
     def kill(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        processes.kill(self.process)
 
     def restart(self):
         self.stop()
