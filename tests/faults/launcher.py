@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy.engine.default import DefaultDialect
 
+from hammerrank.cli import serve
 from hammerrank.cli.main import main
 from hammerrank.service import sweep, wiring
 from hammerrank.service.results import analyses
@@ -28,6 +29,7 @@ from hammerrank.store.database import Database
 if __name__ == "__main__":  # workers import this file too, and find the folder in their environment
     os.environ["FAULT_ORDERS"] = sys.argv.pop(1)
 ORDERS = Path(os.environ["FAULT_ORDERS"])
+serve.SHUTDOWN_SECONDS = 1  # a test waits for them to pass
 
 
 def around(owner, name):
