@@ -132,7 +132,7 @@ def test_a_pipe_can_hold_any_layout():
 def test_a_plain_run_loads_no_heavy_package():
     loaded = in_a_process("A\tB\n", "main(['-s']); print(*sys.modules)").split()
     assert "numpy" in loaded
-    assert not {"numba", "scipy", "bs4", "openpyxl", "pydantic", "sqlalchemy", "typing_extensions"} & set(
+    assert not {"numba", "scipy", "chardet", "openpyxl", "pydantic", "sqlalchemy", "typing_extensions"} & set(
         loaded
     )
 

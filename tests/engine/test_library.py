@@ -1,5 +1,8 @@
 import tracemalloc
+from importlib import import_module
 
+import numpy as np
+import pandas
 import pytest
 
 import hammerrank
@@ -116,3 +119,30 @@ def test_memory_does_not_grow_with_the_votes():
         return highest
 
     assert peak(60_000) < 1.2 * peak(15_000)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        hammerrank.combine_rankings,
+        hammerrank.ranking_confidence,
+        hammerrank.cluster_rankings,
+        lambda frame: hammerrank.Ranker().add_ranking(frame),
+        lambda frame: hammerrank.average_kendall_distance(["a", "b"], frame),
+    ],
+)
+def test_a_dataframe_is_not_taken_for_its_column_names(call, library):
+    with pytest.raises(hammerrank.InvalidInput, match=r"Pass it to hammerrank\.rank"):
+        call(import_module(library).DataFrame({"ab": [1, 2], "ba": [2, 1]}))
+
+
+@pytest.mark.parametrize("missing", [float("nan"), np.float32("nan"), pandas.NA, pandas.NaT])
+def test_a_missing_value_is_neither_an_item_nor_a_voter(missing):
+    ranker = hammerrank.Ranker()
+    for ranking in (["a", missing], ["a", missing, missing], ["a", [missing, "b"]]):
+        with pytest.raises(hammerrank.InvalidInput, match="missing value"):
+            ranker.add_ranking(ranking)
+    assert ranker.result().no_data == []
+    with pytest.raises(hammerrank.InvalidInput, match="not a voter"):
+        hammerrank.ranking_confidence([[np.int64(1), 2.5]], voters=[missing])

@@ -1,5 +1,7 @@
 import csv
 import io
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -34,6 +36,9 @@ AWKWARD = [
         "a|b",
         "{1}",
         "x]",
+        "[x] #1",
+        "x;=1+1;",
+        "x, '-1",
     ],
     *["蘇", "Muñoz", "שלום", "Go", "go", "id", "weight", "winner", "loser", "rank1", "rank2", "skipped", "1"],
     *["2", "Q [x]", "Q [y]", "I1", "I2", "Total", "3: x", "👩\u200d💻", "\\", "Response"],
@@ -101,16 +106,24 @@ def test_an_archive_loses_nothing():
     assert read(b"".join(write_votes("abif", export))).votes == ["B>A"]
 
 
-@pytest.mark.parametrize(("format", "names"), [("tsv", ["A", "B"]), ("abif", ["A", "[x] #1"])])
-def test_a_format_refuses_what_it_cannot_hold_before_any_byte(format, names):
-    export = Export(names=names, batches=lambda: [Batch(Votes.from_places([[[0, 1]]]))])
+@pytest.mark.parametrize(("format", "unit"), [("tsv", 1), ("tsv", 2), ("abif", 2), ("preflib", 2)])
+def test_a_format_refuses_ties_or_decimals_that_it_cannot_hold_before_any_byte(format, unit):
+    votes = replace(Votes.from_places([[[0, 1]]] if unit == 1 else [[[0], [1]]]), unit=unit)
+    export = Export(names=["A", "B"], batches=lambda: [Batch(votes)])
     with pytest.raises(InvalidInput, match="Use csv or jsonl"):
         write_votes(format, export)
 
 
-def test_preflib_lists_each_order_once_unless_an_import_would_refuse_its_weight():
-    votes = Votes.from_places([[[0], [1]], [[1]], [[0], [1]], [[1]]], [900_000, 1, 200_000, 1])
-    assert read(exported("preflib", ["A", "B"], votes)).votes == ["1000000:A>B", "100000:A>B", "2:B"]
+def test_preflib_lists_each_order_once():
+    votes = Votes.from_places([[[0], [1]], [[1, 0]], [[0], [1]], [[0, 1]]], [900_000, 1, 200_000, 1])
+    content = exported("preflib", ["A", "B"], votes).decode()
+    assert "# NUMBER UNIQUE ORDERS: 2\n" in content
+    assert content.endswith("2: B\n1100000: 1,2\n2: {1,2}\n")
+
+
+def test_abif_quotes_a_name_that_brackets_cannot_hold():
+    content = exported("abif", ["Go [1] #2", "C"], Votes.from_places([[[0], [1]]])).decode()
+    assert '=I1:"Go [1] #2"\n=I2:[C]\n' in content
 
 
 def test_the_tsv_export_is_input_for_plain_rank():
@@ -118,18 +131,16 @@ def test_the_tsv_export_is_input_for_plain_rank():
     assert read(content, format="plain").votes == ["=1+1>A"] * 2
 
 
-def test_no_cell_of_an_export_is_a_formula():
-    names, votes = ["=1+1", "+1", "-1", "@A", '"=2"'], Votes.from_places([[[0], [1], [2], [3], [4]]])
-    files = [
-        (exported("csv", names, votes), ","),
-        (exported("tsv", names, votes), "\t"),
-        (write_result_csv(ranking_of(names, votes, "ignore")), ","),
-    ]
-    for content, separator in files:
-        rows = csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=separator)
-        cells = [cell for row in rows for cell in row]
-        assert "'=1+1" in cells
-        assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+@pytest.mark.parametrize("separators", [",", ";", "\t", ",;\t"])
+def test_no_cell_of_an_export_is_a_formula_wherever_a_spreadsheet_splits(separators):
+    names = ["=1+1", "+1", "-1", "@A", '"=2"', "x;=1+1;", "x,-1", "x; @A", 'x;"=1"', "x;;=1"]
+    votes = Votes.from_places([[[item] for item in range(len(names))]])
+    result = write_result_csv(ranking_of(names, votes, "ignore"))
+    for content in (exported("csv", names, votes), exported("tsv", names, votes), result):
+        text = re.sub(f"[{separators}]", separators[0], content.decode("utf-8-sig"))
+        cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separators[0]) for cell in row]
+        assert "'=1+1" in text
+        assert not [cell for cell in cells if cell.strip().startswith(tuple("=+-@"))]
 
 
 def test_the_result_as_csv_has_a_row_for_every_item():

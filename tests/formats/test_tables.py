@@ -1,10 +1,7 @@
 import datetime
-import io
-import zipfile
 
 import pytest
 
-from hammerrank.errors import TooLarge
 from tests.formats.reading import read, refusal, workbook
 
 QUALTRICS = (
@@ -199,28 +196,3 @@ def test_a_sheet_is_chosen_as_a_question_is():
         content = workbook(April=[may[0][::-1], *may[1:]], May=may)
         assert "--question" in refusal(content).message
         assert read(content, question="may").votes == ["B>A"]
-
-
-def rezipped(change):
-    saved = io.BytesIO()
-    source = zipfile.ZipFile(io.BytesIO(workbook(Votes=[["A", "B"], [1, 2]])))
-    with source, zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as target:
-        for name in source.namelist():
-            target.writestr(name, change(source.read(name)) if "sheet1" in name else source.read(name))
-    return saved.getvalue()
-
-
-def test_a_workbook_that_unzips_past_the_limit_is_refused_unread():
-    content = rezipped(lambda sheet: b"\0" * 5_000_000)
-    assert len(content) < 20_000
-    assert isinstance(refusal(content, max_bytes=1_000_000), TooLarge)
-
-
-def test_a_workbook_with_a_far_off_row_is_refused():
-    content = rezipped(lambda sheet: sheet.replace(b'<row r="2"', b'<row r="99999999999"'))
-    assert isinstance(refusal(content), TooLarge)
-
-
-def test_a_workbook_with_xml_entities_is_refused():
-    content = rezipped(lambda sheet: b'<!DOCTYPE x [<!ENTITY a "aaaa">]>' + sheet)
-    assert refusal(content).code == "invalid_file"

@@ -5,7 +5,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +13,11 @@ import numpy as np
 
 from hammerrank.engine.rules import require_choice
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import amounts
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, Batch
 from hammerrank.formats.lists import EXPORT_MARK
-from hammerrank.formats.options import DEFAULT_MAX_WEIGHT
-from hammerrank.formats.phrases import quoted
-from hammerrank.formats.spreadsheet import as_spreadsheet_text
+from hammerrank.formats.spreadsheet import FORMULA_SIGNS, as_spreadsheet_text
 
 if TYPE_CHECKING:
     from hammerrank.reports.ranking import RankingReport
@@ -54,7 +53,7 @@ class Export:
 
     def counted(self) -> Iterator[Votes]:
         for batch in self.batches():
-            votes = batch.counted().votes
+            votes = batch.counted().votes.reduced()
             yield votes if votes.lengths.all() else votes.take(np.flatnonzero(votes.lengths))
 
 
@@ -62,10 +61,8 @@ def write_votes(format: str, export: Export) -> Iterator[bytes]:
     """A format that cannot hold a vote or a name raises `InvalidInput` here, before any byte is given."""
     require_choice("format", format, EXPORT_TYPES)
     writers = {"jsonl": _jsonl, "csv": _csv, "tsv": _tsv, "preflib": _preflib, "abif": _abif}
-    if format == "tsv":
-        _refuse_ties(export)
-    if format == "abif":
-        _refuse_unbracketable(export.names)
+    if format in ("tsv", "preflib", "abif"):
+        _require_fit(format, export)
     return _in_chunks(writers[format](export))
 
 
@@ -122,7 +119,7 @@ def _jsonl(export: Export) -> Iterator[str]:
         rankings = _spelled(batch.votes, names, ",", ",", "[]")
         voters, details = batch.voters or repeat(None), batch.details or [{}] * len(rankings)
         for ranking, weight, voter, more in zip(
-            rankings, batch.votes.weights.tolist(), voters, details, strict=False
+            rankings, amounts(batch.votes.weights, batch.votes.unit), voters, details, strict=False
         ):
             rest = to_json({"weight": weight, "voter": voter, **more}).decode()
             yield f'{{"ranking":[{ranking}],{rest[1:]}\n'
@@ -135,7 +132,7 @@ def _csv(export: Export) -> Iterator[str]:
     csv.writer(header, quoting=csv.QUOTE_ALL).writerow(headings)
     yield _BYTE_ORDER_MARK + header.getvalue()
     for votes in export.counted():
-        for vote, weight in zip(votes, votes.weights.tolist(), strict=True):
+        for vote, weight in zip(votes, amounts(votes.weights, votes.unit), strict=True):
             cells = [""] * len(export.names)
             for rank, place in enumerate(vote, 1):
                 for item in place:
@@ -143,16 +140,19 @@ def _csv(export: Export) -> Iterator[str]:
             yield f"{weight},{','.join(cells)}\r\n"
 
 
-def _refuse_ties(export: Export) -> None:
-    if not all(votes.opens_place.all() for votes in export.counted()):
-        raise InvalidInput("cannot_export", "Some votes have ties, which TSV cannot hold. Use csv or jsonl.")
+def _require_fit(format: str, export: Export) -> None:
+    for votes in export.counted():
+        if votes.unit > 1 or (format == "tsv" and not votes.opens_place.all()):
+            extra = "weights with decimals" if votes.unit > 1 else "ties"
+            message = f"Some votes have {extra}, which {format} cannot hold. Use csv or jsonl."
+            raise InvalidInput("cannot_export", message)
 
 
 def _tsv(export: Export) -> Iterator[str]:
     """What `rank` reads: a line for each unit of weight."""
     # Escaped, since a spreadsheet that also splits at these would find the start of a formula after one.
     names = json.dumps([*export.names], ensure_ascii=False)
-    for mark in "=+@":
+    for mark in FORMULA_SIGNS:
         names = names.replace(mark, f"\\u{ord(mark):04x}")
     yield f'{EXPORT_MARK}"unranked": "{export.unranked}", "items": {names}}}\n'
     cells = list(map(as_spreadsheet_text, export.names))
@@ -166,8 +166,10 @@ def _preflib(export: Export) -> Iterator[str]:
     numbers = [str(number) for number in range(1, len(export.names) + 1)]
     orders: Counter[str] = Counter()
     for votes in export.counted():
+        # Tied items go by number, or one order could be spelled in two ways.
+        in_order = replace(votes, items=votes.items[np.lexsort((votes.items, votes.opens_place.cumsum()))])
         for order, weight in zip(
-            _spelled(votes, numbers, ",", ",", "{}"), votes.weights.tolist(), strict=True
+            _spelled(in_order, numbers, ",", ",", "{}"), votes.weights.tolist(), strict=True
         ):
             orders[order] += weight
     header = {
@@ -181,17 +183,7 @@ def _preflib(export: Export) -> Iterator[str]:
         **{f"ALTERNATIVE NAME {number}": name for number, name in enumerate(export.names, 1)},
     }
     yield from (f"# {label}: {value}\n" for label, value in header.items())
-    for order, total in orders.most_common():
-        # A line heavier than an import accepts is split.
-        for done in range(0, total, DEFAULT_MAX_WEIGHT):
-            yield f"{min(total - done, DEFAULT_MAX_WEIGHT)}: {order}\n"
-
-
-def _refuse_unbracketable(names: Sequence[str]) -> None:
-    for name in names:
-        if "]#" in "".join(name.split()):
-            message = f"ABIF cannot hold the name {quoted(name)}, where # follows ]. Use csv or jsonl."
-            raise InvalidInput("cannot_export", message)
+    yield from (f"{total}: {order}\n" for order, total in orders.most_common())
 
 
 def _abif(export: Export) -> Iterator[str]:
@@ -200,7 +192,9 @@ def _abif(export: Export) -> Iterator[str]:
         yield f"{{title: {_json(export.title)}}}\n"
     yield f'{{unranked: "{export.unranked}"}}\n'
     tokens = [f"I{number}" for number in range(1, len(export.names) + 1)]
-    yield from (f"={token}:[{name}]\n" for token, name in zip(tokens, export.names, strict=True))
+    for token, name in zip(tokens, export.names, strict=True):
+        # Brackets cannot hold a closing one, but a quoted string can hold anything.
+        yield f"={token}:{_json(name)}\n" if "]" in name else f"={token}:[{name}]\n"
     for votes in export.counted():
         for order, weight in zip(_spelled(votes, tokens, ">", "="), votes.weights.tolist(), strict=True):
             yield f"{weight}:{order}\n"

@@ -15,6 +15,7 @@ CONTAINERS = ("csv", "tsv", "xlsx")
 
 FORMATS = (
     *("auto", "plain", "lists", *LIST_SEPARATORS, "json", "jsonl", "preflib", "abif", "blt"),
+    *("cvotes", "debian"),
     *CONTAINERS,
     *TABLE_LAYOUTS,
 )

@@ -4,12 +4,15 @@ import codecs
 import io
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import BinaryIO
 
 from hammerrank.errors import InvalidInput
 
 BLOCK_BYTES = 1 << 19
+
+# Any other encoding could only be guessed from statistics, which garbles names unnoticed.
+_ENCODINGS = ("utf-8", "utf-16", "utf-32", "windows-1252")
 
 
 class TextFile:
@@ -72,13 +75,12 @@ def _unmarked(block: str) -> str:
 
 
 def _encoding_of(source: BinaryIO) -> str:
-    blocks = iter(lambda: source.read(BLOCK_BYTES) + source.readline(), b"")
-    telling = next((block for block in blocks if not block.isascii()), None)
-    if telling is None:
-        return "utf-8"
-    from bs4.dammit import UnicodeDammit
+    """Leading blocks of ASCII are the same in UTF-8 and Windows-1252, so the next one decides."""
+    blocks = iter(lambda: source.read(BLOCK_BYTES) + source.readline(BLOCK_BYTES), b"")
+    for block in filterfalse(bytes.isascii, blocks):
+        import chardet
 
-    whole_characters = telling + bytes(-len(telling) % 4)  # a line feed is only part of one in UTF-16
-    found = UnicodeDammit(whole_characters, user_encodings=["utf-8", "windows-1252"]).original_encoding
-    # Any other answer is a statistical guess, which can garble names unnoticed.
-    return found if found and found.startswith(("utf-", "windows-1252")) else "utf-8"
+        sample = block + b"\n"  # or a last `é` in Windows-1252 would pass for UTF-8 that was cut short
+        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
+        return str(found or "utf-8").lower()
+    return "utf-8"

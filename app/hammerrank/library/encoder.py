@@ -14,6 +14,7 @@ from hammerrank.names import DEFAULT_MAX_ITEMS
 MAX_WEIGHT = 10**12
 ITEMS_PER_BATCH = 1 << 16
 
+_LEAVE_OUT = "Leave it out of the ranking."
 _TIE_TYPES = frozenset({set, frozenset, list})
 
 
@@ -39,6 +40,8 @@ class VoteEncoder:
         if isinstance(ranking, set | frozenset) or not hasattr(ranking, "__iter__"):
             message = f"A ranking is a list of items, best first, not a {type(ranking).__name__}."
             raise InvalidInput("invalid_vote", message)
+        if type(ranking) is not list:
+            refuse_table(ranking)
         items = list(ranking)
         places: Iterable[int] = range(len(items))
         if not _TIE_TYPES.isdisjoint(map(type, items)):
@@ -61,6 +64,7 @@ class VoteEncoder:
         return Votes(*(np.array(values, np.int64) for values in held))
 
     def batches(self, rankings: Iterable[Iterable[Any]], weights: Iterable[int] | None) -> Iterator[Votes]:
+        refuse_table(rankings)
         paired = zip(rankings, repeat(1) if weights is None else weights, strict=weights is not None)
         for ranking, weight in paired:
             self.add(ranking, weight)
@@ -78,8 +82,24 @@ class VoteEncoder:
         if len(self.ids) + len(new_items) > self._max_items:
             message = f"There are more than {self._max_items:,} items. Raise max_items if that is meant."
             raise LimitExceeded("too_many_items", message)
+        refuse_missing(new_items, "an item", _LEAVE_OUT)
         for item in new_items:
             self.ids[item] = len(self.ids)
+
+
+def refuse_table(value: object) -> None:
+    """A DataFrame iterates over its columns, which would pass for rankings."""
+    if hasattr(type(value), "columns"):
+        message = f"A {type(value).__name__} is not a list of rankings. Pass it to hammerrank.rank instead."
+        raise InvalidInput("invalid_vote", message)
+
+
+def refuse_missing(values: Iterable[Hashable], role: str, advice: str) -> None:
+    """NaN and pandas' NaT and NA are the values that do not equal themselves."""
+    for value in values:
+        same: object = value == value
+        if same is not True and same is not np.True_:
+            raise InvalidInput("invalid_vote", f"{value!r} is a missing value, not {role}. {advice}")
 
 
 def _distinct(items: list[Hashable]) -> set[Hashable]:
@@ -88,6 +108,7 @@ def _distinct(items: list[Hashable]) -> set[Hashable]:
     except TypeError as error:
         raise InvalidInput("invalid_vote", f"Items must be hashable, and ties not nested: {error}.") from None
     if len(distinct) < len(items):
+        refuse_missing(distinct, "an item", _LEAVE_OUT)
         repeated = next(item for item in items if items.count(item) > 1)
         raise InvalidInput("repeated_item", f"{repeated!r} is in the ranking twice. List each item once.")
     return distinct

@@ -17,7 +17,7 @@ from hammerrank.engine.ranking import Ranking, name_order, rank
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
-from hammerrank.library.encoder import VoteEncoder
+from hammerrank.library.encoder import VoteEncoder, refuse_missing, refuse_table
 from hammerrank.names import DEFAULT_MAX_ITEMS
 
 if TYPE_CHECKING:  # these are imported where they are used, so that a plain ranking does not wait for them
@@ -142,6 +142,7 @@ class Ranker:
 
 def combine_rankings(rankings: Iterable[Iterable[Any]]) -> list[Any]:
     """One ranking, best first, from many partial ones."""
+    refuse_table(rankings)
     ranker = Ranker()
     for ranking in rankings:
         ranker.add_ranking(ranking)
@@ -171,6 +172,7 @@ def ranking_confidence(
     numbers: dict[Hashable, int] = {None: -1}
     named = [None] * len(votes) if voters is None else voters
     numbered = np.array([numbers.setdefault(voter, len(numbers)) for voter in named], np.int64)
+    refuse_missing(numbers, "a voter", "Use None for a ranking with no voter.")
     if len(numbered) != len(votes):
         message = (
             f"There are {len(votes):,} rankings but {len(numbered):,} voters. Give one for each ranking."

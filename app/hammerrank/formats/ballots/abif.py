@@ -13,13 +13,16 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.text import TextFile
 
-DECLARATION = re.compile(r'=\s*([^:\s]+)\s*:\s*+(?:\[(.*?)\]|"(.*?)"|([^#\["]++))\s*+(?:#.*)?')
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_DECLARATION = re.compile(
+    rf'=\s*+(\[[^\]]*\]|{_STRING}|[^:\s]+)\s*:\s*+({_STRING}|\[.*?\]|".*?"|[^#\["]++)\s*+(?:#.*)?'
+)
 
 _VOTE = re.compile(r"([\d.]+)\s*[:*](.*)")
 _CLOCK_TIME = re.compile(r"\d\d?:\d\d\b(?!\s*[>=/](?!\s*\d\d?:))")
-_METADATA = re.compile(r'"?(title|unranked)"?\s*:\s*("(?:[^"\\]|\\.)*")')
+_METADATA = re.compile(rf'"?(title|unranked)"?\s*:\s*({_STRING})')
 _CHOICE = re.compile(
-    r'\s*+(\[[^\]]*\]|"[^"]*"|[^\[\]"#>=,/]++)\s*+(?:/\s*(-?\d+(?:\.\d+)?)\s*)?(?:([>=,])|(?:#.*)?$)'
+    rf'\s*+(\[[^\]]*\]|{_STRING}|[^\[\]"#>=,/]++)\s*+(?:/\s*(-?\d+(?:\.\d+)?)\s*)?(?:([>=,])|(?:#.*)?$)'
 )
 _NOT_SIMPLE = re.compile(r'[\[\]"#=,/]')
 
@@ -27,7 +30,7 @@ _NOT_SIMPLE = re.compile(r'[\[\]"#=,/]')
 def is_abif(head: str) -> bool:
     lines = [line.strip() for line in head.split("\n", 2_000)[:2_000]]
     lines = [line for line in lines if line and line[0] not in "#{"]
-    declares = any(line[0] == "=" and "[" in line and DECLARATION.fullmatch(line) for line in lines[:20])
+    declares = any(re.search(r':\s*[\["]', line) and _DECLARATION.fullmatch(line) for line in lines[:20])
     votes = [line for line in lines if _VOTE.match(line) and not _CLOCK_TIME.match(line)]
     is_empty_export = not lines and bool(re.match(r"\{\s*version\s*:", head))
     return declares or is_empty_export or 2 * len(votes) >= len(lines) > 0
@@ -40,9 +43,9 @@ def read_abif(text: TextFile, intake: Intake) -> Iterator[Batch]:
     declared_names = set(intake.items.names)
 
     def item_of(choice: str) -> int:
-        choice = choice.strip()
-        name = choice[1:-1] if choice.startswith(("[", '"')) else choice
-        if name in tokens and (name == choice or name not in declared_names):
+        name = _unquoted(choice)
+        # In brackets, a name goes before another item's token.
+        if name in tokens and (not choice.lstrip().startswith("[") or name not in declared_names):
             return tokens[name]
         return intake.items.find(name)
 
@@ -76,14 +79,22 @@ def _read_declarations(text: TextFile, intake: Intake) -> dict[str, int]:
             with intake.at(number):
                 if line[0] == "{":
                     _read_metadata(line, intake)
-                elif not (found := DECLARATION.fullmatch(line)):
+                elif not (found := _DECLARATION.fullmatch(line)):
                     message = f"A declaration looks like '=G:[Go]', not {quoted(line)}."
                     raise InvalidInput("invalid_row", message)
-                elif found[1] in tokens:
-                    raise InvalidInput("invalid_row", f"{quoted(found[1])} is declared twice.")
+                elif (token := _unquoted(found[1])) in tokens:
+                    raise InvalidInput("invalid_row", f"{quoted(token)} is declared twice.")
                 else:
-                    tokens[found[1]] = intake.items.declare(found[2] or found[3] or found[4] or found[1])
+                    tokens[token] = intake.items.declare(_unquoted(found[2]) or token)
     return tokens
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    if text.startswith('"'):
+        with suppress(ValueError):  # few programs escape anything
+            return str(json.loads(text))
+    return text[1:-1] if text.startswith(("[", '"')) else text
 
 
 def _read_metadata(line: str, intake: Intake) -> None:

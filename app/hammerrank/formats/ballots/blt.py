@@ -1,39 +1,57 @@
-"""BLT ballot files: `items seats`, withdrawn ids, `weight ids… 0` for each ballot, `0`, names, title."""
+"""BLT ballot files: `items seats`, withdrawn ids, `weight ids… 0` for each ballot, `0`, names, title.
+
+The format gives line breaks no meaning, but most programs write a ballot a line, and some of those write
+a skipped place as 0. Scottish councils' ballots are also published with commas, and without the zeros.
+"""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.ballots.blt_names import names_after_ballots, names_in_cells
+from hammerrank.formats.ballots.rows import row_of_places
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.items import NO_ITEM
 from hammerrank.formats.lookup import Lookup
-from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.phrases import count_of, quoted, some_of
 from hammerrank.formats.text import TextFile
 
+Ballots = Iterator[tuple[int, list[str]]]
+"""Each ballot's line, and its weight followed by its places."""
+
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_START = re.compile(r"\s*\d+( +|\s+)\d+(?:\s+[-(\d]|\s*#)")
+_START = re.compile(r"\s*\d+( +|\s+)\d+(?:\s+[-(\[\d]|\s*#)")
 _END_OF_BALLOTS = re.compile(r'\s0\s+0\s+"')
-_NAME_AND_PARTY = r'"([^"]+)"\s+"([^"]*)"'
 _BALLOT_LINE = re.compile(r"\d[ \t]+0[ \t]*$", re.MULTILINE)
+_WITH_COMMAS = re.compile(r"\s*+(\d{1,9})(?:, ?\d+| \d+,)[, ]*+\n((?:[-\d,.= ]*+\n)++)")
+_OPTION = re.compile(r"\[([^\[\]]*)\]")
+_FIRST_CANDIDATE = re.compile(r'"?Candidate ?1"?,', re.IGNORECASE)
 
 
 def is_blt(head: str) -> bool:
     head = _COMMENT_LINE.sub("", head)
-    start = _START.match(head)
-    if not start:
+    if (start := _START.match(head)) and not _WITH_COMMAS.match(head):
+        return bool(_END_OF_BALLOTS.search(head) or (start[1].startswith(" ") and _BALLOT_LINE.search(head)))
+    if not (start := _WITH_COMMAS.match(head)):
         return False
-    return bool(_END_OF_BALLOTS.search(head) or (start[1].startswith(" ") and _BALLOT_LINE.search(head)))
+    rows = [line.replace(",", " ").split() for line in start[2].split("\n") if line.strip(", ")]
+    if start.end() < len(head):
+        return rows[-1:] == [["0"]] or bool(_FIRST_CANDIDATE.match(head, start.end()))
+    # The names are further down. In lists of numbers, a row's first would not come again in it.
+    places = {place for row in rows for place in row[1:]}
+    are_candidates = all(
+        len(place) < 10 and place.isdigit() and int(place) <= int(start[1]) for place in places
+    )
+    return len(rows) > 1000 and are_candidates and 10 * sum(row[0] in row[1:] for row in rows) > len(rows)
 
 
 def read_blt(text: TextFile, intake: Intake) -> Iterator[Batch]:
     intake.layout = "blt"
     intake.set_unranked("last")
-    # The names come last, so a first pass finds them.
-    first_pass = _Sections(text, intake)
-    for _ in first_pass.ballots():
-        pass
-    numbers = _declare(first_pass, intake)
+    walk = _first_pass(text, intake)  # the names come last
+    numbers = _declare(walk, intake)
 
     def place_of(token: str) -> list[int]:
         if unknown := [number for number in token.split("=") if number.lstrip("0") not in numbers]:
@@ -41,34 +59,41 @@ def read_blt(text: TextFile, intake: Intake) -> Iterator[Batch]:
         return [numbers[number.lstrip("0")] for number in token.split("=")]
 
     places, weights = Lookup(place_of), Lookup(intake.weight)
-    places["-"] = []  # a skipped place
+    places["-"] = places["0"] = []  # a skipped place
 
     def row_of(ballot: list[str]) -> Row:
-        ranked = [places[token] for token in ballot[1:]]
-        items = [item for place in ranked for item in place]
-        return Row(items, [number for number, place in enumerate(ranked) for _ in place], weights[ballot[0]])
+        weight, *tokens = ballot if walk.has_weights else ["1", *ballot]
+        return row_of_places([places[token] for token in tokens], weights[weight])
 
-    return intake.parse(_Sections(text, intake).ballots(), row_of)
+    return intake.parse(_Walk(text, intake, walk.by_line).ballots(), row_of)
 
 
-class _Sections:
-    """Walks the file token by token, since its line breaks carry no meaning."""
+@dataclass
+class _Walk:
+    """One pass over the file. `by_line` takes each line for a ballot; otherwise every 0 ends one."""
 
-    def __init__(self, text: TextFile, intake: Intake) -> None:
-        self.count = 0
-        self.withdrawn: set[str] = set()
-        self.tail = ""
-        """What follows the ballots, once they are read."""
-        self._lines = enumerate(text.lines(), 1)
-        self._intake = intake
+    text: TextFile
+    intake: Intake
+    by_line: bool
+    header: list[str] = field(default_factory=list)
+    withdrawn: set[str] = field(default_factory=set)
+    nicknames: list[str] = field(default_factory=list)
+    has_ids: bool = False
+    has_weights: bool = True
+    tail: list[str] | None = None
+    """The lines after the ballots. None if the ballots did not end as they should."""
 
-    def ballots(self) -> Iterator[tuple[int, list[str]]]:
-        """Each ballot's line, and its weight followed by its places."""
-        header: list[str] = []
+    def __post_init__(self) -> None:
+        self.has_commas = bool(_WITH_COMMAS.match(_COMMENT_LINE.sub("", self.text.head)))
+
+    def ballots(self) -> Ballots:
+        lines = enumerate(self.text.lines(), 1)
         ballot: list[str] = []
-        for number, line in self._lines:
-            bare = line.partition("#")[0].partition('"')[0]
-            tokens = (re.sub(r" ?= ?", "=", " ".join(bare.split())) if "=" in bare else bare).split()
+        for number, line in lines:
+            if self.has_commas and _FIRST_CANDIDATE.match(line):
+                self.tail = [line, *(line for _, line in lines)]
+                return
+            tokens = self._tokens(line, number)
             for index, token in enumerate(tokens):
                 if ballot:
                     if token == "0":
@@ -76,53 +101,110 @@ class _Sections:
                         ballot = []
                     else:
                         ballot.append(token)
-                elif len(header) < 2:
-                    header.append(token)
-                    self._read_header(header, number)
-                elif token == "0" and not _more(tokens, index):
+                elif token == "0" and not any(after[0].isdigit() for after in tokens[index + 1 : index + 2]):
                     rest = line[line.index('"') :] if '"' in line.partition("#")[0] else ""
-                    self.tail = "\n".join([rest, *(line for _, line in self._lines)])
+                    self.tail = [rest, *(line for _, line in lines)]
                     return
                 elif token.startswith("-"):
                     self.withdrawn.add(token[1:])
-                elif not token.startswith("("):  # a ballot's id
+                elif not self.by_line:
                     ballot = [token]
+                elif tokens[-1] == "0" or self.has_commas:
+                    yield number, tokens[index : -1 if tokens[-1] == "0" else None]
+                    break
+                else:
+                    return
+
+    def is_no_candidate(self, token: str) -> bool:
+        return token.isdecimal() and int(token[:18]) > int(self.header[0][:18])
+
+    def _tokens(self, line: str, number: int) -> list[str]:
+        bare = line.partition("#")[0].partition('"')[0]
+        if self.has_commas:
+            bare = bare.replace(",", " ")
+        if "[" in bare:
+            bare = _OPTION.sub(self._read_option, bare)
+        if "=" in bare:
+            bare = re.sub(r" ?= ?", "=", " ".join(bare.split()))
+        if "(" in bare:  # a ballot's id
+            bare, self.has_ids = re.sub(r"\([^()]*\)", " ", bare), True
+        tokens = bare.split()
+        while tokens and len(self.header) < 2:
+            self.header.append(tokens.pop(0))
+            with self.intake.at(number):
+                if not self.header[-1].isdecimal():
+                    raise InvalidInput(
+                        "invalid_file", "A BLT file starts with its numbers of items and seats."
+                    )
+                self.intake.items.require_room(int(self.header[0][:18]))
+        return tokens
+
+    def _read_option(self, option: re.Match[str]) -> str:
+        """Droop's options. The others say how to count, not what the ballots are."""
+        name, *values = option[1].split() or [""]
+        if name == "withdrawn":
+            self.withdrawn.update(values)
+        elif name == "nick":
+            self.nicknames = values
+        return " "
+
+
+def _first_pass(text: TextFile, intake: Intake) -> _Walk:
+    """Finds the names, and whether a 0 inside a line skips a place or ends a ballot."""
+    lines = _Walk(text, intake, by_line=True)
+    ballots = with_zeros = first_zero = 0
+    breaks_rules, starts = False, set()
+    for number, (weight, *places) in lines.ballots():
+        ballots += 1
+        if lines.has_ids:
+            starts.add("again" if weight in places else weight)
+        if "0" in places:
+            with_zeros, first_zero = with_zeros + 1, first_zero or number
+            named = [place for place in places if place != "0"]
+            breaks_rules |= len(set(named)) < len(named) or any(map(lines.is_no_candidate, named))
+    if lines.tail is None or (with_zeros and not lines.has_commas):
+        flowing = _Walk(text, intake, by_line=False)
+        for _ in flowing.ballots():
+            pass
+        # Where zeros skip places, two in a row would end the ballots early and leave some among the names.
+        flows = flowing.tail is not None and (lines.tail is None or flowing.tail == lines.tail)
+        if flows and (lines.tail is None or (breaks_rules and 2 * with_zeros > ballots)):
+            return flowing
+        if flows and 2 * with_zeros > ballots:
+            message = (
+                "A 0 inside this line may skip a place or end a ballot. "
+                "Write one ballot a line, with - for a skipped place."
+            )
+            raise intake.located(InvalidInput("ambiguous_layout", message), first_zero)
+    if lines.tail is None:
         raise InvalidInput("invalid_file", "This BLT file is cut short: no lone 0 ends its ballots.")
-
-    def _read_header(self, header: list[str], line: int) -> None:
-        with self._intake.at(line):
-            if not header[-1].isdecimal():
-                raise InvalidInput("invalid_file", "A BLT file starts with its numbers of items and seats.")
-            self.count = int(header[0][:18])
-            self._intake.items.require_room(self.count)
-
-
-def _more(tokens: list[str], index: int) -> bool:
-    """Whether numbers follow a 0 on its line, which makes it a weight."""
-    return index + 1 < len(tokens) and tokens[index + 1][0].isdigit()
+    # After a ballot's id OpenSTV writes the weight 1, while Droop goes straight to the candidates.
+    lines.has_weights = len(starts) < 2 or any(not s.isdecimal() or lines.is_no_candidate(s) for s in starts)
+    if not lines.has_weights:
+        intake.note("Each ballot has an id and no weight, so it counts once.")
+    if with_zeros:
+        intake.note(
+            f"A 0 was read as a skipped place in {count_of(with_zeros, 'line')}, from line {first_zero}."
+        )
+    return lines
 
 
-def _declare(sections: _Sections, intake: Intake) -> dict[str, int]:
-    """Each candidate's number with its item id."""
-    tail, count = _COMMENT_LINE.sub("", sections.tail).strip(" \t\n\x1a"), sections.count
-    lines = [line.strip() for line in tail.split("\n") if line.strip()]
-    if not tail.startswith('"'):
-        names = [line for line in lines if not _BALLOT_LINE.search(line)]
-    elif len(lines) >= count and all(re.fullmatch(r'"(?:(?!"\s+").)*"', line) for line in lines[:count]):
-        names = [line.removeprefix('"').removesuffix('"').replace('""', '"') for line in lines]
-    elif len(lines) >= count > 1 and all(re.fullmatch(_NAME_AND_PARTY, line) for line in lines[:count]):
-        names = [re.sub(_NAME_AND_PARTY, r"\1 (\2)", line).removesuffix(" ()").strip('"') for line in lines]
-    else:
-        names = [" ".join(name.split("\n")) for name in re.findall(r'"([^"]*)"|#.*', tail) if name]
+def _declare(walk: _Walk, intake: Intake) -> dict[str, int]:
+    """Each candidate's number, and any nickname, with its item id."""
+    count = int(walk.header[0][:18])
+    names = (names_in_cells if walk.has_commas else names_after_ballots)(walk.tail or [], count)
     if len(names) < count:
         message = f"The file declares {count:,} candidates, but names {len(names):,} after its ballots."
         raise InvalidInput("invalid_file", message)
     if len(names) > count:
         intake.set_title(names[count])
     numbered = {str(number): name for number, name in enumerate(names[:count], 1)}
-    if withdrawn := [name for number, name in numbered.items() if number in sections.withdrawn]:
+    nicknamed = dict(zip(walk.nicknames, numbered, strict=False))
+    walk.withdrawn = {nicknamed.get(number, number) for number in walk.withdrawn}
+    if withdrawn := [name for number, name in numbered.items() if number in walk.withdrawn]:
         intake.note(f"Withdrawn, and left out of every vote: {some_of(withdrawn)}.")
-    return {
-        number: NO_ITEM if number in sections.withdrawn else intake.items.declare(name)
+    ids = {
+        number: NO_ITEM if number in walk.withdrawn else intake.items.declare(name)
         for number, name in numbered.items()
     }
+    return ids | {nickname: ids[number] for nickname, number in nicknamed.items()}

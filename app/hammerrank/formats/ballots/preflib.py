@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.ballots.rows import row_of_places
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.lookup import Lookup
@@ -51,8 +52,7 @@ def read_preflib(text: TextFile, intake: Intake) -> Iterator[Batch]:
         if "{" not in order:
             return Row([ids[token] for token in order.split(",") if token], None, weights[weight])
         places = [(tie or single).split(",") for tie, single in _PLACE.findall(order)]
-        items = [ids[token] for place in places for token in place]
-        return Row(items, [number for number, place in enumerate(places) for _ in place], weights[weight])
+        return row_of_places([[ids[token] for token in place] for place in places], weights[weight])
 
     yield from intake.parse(votes, row_of)
     if stated.isdecimal() and stated != str(intake.total_weight):

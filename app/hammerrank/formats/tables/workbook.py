@@ -1,12 +1,13 @@
 """Excel workbooks (xlsx)."""
 
-import warnings
-import zipfile
+import zlib
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, BinaryIO
+from typing import BinaryIO
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile
 
-from hammerrank.errors import HammerrankError, InvalidInput, TooLarge
+from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.list_shape import lines_to_skip
@@ -14,10 +15,10 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import CONTAINERS, TABLE_LAYOUTS
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.choice import read_table
-from hammerrank.formats.tables.sheets import NumberedRow, Sheet
+from hammerrank.formats.tables.sheets import Sheet
+from hammerrank.formats.tables.xlsx import Attributes, Package
 
-_EXCEL_ROWS = 1 << 20
-_BYTES_PER_CELL = 10  # less than any stored cell takes, so only the gaps between far-flung cells exceed it
+_TRUE = ("1", "true")
 
 
 def read_workbook(source: BinaryIO, intake: Intake) -> Iterator[Batch]:
@@ -25,47 +26,50 @@ def read_workbook(source: BinaryIO, intake: Intake) -> Iterator[Batch]:
     wanted = intake.options.format
     if wanted not in ("auto", "lists", *CONTAINERS, *TABLE_LAYOUTS):
         raise InvalidInput("unknown_layout", f"The file is a workbook, not {wanted}. Leave out --format.")
+    sheets = read_sheets(source, intake)
+    return (wanted != "lists" and read_table(sheets, intake)) or _read_lists(sheets, intake)
+
+
+def read_sheets(source: BinaryIO, intake: Intake) -> list[Sheet]:
+    """The visible sheets that have anything in them."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            sheets = _visible_sheets(source, intake.options.max_bytes)
-    except HammerrankError:
+        sheets = list(_visible_sheets(Package(source, intake.options.max_bytes), intake))
+    except InvalidInput:
         raise
-    except Exception:  # openpyxl passes on whatever zipfile, zlib and its XML parser raise
+    except (ValueError, LookupError, OSError, EOFError, RuntimeError, BadZipFile, ExpatError, zlib.error):
         message = "The file cannot be opened as an xlsx workbook. Save it again as xlsx or CSV."
         raise InvalidInput("invalid_file", message) from None
     if not sheets:
         raise InvalidInput("empty_file", "The workbook has no visible sheet with anything in it.")
-    return (wanted != "lists" and read_table(sheets, intake)) or _read_lists(sheets, intake)
-
-
-def _visible_sheets(source: BinaryIO, max_bytes: int) -> list[Sheet]:
-    too_large = TooLarge("file_too_large", f"The workbook unpacks to more than {max_bytes:,} bytes. Use CSV.")
-    with zipfile.ZipFile(source) as archive:  # which never gives more of a member than its stated size
-        if sum(member.file_size for member in archive.infolist()) > max_bytes:
-            raise too_large
-    import openpyxl
-
-    workbook = openpyxl.load_workbook(source, read_only=True, data_only=True, keep_links=False)
-    sheets, cells = [], 0
-    for worksheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
-        stream: Any = worksheet
-        stream.reset_dimensions()  # some programs state them wrongly
-        rows: list[NumberedRow] = []
-        for number, values in enumerate(stream.iter_rows(values_only=True), 1):
-            cells += len(values) + 1
-            if number > _EXCEL_ROWS or cells * _BYTES_PER_CELL > max_bytes:
-                raise too_large
-            if values.count(None) < len(values):
-                rows.append((number, list(map(_text_of, values))))
-        if (sheet := Sheet(worksheet.title, partial(iter, rows))).sample:
-            sheets.append(sheet)
     return sheets
 
 
-def _text_of(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
+def _visible_sheets(package: Package, intake: Intake) -> Iterator[Sheet]:
+    # Imported here, so that a text file does not wait for openpyxl.
+    from openpyxl.utils.datetime import MAC_EPOCH
+
+    from hammerrank.formats.tables.worksheet import Book, Worksheet
+
+    main = dict(package.relations("").values())["officeDocument"]
+    relations, book, parts = package.relations(main), Book(package), {}
+
+    def start(tag: str, attributes: Attributes) -> None:
+        if tag == "sheet" and attributes.get("state", "visible") == "visible":
+            kind, part = relations[{key.rpartition(":")[2]: id for key, id in attributes.items()}["id"]]
+            if kind == "worksheet":
+                parts[attributes["name"]] = part
+        elif tag == "workbookPr" and attributes.get("date1904") in _TRUE:
+            book.epoch = MAC_EPOCH
+        elif tag == "calcPr":
+            book.is_uncalculated = attributes.get("fullCalcOnLoad") in _TRUE
+
+    package.parse(main, start)
+    book.read_shared_parts(dict(relations.values()))
+    for name, part in parts.items():
+        worksheet = Worksheet(book, name, part)
+        intake.notes += worksheet.notes
+        if (sheet := Sheet(name, partial(iter, worksheet.rows))).sample:
+            yield sheet
 
 
 def _read_lists(sheets: list[Sheet], intake: Intake) -> Iterator[Batch]:

@@ -1,0 +1,76 @@
+"""The Condorcet Election Format: `#/Candidates: A ; B ; C`, then `tags || A > B = C ^7 * 42`."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.ballots.rows import row_of_places
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.intake import Intake, Row
+from hammerrank.formats.items import NO_ITEM
+from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.text import TextFile
+
+_PARAMETER = re.compile(
+    r"^[ \t]*+#/ *+(candidates|implicit ranking|weight allowed|number of seats|voting methods?) *+:(.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_VOTE = re.compile(r"([^*^<;]*+)(?:\^\s*([0-9]{1,18})\s*)?(?:\*\s*([0-9]{1,18}))?")
+_BLANK_VOTE = "/EMPTY_RANKING/"
+
+
+def is_cvotes(head: str) -> bool:
+    return head.lstrip().startswith("#") and bool(_PARAMETER.search(head))
+
+
+def read_cvotes(text: TextFile, intake: Intake) -> Iterator[Batch]:
+    intake.layout = "cvotes"
+    header = list(takewhile(lambda line: line.strip()[:1] in ("", "#"), text.lines()))
+    parameters = {name.lower(): value.strip() for name, value in _PARAMETER.findall("\n".join(header))}
+    intake.set_unranked("last" if _flag(parameters, "implicit ranking", "true") else "ignore")
+    has_weights = _flag(parameters, "weight allowed", "false")
+    names = filter(None, map(str.strip, parameters.get("candidates", "").partition("#")[0].split(";")))
+    candidates = {name: intake.items.declare(name) for name in dict.fromkeys(names)}
+    strangers: list[str] = []
+
+    def item_of(name: str) -> int:
+        if not candidates or not (name := name.strip()):
+            return intake.items.find(name)
+        if name not in candidates and name not in strangers:
+            strangers.append(name)
+            intake.items.require_room(len(strangers))
+        return candidates.get(name, NO_ITEM)
+
+    ids, weights = Lookup(item_of), Lookup(intake.weight)
+
+    def row_of(line: str) -> Row | None:
+        if "#/" in line and _PARAMETER.match(line):
+            raise InvalidInput("invalid_row", "Parameters must come before the first vote.")
+        if not (line := line.partition("#")[0].rpartition("||")[2].strip()):
+            return None
+        if not (vote := _VOTE.fullmatch(line)):
+            raise InvalidInput("invalid_row", f"A vote looks like 'A > B = C ^7 * 42', not {quoted(line)}.")
+        ranking, weight, times = vote.groups("1")
+        if vote[2] and not has_weights:
+            intake.note("Weights after ^ were not used, since the file has no '#/Weight Allowed: true'.")
+        elif int(weight) > 1:
+            intake.note("A vote with a weight after ^ counts as that many voters.")
+            times = str(int(times) * int(weight))
+        if ranking.strip() == _BLANK_VOTE:
+            return Row([])
+        places = [[ids[name] for name in tie.split("=")] for tie in ranking.split(">")]
+        return row_of_places(places, weights[times])
+
+    lines = enumerate(text.lines(), 1)
+    yield from intake.parse(((number, line) for number, line in lines if number > len(header)), row_of)
+    if strangers:
+        intake.note(f"Not among the candidates, and left out of every vote: {some_of(strangers)}.")
+
+
+def _flag(parameters: dict[str, str], name: str, default: str) -> bool:
+    value = parameters.get(name, default).partition("#")[0].strip().lower()
+    if value not in ("true", "false"):
+        raise InvalidInput("invalid_file", f"'#/{name.title()}' is true or false, not {quoted(value)}.")
+    return value == "true"
