@@ -105,7 +105,7 @@ def test_accents_survive_the_usual_encodings(encoding):
 
 def test_another_encoding_is_named_with_an_option():
     assert read("Москва,Тверь\n".encode("koi8-r"), encoding="koi8-r").names == ["Москва", "Тверь"]
-    assert "--encoding" in refusal("A,B\n".encode("utf-16-le")).message
+    assert "`encoding=" in refusal("A,B\n".encode("utf-16-le")).message
     assert "--encoding" in refusal("A,B\n", encoding="rot13").message
 
 

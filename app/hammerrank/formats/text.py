@@ -8,6 +8,7 @@ from itertools import chain, filterfalse
 from typing import BinaryIO
 
 from hammerrank.errors import InvalidInput
+from hammerrank.option_names import option
 
 BLOCK_BYTES = 1 << 19
 
@@ -59,9 +60,7 @@ class TextFile:
         return text
 
     def _undecodable(self, line: int) -> InvalidInput:
-        message = (
-            f"Line {line} is not {self.encoding} text. If it is text, name its encoding with --encoding."
-        )
+        message = f"Line {line} is not {self.encoding} text. If it is text, give its {option('encoding')}."
         return InvalidInput("invalid_encoding", message)
 
 
@@ -80,7 +79,7 @@ def _encoding_of(source: BinaryIO) -> str:
     for block in filterfalse(bytes.isascii, blocks):
         import chardet
 
-        sample = block + b"\n"  # or a last `é` in Windows-1252 would pass for UTF-8 that was cut short
-        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
+        # Were `max_bytes` reached, a last `é` in Windows-1252 would pass for UTF-8 that was cut short.
+        found = chardet.detect(block, max_bytes=len(block) + 1, include_encodings=_ENCODINGS)["encoding"]
         return str(found or "utf-8").lower()
     return "utf-8"

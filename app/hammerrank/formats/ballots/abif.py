@@ -12,6 +12,7 @@ from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.text import TextFile
+from hammerrank.option_names import option
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _DECLARATION = re.compile(
@@ -57,7 +58,8 @@ def read_abif(text: TextFile, intake: Intake) -> Iterator[Batch]:
             return None
         if not (vote := _VOTE.match(line)):
             message = (
-                f"An ABIF vote looks like '27: A>B=C', not {quoted(line)}. For lists, add --format lists."
+                f"An ABIF vote looks like '27: A>B=C', not {quoted(line)}. "
+                f"For lists, add {option('format', 'lists')}."
             )
             raise InvalidInput("invalid_row", message)
         weight, order = weights[vote[1]], vote[2].strip()
