@@ -1,6 +1,7 @@
 """Routes that know their caller before they read a body, and the answers they share."""
 
 from collections.abc import Callable, Coroutine
+from functools import cached_property
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
@@ -8,6 +9,7 @@ from fastapi.routing import APIRoute
 from starlette.types import Receive, Scope
 
 from hammerrank.http.call import Call
+from hammerrank.http.queries import checked_query, parameter_names
 from hammerrank.names import SLUG_PATTERN
 from hammerrank.service.access import policy
 from hammerrank.service.results.documents import Document
@@ -21,6 +23,10 @@ PageSize = Annotated[int, Query(ge=1, le=1_000)]
 class Route(APIRoute):
     """Gives the endpoint a `Call`. A dependency could not, as FastAPI reads the body before those run."""
 
+    @cached_property
+    def query_names(self) -> list[str]:
+        return list(parameter_names(self.dependant))
+
     def admit(self, call: Call) -> None:
         """Raises if this caller may not use the route at all."""
 
@@ -29,6 +35,8 @@ class Route(APIRoute):
         call.service = scope["state"]["service"]
         call.caller = await call.identify()
         self.admit(call)
+        if scope["query_string"]:
+            scope["query_string"] = checked_query(scope["query_string"], self.query_names, self.path)
         if self.body_field:
             await call.read_json()
         return call

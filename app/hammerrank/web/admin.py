@@ -3,8 +3,6 @@
 from typing import Annotated, Any
 
 from fastapi import Query, Response
-from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
 
 from hammerrank.formats import FORMATS
 from hammerrank.http.call import Call
@@ -77,17 +75,12 @@ async def show_keys(call: Call, kind: OwnerKind, slug: Slug) -> Response:
 
 
 @admin_router.get("/admin/questions/{slug}/votes")
-async def show_votes(call: Call, slug: Slug) -> Response:
-    given = {name: value for name, value in call.query_params.items() if value}  # a form sends its blanks
-    try:
-        query = VoteQuery.model_validate(given)
-    except ValidationError as error:
-        raise RequestValidationError(error.errors()) from None
+async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()]) -> Response:
     return await _tab(
         call,
         Owner("questions", slug),
         "votes",
-        given=given,
+        given=dict(call.query_params),
         which=query.model_dump(mode="json", include=set(VoteFilter.model_fields), exclude_none=True),
         found=await call.run(moderation.list_votes, slug, query),
     )

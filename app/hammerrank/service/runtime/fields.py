@@ -1,11 +1,12 @@
 """The kinds of value that requests are made of, each with its bounds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from rapidfuzz import fuzz, process
 
 from hammerrank.names import SLUG_PATTERN, SLUG_RULE
 
@@ -36,6 +37,31 @@ class Request(BaseModel):
     """A misspelt field is an error, not a setting silently ignored."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_field(cls, given: Any) -> Any:
+        known = cls.__pydantic_fields__
+        if isinstance(given, dict) and not given.keys() <= known.keys():
+            unknown = next(name for name in given if name not in known)
+            raise ValueError(describe_unknown("field", unknown, known))
+        return given
+
+
+def nearest_name(name: str, known: Collection[str]) -> str | None:
+    """The one that `name` could be a misspelling of."""
+    found = process.extractOne(name[:100].lower(), list(known), scorer=fuzz.ratio, score_cutoff=75)
+    return found[0] if found else None
+
+
+def describe_unknown(kind: str, name: str, known: Collection[str]) -> str:
+    if nearest := nearest_name(name, known):
+        advice = f"the nearest is {nearest!r}"
+    else:
+        advice = (
+            f"there {'is only' if len(known) == 1 else 'are'} {', '.join(map(repr, known)) or 'none here'}"
+        )
+    return f"There is no {kind} {name[:40]!r}; {advice}"
 
 
 def as_time(milliseconds: int) -> datetime:

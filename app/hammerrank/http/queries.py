@@ -1,0 +1,44 @@
+"""Unknown query parameters. FastAPI ignores them, so a misspelt filter would select everything."""
+
+import re
+from collections.abc import Collection, Iterator
+from urllib.parse import urlencode
+
+from fastapi.dependencies.models import Dependant
+from pydantic import BaseModel
+from starlette.datastructures import QueryParams
+
+from hammerrank.errors import InvalidInput
+from hammerrank.service.runtime.fields import describe_unknown, nearest_name
+
+# What mail programs, social networks and analytics add to a link.
+_is_tracking = re.compile(r"(utm|mc|mtm|pk|hsa)_.*|.*(clid|braid)|igsh(id)?|mkt_tok|ref|si").fullmatch
+
+
+def parameter_names(dependant: Dependant) -> Iterator[str]:
+    for parameter in dependant.query_params:
+        kind = parameter.field_info.annotation
+        is_model = isinstance(kind, type) and issubclass(kind, BaseModel)
+        yield from kind.model_fields if is_model else [parameter.alias]  # type: ignore[union-attr]
+    for dependency in dependant.dependencies:
+        yield from parameter_names(dependency)
+
+
+def checked_query(query: bytes, known: Collection[str], path: str) -> bytes:
+    """The query without what may be ignored. Any other unknown name is refused."""
+    given = QueryParams(query).multi_items()
+    for name in dict.fromkeys(name for name, _ in given if name not in known):
+        if not _may_be_ignored(name, known, path):
+            raise InvalidInput("invalid_request", f"{describe_unknown('parameter', name, known)}.")
+    # A form sends the fields that were left blank.
+    keeps_blanks = not path.startswith("/admin")
+    return urlencode([pair for pair in given if pair[0] in known and (pair[1] or keeps_blanks)]).encode()
+
+
+def _may_be_ignored(name: str, known: Collection[str], path: str) -> bool:
+    if name.startswith("_") or not name:
+        return True
+    if path.startswith("/api/"):
+        return False
+    # Links to public pages pick up names that no list could keep up with.
+    return bool(_is_tracking(name)) or not (path.startswith("/admin/") or nearest_name(name, known))
