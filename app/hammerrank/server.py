@@ -5,8 +5,9 @@ import sys
 
 from fastapi import FastAPI
 
+from hammerrank.api.app import create_api
 from hammerrank.settings import load_settings
-from hammerrank.web.site import create_site
+from hammerrank.web import errors, site
 
 SWITCH_SECONDS = 0.001
 ALLOCATIONS_PER_COLLECTION = 20_000
@@ -14,7 +15,7 @@ ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 def create_app() -> FastAPI:
-    app = create_site(load_settings())
+    app = create_api(load_settings(), site.ROUTERS, errors.answer)
     # A commit gives up the GIL many times, and by default waits 5 ms to get it back.
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()  # the modules loaded so far need not be searched for garbage again

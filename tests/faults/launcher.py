@@ -21,7 +21,8 @@ from sqlalchemy.engine.default import DefaultDialect
 
 from hammerrank.cli import serve
 from hammerrank.cli.main import main
-from hammerrank.service import sweep, wiring
+from hammerrank.service import wiring
+from hammerrank.service.files import imports
 from hammerrank.service.results import analyses
 from hammerrank.store import pairs
 from hammerrank.store.database import Database
@@ -102,7 +103,7 @@ def stall(original, *arguments, **options):
 
 
 around(analyses, "analyse_groups")(stall)
-around(sweep, "let_others_write")(stall)
+around(imports, "let_others_write")(stall)
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -10,7 +10,7 @@ from rapidfuzz import process
 
 from hammerrank.errors import RateLimited, Unavailable
 from hammerrank.service.access import rate_windows
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.throttle import REQUEST_COST, Throttle
 from hammerrank.service.catalogue.items import unknown_item
 from hammerrank.service.results.cache import Cache, Entry

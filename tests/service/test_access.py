@@ -9,10 +9,26 @@ from hammerrank.server import create_app
 from tests.support.question import Question, new_slug, ok, refused
 from tests.support.server import ADMIN_TOKEN, Server
 
-VISITORS_MAY_WRITE = {
-    ("POST", "/api/voters"),
-    ("POST", "/api/questions/{slug}/votes"),
-    ("DELETE", "/api/questions/{slug}/votes/{vote_id}"),
+OPEN_TO_ALL = {
+    *["GET /", "GET /admin", "GET /docs", "GET /docs/start.js", "GET /healthz", "GET /readyz"],
+    *["GET /api/questions", "GET /api/topics", "POST /api/voters"],
+    # Settings, items and the caller's own votes.
+    *["GET /api/questions/{slug}", "GET /api/topics/{slug}", "GET /api/{kind}/{slug}/items"],
+    *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],
+    *["GET /api/questions/{slug}/next-ballot", "GET /questions/{slug}/vote", "GET /topics/{slug}/vote"],
+    *["GET /questions/{slug}/qr.svg", "GET /topics/{slug}/qr.svg"],
+    # These leave out the results that the caller may not see, as the next test shows.
+    *["GET /questions/{slug}", "GET /questions/{slug}/embed", "GET /questions/{slug}/room"],
+    *["GET /topics/{slug}", "GET /topics/{slug}/items/{item_id}", "GET /api/{kind}/{slug}/items/{item_id}"],
+    *["GET /topics/{slug}/face-off", "GET /api/topics/{slug}/face-off", "GET /api/topics/{slug}/leaders"],
+}
+BLANK_FORMS = {"GET /admin/new/{kind}", "GET /admin/import"}
+BODIES = {
+    "votes": {"ranking": ["Ant", "Bee"]},
+    "batch": {"votes": [{"ranking": ["Ant", "Bee"]}]},
+    "invites": {"count": 1},
+    "exclude": {"ids": [1]},
+    "erasures": {"voter": "someone"},
 }
 ITEMS = ["Ant", "Bee", "Cat", "Dog"]
 
@@ -30,11 +46,16 @@ def routes():
 class Secret:
     """A topic with hidden results, whose votes differ from another's in all that a view could show."""
 
-    def __init__(self, server, order, weight, voters):
+    def __init__(self, server, order, weight, voters, **settings):
         self.slug = new_slug()
         self.question, self.other = Question(server, self.slug), Question(server, f"{self.slug}-2")
         questions = [{"slug": one.slug, "title": "Title"} for one in (self.question, self.other)]
-        body = {"title": "Title", "items": ITEMS, "questions": questions, "settings": {"results": "admin"}}
+        body = {
+            "title": "Title",
+            "items": ITEMS,
+            "questions": questions,
+            "settings": {"results": "admin", **settings},
+        }
         ok(server.admin.put(f"/api/topics/{self.slug}", json=body), 201)
         for question in (self.question, self.other):
             question.cast_all(
@@ -42,11 +63,32 @@ class Secret:
             )
 
     def requests(self, routes):
-        query = {"a": "Ant", "b": "Bee", "x": self.slug, "y": self.other.slug}
+        pair, axes = {"a": "Ant", "b": "Bee"}, {"x": self.slug, "y": self.other.slug}
+        queries = {"explain": pair, "why": pair, "face-off": pair, "scatter": axes}
         for method, pattern in routes:
             for kind in ("questions", "topics") if "{kind}" in pattern else [""]:
                 path = re.sub(r"{\w+}", "1", pattern.replace("{slug}", self.slug).replace("{kind}", kind))
-                yield method, pattern, path, query if re.search("explain|face-off|scatter", path) else {}
+                yield method, pattern, path, queries.get(path.rpartition("/")[2], {})
+
+
+def test_every_route_refuses_a_stranger_unless_it_is_listed_as_open(server, routes, new_question):
+    """Another question's key gets past the check for a token, so it is the use case that must refuse."""
+    secret, other = Secret(server, ITEMS, 1, 2, voting="invite"), new_question()
+    before = secret.question.export()
+
+    def answered(client):
+        for method, pattern, path, query in secret.requests(routes):
+            body = None if method == "GET" else BODIES.get(path.rpartition("/")[2], {})
+            with client.stream(method, path, params=query, json=body) as response:
+                if response.status_code not in (401, 403):
+                    yield f"{method} {pattern}"
+
+    assert set(answered(server.client())) == OPEN_TO_ALL
+    for stranger in (other.invite(), other.key()):
+        assert set(answered(stranger)) == OPEN_TO_ALL | BLANK_FORMS
+    for own in (secret.question.invite(), secret.question.key()):
+        assert [route for route in answered(own) if "/admin/" in route and route not in BLANK_FORMS] == []
+    assert secret.question.export().startswith(before)
 
 
 def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_question):
@@ -82,21 +124,6 @@ def test_public_results_never_name_a_voter(server, routes):
         for method, _, path, query in secret.requests(routes):
             if method == "GET" and "/events" not in path:
                 assert f"{secret.slug}voter" not in client.get(path, params=query).text, path
-
-
-def test_no_route_lets_another_than_the_admin_change_anything(server, routes):
-    secret = Secret(server, ITEMS, 1, 2)
-    before = secret.question.export()
-    for client in (server.client(), secret.question.invite(), secret.question.key()):
-        for method, pattern, path, _ in secret.requests(routes):
-            is_for_admin = method != "GET" or pattern.startswith(("/api/admin", "/metrics"))
-            if (
-                is_for_admin
-                and (method, pattern) not in VISITORS_MAY_WRITE
-                and not pattern.endswith("/batch")
-            ):
-                assert client.request(method, path, json={}).status_code in (401, 403), (method, path)
-    assert secret.question.export() == before
 
 
 @pytest.mark.parametrize(

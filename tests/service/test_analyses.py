@@ -7,14 +7,14 @@ from functools import partial
 import pytest
 
 from hammerrank.errors import RateLimited
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.results import views
 from hammerrank.service.results.cache import Cache, Entry
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.store.questions import Question as QuestionRow
 from tests.support.question import ok
 
-METHODS = ["ranked-pairs", "rough", "kemeny", "schulze", "bradley-terry"]
+METHODS = ["ranked-pairs", "rough", "kemeny", "schulze", "schulze-margins", "bradley-terry"]
 
 
 def test_every_method_works_as_a_setting_and_as_a_parameter(new_question):
@@ -117,8 +117,8 @@ def question_at(revision, **changes):
 
 
 def test_a_slow_analysis_answers_stale_while_it_refreshes_but_not_once_voting_has_closed(monkeypatch):
-    monkeypatch.setattr(views, "PATIENCE_SECONDS", 0.01)
-    cached, pool, may_finish = views.Views(Cache(10**6)), Pool(1, 10), threading.Semaphore(1)
+    monkeypatch.setattr(views, "STALE_AFTER_SECONDS", 0.01)
+    cached, pool, may_finish = views.Views(Cache(10**6), None), Pool(1, 10), threading.Semaphore(1)
 
     async def read(question):
         view = views.View(

@@ -20,7 +20,7 @@ JSON = {"content-type": "application/json"}
         (b'{"ranking": ["A", "\xff"]}', 400, "invalid_json"),
         (b'{"ranking": ["A", "B"], "weight": NaN}', 400, "invalid_json"),
         (b'{"ranking": ["A", "B"], "weight": 1e999}', 422, "invalid_request"),
-        (b'{"ranking": ["A", "B"], "weight": 1' + b"0" * 30 + b"}", 422, "weight_too_high"),
+        (b'{"ranking": ["A", "B"], "weight": 1' + b"0" * 30 + b"}", 422, "weight_too_large"),
         (b'{"ranking": ["A", "B"], "weight": 1' + b"0" * 9000 + b"}", 400, "invalid_json"),
         (b'{"ranking": ["A", "B"], "weight": 0}', 422, "invalid_request"),
         (b'{"ranking": ["A", "B"], "weight": true}', 422, "invalid_request"),

@@ -14,12 +14,12 @@ from tests.support.server import Server
 SERVER_WHOSE_INTERVALS_NEVER_COME = """
 import asyncio, sys
 from hammerrank.cli.main import main
-from hammerrank.service.analyses import Analyses
+from hammerrank.service.results.analyses import Analyses
 
 async def confidence(self, question, caller):
     await asyncio.Future() if question.slug == "slow" else 1 / 0
 
-Analyses.confidence = confidence
+Analyses.confidence_of = confidence
 sys.exit(main())
 """
 

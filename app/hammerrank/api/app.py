@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from types import FrameType
+from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
@@ -48,7 +49,7 @@ ROUTERS = [
 ]
 
 
-def create_api(settings: Settings, *pages: APIRouter) -> FastAPI:
+def create_api(settings: Settings, pages: list[APIRouter], answer_error: Callable[..., Any]) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
         service = Service(Context.open(settings))
@@ -62,7 +63,7 @@ def create_api(settings: Settings, *pages: APIRouter) -> FastAPI:
         title="Hammerrank",
         version=version("hammerrank"),
         routes=[route for router in (*ROUTERS, *pages) for route in router.routes],
-        exception_handlers=problems.HANDLERS,
+        exception_handlers=dict.fromkeys(problems.HANDLED, answer_error),
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,

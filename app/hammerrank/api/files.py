@@ -13,7 +13,7 @@ from hammerrank.formats import EXPORT_TYPES
 from hammerrank.http.call import Call
 from hammerrank.http.problems import WrongMediaType
 from hammerrank.http.routing import answers_in, as_download, routers
-from hammerrank.service.files import exports, import_history, imports
+from hammerrank.service.files import exports, import_history
 from hammerrank.service.files.import_history import ImportRecord
 from hammerrank.service.files.import_plan import ImportOptions
 from hammerrank.service.files.imports import ImportOutcome
@@ -59,14 +59,8 @@ async def import_file(
         raise WrongMediaType(
             "file_as_body", "Send the file itself as the body, as curl --data-binary @FILE does."
         )
-    service = call.service
-    with imports.scratch_file() as upload:
-        async for piece in call.limited_stream("max_upload_bytes"):
-            upload.write(piece)
-        upload.seek(0)
-        outcome = await service.import_pool.run(
-            call.caller.address, lambda: imports.import_file(service.context, slug, upload, options)
-        )
+    body = call.limited_stream("max_upload_bytes")
+    outcome = await call.service.uploads.import_file(call.caller, slug, body, options)
     response.status_code = 200 if options.dry_run else 201
     return outcome
 
@@ -87,7 +81,7 @@ async def export_votes(
     call: Call, slug: Slug, format: Literal["jsonl", "csv", "tsv", "preflib", "abif"] = "jsonl"
 ) -> Response:
     """`jsonl` holds everything; the others hold the votes that count."""
-    pieces = exports.export_votes(call.service.context, slug, format)
+    pieces = exports.export_votes(call.service.context, call.caller, slug, format)
     await run_in_threadpool(next, pieces)
     media_type, suffix = EXPORT_TYPES[format]
     response = _Export(pieces, 200, as_download(slug + suffix), media_type)

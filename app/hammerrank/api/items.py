@@ -21,13 +21,13 @@ class ItemList(TypedDict):
 @router.get("/api/{kind}/{slug}/items")
 async def list_items(call: Call, kind: OwnerKind, slug: Slug) -> ItemList:
     """The admin also sees those that are hidden or wait for approval."""
-    return {"items": await call.run(items.list_items, Owner(kind, slug), call.caller)}
+    return {"items": await call.run(items.list_items, Owner(kind, slug))}
 
 
 @router.get("/api/{kind}/{slug}/items/{item_id}", response_model=ItemProfile)
 async def read_item_profile(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId) -> Response:
     """Where it ranks highest and lowest, and the items most and least like it. Its id survives renaming."""
-    return serve(call, await call.service.topic_results.item_profile(Owner(kind, slug), call.caller, item_id))
+    return serve(call, await call.service.topic_results.item_profile(call.caller, Owner(kind, slug), item_id))
 
 
 @admin_router.patch("/api/{kind}/{slug}/items/{item_id}")

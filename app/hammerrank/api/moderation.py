@@ -1,4 +1,4 @@
-"""The admin's hold on raw votes."""
+"""List, exclude and restore votes, and erase a voter."""
 
 from typing import Annotated
 

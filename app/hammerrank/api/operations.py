@@ -6,7 +6,6 @@ from typing_extensions import TypedDict
 
 from hammerrank.http.call import Call
 from hammerrank.http.routing import answers_in, routers
-from hammerrank.service.runtime import metrics
 
 router, admin_router = routers("Operations")
 
@@ -24,11 +23,11 @@ async def check_health() -> Health:
 @router.get("/readyz")
 async def check_readiness(call: Call) -> Health:
     """The database answers and allows writing; 503 while it does not."""
-    await call.service.lookups.require_ready()
+    await call.service.check_readiness()
     return {"status": "ok"}
 
 
 @admin_router.get("/metrics", response_class=Response, responses=answers_in("text/plain"))
-async def read_metrics() -> Response:
+async def read_metrics(call: Call) -> Response:
     """In Prometheus's text format."""
-    return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
+    return Response(call.service.metrics(call.caller), media_type=CONTENT_TYPE_LATEST)

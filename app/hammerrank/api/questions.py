@@ -22,13 +22,13 @@ async def list_questions(
     call: Call, after: After = "", limit: PageSize = 100, alone: bool = False
 ) -> QuestionPage:
     """The listed ones, or all for the admin. `alone` leaves out those that belong to a topic."""
-    found = await call.run(questions.list_questions, call.caller, after, limit + 1, alone)
+    found = await call.run(questions.list_questions, after, limit + 1, alone)
     return {"questions": found[:limit], "next": found[-2]["slug"] if len(found) > limit else None}
 
 
 @router.get("/api/questions/{slug}")
 async def read_question(call: Call, slug: Slug) -> QuestionReport:
-    return await call.run(questions.get_question, slug, call.caller)
+    return await call.run(questions.get_question, slug)
 
 
 @admin_router.put("/api/questions/{slug}", responses={201: {"model": QuestionReport}})
@@ -37,14 +37,14 @@ async def save_question(
 ) -> QuestionReport:
     """Creates the question, or changes the fields that are given."""
     wanted = changes or QuestionChanges()
-    question, is_new = await call.run(questions.save_question, slug, wanted, call.caller, may_create=True)
+    question, is_new = await call.run(questions.save_question, slug, wanted, may_create=True)
     response.status_code = 201 if is_new else 200
     return question
 
 
 @admin_router.patch("/api/questions/{slug}")
 async def change_question(call: Call, slug: Slug, changes: QuestionChanges) -> QuestionReport:
-    question, _ = await call.run(questions.save_question, slug, changes, call.caller, may_create=False)
+    question, _ = await call.run(questions.save_question, slug, changes, may_create=False)
     return question
 
 

@@ -17,9 +17,7 @@ from hammerrank.reports.confidence import ConfidenceReport
 from hammerrank.reports.explanation import Explanation
 from hammerrank.reports.groups import MAX_GROUPS, GroupMethod, GroupsReport
 from hammerrank.reports.ranking import RankingReport
-from hammerrank.service.access import policy
 from hammerrank.service.results.analyses import KendallReport, Members, OwnGroup
-from hammerrank.service.results.documents import Document
 from hammerrank.service.results.rankings import PairsReport
 from hammerrank.service.runtime.fields import Slug
 
@@ -56,40 +54,31 @@ class GroupsAnswer(AtRevision, GroupsReport): ...
 @busy_router.get("/api/questions/{slug}/ranking", response_model=RankingAnswer)
 async def read_ranking(call: Call, slug: Slug, method: Method | None = None) -> Response:
     """Includes every vote that was acknowledged before this request began."""
-    service = call.service
-    return serve(
-        call, await service.results.ranking(await service.lookups.question(slug), call.caller, method)
-    )
+    return serve(call, await call.service.results.ranking(call.caller, slug, method))
 
 
 @router.get("/api/questions/{slug}/ranking.csv", response_class=Response, responses=answers_in("text/csv"))
 async def download_ranking(call: Call, slug: Slug, method: Method | None = None) -> Response:
-    document = await call.service.results.ranking(
-        await call.service.lookups.question(slug), call.caller, method
-    )
+    document = await call.service.results.ranking(call.caller, slug, method)
     return Response(write_result_csv(document.read()), 200, as_download(f"{slug}-ranking.csv"), "text/csv")
 
 
 @router.get("/api/questions/{slug}/pairs", response_model=PairsAnswer)
 async def read_pairs(call: Call, slug: Slug) -> Response:
     """The head-to-head counts, as the question's `unranked` reads the votes."""
-    return serve(
-        call, await call.service.results.pairs(await call.service.lookups.question(slug), call.caller)
-    )
+    return serve(call, await call.service.results.pairs(call.caller, slug))
 
 
 @router.get("/api/questions/{slug}/explain", response_model=ExplanationAnswer)
 async def explain_order(call: Call, slug: Slug, a: str, b: str, method: Method | None = None) -> Response:
     """Why two items stand as they do."""
-    question = await call.service.lookups.question(slug)
-    return serve(call, await call.service.results.explain(question, call.caller, a, b, method))
+    return serve(call, await call.service.results.explain(call.caller, slug, a, b, method))
 
 
 @router.get("/api/questions/{slug}/confidence", response_model=ConfidenceAnswer)
 async def read_confidence(call: Call, slug: Slug, method: Method | None = None) -> Response:
     """A 90% interval for each item's rank, and its chance of being first."""
-    question = await call.service.lookups.question(slug)
-    return serve(call, await call.service.analyses.confidence(question, call.caller, method))
+    return serve(call, await call.service.analyses.confidence(call.caller, slug, method))
 
 
 @router.get("/api/questions/{slug}/groups", response_model=GroupsAnswer)
@@ -97,49 +86,38 @@ async def read_groups(
     call: Call, slug: Slug, method: GroupMethod = "mixture", k: GroupCount = None
 ) -> Response:
     """Opinion groups. Only the admin is shown one of fewer than 10 voters."""
-    question = await call.service.lookups.question(slug)
-    return serve(call, await call.service.analyses.groups(question, call.caller, method, k))
+    return serve(call, await call.service.analyses.groups(call.caller, slug, method, k))
 
 
 @router.get("/api/questions/{slug}/groups/mine")
 async def read_own_group(
     call: Call, slug: Slug, method: GroupMethod = "mixture", k: GroupCount = None
 ) -> OwnGroup:
-    return await call.service.analyses.own_group(
-        await call.service.lookups.question(slug), call.caller, method, k
-    )
+    return await call.service.analyses.own_group(call.caller, slug, method, k)
 
 
 @admin_router.get("/api/admin/questions/{slug}/groups")
 async def read_group_members(
     call: Call, slug: Slug, method: GroupMethod = "mixture", k: GroupCount = None
 ) -> Members:
-    return await call.service.analyses.members(
-        await call.service.lookups.question(slug), call.caller, method, k
-    )
+    return await call.service.analyses.members(call.caller, slug, method, k)
 
 
 @admin_router.get("/api/admin/questions/{slug}/kendall")
 async def read_kendall_score(call: Call, slug: Slug, method: Method | None = None) -> KendallReport:
     """How far the votes are from the ranking: 0 if all agree with it, 1 if all reverse it."""
-    return await call.service.analyses.kendall(await call.service.lookups.question(slug), call.caller, method)
+    return await call.service.analyses.kendall(call.caller, slug, method)
 
 
 @router.get(
     "/api/questions/{slug}/events", response_class=Response, responses=answers_in("text/event-stream")
 )
 async def watch_ranking(call: Call, slug: Slug) -> Response:
-    """Server-sent `ranking` events: one at once, then one for each beat on which the ranking changed."""
-    service = call.service
-    policy.require_results(call.caller, await service.lookups.question(slug))
-    service.events.require_room(call.caller.address)
-
-    async def read() -> Document:
-        caller = await call.identify() if call.caller.is_trusted else call.caller  # it may have been revoked
-        return await service.results.ranking(await service.lookups.question(slug), caller)
+    """Server-sent `ranking` events: one at once, then one for each change, at a limited rate."""
+    changes = await call.service.events.open(call.caller, slug, call.identify)
 
     async def stream() -> AsyncIterator[bytes]:
-        async with aclosing(service.events.watch(call.caller.address, read)) as changes:
+        async with aclosing(changes):
             async for document in changes:
                 yield b"event: ranking\ndata: %b\n\n" % document.body if document else b": alive\n\n"
 

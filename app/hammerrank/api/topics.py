@@ -25,13 +25,13 @@ class TopicLeaders(TypedDict):
 @router.get("/api/topics")
 async def list_topics(call: Call, after: After = "", limit: PageSize = 100) -> TopicPage:
     """The listed ones, or all for the admin."""
-    found = await call.run(topics.list_topics, call.caller, after, limit + 1)
+    found = await call.run(topics.list_topics, after, limit + 1)
     return {"topics": found[:limit], "next": found[-2]["slug"] if len(found) > limit else None}
 
 
 @router.get("/api/topics/{slug}")
 async def read_topic(call: Call, slug: Slug) -> TopicReport:
-    return await call.run(topics.get_topic, slug, call.caller)
+    return await call.run(topics.get_topic, slug)
 
 
 @admin_router.put("/api/topics/{slug}", responses={201: {"model": TopicReport}})
@@ -39,7 +39,7 @@ async def save_topic(
     call: Call, response: Response, slug: Slug, changes: TopicChanges | None = None
 ) -> TopicReport:
     """Sets up the topic with its items and questions. Safe to repeat."""
-    topic, is_new = await call.run(topics.save_topic, slug, changes or TopicChanges(), call.caller)
+    topic, is_new = await call.run(topics.save_topic, slug, changes or TopicChanges())
     response.status_code = 201 if is_new else 200
     return topic
 
@@ -53,22 +53,22 @@ async def delete_topic(call: Call, slug: Slug) -> None:
 @router.get("/api/topics/{slug}/leaders", response_model=TopicLeaders)
 async def read_leaders(call: Call, slug: Slug) -> Response:
     """The first three on each question."""
-    return serve(call, await call.service.topic_results.leaders(slug, call.caller))
+    return serve(call, await call.service.topic_results.leaders(call.caller, slug))
 
 
 @router.get("/api/topics/{slug}/face-off", response_model=FaceOff)
 async def read_face_off(call: Call, slug: Slug, a: str, b: str) -> Response:
     """Two items, by name, head to head on every question."""
-    return serve(call, await call.service.topic_results.face_off(slug, call.caller, a, b))
+    return serve(call, await call.service.topic_results.face_off(call.caller, slug, a, b))
 
 
 @router.get("/api/topics/{slug}/scatter", response_model=Scatter)
 async def read_scatter(call: Call, slug: Slug, x: Slug, y: Slug) -> Response:
     """Each item's ranks on two questions."""
-    return serve(call, await call.service.topic_results.scatter(slug, call.caller, x, y))
+    return serve(call, await call.service.topic_results.scatter(call.caller, slug, x, y))
 
 
 @router.get("/api/questions/{slug}/related", response_model=Related)
 async def read_related_questions(call: Call, slug: Slug) -> Response:
     """The questions of its topic that rank the items most alike, and most oppositely."""
-    return serve(call, await call.service.topic_results.related(slug, call.caller))
+    return serve(call, await call.service.topic_results.related(call.caller, slug))

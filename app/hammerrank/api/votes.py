@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from hammerrank.http.busy_route import BusyRoute
 from hammerrank.http.call import VOTER_COOKIE, VOTER_HEADER, Call
 from hammerrank.http.routing import JSON, routers
-from hammerrank.service.access import identity, policy, tokens
+from hammerrank.service.access import identity, tokens
 from hammerrank.service.results.suggestions import Ballot, BallotQuery
 from hammerrank.service.runtime.fields import Slug, VoteId
 from hammerrank.service.voting import own_votes
@@ -53,7 +53,7 @@ async def cast_vote(call: Call, slug: Slug, vote: Vote) -> Response:
     if is_new := caller.token_hash is None:
         token = tokens.new_token("voter")
         caller = caller._replace(voter=identity.visitor(token, caller.address).voter)
-    answer = await call.service.voting.cast(slug, caller, vote, call.fields.get("idempotency-key"))
+    answer = await call.service.voting.cast(caller, slug, vote, call.fields.get("idempotency-key"))
     response = Response(answer, 201, {VOTER_HEADER: token} if token else None, JSON)
     if is_new and token:
         call.set_cookie(response, VOTER_COOKIE, token, VOTER_COOKIE_SECONDS)
@@ -65,21 +65,19 @@ async def cast_vote(call: Call, slug: Slug, vote: Vote) -> Response:
 )
 async def cast_batch(call: Call, slug: Slug, batch: VoteBatch) -> Response:
     """All or nothing. Needs a key."""
-    policy.require_trusted(call.caller, "send a batch")
-    answer = await call.service.voting.cast(slug, call.caller, batch, call.fields.get("idempotency-key"))
+    answer = await call.service.voting.cast(call.caller, slug, batch, call.fields.get("idempotency-key"))
     return Response(answer, 201, media_type=JSON)
 
 
 @router.get("/api/questions/{slug}/votes/mine")
 async def own_votes_on_question(call: Call, slug: Slug) -> OwnVotes:
     """The caller's latest votes that stand, newest first."""
-    return {"votes": await call.run(own_votes.own_votes, slug, call.caller)}
+    return {"votes": await call.run(own_votes.own_votes, slug)}
 
 
 @router.delete("/api/questions/{slug}/votes/{vote_id}", status_code=204)
 async def retract_vote(call: Call, slug: Slug, vote_id: VoteId) -> None:
-    await call.service.throttle.charge(call.caller)
-    await call.run(own_votes.retract, slug, call.caller, vote_id)
+    await call.service.voting.retract(call.caller, slug, vote_id)
 
 
 @router.post("/api/voters", status_code=201)
@@ -96,12 +94,10 @@ async def get_voter_token(call: Call, response: Response) -> Voter:
 @router.get("/api/questions/{slug}/next-ballot")
 async def next_ballot(call: Call, slug: Slug, query: Annotated[BallotQuery, Query()]) -> Ballot:
     """The few items whose ranking would teach the most."""
-    return await call.service.suggestions.next_ballot(
-        await call.service.lookups.question(slug), call.caller, query
-    )
+    return await call.service.suggestions.next_ballot(call.caller, slug, query)
 
 
 @router.get("/api/topics/{slug}/progress")
 async def own_progress_in_topic(call: Call, slug: Slug) -> Progress:
     """The questions on which the caller has a vote."""
-    return {"answered": await call.run(own_votes.questions_answered, slug, call.caller)}
+    return {"answered": await call.run(own_votes.questions_answered, slug)}

@@ -9,6 +9,7 @@ from pathlib import Path
 from hammerrank.cli.reading import open_source, report_lines, with_progress
 from hammerrank.errors import Conflict
 from hammerrank.service.access import credentials
+from hammerrank.service.access.callers import LOCAL_ADMIN
 from hammerrank.service.files import exports, import_history, imports
 from hammerrank.service.files.import_plan import ImportOptions
 from hammerrank.service.runtime.context import Context
@@ -56,7 +57,7 @@ def _import(context: Context, arguments: Namespace) -> None:
     filename = "".join(filter(str.isprintable, Path(arguments.file).name))[:255] or "-"
     options = ImportOptions.model_construct(**given, filename=filename)
     with open_source(arguments.file) as source:
-        outcome = imports.import_file(context, arguments.slug, source, options, with_progress)
+        outcome = imports.import_file(context, LOCAL_ADMIN, arguments.slug, source, options, with_progress)
     print(*report_lines(outcome), sep="\n")
     where = f"{'the new question ' * outcome['created']}{arguments.slug}"
     if options.dry_run:
@@ -66,18 +67,18 @@ def _import(context: Context, arguments: Namespace) -> None:
 
 
 def _undo_import(context: Context, arguments: Namespace) -> None:
-    import_history.undo_import(context, arguments.slug, arguments.id)
+    import_history.undo_import(context, LOCAL_ADMIN, arguments.slug, arguments.id)
     print(f"The votes of import {arguments.id} no longer count.")
 
 
 def _export(context: Context, arguments: Namespace) -> None:
-    sys.stdout.buffer.writelines(exports.export_votes(context, arguments.slug, arguments.format))
+    sys.stdout.buffer.writelines(exports.export_votes(context, LOCAL_ADMIN, arguments.slug, arguments.format))
     sys.stdout.flush()
 
 
 def _verify(context: Context, arguments: Namespace) -> int:
     checked = wrong = 0
-    for verdict in recount.verify(context, arguments.slug, repair=arguments.repair):
+    for verdict in recount.verify(context, LOCAL_ADMIN, arguments.slug, repair=arguments.repair):
         checked, wrong = checked + 1, wrong + bool(verdict.faults)
         outcome = (
             "; ".join(verdict.faults) + ("; repaired" if arguments.repair else "") if verdict.faults else "ok"

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from hammerrank.errors import Forbidden, TooLarge, Unauthenticated
 from hammerrank.http.problems import Malformed, WrongMediaType
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.wiring import Service
 
@@ -38,9 +38,12 @@ class Call(Request):
         return (self.service.settings.public_url or str(self.base_url)).rstrip("/")
 
     async def run(
-        self, use_case: Callable[Concatenate[Context, P], T], /, *args: P.args, **kwargs: P.kwargs
+        self, use_case: Callable[Concatenate[Context, Caller, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         return await self.service.run(self.caller, use_case, *args, **kwargs)
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        return await self.service.in_thread(self.caller, work)
 
     async def identify(self) -> Caller:
         identity, fields, client = self.service.identity, self.fields, self.scope.get("client")

@@ -1,9 +1,8 @@
 """Every error in one shape: `application/problem+json`, with a stable `code`."""
 
 from http import HTTPStatus
-from typing import Any
 
-from fastapi import Request, Response
+from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -77,10 +76,4 @@ def response(error: Exception) -> Response:
     return JSONResponse(problem, problem["status"], headers, MEDIA_TYPE)
 
 
-async def answer(_: Request, error: Exception) -> Response:
-    return response(error)
-
-
-HANDLERS: dict[Any, Any] = dict.fromkeys(
-    [HammerrankError, RequestValidationError, HTTPException, Exception], answer
-)
+HANDLED = (HammerrankError, RequestValidationError, HTTPException, Exception)

@@ -51,8 +51,10 @@ class Route(APIRoute):
 
 
 class AdminRoute(Route):
+    """Asks for a token before the body is read. What that token may do is the use case's to decide."""
+
     def admit(self, call: Call) -> None:
-        policy.require_admin(call.caller)
+        policy.require_token(call.caller)
 
 
 def routers(tag: str) -> tuple[APIRouter, APIRouter]:

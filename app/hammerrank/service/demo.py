@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import LOCAL_ADMIN
 from hammerrank.service.catalogue import topics as topic_changes
 from hammerrank.service.catalogue.topics import TopicChanges, TopicQuestion
 from hammerrank.service.runtime.context import Context
@@ -68,7 +68,7 @@ def add_demo(context: Context) -> None:
         topic_changes.save(connection, TOPIC, changes, context.settings)
         for slug, (_, camps) in QUESTIONS.items():
             batch = VoteBatch(votes=[_vote(random, camps, number) for number in range(VOTERS)])
-            submission = submissions.check(slug, Caller("admin"), batch, None, context.settings)
+            submission = submissions.check(LOCAL_ADMIN, slug, batch, None, context.settings)
             submission.source = "generated"
             ledger.record(connection, questions.get(connection, slug), [submission], context.settings)
 

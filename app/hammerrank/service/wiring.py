@@ -7,17 +7,21 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
 from hammerrank.errors import HammerrankError
+from hammerrank.service.access import policy
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import Identity
-from hammerrank.service.access.policy import Caller
 from hammerrank.service.access.throttle import Throttle
+from hammerrank.service.files.imports import Uploads
 from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.cache import Cache
 from hammerrank.service.results.events import Events
+from hammerrank.service.results.fragments import Fragments
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.suggestions import Suggestions
 from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.topic_results import TopicResults
 from hammerrank.service.results.views import Views
+from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.lookups import Lookups
 from hammerrank.service.runtime.pool import Pool
@@ -42,40 +46,49 @@ class Service:
         self._pool = Pool(8, QUEUED_JOBS, settings.queue_seconds)
         self._quick_pool = Pool(4, QUEUED_JOBS, settings.queue_seconds)
         self._costly_pool = Pool(settings.analysis_threads, settings.max_queued_analyses)
-        self.import_pool = Pool(2, QUEUED_IMPORTS)
+        self._import_pool = Pool(2, QUEUED_IMPORTS)
 
-        cache = Cache(settings.cache_bytes)
-        tallies, views = Tallies(database, cache), Views(cache)
-        self.throttle = Throttle(settings)
-        self.lookups = Lookups(database, settings.queue_seconds)
-        self.identity = Identity(context, self.lookups, self.throttle)
-        self.voting = Voting(context, self.throttle)
+        self._lookups = Lookups(database, settings.queue_seconds)
+        cache, throttle = Cache(settings.cache_bytes), Throttle(settings)
+        tallies, views = Tallies(database, cache), Views(cache, self._lookups)
+        self.identity = Identity(context, self._lookups, throttle)
+        self.voting = Voting(context, throttle, self._pool)
+        self.uploads = Uploads(context, self._import_pool)
         self.results = Results(settings, tallies, views, self._quick_pool, self._costly_pool)
         self.analyses = Analyses(database, tallies, views, self._costly_pool, settings.max_analysed_votes)
         self.suggestions = Suggestions(context, tallies, views, self._quick_pool)
         self.topic_results = TopicResults(context, self.results)
-        self.events = Events(settings)
+        self.events = Events(settings, self.results)
+        self.fragments = Fragments(views, self.results, self.analyses)
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
 
     async def run(
         self,
         caller: Caller,
-        use_case: Callable[Concatenate[Context, P], T],
+        use_case: Callable[Concatenate[Context, Caller, P], T],
         /,
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
         """Run a blocking use case off the event loop."""
-        return await self._pool.run(
-            caller.address, functools.partial(use_case, self.context, *args, **kwargs)
-        )
+        return await self.in_thread(caller, lambda: use_case(self.context, caller, *args, **kwargs))
+
+    async def in_thread(self, caller: Caller, work: Callable[[], T]) -> T:
+        return await self._pool.run(caller.address, work)
+
+    async def check_readiness(self) -> None:
+        await self._lookups.require_ready()
+
+    def metrics(self, caller: Caller) -> bytes:
+        policy.require(caller, "manage")
+        return metrics.exposition()
 
     def close(self) -> None:
         self.events.close()
         self._sweeper.cancel()
         self.voting.close()
-        self.lookups.close()
-        for pool in (self._pool, self._quick_pool, self._costly_pool, self.import_pool):
+        self._lookups.close()
+        for pool in (self._pool, self._quick_pool, self._costly_pool, self._import_pool):
             pool.close()
         self.context.database.close()
 

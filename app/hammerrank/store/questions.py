@@ -102,7 +102,7 @@ def _fetch(connection: Connection, statement: Executable, **parameters: Any) -> 
 
 
 def not_found(slug: str) -> NotFound:
-    return NotFound("unknown_question", f"There is no question {slug!r}. The admin makes one with PUT.")
+    return NotFound("unknown_question", f"There is no question {slug!r}. Check the link.")
 
 
 def find(connection: Connection, slug: str) -> Question | None:

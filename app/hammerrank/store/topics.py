@@ -61,7 +61,7 @@ def get(connection: Connection, slug: str) -> Topic:
 
 
 def _not_found(slug: str) -> NotFound:
-    return NotFound("unknown_topic", f"There is no topic {slug!r}. The admin makes one with PUT.")
+    return NotFound("unknown_topic", f"There is no topic {slug!r}. Check the link.")
 
 
 def by_id(connection: Connection, topic_id: int) -> Topic:

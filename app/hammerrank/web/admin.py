@@ -9,7 +9,8 @@ from hammerrank.http.call import Call
 from hammerrank.http.routing import AdminRoute, After
 from hammerrank.service.access import credentials
 from hammerrank.service.access.owners import Owner, OwnerKind
-from hammerrank.service.catalogue import items, questions, topics
+from hammerrank.service.catalogue import administration
+from hammerrank.service.catalogue.administration import Overview
 from hammerrank.service.catalogue.questions import QuestionSettings
 from hammerrank.service.files import import_history
 from hammerrank.service.runtime.fields import Slug
@@ -26,7 +27,7 @@ router, admin_router = page_router(), page_router(AdminRoute)
 
 @router.get("/admin")
 async def show_dashboard(call: Call, after: After = "") -> Response:
-    """Or, to anyone else, the way in."""
+    """Anyone else gets the sign-in form."""
     if not call.caller.is_admin:
         return await page(call, "admin/sign_in.html")
     return await page(call, "admin/dashboard.html", catalogue=await read_catalogue(call, call.caller, after))
@@ -55,9 +56,9 @@ async def show_settings(call: Call, kind: OwnerKind, slug: Slug) -> Response:
 @admin_router.get("/admin/{kind}/{slug}/items")
 async def show_items(call: Call, kind: OwnerKind, slug: Slug, search: Search) -> Response:
     owner = Owner(kind, slug)
-    listed = await call.run(items.list_items, owner, call.caller)
-    listed.sort(key=lambda item: item["status"] != "pending")
-    return await _tab(call, owner, "items", listing=search.of(listed, lambda item: item["name"]))
+    overview = await call.run(administration.overview, owner)
+    listed = sorted(overview.items, key=lambda item: item["status"] != "pending")
+    return await _tab(call, owner, "items", overview, listing=search.of(listed, lambda item: item["name"]))
 
 
 @admin_router.get("/admin/{kind}/{slug}/invites")
@@ -100,18 +101,14 @@ async def show_methods(call: Call, slug: Slug) -> Response:
 @admin_router.get("/admin/questions/{slug}/parts/kendall")
 async def read_kendall_scores(call: Call, slug: Slug) -> Response:
     """Apart from its page, as it runs every method and reads every vote."""
-    question = await call.service.lookups.question(slug)
-    report = await call.service.analyses.kendall(question, call.caller, None)
+    report = await call.service.analyses.kendall(call.caller, slug, None)
     return await page(call, "parts/kendall.html", report=report)
 
 
-async def _tab(call: Call, owner: Owner, tab: str, **context: Any) -> Response:
-    subject: Any
-    if owner.kind == "topics":
-        subject = await call.run(topics.get_topic, owner.slug, call.caller)
-    else:
-        subject = await call.run(questions.get_question, owner.slug, call.caller)
-    listed = await call.run(items.list_items, owner, call.caller)
+async def _tab(
+    call: Call, owner: Owner, tab: str, overview: Overview | None = None, **context: Any
+) -> Response:
+    subject, listed = overview or await call.run(administration.overview, owner)
     return await page(
         call,
         f"admin/{tab}.html",
@@ -119,13 +116,14 @@ async def _tab(call: Call, owner: Owner, tab: str, **context: Any) -> Response:
         subject=subject,
         is_topic=owner.kind == "topics",
         path=f"/{owner.kind}/{owner.slug}",
-        shared=_shared_settings(subject.get("questions", [subject])),
+        shared=_shared_settings(subject),
         waiting=sum(item["status"] == "pending" for item in listed),
         **context,
     )
 
 
-def _shared_settings(summaries: list[dict[str, Any]]) -> dict[str, Any]:
-    """The settings on which all these questions agree."""
+def _shared_settings(subject: Any) -> dict[str, Any]:
+    """The settings on which all its questions agree."""
+    summaries = subject.get("questions", [subject])
     values = {name: {summary[name] for summary in summaries} for name in QuestionSettings.model_fields}
     return {name: found.pop() for name, found in values.items() if len(found) == 1}

@@ -3,6 +3,8 @@
 It is the same for every voter: an invite is in the link's fragment, which only the script sees.
 """
 
+from collections.abc import Sequence
+
 from fastapi import Response
 
 from hammerrank.http.call import Call
@@ -17,7 +19,7 @@ router = page_router()
 
 @router.get("/questions/{slug}/vote")
 async def show_ballot(call: Call, slug: Slug) -> Response:
-    question = questions.summary(await call.service.lookups.question(slug), call.caller)
+    question = await call.run(questions.get_question, slug)
     return await _voting_page(
         call, Owner("questions", slug), question["title"], question["topic"], [question]
     )
@@ -25,14 +27,14 @@ async def show_ballot(call: Call, slug: Slug) -> Response:
 
 @router.get("/topics/{slug}/vote")
 async def show_ballots(call: Call, slug: Slug) -> Response:
-    topic = await call.run(topics.get_topic, slug, call.caller)
+    topic = await call.run(topics.get_topic, slug)
     return await _voting_page(call, Owner("topics", slug), topic["title"], slug, topic["questions"])
 
 
 async def _voting_page(
-    call: Call, owner: Owner, title: str, topic: str | None, asked: list[QuestionSummary]
+    call: Call, owner: Owner, title: str, topic: str | None, asked: Sequence[QuestionSummary]
 ) -> Response:
-    listed = await call.run(items.list_items, owner, call.caller)
+    listed = await call.run(items.list_items, owner)
     setup = {
         "topic": topic,
         "isTour": owner.kind == "topics",

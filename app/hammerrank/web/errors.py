@@ -10,7 +10,7 @@ FOR_PROGRAMS = ("api", "healthz", "readyz", "metrics")
 
 async def answer(request: Request, error: Exception) -> Response:
     if request.scope["path"].removeprefix("/").partition("/")[0] in FOR_PROGRAMS:
-        return await problems.answer(request, error)
+        return problems.response(error)
     problem, headers = problems.describe(error)
     template = "admin/sign_in.html" if problem["code"] == "admin_only" else "error.html"
     return html(render(template, problem=problem, is_admin=False), problem["status"], headers)

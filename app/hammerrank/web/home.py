@@ -6,7 +6,7 @@ from fastapi import Response
 
 from hammerrank.http.call import Call
 from hammerrank.http.routing import After
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.catalogue.topics import TopicSummary
@@ -27,8 +27,8 @@ class Catalogue:
 
 async def read_catalogue(call: Call, caller: Caller, after: str) -> Catalogue:
     """Both lists are in slug order, so one slug says where the next page starts."""
-    own_topics = await call.run(topics.list_topics, caller, after, PAGE_SIZE + 1)
-    alone = await call.run(questions.list_questions, caller, after, PAGE_SIZE + 1, True)
+    own_topics = await call.service.run(caller, topics.list_topics, after, PAGE_SIZE + 1)
+    alone = await call.service.run(caller, questions.list_questions, after, PAGE_SIZE + 1, True)
     ends = [found[PAGE_SIZE - 1]["slug"] for found in (own_topics, alone) if len(found) > PAGE_SIZE]
     last = min(ends, default=None)
     return Catalogue(

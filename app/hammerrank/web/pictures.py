@@ -7,43 +7,41 @@ from fastapi import Response
 
 from hammerrank.charts.ranking import ranking_chart
 from hammerrank.http.call import Call
-from hammerrank.service.catalogue import topics
+from hammerrank.service.catalogue import questions, topics
+from hammerrank.service.results.fragments import Standings
 from hammerrank.service.runtime.fields import Slug
-from hammerrank.web import parts
 from hammerrank.web.rendering import page_router
 
 SVG = "image/svg+xml"
-CHART_PATIENCE_SECONDS = 3
+CHART_TIMEOUT_SECONDS = 3
 
 router = page_router()
 
 
 @router.get("/questions/{slug}/chart.svg")
 async def draw_chart(call: Call, slug: Slug) -> Response:
-    question = await call.service.lookups.question(slug)
-    ranking = await call.service.results.ranking(question, call.caller)
-    confidence = await parts.confidence_within(call, question, call.caller, CHART_PATIENCE_SECONDS)
-    chart = await call.run(
-        lambda _: ranking_chart(ranking.read(), question.title, parts.intervals_in(confidence))
-    )
+    def draw(standings: Standings) -> str:
+        return ranking_chart(standings.report, standings.question["title"], standings.intervals)
+
+    chart = await call.service.fragments.standings(call.caller, slug, "chart", CHART_TIMEOUT_SECONDS, draw)
     return Response(chart, media_type=SVG)
 
 
 @router.get("/questions/{slug}/qr.svg")
 async def draw_question_code(call: Call, slug: Slug) -> Response:
-    await call.service.lookups.question(slug)
+    await call.run(questions.get_question, slug)
     return await _qr_code(call, f"/questions/{slug}/vote")
 
 
 @router.get("/topics/{slug}/qr.svg")
 async def draw_topic_code(call: Call, slug: Slug) -> Response:
-    await call.run(topics.get_topic, slug, call.caller)
+    await call.run(topics.get_topic, slug)
     return await _qr_code(call, f"/topics/{slug}/vote")
 
 
 async def _qr_code(call: Call, path: str) -> Response:
     link, picture = call.base_address + path, io.BytesIO()
-    await call.run(
-        lambda _: segno.make_qr(link, error="m").save(picture, "svg", light="#fff", omitsize=True, title=link)
+    await call.in_thread(
+        lambda: segno.make_qr(link, error="m").save(picture, "svg", light="#fff", omitsize=True, title=link)
     )
     return Response(picture.getvalue(), media_type=SVG)

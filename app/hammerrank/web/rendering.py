@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hammerrank.http.call import Call
 from hammerrank.http.routing import Route
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.web import assets, wording
 
 POLICY = (
@@ -54,4 +54,4 @@ def html(
 async def page(call: Call, template: str, *, frameable: bool = False, **context: object) -> Response:
     """Rendered off the event loop, as a list may have thousands of rows."""
     context |= {"is_admin": call.caller.is_admin, "base_address": call.base_address}
-    return html(await call.run(lambda _: render(template, **context)), frameable=frameable)
+    return html(await call.in_thread(lambda: render(template, **context)), frameable=frameable)

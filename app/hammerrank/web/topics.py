@@ -1,5 +1,7 @@
 """A topic's pages: its questions, one item, two items face to face, and two questions as a scatter plot."""
 
+from functools import partial
+
 from fastapi import Response
 
 from hammerrank.charts.scatter import scatter_plot
@@ -14,9 +16,9 @@ router = page_router()
 
 @router.get("/topics/{slug}")
 async def show_topic(call: Call, slug: Slug) -> Response:
-    topic = await call.run(topics.get_topic, slug, call.caller)
-    listed = await call.run(items.list_items, Owner("topics", slug), call.caller)
-    leaders = (await call.service.topic_results.leaders(slug, call.caller)).read()["questions"]
+    topic = await call.run(topics.get_topic, slug)
+    listed = await call.run(items.list_items, Owner("topics", slug))
+    leaders = (await call.service.topic_results.leaders(call.caller, slug)).read()["questions"]
     return await page(
         call,
         "topic.html",
@@ -28,28 +30,28 @@ async def show_topic(call: Call, slug: Slug) -> Response:
 
 @router.get("/topics/{slug}/items/{item_id}")
 async def show_item(call: Call, slug: Slug, item_id: RowId) -> Response:
-    topic = await call.run(topics.get_topic, slug, call.caller)
-    profile = await call.service.topic_results.item_profile(Owner("topics", slug), call.caller, item_id)
+    topic = await call.run(topics.get_topic, slug)
+    profile = await call.service.topic_results.item_profile(call.caller, Owner("topics", slug), item_id)
     return await page(call, "item.html", topic=topic, profile=profile.read())
 
 
 @router.get("/topics/{slug}/face-off")
 async def show_face_off(call: Call, slug: Slug, a: str = "", b: str = "") -> Response:
-    topic = await call.run(topics.get_topic, slug, call.caller)
+    topic = await call.run(topics.get_topic, slug)
     face_off = None
     if pair := _two_of(topic["items"], a, b):
-        face_off = (await call.service.topic_results.face_off(slug, call.caller, *pair)).read()
+        face_off = (await call.service.topic_results.face_off(call.caller, slug, *pair)).read()
     return await page(call, "face_off.html", topic=topic, face_off=face_off)
 
 
 @router.get("/topics/{slug}/scatter")
 async def show_scatter(call: Call, slug: Slug, x: Slug | None = None, y: Slug | None = None) -> Response:
-    topic = await call.run(topics.get_topic, slug, call.caller)
+    topic = await call.run(topics.get_topic, slug)
     visible = [question for question in topic["questions"] if question["votes"] is not None]
     scatter = plot = None
     if pair := _two_of([question["slug"] for question in visible], x, y):
-        scatter = (await call.service.topic_results.scatter(slug, call.caller, *pair)).read()
-        plot = await call.run(lambda _, report: scatter_plot(report), scatter)
+        scatter = (await call.service.topic_results.scatter(call.caller, slug, *pair)).read()
+        plot = await call.in_thread(partial(scatter_plot, scatter))
     return await page(call, "scatter.html", topic=topic, visible=visible, scatter=scatter, plot=plot)
 
 

@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from hammerrank.errors import NotFound
-from hammerrank.service.access import tokens
+from hammerrank.service.access import policy, tokens
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import session_hash
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.runtime.context import Context
@@ -72,35 +73,41 @@ def has_admin_token(context: Context) -> bool:
         return bool(context.settings.admin_token or credentials.of_scope(connection, "admin", Scope()))
 
 
-def sign_in(context: Context) -> str:
+def sign_in(context: Context, caller: Caller) -> str:
+    policy.require(caller, "manage")
     session = tokens.new_token("session")
     with context.database.write() as connection:
         credentials.add(connection, "session", Scope(), [(session_hash(context.settings, session), "", None)])
     return session
 
 
-def sign_out(context: Context, session: str) -> None:
+def sign_out(context: Context, caller: Caller, session: str) -> None:
+    policy.require(caller, "manage")
     with context.database.write() as connection:
         for found in credentials.find_live(connection, [session_hash(context.settings, session)]).values():
             credentials.change(connection, "session", Scope(), found.id, revoked=True)
 
 
-def make_key(context: Context, owner: Owner, request: NewKey) -> CredentialReport:
-    return _make(context, "key", owner, [request.label])[0]
+def make_key(context: Context, caller: Caller, owner: Owner, request: NewKey) -> CredentialReport:
+    return _make(context, caller, "key", owner, [request.label])[0]
 
 
-def make_invites(context: Context, owner: Owner, request: NewInvites) -> list[CredentialReport]:
-    return _make(context, "invite", owner, request.labels + [""] * request.count)
+def make_invites(
+    context: Context, caller: Caller, owner: Owner, request: NewInvites
+) -> list[CredentialReport]:
+    return _make(context, caller, "invite", owner, request.labels + [""] * request.count)
 
 
-def list_keys(context: Context, owner: Owner) -> list[CredentialReport]:
+def list_keys(context: Context, caller: Caller, owner: Owner) -> list[CredentialReport]:
     with context.database.read() as connection:
-        return list(map(_report, credentials.of_scope(connection, "key", owner.scope(connection))))
+        return list(
+            map(_report, credentials.of_scope(connection, "key", owner.managed_scope(connection, caller)))
+        )
 
 
-def turnout(context: Context, owner: Owner) -> Turnout:
+def turnout(context: Context, caller: Caller, owner: Owner) -> Turnout:
     with context.database.read() as connection:
-        scope = owner.scope(connection)
+        scope = owner.managed_scope(connection, caller)
         invites = credentials.of_scope(connection, "invite", scope)
         voted = credentials.invitees_who_voted(connection, scope)
     return {
@@ -110,35 +117,46 @@ def turnout(context: Context, owner: Owner) -> Turnout:
     }
 
 
-def revoke(context: Context, kind: Literal["key", "invite"], owner: Owner, credential_id: int) -> None:
+def revoke(
+    context: Context, caller: Caller, kind: Literal["key", "invite"], owner: Owner, credential_id: int
+) -> None:
     """Votes already cast with it stand."""
-    _change(context, kind, owner, credential_id, revoked=True)
+    _change(context, caller, kind, owner, credential_id, revoked=True)
 
 
-def reissue_invite(context: Context, owner: Owner, invite_id: int) -> CredentialReport:
+def reissue_invite(context: Context, caller: Caller, owner: Owner, invite_id: int) -> CredentialReport:
     """A new token for the same voter, so a lost link never becomes a second vote."""
     token = tokens.new_token("invite")
-    invite = _change(context, "invite", owner, invite_id, revoked=False, token_hash=tokens.digest(token))
+    invite = _change(
+        context, caller, "invite", owner, invite_id, revoked=False, token_hash=tokens.digest(token)
+    )
     return {**_report(invite), "token": token}
 
 
 def _make(
-    context: Context, kind: Literal["key", "invite"], owner: Owner, labels: list[str]
+    context: Context, caller: Caller, kind: Literal["key", "invite"], owner: Owner, labels: list[str]
 ) -> list[CredentialReport]:
     made = [tokens.new_token(kind) for _ in labels]
     voters = [tokens.our_voter(kind, secrets.token_hex(12)) if kind == "invite" else None for _ in labels]
     rows = list(zip(map(tokens.digest, made), labels, voters, strict=True))
     with context.database.write() as connection:
         lock_catalogue(connection)  # its owner cannot be deleted meanwhile
-        stored = credentials.add(connection, kind, owner.scope(connection), rows)
+        stored = credentials.add(connection, kind, owner.managed_scope(connection, caller), rows)
     return [{**_report(credential), "token": token} for credential, token in zip(stored, made, strict=True)]
 
 
 def _change(
-    context: Context, kind: credentials.Kind, owner: Owner, credential_id: int, **changes: object
+    context: Context,
+    caller: Caller,
+    kind: credentials.Kind,
+    owner: Owner,
+    credential_id: int,
+    **changes: object,
 ) -> Credential:
     with context.database.write() as connection:
-        if changed := credentials.change(connection, kind, owner.scope(connection), credential_id, **changes):
+        if changed := credentials.change(
+            connection, kind, owner.managed_scope(connection, caller), credential_id, **changes
+        ):
             return changed
     raise NotFound(f"unknown_{kind}", f"{owner.slug!r} has no {kind} {credential_id}.")
 

@@ -8,7 +8,7 @@ from ipaddress import IPv6Address, ip_network
 
 from hammerrank.errors import Unauthenticated
 from hammerrank.service.access import tokens
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.throttle import WRONG_TOKEN_COST, Throttle
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.lookups import Lookups
@@ -48,10 +48,12 @@ class Identity:
             return Caller("invite", address, token_hash, found.voter, found)
         if kind == "invite":
             raise Unauthenticated("invalid_token", "This invite is no longer valid. Ask for a new link.")
-        raise Unauthenticated("invalid_token", "That Voter-Token is not one of ours. Send it whole, or none.")
+        raise Unauthenticated(
+            "invalid_token", "This link is incomplete. Copy the whole link from your invitation."
+        )
 
     async def of_cookies(self, voter_token: str | None, session: str | None, address: str) -> Caller:
-        """A cookie that is no longer good is as none, since its owner cannot mend it."""
+        """An invalid cookie is ignored, as its owner could do nothing about an error."""
         is_voter = voter_token and tokens.kind_of(voter_token) == "voter"
         caller = visitor(voter_token, address) if voter_token and is_voter else Caller("visitor", address)
         if session:

@@ -1,9 +1,12 @@
-"""Items, keys and invites belong to a topic or to a question, and are handled alike for both."""
+"""From a slug to the question or topic that it names, if the policy lets the caller act on it."""
 
 from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
+from hammerrank.service.access import policy
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.policy import Action
 from hammerrank.store import questions, topics
 from hammerrank.store.credentials import Scope
 from hammerrank.store.questions import Question
@@ -12,21 +15,34 @@ from hammerrank.store.topics import Topic
 OwnerKind = Literal["topics", "questions"]
 
 
+def open_question(
+    connection: Connection, caller: Caller, action: Action, slug: str, *, lock: bool = False
+) -> Question:
+    policy.require(caller, action)  # first, so that a refusal does not say whether the slug exists
+    question = topics.lock_question(connection, slug) if lock else questions.get(connection, slug)
+    policy.require(caller, action, question)
+    return question
+
+
+def open_topic(
+    connection: Connection, caller: Caller, action: Action, slug: str, *, lock: bool = False
+) -> Topic:
+    policy.require(caller, action)
+    return topics.lock_topic(connection, slug) if lock else topics.get(connection, slug)
+
+
 class Owner(NamedTuple):
+    """A topic or a question. Both have items, keys and invites."""
+
     kind: OwnerKind
     slug: str
 
-    def read(self, connection: Connection) -> Topic | Question:
-        return (
-            topics.get(connection, self.slug)
-            if self.kind == "topics"
-            else questions.get(connection, self.slug)
-        )
+    def open(
+        self, connection: Connection, caller: Caller, action: Action, *, lock: bool = False
+    ) -> Topic | Question:
+        opener = open_topic if self.kind == "topics" else open_question
+        return opener(connection, caller, action, self.slug, lock=lock)
 
-    def lock(self, connection: Connection) -> Topic | Question:
-        lock = topics.lock_topic if self.kind == "topics" else topics.lock_question
-        return lock(connection, self.slug)
-
-    def scope(self, connection: Connection) -> Scope:
-        found = self.read(connection)
+    def managed_scope(self, connection: Connection, caller: Caller) -> Scope:
+        found = self.open(connection, caller, "manage")
         return Scope(topic_id=found.topic_id) if isinstance(found, Topic) else Scope(question_id=found.id)

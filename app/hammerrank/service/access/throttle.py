@@ -12,7 +12,7 @@ from limits.errors import ConfigurationError, StorageError
 from limits.storage import storage_from_string
 
 from hammerrank.errors import InvalidInput, RateLimited
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.rate_windows import RateWindows
 from hammerrank.settings import Settings
 

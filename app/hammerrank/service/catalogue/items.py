@@ -9,8 +9,8 @@ from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, InvalidInput, LimitExceeded, NotFound
 from hammerrank.names import clean_name
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
-from hammerrank.service.access.policy import Caller
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, Request
 from hammerrank.settings import Settings
@@ -111,15 +111,17 @@ def named(places: Iterable[Sequence[int]], items: Items) -> NamedRanking:
     return [names[place[0]] if len(place) == 1 else [names[item] for item in place] for place in places]
 
 
-def list_items(context: Context, owner: Owner, caller: Caller) -> list[ItemReport]:
+def list_items(context: Context, caller: Caller, owner: Owner) -> list[ItemReport]:
     with context.database.read() as connection:
-        items = item_rows.load(connection, owner.read(connection))
+        items = item_rows.load(connection, owner.open(connection, caller, "read"))
     return list(map(_report, items.active if caller.is_admin else items.shown))
 
 
-def change_item(context: Context, owner: Owner, item_id: int, changes: ItemChanges) -> ItemReport:
+def change_item(
+    context: Context, caller: Caller, owner: Owner, item_id: int, changes: ItemChanges
+) -> ItemReport:
     with context.database.write() as connection:
-        items = item_rows.load(connection, owner.lock(connection))
+        items = item_rows.load(connection, owner.open(connection, caller, "manage", lock=True))
         if item_id >= len(items) or items.all[item_id].status in DORMANT:
             raise NotFound("unknown_item", f"{owner.slug!r} has no item {item_id}.")
         item = items.all[item_id]

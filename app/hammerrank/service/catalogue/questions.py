@@ -9,9 +9,10 @@ from typing_extensions import TypedDict
 from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked
 from hammerrank.errors import Conflict
-from hammerrank.service import sweep
 from hammerrank.service.access import policy
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import open_question
+from hammerrank.service.catalogue import deletion
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import Line, Request, Slug
@@ -119,9 +120,9 @@ def names_setting(owner: Topic | Question) -> Names:
     return "exact" if owner.exact_names else "fold-case"
 
 
-def get_question(context: Context, slug: str, caller: Caller) -> QuestionReport:
+def get_question(context: Context, caller: Caller, slug: str) -> QuestionReport:
     with context.database.read() as connection:
-        return _report(connection, questions.get(connection, slug), caller)
+        return _report(connection, open_question(connection, caller, "read", slug), caller)
 
 
 def list_questions(
@@ -133,9 +134,10 @@ def list_questions(
 
 
 def save_question(
-    context: Context, slug: str, changes: QuestionChanges, caller: Caller, *, may_create: bool
+    context: Context, caller: Caller, slug: str, changes: QuestionChanges, *, may_create: bool
 ) -> tuple[QuestionReport, bool]:
     """The question as it now is, and whether it is new."""
+    policy.require(caller, "manage")
     with context.database.write() as connection:
         lock_catalogue(connection)
         is_new = may_create and questions.find(connection, slug) is None
@@ -183,12 +185,12 @@ def require_same_names(owner: Topic | Question, names: Names | None) -> None:
         )
 
 
-def delete_question(context: Context, slug: str) -> None:
+def delete_question(context: Context, caller: Caller, slug: str) -> None:
     with context.database.write() as connection:
         lock_catalogue(connection)
-        question = topics.lock_question(connection, slug)
-        sweep.condemn(connection, question)
-    sweep.discard_questions(context, [question])
+        question = open_question(connection, caller, "manage", slug, lock=True)
+        deletion.mark_deleted(connection, question)
+    deletion.discard_questions(context, [question])
 
 
 def _columns(changes: QuestionChanges) -> dict[str, Any]:

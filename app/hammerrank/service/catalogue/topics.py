@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.errors import InvalidInput
-from hammerrank.service import sweep
-from hammerrank.service.access import tokens
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access import policy, tokens
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import open_topic
+from hammerrank.service.catalogue import deletion
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue.questions import Names, QuestionChanges, QuestionSettings, QuestionSummary
@@ -55,9 +56,9 @@ class TopicReport(TopicSummary):
     questions: list[QuestionSummary]
 
 
-def get_topic(context: Context, slug: str, caller: Caller) -> TopicReport:
+def get_topic(context: Context, caller: Caller, slug: str) -> TopicReport:
     with context.database.read() as connection:
-        return _report(connection, topics.get(connection, slug), caller)
+        return _report(connection, open_topic(connection, caller, "read", slug), caller)
 
 
 def list_topics(context: Context, caller: Caller, after: str, limit: int) -> list[TopicSummary]:
@@ -66,9 +67,10 @@ def list_topics(context: Context, caller: Caller, after: str, limit: int) -> lis
 
 
 def save_topic(
-    context: Context, slug: str, changes: TopicChanges, caller: Caller
+    context: Context, caller: Caller, slug: str, changes: TopicChanges
 ) -> tuple[TopicReport, bool]:
     """The topic as it now is, and whether it is new."""
+    policy.require(caller, "manage")
     with context.database.write() as connection:
         is_new = save(connection, slug, changes, context.settings)
         return _report(connection, topics.get(connection, slug), caller), is_new
@@ -98,16 +100,16 @@ def save(connection: Connection, slug: str, changes: TopicChanges, settings: Set
     return is_new
 
 
-def delete_topic(context: Context, slug: str) -> None:
+def delete_topic(context: Context, caller: Caller, slug: str) -> None:
     with context.database.write() as connection:
         lock_catalogue(connection)
-        topic = topics.lock_topic(connection, slug)
-        condemned = questions.of_topic(connection, topic.topic_id)
-        for question in condemned:
-            sweep.condemn(connection, question)
+        topic = open_topic(connection, caller, "manage", slug, lock=True)
+        deleted = questions.of_topic(connection, topic.topic_id)
+        for question in deleted:
+            deletion.mark_deleted(connection, question)
         topics.change(connection, topic.topic_id, slug=None)
         topics.remove_if_empty(connection, topic.topic_id)
-    sweep.discard_questions(context, condemned)
+    deletion.discard_questions(context, deleted)
 
 
 def _by_slug(topic: str, changes: TopicChanges, present: list[Question]) -> dict[str, TopicQuestion]:

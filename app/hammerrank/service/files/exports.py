@@ -8,21 +8,22 @@ from sqlalchemy import Connection
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.formats import Batch, Export, write_votes
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import LOCAL_ADMIN, Caller
+from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.questions import summary
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import as_time
-from hammerrank.store import items, questions, vote_text, votes
+from hammerrank.store import items, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
 
 NOT_SETTINGS = ("slug", "topic", "revision", "votes")
 
 
-def export_votes(context: Context, slug: str, format: str) -> Generator[bytes, None, None]:
+def export_votes(context: Context, caller: Caller, slug: str, format: str) -> Generator[bytes, None, None]:
     """Any refusal comes with the first, empty, piece. The snapshot is held until the stream is closed."""
     with context.database.read() as connection:
-        question = questions.get(connection, slug)
+        question = open_question(connection, caller, "manage", slug)
         pieces = write_votes(format, (_archive if format == "jsonl" else _counted)(connection, question))
         yield b""
         yield from pieces
@@ -45,9 +46,7 @@ def _archive(connection: Connection, question: Question) -> Export:
     kept = [item for item in known.all if item.status != "reserved"]
     header = {
         "question": {
-            name: value
-            for name, value in summary(question, Caller("admin")).items()
-            if name not in NOT_SETTINGS
+            name: value for name, value in summary(question, LOCAL_ADMIN).items() if name not in NOT_SETTINGS
         },
         "items": [{"name": item.name, "status": item.status.replace("withdrawn", "hidden")} for item in kept],
     }

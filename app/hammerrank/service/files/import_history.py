@@ -7,10 +7,12 @@ from typing_extensions import TypedDict
 
 from hammerrank.errors import NotFound
 from hammerrank.formats.report import ImportReport
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import open_question
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import as_time
 from hammerrank.service.voting import recount
-from hammerrank.store import bulk, imports, items, pairs, questions, topics, votes
+from hammerrank.store import bulk, imports, items, pairs, questions, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import STANDING, Selection
 
@@ -23,9 +25,11 @@ class ImportRecord(TypedDict):
     report: ImportReport
 
 
-def list_imports(context: Context, slug: str) -> list[ImportRecord]:
+def list_imports(context: Context, caller: Caller, slug: str) -> list[ImportRecord]:
     with context.database.read() as connection:
-        found = imports.of_question(connection, questions.get(connection, slug), "published", "undone")
+        found = imports.of_question(
+            connection, open_question(connection, caller, "manage", slug), "published", "undone"
+        )
     return [
         {
             "id": one.id,
@@ -38,11 +42,11 @@ def list_imports(context: Context, slug: str) -> list[ImportRecord]:
     ]
 
 
-def undo_import(context: Context, slug: str, import_id: int) -> None:
+def undo_import(context: Context, caller: Caller, slug: str, import_id: int) -> None:
     """Its votes are retracted and kept; the votes it replaced and the items it found are as before."""
     selection = Selection(import_id=import_id, statuses=STANDING)
     with context.database.write() as connection:
-        question = topics.lock_question(connection, slug)
+        question = open_question(connection, caller, "manage", slug, lock=True)
         found = {one.id: one for one in imports.of_question(connection, question, "published", "undone")}
         if import_id not in found:
             raise NotFound("unknown_import", f"{slug!r} has no import {import_id}.")

@@ -5,7 +5,7 @@ transaction adds their counts and publishes them.
 """
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import BinaryIO, cast
@@ -20,13 +20,15 @@ from hammerrank.engine.votes import Votes
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading, read_votes
 from hammerrank.formats.report import ImportReport
-from hammerrank.service import sweep
 from hammerrank.service.access import policy
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.catalogue import deletion
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.files.import_plan import ImportOptions, new_question, place_items
 from hammerrank.service.files.staging import Staged
-from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.runtime.fields import as_milliseconds
+from hammerrank.service.runtime.pool import Pool
 from hammerrank.service.voting import recount
 from hammerrank.store import bulk, imports, items, pairs, questions, topics, vote_text, votes
 from hammerrank.store.database import lock_catalogue
@@ -60,13 +62,33 @@ def scratch_file() -> Iterator[BinaryIO]:
         ) from error
 
 
+@dataclass(frozen=True)
+class Uploads:
+    context: Context
+    pool: Pool
+
+    async def import_file(
+        self, caller: Caller, slug: str, pieces: AsyncIterable[bytes], options: ImportOptions
+    ) -> ImportOutcome:
+        policy.require(caller, "manage")  # before any of it is written to disk
+        with scratch_file() as upload:
+            async for piece in pieces:
+                upload.write(piece)
+            upload.seek(0)
+            return await self.pool.run(
+                caller.address, lambda: import_file(self.context, caller, slug, upload, options)
+            )
+
+
 def import_file(
     context: Context,
+    caller: Caller,
     slug: str,
     source: BinaryIO,
     options: ImportOptions,
     progress: Progress = lambda batches, _: batches,
 ) -> ImportOutcome:
+    policy.require(caller, "manage")
     with context.database.connect() as connection:
         target = questions.find(connection, slug)
     if target:
@@ -172,7 +194,7 @@ class _Import:
                 votes.insert(connection, pending.question, columns)
             counts.add(ours.take(np.flatnonzero(np.array(statuses) == "counted")))
             done += len(ours)
-            sweep.let_others_write()
+            let_others_write()
         return counts
 
     def _statuses(self, chunk: Batch, first_row: int) -> list[str]:
@@ -219,7 +241,7 @@ class _Import:
                 # If the commit that published it went through after all, it stands.
                 is_abandoned = imports.advance(connection, pending.id, "pending", status="abandoned")
             if is_abandoned:
-                sweep.discard_import(self.context, pending.question.id, pending.id)
+                deletion.discard_import(self.context, pending.question.id, pending.id)
 
 
 def _advance(connection: Connection, pending: _Pending, **changes: object) -> None:

@@ -13,7 +13,7 @@ from hammerrank.engine.votes import Votes
 from hammerrank.errors import LimitExceeded
 from hammerrank.reports.confidence import confidence_report
 from hammerrank.reports.groups import GroupMethod, analyse_groups
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.tallies import Tallies, Tally
@@ -77,7 +77,12 @@ class Analyses:
     pool: Pool
     most_votes: int
 
-    async def confidence(self, question: Question, caller: Caller, method: Method | None = None) -> Document:
+    async def confidence(self, caller: Caller, slug: str, method: Method | None = None) -> Document:
+        return await self.confidence_of(await self.views.question(caller, slug), caller, method)
+
+    async def confidence_of(
+        self, question: Question, caller: Caller, method: Method | None = None
+    ) -> Document:
         chosen = method or question.method
 
         def compute() -> Entry[Document]:
@@ -94,17 +99,13 @@ class Analyses:
         )
         return document.marked_stale if stale else document
 
-    async def groups(
-        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
-    ) -> Document:
-        groups, stale = await self._groups(question, caller, method, k)
+    async def groups(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> Document:
+        groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)
         document = groups.whole if caller.is_admin else groups.public
         return document.marked_stale if stale else document
 
-    async def own_group(
-        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
-    ) -> OwnGroup:
-        groups, stale = await self._groups(question, caller, method, k)
+    async def own_group(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> OwnGroup:
+        groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)
         number = groups.group_of.get(caller.voter or "")
         return {
             "group": number if number in groups.public_numbers else None,
@@ -112,14 +113,15 @@ class Analyses:
             "stale": stale,
         }
 
-    async def members(
-        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
-    ) -> Members:
-        """For the admin alone."""
-        groups, stale = await self._groups(question, caller, method, k)
+    async def members(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> Members:
+        groups, stale = await self._groups(
+            await self.views.question(caller, slug, "manage"), caller, method, k
+        )
         return {"revision": groups.revision, "stale": stale, "members": groups.group_of}
 
-    async def kendall(self, question: Question, caller: Caller, method: Method | None) -> KendallReport:
+    async def kendall(self, caller: Caller, slug: str, method: Method | None) -> KendallReport:
+        question = await self.views.question(caller, slug, "manage")
+
         def compute() -> Entry[tuple[int, dict[Method, KendallScore]]]:
             with self.database.read() as connection:
                 tally = self.tallies.read(connection, question)

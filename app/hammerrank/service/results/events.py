@@ -1,4 +1,4 @@
-"""A live ranking: the same read as a GET, repeated on a beat that all watchers share."""
+"""A live ranking: the same read as a GET, repeated on a timer that all watchers share."""
 
 import asyncio
 import time
@@ -7,7 +7,9 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
 
 from hammerrank.errors import HammerrankError, RateLimited, Unavailable
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.results.documents import Document
+from hammerrank.service.results.rankings import Results
 from hammerrank.service.runtime import metrics
 from hammerrank.settings import Settings
 
@@ -15,13 +17,25 @@ KEEP_ALIVE_SECONDS = 15
 
 
 class Events:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, results: Results) -> None:
+        self._settings, self._results = settings, results
         self._open: Counter[str] = Counter()
-        self._beat: asyncio.Future[None] | None = None
+        self._ticked: asyncio.Future[None] | None = None
         self._closing = False
 
-    def require_room(self, address: str) -> None:
+    async def open(
+        self, caller: Caller, slug: str, identify: Callable[[], Awaitable[Caller]]
+    ) -> AsyncGenerator[Document | None, None]:
+        """Any refusal comes now. A key or session is identified again at each read, as it may be revoked."""
+        await self._results.views.question(caller, slug)
+        self._require_room(caller.address)
+
+        async def read() -> Document:
+            return await self._results.ranking(await identify() if caller.is_trusted else caller, slug)
+
+        return self._watch(caller.address, read)
+
+    def _require_room(self, address: str) -> None:
         most = self._settings.max_streams
         if self._closing or self._open.total() >= most:
             raise Unavailable(
@@ -30,7 +44,7 @@ class Events:
         if 4 * self._open[address] >= most:
             raise RateLimited("too_many_streams", "This address has a quarter of max_streams open.")
 
-    async def watch(
+    async def _watch(
         self, address: str, read: Callable[[], Awaitable[Document]]
     ) -> AsyncGenerator[Document | None, None]:
         """Each change, and None now and then to keep the line open. Ends when `read` is refused."""
@@ -44,7 +58,7 @@ class Events:
                 if is_news or time.monotonic() - sent_at > KEEP_ALIVE_SECONDS:
                     yield document if is_news else None
                     sent, sent_at = document.etag if document else sent, time.monotonic()
-                await asyncio.shield(self._next_beat())
+                await asyncio.shield(self._next_tick())
         except HammerrankError:
             return
         finally:
@@ -55,22 +69,22 @@ class Events:
 
     def close(self) -> None:
         self._closing = True
-        self._strike()
+        self._tick()
 
     async def _read_unless_busy(self, read: Callable[[], Awaitable[Document]]) -> Document | None:
         with suppress(Unavailable, RateLimited):
             return await read()
         return None
 
-    def _next_beat(self) -> asyncio.Future[None]:
+    def _next_tick(self) -> asyncio.Future[None]:
         """Watchers who wake together share one look-up and one computation."""
-        if self._beat is None:
+        if self._ticked is None:
             loop = asyncio.get_running_loop()
-            self._beat = loop.create_future()
-            loop.call_later(0 if self._closing else self._settings.event_seconds, self._strike)
-        return self._beat
+            self._ticked = loop.create_future()
+            loop.call_later(0 if self._closing else self._settings.event_seconds, self._tick)
+        return self._ticked
 
-    def _strike(self) -> None:
-        if self._beat is not None:
-            self._beat.set_result(None)
-            self._beat = None
+    def _tick(self) -> None:
+        if self._ticked is not None:
+            self._ticked.set_result(None)
+            self._ticked = None

@@ -8,7 +8,7 @@ from hammerrank.engine.methods import Method
 from hammerrank.engine.ranking import Ranking, rank
 from hammerrank.reports.explanation import explanation_report
 from hammerrank.reports.ranking import ranking_report
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import shown_id
 from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.documents import Document
@@ -68,11 +68,13 @@ class Results:
             return await self.views.recent(question, caller, view)
         return await self.views.fresh(question, caller, view), False
 
-    async def ranking(self, question: Question, caller: Caller, method: Method | None = None) -> Document:
-        standing, stale = await self.standing(question, caller, method)
+    async def ranking(self, caller: Caller, slug: str, method: Method | None = None) -> Document:
+        standing, stale = await self.standing(await self.views.question(caller, slug), caller, method)
         return standing.document.marked_stale if stale else standing.document
 
-    async def pairs(self, question: Question, caller: Caller) -> Document:
+    async def pairs(self, caller: Caller, slug: str) -> Document:
+        question = await self.views.question(caller, slug)
+
         def compute() -> Entry[Document]:
             tally = self.tallies.as_new_as(question)
             counts = tally.counts.select(tally.items.by_name).under(tally.question.unranked)
@@ -88,10 +90,8 @@ class Results:
 
         return await self.views.fresh(question, caller, View("pairs", None, compute, self.quick_pool))
 
-    async def explain(
-        self, question: Question, caller: Caller, a: str, b: str, method: Method | None
-    ) -> Document:
-        standing, stale = await self.standing(question, caller, method)
+    async def explain(self, caller: Caller, slug: str, a: str, b: str, method: Method | None) -> Document:
+        standing, stale = await self.standing(await self.views.question(caller, slug), caller, method)
         tally = standing.tally
 
         def explain() -> Document:

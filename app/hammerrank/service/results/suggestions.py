@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.ballots import BallotPlanner, Focus
 from hammerrank.service.access import policy
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import named, shown_id
 from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.tallies import Tallies
@@ -44,7 +44,8 @@ class Suggestions:
     views: Views
     pool: Pool
 
-    async def next_ballot(self, question: Question, caller: Caller, query: BallotQuery) -> Ballot:
+    async def next_ballot(self, caller: Caller, slug: str, query: BallotQuery) -> Ballot:
+        question = await self.views.question(caller, slug, "read")
         # A choice made from the votes would say something about hidden results, so theirs is random.
         planner = await self._planner(question, caller) if policy.may_see_results(caller, question) else None
         return await self.pool.run(caller.address, lambda: self._ballot(question, caller, query, planner))

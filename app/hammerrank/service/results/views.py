@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from hammerrank.service.access import policy
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.policy import Action
 from hammerrank.service.results.cache import Cache, Entry, key_for
 from hammerrank.service.runtime import metrics
+from hammerrank.service.runtime.lookups import Lookups
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.store.questions import Question
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 0.5
+STALE_AFTER_SECONDS = 0.5
 """How long a reader waits for a costly view before taking the one from an earlier revision."""
 
 
@@ -31,23 +33,29 @@ class View(Generic[T]):
 class Views:
     """The one way to anything derived from votes, and so the one place that hides results."""
 
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+    def __init__(self, cache: Cache, lookups: Lookups) -> None:
+        self._cache, self._lookups = cache, lookups
         self._running: dict[Hashable, asyncio.Task[Entry[Any]]] = {}
+
+    async def question(self, caller: Caller, slug: str, action: Action = "results") -> Question:
+        policy.require(caller, action)
+        question = await self._lookups.question(slug)
+        policy.require(caller, action, question)
+        return question
 
     async def fresh(self, question: Question, caller: Caller, view: View[T]) -> T:
         """Includes every write that `question` had seen."""
-        policy.require_results(caller, question)
+        policy.require(caller, "results", question)
         key = key_for(question, view.name, view.parameters)
         entry: Entry[T] | None = self._cache.get(key)
         while entry is None or not entry.question.is_as_new_as(question):
             entry = await asyncio.shield(self._computation(key, caller, view))
-        policy.require_results(caller, entry.question)  # they may have been hidden in the meantime
+        policy.require(caller, "results", entry.question)  # they may have been hidden in the meantime
         return entry.value
 
     async def recent(self, question: Question, caller: Caller, view: View[T]) -> tuple[T, bool]:
         """The view, and whether it is stale: it may lack the latest votes while it is being refreshed."""
-        policy.require_results(caller, question)
+        policy.require(caller, "results", question)
         key = key_for(question, view.name, view.parameters)
         earlier: Entry[T] | None = self._cache.get(key)
         if (
@@ -57,7 +65,7 @@ class Views:
         ):
             return await self.fresh(question, caller, view), False
         with suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(STALE_AFTER_SECONDS):
                 return await self.fresh(question, caller, view), False
         return earlier.value, True
 

@@ -1,11 +1,14 @@
 """What every use case works with, in the server and in commands alike."""
 
+import time
 from dataclasses import dataclass
 from typing import Self
 
 from hammerrank.settings import Settings
 from hammerrank.store.database import Database
 from hammerrank.store.migrate import migrate
+
+PAUSE_SECONDS = 0.004  # several of a waiting SQLite writer's polls
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,8 @@ class Context:
         database = Database(settings.database_url, settings.lock_seconds)
         migrate(database, may_create=may_create)
         return cls(settings, database)
+
+
+def let_others_write() -> None:
+    """Call it between the transactions of a long job."""
+    time.sleep(PAUSE_SECONDS)

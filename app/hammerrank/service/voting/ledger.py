@@ -110,7 +110,7 @@ class _Ledger:
             votes.mark(connection, question, Selection(ids=ids), "replaced")
 
     def _check(self, submission: Submission) -> list[str]:
-        policy.require_voting(submission.caller, self._question)
+        policy.require(submission.caller, "vote", self._question)
         if self._replaces and submission.is_batch:
             _require_distinct_voters(submission)
         resolver = Resolver(self._question, self._items, self._settings, submission.caller.is_trusted)

@@ -1,4 +1,4 @@
-"""The admin's hold on raw votes: listing, excluding, restoring, and erasing a voter."""
+"""List, exclude and restore votes, and erase a voter."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -7,6 +7,9 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from hammerrank.errors import InvalidInput
+from hammerrank.service.access import policy
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.items import named
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import (
@@ -75,10 +78,10 @@ class VotePage(TypedDict):
     next: int | None
 
 
-def list_votes(context: Context, slug: str, query: VoteQuery) -> VotePage:
+def list_votes(context: Context, caller: Caller, slug: str, query: VoteQuery) -> VotePage:
     selection = replace(query.selection(), statuses=[query.status] if query.status else None)
     with context.database.read() as connection:
-        question = questions.get(connection, slug)
+        question = open_question(connection, caller, "manage", slug)
         found = votes.page(connection, question, selection, query.limit + 1, query.before)
         known = items.load(connection, question)
         return {
@@ -88,7 +91,7 @@ def list_votes(context: Context, slug: str, query: VoteQuery) -> VotePage:
         }
 
 
-def exclude(context: Context, slug: str, which: VoteFilter) -> int:
+def exclude(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many votes no longer count."""
     if which.selection() == Selection():
         raise InvalidInput(
@@ -96,22 +99,23 @@ def exclude(context: Context, slug: str, which: VoteFilter) -> int:
         )
     selection = replace(which.selection(), statuses=["counted"])
     with context.database.write() as connection:
-        question = topics.lock_question(connection, slug)
+        question = open_question(connection, caller, "manage", slug, lock=True)
         recount.count_out(connection, question, selection)
         return votes.mark(connection, question, selection, "excluded")
 
 
-def restore(context: Context, slug: str, which: VoteFilter) -> int:
+def restore(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many votes count again. One that its voter has since replaced or retracted stays so."""
     selection = replace(which.selection(), statuses=["excluded"])
     with context.database.write() as connection:
-        question = topics.lock_question(connection, slug)
+        question = open_question(connection, caller, "manage", slug, lock=True)
         recount.count_in(connection, question, selection)
         return votes.mark(connection, question, selection, "counted")
 
 
-def erase_voter(context: Context, erasure: Erasure) -> int:
+def erase_voter(context: Context, caller: Caller, erasure: Erasure) -> int:
     """Delete a voter's votes for good, whatever their status. Returns how many there were."""
+    policy.require(caller, "manage")
     selection, erased = Selection(voter=erasure.voter), 0
     with context.database.write() as connection:
         if erasure.question:

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, NotFound
-from hammerrank.service.access import policy
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import open_question, open_topic
 from hammerrank.service.catalogue.items import named
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, as_time
 from hammerrank.service.voting import recount
-from hammerrank.store import items, questions, topics, vote_text, votes
+from hammerrank.store import items, questions, vote_text, votes
 from hammerrank.store.votes import STANDING, Selection, StoredVote
 
 MOST_SHOWN = 100
@@ -23,10 +23,10 @@ class OwnVote(TypedDict):
     cast_at: datetime
 
 
-def own_votes(context: Context, slug: str, caller: Caller) -> list[OwnVote]:
+def own_votes(context: Context, caller: Caller, slug: str) -> list[OwnVote]:
     """Those that stand, newest first."""
     with context.database.read() as connection:
-        question = questions.get(connection, slug)
+        question = open_question(connection, caller, "read", slug)
         if caller.voter is None:
             return []
         found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), MOST_SHOWN)
@@ -41,19 +41,18 @@ def own_votes(context: Context, slug: str, caller: Caller) -> list[OwnVote]:
     ]
 
 
-def questions_answered(context: Context, topic: str, caller: Caller) -> list[str]:
+def questions_answered(context: Context, caller: Caller, topic: str) -> list[str]:
     with context.database.read() as connection:
-        own = questions.of_topic(connection, topics.get(connection, topic).topic_id)
+        own = questions.of_topic(connection, open_topic(connection, caller, "read", topic).topic_id)
         answered = votes.questions_voted_on(connection, caller.voter, STANDING) if caller.voter else set()
     return [question.slug for question in own if question.slug in answered]
 
 
-def retract(context: Context, slug: str, caller: Caller, vote_id: int) -> None:
+def retract(context: Context, caller: Caller, slug: str, vote_id: int) -> None:
     """Safe to repeat. A vote that this one replaced does not come back."""
     selection = Selection(ids=[vote_id])
     with context.database.write() as connection:
-        question = topics.lock_question(connection, slug)
-        policy.require_voting(caller, question)
+        question = open_question(connection, caller, "vote", slug, lock=True)
         found = votes.page(connection, question, selection, 1)
         if not found or not _is_theirs(found[0], caller):
             raise NotFound("unknown_vote", f"You have no vote {vote_id} on this question.")

@@ -10,6 +10,8 @@ from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.votes import Votes
+from hammerrank.service.access import policy
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import items, pairs, questions, topics, votes
 from hammerrank.store.questions import Question
@@ -48,8 +50,11 @@ class Verdict:
     faults: list[str]
 
 
-def verify(context: Context, slug: str | None = None, *, repair: bool = False) -> Iterator[Verdict]:
-    """Hold each question's pair rows against its raw votes. Only a repair makes voters wait."""
+def verify(
+    context: Context, caller: Caller, slug: str | None = None, *, repair: bool = False
+) -> Iterator[Verdict]:
+    """Compare each question's pair rows with its raw votes."""
+    policy.require(caller, "manage")
     with context.database.connect() as connection:
         wanted = [questions.get(connection, slug)] if slug else questions.page(connection)
     for listed in wanted:

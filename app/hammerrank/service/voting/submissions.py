@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from hammerrank.errors import InvalidInput, LimitExceeded, Unauthenticated
 from hammerrank.service.access import policy, tokens
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.fields import Identifier, Request
 from hammerrank.settings import Settings
 
@@ -50,8 +50,10 @@ class Submission:
 
 
 def check(
-    slug: str, caller: Caller, body: Vote | VoteBatch, idempotency_key: str | None, settings: Settings
+    caller: Caller, slug: str, body: Vote | VoteBatch, idempotency_key: str | None, settings: Settings
 ) -> Submission:
+    if isinstance(body, VoteBatch):
+        policy.require(caller, "vote for others")
     votes = body.votes if isinstance(body, VoteBatch) else [body]
     if len(votes) > settings.max_batch_votes:
         message = f"A batch holds at most max_batch_votes, {settings.max_batch_votes:,}. Split it up."
@@ -75,9 +77,9 @@ def too_many_pairs(settings: Settings) -> LimitExceeded:
 
 def _checked_pairs(vote: Vote, caller: Caller, settings: Settings) -> int:
     if vote.voter is not None or vote.weight is not None:
-        policy.require_trusted(caller, "name a voter or a weight")
+        policy.require(caller, "vote for others")
     if (vote.weight or 1) > settings.max_weight:
-        raise LimitExceeded("weight_too_high", f"A vote weighs at most max_weight, {settings.max_weight:,}.")
+        raise LimitExceeded("weight_too_large", f"A vote weighs at most max_weight, {settings.max_weight:,}.")
     length = len(vote.spellings())
     if length > settings.max_visitor_items and not caller.is_trusted:
         message = f"A visitor's vote holds at most max_visitor_items, {settings.max_visitor_items:,}."

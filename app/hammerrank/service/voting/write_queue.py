@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import repeat
 
-from hammerrank.service.access.policy import Caller
+from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.throttle import Throttle
 from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.batcher import Batcher
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.voting import ledger, submissions
+from hammerrank.service.runtime.pool import Pool
+from hammerrank.service.voting import ledger, own_votes, submissions
 from hammerrank.service.voting.submissions import Submission, Vote, VoteBatch
 from hammerrank.store import questions
 from hammerrank.store.failures import LockTimeout, unavailable
@@ -19,8 +20,8 @@ PAIRS_PER_ROW = 10  # what storing a vote costs, in pairs counted
 
 
 class Voting:
-    def __init__(self, context: Context, throttle: Throttle) -> None:
-        self._context, self._throttle = context, throttle
+    def __init__(self, context: Context, throttle: Throttle, pool: Pool) -> None:
+        self._context, self._throttle, self._pool = context, throttle, pool
         settings = context.settings
         self._queue: Batcher[Submission, str] = Batcher(
             self._commit, settings.max_queued_votes, settings.queue_seconds
@@ -29,13 +30,17 @@ class Voting:
         """Questions whose lock we do not wait for until it is found free, so they delay no other."""
 
     async def cast(
-        self, slug: str, caller: Caller, body: Vote | VoteBatch, idempotency_key: str | None
+        self, caller: Caller, slug: str, body: Vote | VoteBatch, idempotency_key: str | None
     ) -> str:
         """The answer as JSON, once the votes are on disk."""
-        submission = submissions.check(slug, caller, body, idempotency_key, self._context.settings)
+        submission = submissions.check(caller, slug, body, idempotency_key, self._context.settings)
         await self._throttle.charge(caller, submission.pairs)
         cost = submission.pairs + PAIRS_PER_ROW * len(submission.votes)
         return await self._queue.submit(submission, load=1 + cost // PAIRS_PER_LOAD)
+
+    async def retract(self, caller: Caller, slug: str, vote_id: int) -> None:
+        await self._throttle.charge(caller)
+        await self._pool.run(caller.address, lambda: own_votes.retract(self._context, caller, slug, vote_id))
 
     def close(self) -> None:
         self._queue.close()
