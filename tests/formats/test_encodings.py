@@ -5,11 +5,13 @@ from hypothesis import strategies as st
 from tests.formats.reading import read, refusal
 
 
-@given(st.text("aZ éñüßÅøç", min_size=1, max_size=8), st.sampled_from(["", "\n"]))
+@given(st.text("aZ éñüßÅøçœ’€", min_size=1, max_size=8), st.sampled_from(["", "\n"]))
 def test_a_short_name_is_never_garbled(letters, ending):
     name = " ".join(f"x{letters}".split())
     for encoding in ("utf-8", "utf-16", "windows-1252"):
         content = f"A\t{name}{ending}".encode(encoding)
+        if encoding == "windows-1252" and "\ufffd" not in content.decode(errors="replace"):
+            continue  # the very same bytes are also UTF-8
         assert read(content).names == ["A", name]
 
 

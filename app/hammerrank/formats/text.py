@@ -79,7 +79,8 @@ def _encoding_of(source: BinaryIO) -> str:
     for block in filterfalse(bytes.isascii, blocks):
         import chardet
 
-        # Were `max_bytes` reached, a last `é` in Windows-1252 would pass for UTF-8 that was cut short.
-        found = chardet.detect(block, max_bytes=len(block) + 1, include_encodings=_ENCODINGS)["encoding"]
+        # A last `é` in Windows-1252 could pass for UTF-8 that was cut short.
+        sample = block if block[-1:].isascii() else block + b"\n"
+        found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
         return str(found or "utf-8").lower()
     return "utf-8"
