@@ -61,7 +61,7 @@ def beside_bioconsert(items, count, seed):
     seconds = best_seconds(lambda: answers.append(solve(dataset, return_at_most_one_ranking=True)), 1)
     order = np.array([item.value for place in answers[0].consensus_rankings[0] for item in place])
     ours = ranked(votes, items, "kemeny")
-    theirs = disagreements(ours.counts.wins, order)
+    theirs = disagreements(ours.counts, order)
     note = f"{ours.ordering.optimality.disagreements:,.0f} disagreements against {theirs:,.0f}"
     timed = measure(lambda: ranked(votes, items, "kemeny"))
     size = generated(items, count, "full rankings")

@@ -96,3 +96,16 @@ def test_suggestions_beat_random_ballots_on_generated_voters(method):
 def test_bad_options_are_refused(options):
     with pytest.raises(InvalidInput):
         ranker_of("A>B").next_ballot(**options)
+
+
+@pytest.mark.parametrize("focus", ["all", "top"])
+def test_on_a_long_list_ballots_keep_their_rules_and_still_favour_the_top_when_asked(focus):
+    counts = Counts.of(generate_votes(600, 6_000, seed=0), 601)
+    suggested = ballots(counts, Rules(), known=np.arange(10, 601), kept=[3, 20], focus=focus)
+    seen = appearances(suggested)
+    assert {len(set(ballot)) for ballot in suggested} == {5}
+    assert (seen[600], seen[20], min(seen) >= 10) == (300, 0, True)
+    assert len(BallotPlanner(counts, np.arange(601), Rules()).suggest(400, np.random.default_rng(0))) == 400
+    seen = appearances(ballots(counts, Rules(), focus=focus))
+    leaders = sum(seen[item] for item in np.argsort(-counts.win_rates())[:60])
+    assert (leaders > 600) == (focus == "top")

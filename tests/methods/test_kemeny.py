@@ -52,7 +52,7 @@ def test_the_order_is_as_good_as_the_naive_twins(scale):
 @pytest.mark.parametrize("work", [0, 200_000, Budget().work])
 def test_the_proof_brackets_the_optimum_from_any_start_on_any_budget(matrix, work):
     order, gap = prove(matrix - matrix.T, Budget(work))
-    found = disagreements(matrix, order)
+    found = np.tril(matrix[np.ix_(order, order)]).sum()
     assert found - gap <= naive_fewest(matrix) <= found
     assert gap == 0 or work < Budget().work
 
@@ -86,8 +86,8 @@ def test_300_items_beat_the_default_order_the_same_way_every_time_and_admit_to_n
     counts, by_name = Counts.of(generate_votes(300, 2_000, seed=0), 300), np.arange(300)
     default, first, second = (rank(counts, by_name, Rules(m)) for m in ("ranked-pairs", "kemeny", "kemeny"))
     proof = ranking_report(first, counts, item_names(300))["kemeny"]
-    assert proof["disagreements"] == disagreements(counts.wins, first.order)
-    assert 0 < proof["lower_bound"] < proof["disagreements"] < disagreements(counts.wins, default.order)
+    assert proof["disagreements"] == disagreements(counts, first.order)
+    assert 0 < proof["lower_bound"] < proof["disagreements"] < disagreements(counts, default.order)
     assert not proof["optimal"]
     assert first.order.tolist() == second.order.tolist()
 

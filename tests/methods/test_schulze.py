@@ -19,7 +19,7 @@ def naive_paths(margins):
 def test_paths_equal_the_naive_twins(size, density, heaviest):
     random = np.random.default_rng(size)
     wins = random.integers(0, heaviest, (size, size)) * (random.random((size, size)) < density)
-    assert np.array_equal(strongest_paths(wins - wins.T), naive_paths(wins - wins.T))
+    assert np.array_equal(strongest_paths(Counts.empty(size), wins - wins.T), naive_paths(wins - wins.T))
 
 
 @pytest.mark.parametrize(

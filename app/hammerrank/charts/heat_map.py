@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.ranking import Ranking
 
 WINDOW = 20
@@ -45,7 +45,7 @@ def window_start(wanted: int, total: int) -> int:
     return min(wanted, max(total - WINDOW, 0))
 
 
-def heat_map(ranking: Ranking, counts: Counts, names: Sequence[str], start: int) -> HeatMap:
+def heat_map(ranking: Ranking, counts: PairCounts, names: Sequence[str], start: int) -> HeatMap:
     """`counts` and `names` go by item id."""
     shown, total = ranking.order[start : start + WINDOW], len(ranking.order)
     pairs = counts.select(shown).under(ranking.rules.unranked)

@@ -26,3 +26,10 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 def submatrix(matrix: NDArray[Scalar], ids: Ints) -> NDArray[Scalar]:
     """These rows and columns, in this order. Several times faster than `np.ix_`."""
     return matrix.take(ids, axis=0).take(ids, axis=1)
+
+
+def new_ids_for(ids: Ints, size: int) -> Ints:
+    """For each id below `size`, its position in `ids`; -1 if it is not among them."""
+    new_ids = np.full(size, -1)
+    new_ids[ids] = np.arange(len(ids))
+    return new_ids

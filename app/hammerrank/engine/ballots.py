@@ -1,42 +1,45 @@
 """Which few items to ask a voter about next.
 
 Every pair of items has a value: how much comparing it once more would teach the question's method. A ballot
-is drawn item by item, in proportion to value, so that voters who ask at once get different ballots.
+is drawn item by item, in proportion to value, so that voters who ask at once get different ballots. On a
+long list it is drawn from a shortlist of its own.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 
-from hammerrank.engine.arrays import Floats, Ints
-from hammerrank.engine.counts import Counts
-from hammerrank.engine.pair_values import pair_values
-from hammerrank.engine.ranking import rank
+from hammerrank.engine.arrays import Bools, Floats, Ints
+from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.pair_values import MOST_ITEMS_AT_ONCE, Focus, PairValues
+from hammerrank.engine.ranking import sort_out
 from hammerrank.engine.rules import Rules, require_choice
+from hammerrank.engine.sparse_counts import counts_among
 from hammerrank.errors import InvalidInput
 
-Focus = Literal["all", "top"]
+__all__ = ["BallotPlanner", "Focus"]
 
 SHARPNESS = 2  # above 1, so that the many pairs of little value do not outweigh the few of much
+SHORTLIST = 150
 
 
 class BallotPlanner:
-    """Suggests ballots from one revision's counts. It never changes, so threads may share it."""
+    """Suggests ballots from one revision's counts. Threads may share it."""
 
-    def __init__(self, counts: Counts, by_name: Ints, rules: Rules) -> None:
+    def __init__(self, counts: PairCounts, by_name: Ints, rules: Rules) -> None:
         self._ids = by_name
         self._index = {item: index for index, item in enumerate(by_name.tolist())}
         self._is_new = np.zeros(len(by_name), np.bool_)
-        self._values: dict[Focus, Floats] = {}
+        self._values: PairValues | None = None
+        self._matrices: dict[Focus, Floats] = {}
         # Where a left-out item loses, being shown more often would be an advantage: ballots stay random.
         if rules.unranked == "ignore":
-            ranked = rank(counts, by_name, replace(rules, method="rough")).ranked
-            self._is_new = ~np.isin(by_name, ranked)
-            if len(ranked) > 1:
-                everywhere, at_the_top = pair_values(counts.select(by_name), rules)
-                self._values = {"all": everywhere, "top": at_the_top}
+            counts = counts_among(counts, by_name)
+            _, _, established = sort_out(counts, rules)
+            self._is_new = ~established
+            if established.sum() > 1:
+                self._values = PairValues(counts, rules)
 
     def suggest(
         self,
@@ -57,26 +60,50 @@ class BallotPlanner:
         is_open[beside] = False
         chosen = np.flatnonzero(is_open)
         if self._values and size < len(chosen):
-            chosen = self._draw(self._values[focus], chosen, beside, size, rng)
+            chosen = self._choose(self._values, focus, chosen, beside, size, rng)
         ballot: list[int] = self._ids[rng.permutation(chosen)[:size]].tolist()
         return ballot
 
     def _indices(self, ids: Sequence[int]) -> list[int]:
         return [self._index[item] for item in ids if item in self._index]
 
-    def _draw(
-        self, values: Floats, candidates: Ints, beside: list[int], size: int, rng: np.random.Generator
+    def _choose(
+        self,
+        values: PairValues,
+        focus: Focus,
+        candidates: Ints,
+        beside: list[int],
+        size: int,
+        rng: np.random.Generator,
     ) -> Ints:
-        is_open = np.zeros(len(values))
-        is_open[candidates] = 1
-        gains = values[beside].sum(axis=0)
-        chosen = np.empty(size, np.int64)
-        for seat in range(size):
-            odds = is_open * (gains**SHARPNESS if seat or beside else values @ is_open)
-            if seat == 0 and self._is_new[candidates].any():
-                odds = is_open * self._is_new
-            # The first of these exponential clocks to ring is a draw in proportion to the odds.
-            item = chosen[seat] = np.argmax(odds / rng.exponential(size=len(odds)))
-            is_open[item] = 0
-            gains += values[item]
-        return chosen
+        if len(self._ids) <= MOST_ITEMS_AT_ONCE:
+            if focus not in self._matrices:
+                self._matrices[focus] = values.among(np.arange(len(self._ids)), focus)
+            return _draw(self._matrices[focus], self._is_new, candidates, beside, size, rng)
+        clocks = rng.exponential(size=len(candidates)) / values.of_items(focus)[candidates]
+        if len(new := np.flatnonzero(self._is_new[candidates])):
+            clocks[rng.choice(new)] = 0
+        shortlist = candidates[np.argsort(clocks)[: max(size, SHORTLIST)]]
+        if size == len(shortlist):
+            return shortlist
+        items = np.append(shortlist, rng.permutation(np.array(beside, np.int64))[:SHORTLIST])
+        listed, kept = np.arange(len(shortlist)), list(range(len(shortlist), len(items)))
+        return items[_draw(values.among(items, focus), self._is_new[items], listed, kept, size, rng)]
+
+
+def _draw(
+    values: Floats, is_new: Bools, candidates: Ints, beside: list[int], size: int, rng: np.random.Generator
+) -> Ints:
+    is_open = np.zeros(len(values))
+    is_open[candidates] = 1
+    gains = values[beside].sum(axis=0)
+    chosen = np.empty(size, np.int64)
+    for seat in range(size):
+        odds = is_open * (gains**SHARPNESS if seat or beside else values @ is_open)
+        if seat == 0 and is_new[candidates].any():
+            odds = is_open * is_new
+        # The first of these exponential clocks to ring is a draw in proportion to the odds.
+        item = chosen[seat] = np.argmax(odds / rng.exponential(size=len(odds)))
+        is_open[item] = 0
+        gains += values[item]
+    return chosen

@@ -1,7 +1,11 @@
 """Numba, loaded only when it pays: importing it takes longer than most rankings do."""
 
 import functools
+import hashlib
+import threading
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from time import thread_time
 from typing import Any, ParamSpec, TypeVar
 
@@ -11,18 +15,64 @@ R = TypeVar("R")
 SECONDS_TO_LOAD_NUMBA = 0.4
 
 
-_kernels: dict[object, Callable[..., Any]] = {}
+class _Kernel:
+    """A compiled function that works whatever state Numba's cache on disk is in."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        import numba
+
+        self._uncached: Any = numba.njit(function, nogil=True)
+        self._name = f"{Path(function.__code__.co_filename).stem}.{function.__name__}"
+        self._versions = 0
+        try:
+            self._dispatcher: Any = numba.njit(function, nogil=True, cache=True)
+            self._folder = Path(self._dispatcher.stats.cache_path)
+            self._checksum_file = self._folder / f"{self._name}.sha256"
+            self._clear_cache_if_damaged()
+        except (RuntimeError, OSError):  # the first is for want of any writable folder
+            self._dispatcher = self._uncached
+
+    def __call__(self, *args: Any) -> Any:
+        if (dispatcher := self._dispatcher) is self._uncached:
+            return dispatcher(*args)
+        try:
+            answer = dispatcher(*args)
+        except Exception as error:
+            # Compiled code adds no frame to a traceback. Any other error came before the code could run.
+            if not (error.__traceback__ and error.__traceback__.tb_next):
+                raise
+            self._dispatcher = self._uncached
+            return self(*args)
+        if self._versions < len(dispatcher.overloads):
+            self._versions = len(dispatcher.overloads)
+            if dispatcher.stats.cache_misses:
+                with suppress(OSError):
+                    self._checksum_file.write_bytes(self._checksum())
+        return answer
+
+    def _clear_cache_if_damaged(self) -> None:
+        """Numba checks nothing, and damaged machine code would crash the process or give wrong answers."""
+        if not self._checksum_file.exists() or self._checksum_file.read_bytes() != self._checksum():
+            for file in self._cache_files():
+                file.unlink(missing_ok=True)
+
+    def _checksum(self) -> bytes:
+        return hashlib.sha256(b"".join(file.read_bytes() for file in self._cache_files())).digest()
+
+    def _cache_files(self) -> list[Path]:
+        return sorted(self._folder.glob(f"{self._name}-*.nb[ic]"))
+
+
+_kernels: dict[object, _Kernel] = {}
+_kernels_lock = threading.Lock()
 
 
 def _compile(function: Callable[P, R]) -> Callable[P, R]:
-    if function not in _kernels:
-        import numba
-
-        try:
-            _kernels[function] = numba.njit(function, nogil=True, cache=True)
-        except RuntimeError:  # no writable folder for the cache
-            _kernels[function] = numba.njit(function, nogil=True)
-    return _kernels[function]
+    with _kernels_lock:
+        if function not in _kernels:
+            _kernels[function] = _Kernel(function)
+        kernel: Callable[..., R] = _kernels[function]
+    return kernel
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:

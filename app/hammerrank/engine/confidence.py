@@ -1,18 +1,18 @@
 """How sure a ranking is: run its method again on resampled voters, and see how far each item moves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar
-from hammerrank.engine.counts import Counts
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.methods.kemeny import quick_kemeny
 from hammerrank.engine.ordering import Ordering
 from hammerrank.engine.ranking import Ranking, rank
 from hammerrank.engine.resampling import gather_voters, resampled_counts
 from hammerrank.engine.rules import Rules
+from hammerrank.engine.sparse_counts import count_votes
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 
@@ -41,18 +41,21 @@ def measure_confidence(votes: Votes, voters: Ints, by_name: Ints, rules: Rules, 
     """`voters[i]` numbers the voter of vote `i`, or is -1 if it stands for as many voters as it weighs."""
     if not hasattr(seed, "__index__") or seed < 0:
         raise InvalidInput("invalid_setting", f"seed must be a whole number from 0 up, not {seed!r}.")
-    ids = int(max(votes.items.max(initial=-1), by_name.max(initial=-1))) + 1
-    ranking = rank(Counts.of(votes, ids), by_name, rules)
+    shown = rank(count_votes(votes.among(by_name), len(by_name)), np.arange(len(by_name)), rules)
+    ranking = replace(
+        shown,
+        ranked=by_name[shown.ranked],
+        provisional=by_name[shown.provisional],
+        no_data=by_name[shown.no_data],
+    )
     order, ranks, size = ranking.ordering.order, ranking.ordering.ranks, len(ranking.ranked)
     if size < 2:
         return Confidence(
             ranking, 0, np.ones((size, 2), np.int64), np.ones(size), np.zeros(0, np.bool_), None
         )
 
-    positions = np.full(ids, -1)
-    positions[ranking.ranked] = np.arange(size)
     rng = np.random.default_rng(seed)
-    electorate = gather_voters(votes.renumber(positions), voters)
+    electorate = gather_voters(votes.among(ranking.ranked), voters)
     draws = DRAWS_PER_TAIL_DRAW * max(
         1, min(MOST_DRAWS, CELLS_IN_ALL_DRAWS // size**2) // DRAWS_PER_TAIL_DRAW
     )

@@ -1,18 +1,26 @@
 """Pairwise counts: all that a ranking method needs to know about the votes."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Floats, Ints, submatrix
+from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar, submatrix
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import Weight, amount, require_exact
 
 
 @dataclass(eq=False)
-class Counts:
+class PairCounts(ABC):
+    """What the two forms share: `Counts`, with matrices, and `SparseCounts`, with a list of pairs.
+
+    A value for each pair is an array shaped like `wins`. Arithmetic on it reads the same in both forms.
+    """
+
     wins: Ints
     """`wins[a, b]` is the weight of the votes that put `a` strictly before `b`."""
     ties: Ints
@@ -22,6 +30,99 @@ class Counts:
     total: int = 0
     unit: int = 1
     """All the counts above are in `1 / unit`."""
+
+    @property
+    @abstractmethod
+    def sides(self) -> tuple[Ints, Ints]:
+        """Each pair's `a` and `b`."""
+
+    @abstractmethod
+    def mirrored(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        """For each pair `a, b`, the value of `b, a`."""
+
+    @abstractmethod
+    def pairs_where(self, chosen: Bools) -> tuple[Ints, Ints]:
+        """The `a` and `b` of these pairs, in the order of `values[chosen]`."""
+
+    @abstractmethod
+    def sums(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        """For each `a`, the sum over every `b`."""
+
+    @abstractmethod
+    def product(self, values: Floats, by_item: Floats) -> Floats:
+        """`as_matrix(values) @ by_item`."""
+
+    @abstractmethod
+    def as_matrix(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        """With zeros for the pairs that are not held."""
+
+    @abstractmethod
+    def select(self, ids: Ints) -> "Counts":
+        """Matrices of only these items, renumbered in this order."""
+
+    @abstractmethod
+    def under(self, unranked: str) -> "PairCounts":
+        """The counts as the setting `unranked` reads them. Under `last`, left-out items tie for last."""
+
+    def __len__(self) -> int:
+        return len(self.appearances)
+
+    @property
+    def weight(self) -> Weight:
+        """The weight of all the votes."""
+        return amount(self.total, self.unit)
+
+    def reduced(self) -> Self:
+        """The same counts in the smallest unit that holds them, so that no result depends on the unit."""
+        if self.unit == 1:
+            return self
+        arrays = (self.wins, self.ties, self.appearances)
+        common = math.gcd(self.unit, self.total, *(int(np.gcd.reduce(array, axis=None)) for array in arrays))
+        wins, ties, appearances = (array // common for array in arrays)
+        total, unit = self.total // common, self.unit // common
+        return replace(self, wins=wins, ties=ties, appearances=appearances, total=total, unit=unit)
+
+    def meetings(self) -> Ints:
+        """The weight of the votes that compare each pair."""
+        return self.wins + self.mirrored(self.wins) + self.ties
+
+    def margins(self) -> Ints:
+        return self.wins - self.mirrored(self.wins)
+
+    def compared(self) -> Bools:
+        """For each item, whether any vote compares it with another."""
+        compared: Bools = self._records().sum(axis=0) > 0
+        return compared
+
+    def head_to_head(self, a: int, b: int, unranked: str) -> tuple[Weight, Weight, Weight]:
+        """The wins, losses and ties of `a` against `b`, as `unranked` reads them."""
+        pair = self.select(np.array([a, b])).under(unranked)
+        wins, losses, ties, unit = pair.wins[0, 1], pair.wins[1, 0], pair.ties[0, 1], self.unit
+        return amount(wins, unit), amount(losses, unit), amount(ties, unit)
+
+    def chances(self, smoothing: float) -> Floats:
+        """The smoothed chance that a voter puts `a` before `b`, a tie counting half; 0.5 if never met."""
+        doubled: Floats = (2 * self.wins + self.ties).astype(np.float64)
+        both = doubled + self.mirrored(doubled)
+        doubled += smoothing * self.unit
+        both += 2 * smoothing * self.unit
+        doubled /= both
+        return doubled
+
+    def win_rates(self) -> Floats:
+        """Each item's share of its comparisons, a tie counting half; 0.5 if it has none."""
+        won, lost, tied = self._records()
+        played = won + lost + tied
+        rates: Floats = np.divide(won + tied / 2, played, out=np.full(len(self), 0.5), where=played > 0)
+        return rates
+
+    def _records(self) -> Ints:
+        """Each item's wins, losses and ties in all."""
+        return np.array([self.sums(values) for values in (self.wins, self.mirrored(self.wins), self.ties)])
+
+
+class Counts(PairCounts):
+    """Every pair, as square matrices."""
 
     @classmethod
     def empty(cls, size: int = 0) -> Self:
@@ -34,14 +135,6 @@ class Counts:
         counts.add(votes)
         return counts
 
-    def __len__(self) -> int:
-        return len(self.appearances)
-
-    @property
-    def weight(self) -> Weight:
-        """The weight of all the votes."""
-        return amount(self.total, self.unit)
-
     def grow(self, size: int) -> None:
         """Make room for ids below `size`."""
         if size > len(self):
@@ -53,6 +146,7 @@ class Counts:
         """Count these votes. A negative weight takes a vote out again."""
         vote_weights = votes.weights if self.unit == votes.unit == 1 else self._share_unit(votes)
         for vote, first, second, tied in votes.pairs():
+            checkpoint()
             weights = vote_weights[vote]
             if np.count_nonzero(tied):
                 np.add.at(self.ties, (first[tied], second[tied]), weights[tied])
@@ -72,26 +166,33 @@ class Counts:
             self.appearances, self.total, self.unit = self.appearances * factor, self.total * factor, unit
         return weights
 
-    def reduced(self) -> "Counts":
-        """The same counts in the smallest unit that holds them, so that no result depends on the unit."""
-        if self.unit == 1:
-            return self
-        arrays = (self.wins, self.ties, self.appearances)
-        common = math.gcd(self.unit, self.total, *(int(np.gcd.reduce(array, axis=None)) for array in arrays))
-        wins, ties, appearances = (array // common for array in arrays)
-        return Counts(wins, ties, appearances, self.total // common, self.unit // common)
+    @property
+    def sides(self) -> tuple[Ints, Ints]:
+        return np.arange(len(self))[:, None], np.arange(len(self))
+
+    def mirrored(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        return values.T
+
+    def pairs_where(self, chosen: Bools) -> tuple[Ints, Ints]:
+        cells = np.flatnonzero(chosen)  # several times faster than `np.nonzero`
+        rows = cells // len(self)
+        return rows, cells - rows * len(self)
+
+    def sums(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        sums: NDArray[Scalar] = values.sum(axis=1)
+        return sums
+
+    def product(self, values: Floats, by_item: Floats) -> Floats:
+        return values @ by_item
+
+    def as_matrix(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        return values
 
     def select(self, ids: Ints) -> "Counts":
-        """A copy that holds only these items, renumbered in this order."""
         wins, ties = submatrix(self.wins, ids), submatrix(self.ties, ids)
         return Counts(wins, ties, self.appearances[ids], self.total, self.unit)
 
-    def meetings(self) -> Ints:
-        """The weight of the votes that compare each pair."""
-        return self.wins + self.wins.T + self.ties
-
     def under(self, unranked: str) -> "Counts":
-        """The counts as the setting `unranked` reads them. Under `last`, left-out items tie for last."""
         if unranked == "ignore":
             return self
         only_first = self.appearances[:, None] - self.meetings()
@@ -100,25 +201,3 @@ class Counts:
         np.fill_diagonal(wins, 0)
         np.fill_diagonal(ties, 0)
         return replace(self, wins=wins, ties=ties)
-
-    def head_to_head(self, a: int, b: int, unranked: str) -> tuple[Weight, Weight, Weight]:
-        """The wins, losses and ties of `a` against `b`, as `unranked` reads them."""
-        pair = self.select(np.array([a, b])).under(unranked)
-        wins, losses, ties, unit = pair.wins[0, 1], pair.wins[1, 0], pair.ties[0, 1], self.unit
-        return amount(wins, unit), amount(losses, unit), amount(ties, unit)
-
-    def chances(self, smoothing: float) -> Floats:
-        """The smoothed chance that a voter puts `a` before `b`, a tie counting half; 0.5 if never met."""
-        doubled: Floats = (2 * self.wins + self.ties).astype(np.float64)
-        both = doubled + doubled.T
-        doubled += smoothing * self.unit
-        both += 2 * smoothing * self.unit
-        doubled /= both
-        return doubled
-
-    def win_rates(self) -> Floats:
-        """Each item's share of its comparisons, a tie counting half; 0.5 if it has none."""
-        won, lost, tied = self.wins.sum(axis=1), self.wins.sum(axis=0), self.ties.sum(axis=1)
-        played = won + lost + tied
-        rates: Floats = np.divide(won + tied / 2, played, out=np.full(len(self), 0.5), where=played > 0)
-        return rates

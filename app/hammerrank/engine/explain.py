@@ -34,12 +34,13 @@ class Grounds:
 
 def grounds_for(ranking: Ranking, higher: int, lower: int) -> Grounds:
     """Why `higher` has a better rank than `lower`."""
-    wins, method = ranking.counts.wins, ranking.rules.method
+    method = ranking.rules.method
     if ranking.ordering.scores is not None:
         return Grounds("score")
     if method in STRENGTHS:
         return _beat_path(ranking, higher, lower)
-    if wins[higher, lower] > wins[lower, higher]:
+    wins, losses, _ = ranking.counts.head_to_head(higher, lower, "ignore")
+    if wins > losses:
         return Grounds("majority")
     if method == "kemeny":
         return Grounds("fewest_disagreements")
@@ -48,13 +49,14 @@ def grounds_for(ranking: Ranking, higher: int, lower: int) -> Grounds:
 
 def _locked_chain(ranking: Ranking, higher: int, lower: int) -> Grounds:
     """The locked majorities are exactly those that the order keeps, so the lock need not run again."""
-    chances, ranks = ranking.counts.chances(ranking.rules.smoothing), ranking.ordering.rank_by_item()
+    counts, ranks = ranking.counts, ranking.ordering.rank_by_item()
+    chances = counts.as_matrix(counts.chances(ranking.rules.smoothing))
     kept = (chances > 0.5) & (ranks[:, None] <= ranks)
     overruled = chances[lower, higher]
     for links in (kept & (chances > overruled), kept & (chances >= overruled)):
         if chain := _shortest_chain(links, chances, higher, lower):
             return Grounds("chain", chain)
-    rough_ranks = rough(ranking.counts, ranking.rules.smoothing).rank_by_item()
+    rough_ranks = rough(counts, ranking.rules.smoothing).rank_by_item()
     if rough_ranks[higher] < rough_ranks[lower]:
         return Grounds("rough")
     # The lower item waited for one that beats it, or beats an item it is tied with.
@@ -66,8 +68,8 @@ def _locked_chain(ranking: Ranking, higher: int, lower: int) -> Grounds:
 
 
 def _beat_path(ranking: Ranking, higher: int, lower: int) -> Grounds:
-    strengths = STRENGTHS[ranking.rules.method](ranking.counts.wins)
-    paths = strongest_paths(strengths)
+    strengths = STRENGTHS[ranking.rules.method](ranking.counts)
+    paths, strengths = strongest_paths(ranking.counts, strengths), ranking.counts.as_matrix(strengths)
     defeats_lower = paths[:, lower] > paths[lower]
     start = (
         higher if defeats_lower[higher] else _last_first(defeats_lower, ranking.ordering.rank_by_item())[0]

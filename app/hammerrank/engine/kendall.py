@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.ordering import mean_positions
 from hammerrank.engine.rules import Unranked
 from hammerrank.engine.votes import Votes
@@ -34,6 +35,7 @@ class KendallScore:
         votes = votes.renumber(np.where(self.ranks > 0, np.arange(len(self.ranks)), -1))
         ordered_pairs, reversed_pairs = np.zeros(len(votes)), np.zeros(len(votes))
         for vote, first, second, tied in votes.pairs():
+            checkpoint()
             reversal = (np.sign(self.ranks[first] - self.ranks[second]) + 1) / 2
             ordered_pairs += np.bincount(vote, ~tied, len(votes))
             reversed_pairs += np.bincount(vote, reversal * ~tied, len(votes))

@@ -58,15 +58,14 @@ def levels_of(values: Floats, tolerance: float) -> Ints:
     return levels
 
 
-def layers_of(reaches: Bools) -> Ints:
-    """Level 0 for the items with none over them, and so on with the rest.
+def layers_of(is_over: Bools, groups: Ints) -> Ints:
+    """Level 0 for the groups of items with no item over them, and so on with the rest.
 
-    `a` is over `b` when it reaches `b` and `b` does not reach it; that must hold no cycle.
+    `groups` names each item's group by one of its members. The links between groups must hold no cycle.
     """
-    is_over = reaches & ~reaches.T
     blockers = is_over.sum(axis=0)
-    layers = np.full(len(reaches), -1)
-    while len(free := np.flatnonzero((blockers == 0) & (layers < 0))):
+    layers = np.full(len(is_over), -1)
+    while len(free := np.flatnonzero((np.bincount(groups, blockers)[groups] == 0) & (layers < 0))):
         layers[free] = layers.max() + 1
         blockers -= is_over[free].sum(axis=0)
     return layers

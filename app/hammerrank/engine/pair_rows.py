@@ -6,15 +6,22 @@ A row with `a == b` holds that item's appearances in `wins`.
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.counts import Counts, PairCounts
+from hammerrank.engine.sparse_counts import SparseCounts, count_votes, pair_keys, pairs_of, sum_by_key
 from hammerrank.engine.votes import Votes
 
+MOST_IDS_IN_MATRICES = 2_000
 CHECKSUM_MODULUS = 1 << 62
 _MULTIPLIERS = np.array([0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x369DEA0F31A53F85])
 
 
-def rows_of(counts: Counts) -> Ints:
-    """The rows that hold anything but zeros."""
+def rows_of(counts: PairCounts) -> Ints:
+    """The rows that hold anything but zeros, in order."""
+    if isinstance(counts, SparseCounts):
+        (named,) = counts.appearances.nonzero()
+        own = np.outer([1, 0, 0], counts.appearances[named])
+        keys = np.append(counts.keys, pair_keys(named, named))
+        return _as_rows(*sum_by_key(keys, np.hstack([counts.columns, own])))
     held = counts.wins | counts.wins.T | counts.ties
     held.flat[:: len(counts) + 1] = counts.appearances
     a, b = held.nonzero()
@@ -22,7 +29,7 @@ def rows_of(counts: Counts) -> Ints:
     return rows_at(counts, a[upper], b[upper])
 
 
-def rows_at(counts: Counts, a: Ints, b: Ints) -> Ints:
+def rows_at(counts: PairCounts, a: Ints, b: Ints) -> Ints:
     wins = np.where(a == b, counts.appearances[a], counts.wins[a, b])
     return np.array([a, b, wins, counts.wins[b, a], counts.ties[a, b]]).T
 
@@ -32,9 +39,37 @@ def rows_for(votes: Votes) -> Ints:
     is_named = np.bincount(votes.items) > 0
     (named,) = is_named.nonzero()
     compact = Votes((is_named.cumsum() - 1)[votes.items], votes.places, votes.lengths, votes.weights)
-    rows = rows_of(Counts.of(compact, len(named)))
+    rows = rows_of(count_votes(compact, len(named)))
     rows[:, :2] = named[rows[:, :2]]
     return rows
+
+
+class RowCounter:
+    """Adds up the rows of many batches of votes on item ids below `size`, which may be very many."""
+
+    def __init__(self, size: int) -> None:
+        self.total = 0
+        self._matrices = Counts.empty(size) if size <= MOST_IDS_IN_MATRICES else None
+        self._parts = [np.zeros((0, 5), np.int64)]
+
+    def add(self, votes: Votes) -> None:
+        self.total += int(votes.weights.sum())
+        if self._matrices is not None:
+            self._matrices.add(votes)
+            return
+        self._parts.append(rows_for(votes))
+        if sum(map(len, self._parts[1:])) > len(self._parts[0]):
+            self._parts = [self.rows()]
+
+    def rows(self) -> Ints:
+        if self._matrices is not None:
+            return rows_of(self._matrices)
+        rows = np.concatenate(self._parts)
+        return _as_rows(*sum_by_key(pair_keys(rows[:, 0], rows[:, 1]), rows[:, 2:].T))
+
+
+def _as_rows(keys: Ints, columns: Ints) -> Ints:
+    return np.vstack([*pairs_of(keys), columns]).T
 
 
 def overwrite(counts: Counts, rows: Ints) -> None:

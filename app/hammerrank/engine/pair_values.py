@@ -4,14 +4,21 @@ Bradley-Terry scores, with the normal approximation to their posterior, say whic
 What a close pair is worth depends on how the method will use it.
 """
 
+from dataclasses import replace
+from typing import Literal
+
 import numpy as np
 
-from hammerrank.engine.arrays import Floats
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.arrays import Floats, Ints, submatrix
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods.bradley_terry import Posterior
 from hammerrank.engine.ranking import apply_method
 from hammerrank.engine.rules import Rules
 
+Focus = Literal["all", "top"]
+
+MOST_ITEMS_AT_ONCE = 500
+"""On a longer list, nothing is worked out for every pair."""
 TOP_PLACES = 5
 CONTENDERS = 8
 TOP_EMPHASIS = 0.35
@@ -20,33 +27,49 @@ FAVOURITE_PAIRS = 10
 LEAST_VALUE = 1e-4
 
 
-def pair_values(counts: Counts, rules: Rules) -> tuple[Floats, Floats]:
-    """For the whole order, and for the first places. All values are positive."""
-    posterior = Posterior(counts)
-    scores, covariance = posterior.scores, np.linalg.inv(posterior.precision())
-    # Moving all scores together changes nothing, so that part of the doubt is taken out.
-    covariance -= covariance.mean(axis=0)
-    spreads = np.maximum(covariance.diagonal(), 1e-18)
-    gaps = np.abs(scores[:, None] - scores)
-    cut = np.sort(scores)[-TOP_PLACES - 1 :][:2].mean()
-    top_chances = _upset_chance(np.maximum(cut - scores, 0) / np.sqrt(spreads))
-    if rules.method == "bradley-terry":
-        variances = np.maximum(spreads[:, None] + spreads - 2 * covariance, 1e-18)
-        values = variances * _upset_chance(gaps / np.sqrt(variances))
-    elif rules.method == "rough":
-        # It credits a win whoever the opponent was, so every item must meet the same opponents.
-        values = 1 / (1 + counts.meetings() / counts.unit) ** 2
-    else:
-        # These methods read each pair's own majority, so only its own meetings make it sure.
-        meetings = 1 + counts.meetings() / counts.unit
-        values = _upset_chance(gaps * np.sqrt(meetings) / 2) ** 2 / meetings
-        # They can also put an item near the top that the scores would not. It must be looked at again.
-        stand_in = Rules(
-            "ranked-pairs" if rules.method == "kemeny" else rules.method, smoothing=rules.smoothing
-        )
-        top_chances[apply_method(counts, stand_in).order[:CONTENDERS]] = 0.5
-    emphasis = (top_chances + OUTSIDER_CHANCE) ** TOP_EMPHASIS
-    return _spread_out(values), _spread_out(values * np.outer(emphasis, emphasis))
+class PairValues:
+    def __init__(self, counts: PairCounts, rules: Rules) -> None:
+        self._counts, self._method = counts, rules.method
+        posterior = Posterior(counts)
+        self._scores = scores = posterior.scores
+        self._covariance: Floats | None = None
+        self._spreads = 1 / posterior.diagonal()  # as if each item's opponents were known exactly
+        if len(counts) <= MOST_ITEMS_AT_ONCE:
+            self._covariance = covariance = np.linalg.inv(posterior.precision()).astype(np.float64)
+            # Moving all scores together changes nothing, so that part of the doubt is taken out.
+            covariance -= covariance.mean(axis=0)
+            self._spreads = np.maximum(covariance.diagonal(), 1e-18)
+        cut = np.sort(scores)[-TOP_PLACES - 1 :][:2].mean()
+        top_chances = _upset_chance(np.maximum(cut - scores, 0) / np.sqrt(self._spreads))
+        if rules.method not in ("bradley-terry", "rough"):
+            # These can put an item near the top that the scores would not. It must be looked at again.
+            stand_in = replace(rules, method="ranked-pairs") if rules.method == "kemeny" else rules
+            top_chances[apply_method(counts, stand_in).order[:CONTENDERS]] = 0.5
+        self._emphasis = (top_chances + OUTSIDER_CHANCE) ** TOP_EMPHASIS
+
+    def of_items(self, focus: Focus) -> Floats:
+        """Roughly, how much each item's pairs are worth in all."""
+        return self._spreads if focus == "all" else self._emphasis**4
+
+    def among(self, items: Ints, focus: Focus) -> Floats:
+        """A matrix for these items. All values are positive."""
+        scores, spreads = self._scores[items], self._spreads[items]
+        gaps = np.abs(scores[:, None] - scores)
+        if self._method == "bradley-terry":
+            shared = 0 if self._covariance is None else submatrix(self._covariance, items)
+            variances = np.maximum(spreads[:, None] + spreads - 2 * shared, 1e-18)
+            values = variances * _upset_chance(gaps / np.sqrt(variances))
+        else:
+            meetings = 1.0 + self._counts.select(items).meetings() / self._counts.unit
+            if self._method == "rough":
+                # It credits a win whoever the opponent was, so every item must meet the same opponents.
+                values = 1 / meetings**2
+            else:
+                # These methods read each pair's own majority, so only its own meetings make it sure.
+                values = _upset_chance(gaps * np.sqrt(meetings) / 2) ** 2 / meetings
+        if focus == "top":
+            values *= np.outer(self._emphasis[items], self._emphasis[items])
+        return _spread_out(values)
 
 
 def _upset_chance(deviations: Floats) -> Floats:

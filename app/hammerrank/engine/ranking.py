@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hammerrank.engine.arrays import Ints
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.arrays import Bools, Ints
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.ordering import Optimality, Ordering
 from hammerrank.engine.rules import Rules
+from hammerrank.engine.sparse_counts import counts_among
 
 AUTO_MIN_VOTES_CAP = 20
 
@@ -21,7 +22,7 @@ class Ranking:
     """The number that `rules.min_votes` came to."""
     ranked: Ints
     """The ids of the ranked items in name order. `counts` and `ordering` number items by position here."""
-    counts: Counts
+    counts: PairCounts
     """What the method saw: the ranked items, with `unranked` applied."""
     ordering: Ordering
     provisional: Ints
@@ -45,14 +46,12 @@ def name_order(names: Sequence[object]) -> Ints:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
 
 
-def rank(counts: Counts, by_name: Ints, rules: Rules) -> Ranking:
+def rank(counts: PairCounts, by_name: Ints, rules: Rules) -> Ranking:
     """Rank the items whose ids `by_name` lists in name order. Any other item is as if never voted on."""
-    counts = counts.select(by_name).reduced().under(rules.unranked)
-    min_votes = _min_votes(counts, rules)
-    compared = counts.wins.any(axis=0) | counts.wins.any(axis=1) | counts.ties.any(axis=1)
-    established = compared & (counts.appearances / counts.unit >= min_votes)
+    counts = counts_among(counts, by_name).reduced().under(rules.unranked)
+    min_votes, compared, established = sort_out(counts, rules)
     if not established.all():
-        counts = counts.select(np.flatnonzero(established))
+        counts = counts_among(counts, np.flatnonzero(established))
     return Ranking(
         rules=rules,
         min_votes=min_votes,
@@ -64,7 +63,13 @@ def rank(counts: Counts, by_name: Ints, rules: Rules) -> Ranking:
     )
 
 
-def apply_method(counts: Counts, rules: Rules) -> Ordering:
+def sort_out(counts: PairCounts, rules: Rules) -> tuple[float, Bools, Bools]:
+    """The votes that an item needs; then by item, whether any vote compares it, and whether it has enough."""
+    min_votes, compared = _min_votes(counts, rules), counts.compared()
+    return min_votes, compared, compared & (counts.appearances / counts.unit >= min_votes)
+
+
+def apply_method(counts: PairCounts, rules: Rules) -> Ordering:
     if len(counts) < 2:
         return Ordering.from_levels(np.zeros(len(counts), np.int64))
     ordering = METHODS[rules.method](counts, rules.smoothing)
@@ -74,7 +79,7 @@ def apply_method(counts: Counts, rules: Rules) -> Ordering:
     return ordering
 
 
-def _min_votes(counts: Counts, rules: Rules) -> float:
+def _min_votes(counts: PairCounts, rules: Rules) -> float:
     if rules.min_votes != "auto":
         return rules.min_votes
     if rules.unranked == "last":

@@ -9,12 +9,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Ints, starts_of
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.fingerprints import fingerprints, scramble
 from hammerrank.engine.rules import Unranked
+from hammerrank.engine.sparse_counts import SparseCounts
 from hammerrank.engine.votes import Votes
 
 RANDOM_VOTES_PER_ITEM = 2
@@ -62,52 +65,64 @@ def gather_voters(votes: Votes, voters: Ints) -> Electorate:
 
 
 def resampled_counts(
-    electorate: Electorate, counts: Counts, unranked: Unranked, draws: int, rng: np.random.Generator
-) -> Iterator[Counts]:
+    electorate: Electorate, counts: PairCounts, unranked: Unranked, draws: int, rng: np.random.Generator
+) -> Iterator[PairCounts]:
     """`counts` are those of the real votes. They, and the draws, have `unranked` applied."""
-    size = len(counts)
     companions = counts.meetings().sum(dtype=np.float64) / max(1, counts.appearances.sum())
-    length = min(size, 1 + max(1, round(companions)))
-    at_once = max(1, CELLS_AT_ONCE // size**2)
+    length = min(len(counts), 1 + max(1, round(companions)))
+    cells = counts.as_matrix(np.arange(counts.wins.size, dtype=np.int32).reshape(counts.wins.shape))
+    at_once = max(1, CELLS_AT_ONCE // max(1, counts.wins.size))
     for done in range(0, draws, at_once):
-        for drawn in _bootstrap(electorate, size, min(at_once, draws - done), rng):
+        for drawn in _bootstrap(electorate, counts, cells, min(at_once, draws - done), rng):
             drawn = drawn.under(unranked)
             for _ in range(RANDOM_VOTES_PER_ITEM):
-                _add_random_votes(drawn, length, rng)
+                drawn = _with_random_votes(drawn, length, rng)
+            checkpoint()
             yield drawn
 
 
-def _add_random_votes(counts: Counts, length: int, rng: np.random.Generator) -> None:
-    """Deal every item into one vote of about this length."""
-    position = rng.permutation(len(counts)).astype(np.int16)
+def _with_random_votes(counts: PairCounts, length: int, rng: np.random.Generator) -> PairCounts:
+    """Deal every item into one vote of about this length. Matrices are changed in place."""
+    position = rng.permutation(len(counts)).astype(np.min_scalar_type(len(counts)))
     vote = position % (len(counts) // length)
+    if isinstance(counts, SparseCounts):
+        items, lengths = np.lexsort((position, vote)), np.bincount(vote)
+        dealt = Votes(items, np.arange(len(items)), lengths, np.full(len(lengths), counts.unit))
+        return counts.plus(SparseCounts.of(dealt, len(counts)))
     is_before = (vote[:, None] == vote) & (position[:, None] < position)
     counts.wins += is_before if counts.unit == 1 else is_before * counts.unit
+    return counts
 
 
-def _bootstrap(electorate: Electorate, size: int, draws: int, rng: np.random.Generator) -> Iterator[Counts]:
+def _bootstrap(
+    electorate: Electorate, real: PairCounts, cells: NDArray[np.int32], draws: int, rng: np.random.Generator
+) -> Iterator[PairCounts]:
+    """`cells[a, b]` is where `real.wins`, flattened, holds that pair."""
     votes = electorate.votes
     # Draws are the innermost axis, so that one pass over the votes serves them all.
-    tallies = np.zeros((2, size, size, draws), np.int64)
-    totals = np.zeros(draws, np.int64)
+    pairs = np.zeros((2, real.wins.size, draws), np.int64)
+    appearances, totals = np.zeros((len(real), draws), np.int64), np.zeros(draws, np.int64)
     columns = (votes.items, votes.opens_place, votes.starts, votes.lengths, votes.weights)
     for start in range(0, len(electorate.crowds), VOTERS_AT_ONCE):
+        checkpoint()
         crowds = electorate.crowds[start : start + VOTERS_AT_ONCE]
         turnout = _POISSON_QUANTILES.take(rng.integers(1 << 16, size=(len(crowds), draws), dtype=np.uint16))
         times = turnout.astype(np.int64)
         times[crowds > 1] = rng.poisson(crowds[crowds > 1, None], (np.count_nonzero(crowds > 1), draws))
-        _tally(tallies, totals, times, electorate.voter_starts[start:], electorate.rows, *columns)
+        voter_starts = electorate.voter_starts[start:]
+        _tally(pairs, appearances, totals, cells, times, voter_starts, electorate.rows, *columns)
     for draw in range(draws):
-        wins, ties = tallies[..., draw].copy()
-        appearances = ties.diagonal().copy()
-        np.fill_diagonal(ties, 0)
-        yield Counts(wins, ties, appearances, int(totals[draw]), votes.unit)
+        wins, ties = np.ascontiguousarray(pairs[..., draw]).reshape(2, *real.wins.shape)
+        named, total = appearances[:, draw], int(totals[draw])
+        yield replace(real, wins=wins, ties=ties, appearances=named, total=total, unit=votes.unit)
 
 
 @compiled
 def _tally(
-    tallies: Ints,
+    pairs: Ints,
+    appearances: Ints,
     totals: Ints,
+    cells: NDArray[np.int32],
     times: Ints,
     voter_starts: Ints,
     rows: Ints,
@@ -117,12 +132,11 @@ def _tally(
     lengths: Ints,
     weights: Ints,
 ) -> None:
-    """Add each voter `times[voter, draw]` times to wins and ties. Appearances are the ties' diagonal."""
+    """Add each voter `times[voter, draw]` times. `pairs` holds the wins, then the ties."""
     draws = len(totals)
     added = np.empty(draws, np.int64)
 
-    def add(kind: int, a: int, b: int) -> None:
-        cell = tallies[kind, a, b]
+    def add(cell: Ints) -> None:
         for draw in range(draws):
             cell[draw] += added[draw]
 
@@ -133,11 +147,11 @@ def _tally(
                 totals[draw] += added[draw]
             end = starts[vote] + lengths[vote]
             for first in range(starts[vote], end):
-                add(1, items[first], items[first])
+                add(appearances[items[first]])
                 tied = 1
                 for second in range(first + 1, end):
                     if opens_place[second]:
                         tied = 0
-                    add(tied, items[first], items[second])
+                    add(pairs[tied, cells[items[first], items[second]]])
                     if tied:
-                        add(1, items[second], items[first])
+                        add(pairs[1, cells[items[second], items[first]]])

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hammerrank.engine.arrays import Bools, Ints, ranges, starts_of
+from hammerrank.engine.arrays import Bools, Ints, new_ids_for, ranges, starts_of
 from hammerrank.engine.weights import own_voters, require_exact
 
 Places = Sequence[Sequence[int]]
@@ -116,6 +116,10 @@ class Votes:
         kept = items >= 0
         lengths = np.bincount(self.owners[kept], minlength=len(self))
         return Votes(items[kept], self.places[kept], lengths, self.weights, unit=self.unit)
+
+    def among(self, ids: Ints) -> "Votes":
+        """The same votes over only these items, renumbered in this order."""
+        return self.renumber(new_ids_for(ids, max(self.items.max(initial=0), ids.max(initial=0)) + 1))
 
     def pairs(self) -> Iterator[Pairs]:
         """Every pair within every vote, in chunks of bounded size."""

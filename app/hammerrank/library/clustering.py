@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from hammerrank.engine.counts import Counts
 from hammerrank.engine.groups.settings import GroupMethod, check_settings
-from hammerrank.engine.ranking import name_order, rank
+from hammerrank.engine.ranking import name_order
 from hammerrank.engine.rules import Rules, Unranked
 from hammerrank.engine.votes import Votes
 from hammerrank.library.encoder import VoteEncoder
@@ -39,7 +38,7 @@ def cluster_rankings(
     """Split rankings into groups that agree. With no `k`, as many as the rankings give evidence for."""
     # Imported here so that a plain ranking does not wait for them.
     from hammerrank.engine.groups.grouping import find_groups
-    from hammerrank.engine.groups.opinions import votes_to_count
+    from hammerrank.engine.groups.opinions import Opinions
 
     check_settings(method, k, seed)
     rules = Rules(unranked=unranked)
@@ -48,11 +47,9 @@ def cluster_rankings(
     items = list(encoder.ids)
     by_name = name_order(items)
     grouping = find_groups(votes, by_name, unranked, method, k, seed)
-    profile, random = grouping.profile, np.random.default_rng(seed)
-    orders = []
-    for number in range(grouping.k):
-        counts = Counts.of(votes_to_count(profile, grouping.groups, number, random), len(items))
-        order = by_name[rank(counts, np.arange(len(items)), rules).order]
-        orders.append([items[item] for item in order.tolist()])
+    profile, numbers = grouping.profile, range(grouping.k)
+    opinions = Opinions(profile, grouping.groups, numbers, seed)
+    ranked = (opinions.ranking(number, rules)[0] for number in numbers)
+    orders = [[items[item] for item in by_name[ranking.order].tolist()] for ranking in ranked]
     shares = np.bincount(grouping.groups, profile.votes.weights) / profile.weight
     return Clustering(method, grouping.k, grouping.labels.tolist(), shares.tolist(), orders)

@@ -32,8 +32,8 @@ def kemeny_order(matrix: ArrayLike) -> KemenyOrder:
     """The order that goes against the least weight. `matrix[i][j]` is the weight of `i` before `j`."""
     weights = _checked(matrix)
     counts = Counts.empty(len(weights))
-    counts.wins = cast(Ints, weights)  # the default method reads them only as chances, so fractions do
-    order, found = fewest_disagreements(weights, apply_method(counts, Rules()).order)
+    counts.wins = cast(Ints, weights)  # both steps read them as floats, so fractions do
+    order, found = fewest_disagreements(counts, apply_method(counts, Rules()).order)
     return KemenyOrder(order.tolist(), found.optimal, found.disagreements, found.lower_bound)
 
 

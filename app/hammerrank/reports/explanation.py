@@ -7,7 +7,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.explain import Grounds, Reason, grounds_for
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.weights import Weight, amount
@@ -44,7 +44,9 @@ class Explanation(TypedDict):
     sentence: str
 
 
-def explanation_report(ranking: Ranking, counts: Counts, names: Sequence[Any], a: int, b: int) -> Explanation:
+def explanation_report(
+    ranking: Ranking, counts: PairCounts, names: Sequence[Any], a: int, b: int
+) -> Explanation:
     """`counts`, `names`, `a` and `b` go by item id, as they were given to `rank`."""
     if a == b:
         raise InvalidInput("same_item", f"Both items are {names[a]!r}. Name two different ones.")
@@ -86,7 +88,7 @@ def explanation_report(ranking: Ranking, counts: Counts, names: Sequence[Any], a
     }
 
 
-def _not_ranked(ranking: Ranking, counts: Counts, names: Sequence[Any], item: int) -> tuple[Grounds, str]:
+def _not_ranked(ranking: Ranking, counts: PairCounts, names: Sequence[Any], item: int) -> tuple[Grounds, str]:
     if item in ranking.provisional:
         unit = ranking.counts.unit
         needed = amount(math.ceil(round(ranking.min_votes * unit, 6)), unit)

@@ -8,13 +8,11 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Ints
-from hammerrank.engine.counts import Counts
 from hammerrank.engine.groups.grouping import Grouping, count_voters, find_groups
 from hammerrank.engine.groups.layout import binned, coordinates
-from hammerrank.engine.groups.opinions import differences, votes_to_count
+from hammerrank.engine.groups.opinions import Opinions
 from hammerrank.engine.groups.settings import MAX_GROUPS, GroupMethod, check_settings
 from hammerrank.engine.groups.vectors import Vectors, unit_columns
-from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import Weight, amount
@@ -109,14 +107,11 @@ class GroupAnalysis:
     def _describe(self, shown: Ints, groups: Ints) -> list[GroupReport]:
         profile, names = self._grouping.profile, self._names
         voters = self._voters_in(groups, self.k)
-        random = np.random.default_rng(self._seed)
-        counted = [votes_to_count(profile, groups, number, random) for number in shown]
-        everyone = Counts.of(Votes.concatenate(counted), profile.size)
+        opinions = Opinions(profile, groups, shown.tolist(), self._seed)
         described: list[GroupReport] = []
-        for number, votes in zip(shown.tolist(), counted, strict=True):
+        for number in shown.tolist():
             weights = profile.votes.weights[groups == number]
-            counts = Counts.of(votes, profile.size) if len(shown) > 1 else everyone
-            ranking = rank(counts, np.arange(profile.size), self._rules)
+            ranking, counts = opinions.ranking(number, self._rules)
             described.append(
                 {
                     "number": number + 1,
@@ -131,9 +126,9 @@ class GroupAnalysis:
                             "in_group": round(pair.in_group, 4),
                             "in_rest": round(pair.in_rest, 4),
                         }
-                        for pair in differences(counts, everyone, profile.unranked)
+                        for pair in opinions.differences(counts)
                     ],
-                    "sampled": len(votes) < len(weights),
+                    "sampled": opinions.is_sampled(number),
                 }
             )
         return described

@@ -5,7 +5,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.ordering import Optimality
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.weights import Weight, amount, amounts
@@ -46,7 +46,7 @@ class RankingReport(TypedDict):
     kemeny: NotRequired[KemenyProof]
 
 
-def ranking_report(ranking: Ranking, counts: Counts, names: Sequence[str]) -> RankingReport:
+def ranking_report(ranking: Ranking, counts: PairCounts, names: Sequence[str]) -> RankingReport:
     """`counts` and `names` go by item id, as they were given to `rank`."""
     rules, ordering = ranking.rules, ranking.ordering
     votes = amounts(counts.appearances, counts.unit)

@@ -17,7 +17,7 @@ STANDARD_ERRORS = 2
 # One noisy opinion is never exactly Plackett-Luce. Given enough votes, a second group would gain
 # significantly just by patching the model, though by no more than a few parts in a hundred.
 MIN_RELATIVE_GAIN = 0.05
-PATIENCE = 2
+TRIES_PAST_THE_BEST = 2
 LONG_VOTE = 50
 
 
@@ -34,7 +34,7 @@ def choose_k(profile: Profile, most: int, random: Random) -> int:
         worthwhile = MIN_RELATIVE_GAIN * (k - best) * (shares * best_skill).sum()
         if gain > max(STANDARD_ERRORS * error, worthwhile):
             best, best_skill = k, skill
-        elif k - best >= PATIENCE:
+        elif k - best >= TRIES_PAST_THE_BEST:
             break
     return best
 

@@ -65,9 +65,7 @@ def find_groups(
 ) -> Grouping:
     """Group the votes by what they say of the items in `by_name`. `voters` is as for `count_voters`."""
     check_settings(method, k, seed)
-    new_ids = np.full(max(votes.items.max(initial=-1), by_name.max(initial=-1)) + 1, -1)
-    new_ids[by_name] = np.arange(len(by_name))
-    profile, rows = Profile.of(votes.renumber(new_ids).reduced(), len(by_name), unranked)
+    profile, rows = Profile.of(votes.among(by_name).reduced(), len(by_name), unranked)
     choosing, fitting = np.random.default_rng(seed).spawn(2)
     if k is None:
         # One voter is one piece of evidence that a group exists, however much their vote weighs.

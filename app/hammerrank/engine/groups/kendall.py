@@ -7,6 +7,7 @@ vote ties counts half, and two votes with no pair in common are at 0.5.
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled
 from hammerrank.engine.groups.profile import Profile
 
@@ -15,6 +16,7 @@ def kendall_distances(few: Profile, many: Profile) -> Floats:
     votes = many.votes
     distances = np.empty((len(few), len(many)))
     for row, (start, length) in enumerate(zip(few.votes.starts, few.votes.lengths, strict=True)):
+        checkpoint()
         entries = slice(start, start + length)
         place_of = np.full(few.size, length if few.unranked == "last" else -1)
         place_of[few.votes.items[entries]] = few.votes.places[entries]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.groups.profile import Profile, Random
 from hammerrank.engine.groups.vectors import Vectors
 
@@ -43,6 +44,7 @@ def _principal_axes(vectors: Vectors, random: Random) -> Floats:
 
     spread = vectors.combined(random.normal(size=(len(vectors), AXES_TRACKED)))
     for _ in range(STEPS):
+        checkpoint()
         axes = np.linalg.qr(spread).Q
         spread = spread_along(axes)
     widest: Floats = axes @ np.linalg.eigh(axes.T @ spread).eigenvectors[:, :-3:-1]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.groups.profile import Profile, Random
 
 Distances = Callable[[Profile, Profile], Floats]
@@ -37,6 +38,7 @@ def _swap(costs: np.typing.NDArray[np.float32], medoids: Ints) -> tuple[float, I
     for _ in range(MAX_ROUNDS):
         before = cost
         for seat in range(len(medoids)):
+            checkpoint()
             without = costs[np.delete(medoids, seat)].min(axis=0, initial=np.inf)
             totals = np.minimum(costs, without).sum(axis=1)
             medoids[seat], cost = totals.argmin(), float(totals.min())

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled
 from hammerrank.engine.groups.profile import Profile
 
@@ -41,6 +42,7 @@ class Evidence(NamedTuple):
 
 
 def weigh(mixture: Mixture, profile: Profile) -> Evidence:
+    checkpoint()
     votes = profile.votes
     weights = votes.weights / votes.unit
     arrays = (votes.items, votes.places, profile.tie_sizes, votes.lengths, profile.left_out, weights)

@@ -6,6 +6,7 @@ From A. Raskin, "Comparison of partial orders clustering techniques", section 3.
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.groups.profile import Profile, Random
 from hammerrank.engine.groups.race import race, scouting_sample
 from hammerrank.engine.groups.vectors import Vectors, unit_columns
@@ -43,6 +44,7 @@ def improve_centres(vectors: Vectors, centres: Floats, steps: int) -> tuple[floa
     """Lloyd's steps. Gives the mean cosine between a vote and its centre, and the centres."""
     closeness = 0.0
     for _ in range(steps):
+        checkpoint()
         sums = vectors.group_sums(vectors.along(centres).argmax(axis=1), centres.shape[1])
         centres = unit_columns(sums)
         before, closeness = closeness, float((sums * centres).sum())

@@ -6,7 +6,7 @@ A method takes the counts of two or more items, numbered in name order, and the 
 from collections.abc import Callable
 from typing import Literal
 
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods.bradley_terry import bradley_terry
 from hammerrank.engine.methods.kemeny import kemeny
 from hammerrank.engine.methods.ranked_pairs import ranked_pairs
@@ -16,7 +16,7 @@ from hammerrank.engine.ordering import Ordering
 
 Method = Literal["ranked-pairs", "rough", "kemeny", "schulze", "schulze-margins", "bradley-terry"]
 
-METHODS: dict[Method, Callable[[Counts, float], Ordering]] = {
+METHODS: dict[Method, Callable[[PairCounts, float], Ordering]] = {
     "ranked-pairs": ranked_pairs,
     "rough": rough,
     "kemeny": kemeny,

@@ -7,8 +7,10 @@ and disconnected data finite. The fit is Newton's method, which heavy weights do
 import numpy as np
 
 from hammerrank.engine.arrays import Floats
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.ordering import Ordering, levels_of
+from hammerrank.engine.sparse_counts import SparseCounts
 
 PRIOR_PRECISION = 0.1
 EQUAL_WITHIN = 1e-7
@@ -22,7 +24,7 @@ SOLVE_DIRECTLY_UP_TO = 100
 MAX_CONJUGATE_STEPS = 30
 
 
-def bradley_terry(counts: Counts, smoothing: float) -> Ordering:
+def bradley_terry(counts: PairCounts, smoothing: float) -> Ordering:
     scores = Posterior(counts).scores
     return Ordering.from_levels(levels_of(-scores, EQUAL_WITHIN), scores=scores.round(DECIMALS) + 0.0)
 
@@ -30,7 +32,8 @@ def bradley_terry(counts: Counts, smoothing: float) -> Ordering:
 class Posterior:
     """What the counts say about the scores. `scores` are the most probable ones, and their mean is 0."""
 
-    def __init__(self, counts: Counts) -> None:
+    def __init__(self, counts: PairCounts) -> None:
+        self._counts = counts
         self._won: Floats = counts.ties / 2
         self._won += counts.wins
         if counts.unit > 1:
@@ -41,15 +44,24 @@ class Posterior:
 
     def precision(self) -> Floats:
         """The inverse of the scores' covariance, were every comparison independent."""
-        precision: Floats = -(self._information + self._information.T)
-        np.fill_diagonal(precision, self._diagonal())
+        precision: Floats = self._counts.as_matrix(
+            -(self._information + self._counts.mirrored(self._information))
+        )
+        np.fill_diagonal(precision, self.diagonal())
         return precision
+
+    def diagonal(self) -> Floats:
+        """Of `precision`."""
+        # The prior must outlast rounding beside the largest weights, or the matrix turns singular.
+        return PRIOR_PRECISION + self._shared_information(np.ones(len(self._counts))) * (1 + 1e-14)
 
     def _climb(self) -> Floats:
         # The log odds of an item's record are near the answer when its opponents were random.
-        record: Floats = np.log((1 + self._won.sum(axis=1)) / (1 + self._won.sum(axis=0)))
+        won, lost = self._counts.sums(self._won), self._counts.sums(self._counts.mirrored(self._won))
+        record: Floats = np.log((1 + won) / (1 + lost))
         scores, step = record - float(record.mean()), np.zeros(len(record))
         for _ in range(MAX_STEPS):
+            checkpoint()
             slope = self._try(scores + step)
             # The posterior is concave, so a step has gained if it ends still going uphill.
             if slope @ step >= 0 or np.ptp(step) <= SAFE_STEP:
@@ -66,33 +78,41 @@ class Posterior:
     def _try(self, scores: Floats) -> Floats:
         """The slope of the log posterior: surprising wins, less surprising losses, less the prior's pull."""
         slope, ones = -PRIOR_PRECISION * scores, np.ones(len(scores))
+        if isinstance(counts := self._counts, SparseCounts):
+            odds = _exp(scores[counts.sides[0]] - scores[counts.sides[1]])
+            surprises = self._surprises(slice(None), odds)
+            return slope + counts.sums(surprises - counts.mirrored(surprises))
         height = 1 + CELLS_PER_BLOCK // len(scores)
         for start in range(0, len(scores), height):
             rows = slice(start, start + height)
-            odds = _odds(scores[rows], scores)
-            losing = 1 / (1 + odds)
-            surprises = self._won[rows] * losing
+            surprises = self._surprises(rows, _odds(scores[rows], scores))
             slope[rows] += surprises @ ones
             slope -= ones[rows] @ surprises
-            odds *= losing
-            np.multiply(surprises, odds, out=self._information[rows])
         return slope
 
-    def _diagonal(self) -> Floats:
-        ones = np.ones(len(self._won))
-        # The prior must outlast rounding beside the largest weights, or the matrix turns singular.
-        return PRIOR_PRECISION + (self._information @ ones + ones @ self._information) * (1 + 1e-14)
+    def _surprises(self, rows: slice, odds: Floats) -> Floats:
+        """These wins, each counted by its chance of having been a loss. Notes their information too."""
+        losing = 1 / (1 + odds)
+        surprises: Floats = self._won[rows] * losing
+        odds *= losing
+        np.multiply(surprises, odds, out=self._information[rows])
+        return surprises
+
+    def _shared_information(self, by_item: Floats) -> Floats:
+        counts, information = self._counts, self._information
+        return counts.product(information, by_item) + counts.product(counts.mirrored(information), by_item)
 
     def _newton_step(self, slope: Floats) -> Floats:
         """By conjugate gradients, which need few steps when items are well mixed; or else by elimination."""
         if len(slope) > SOLVE_DIRECTLY_UP_TO:
-            diagonal = self._diagonal()
+            diagonal = self.diagonal()
             step, residual, direction = np.zeros(len(slope)), slope, slope / diagonal
             error = first_error = residual @ direction
-            for _ in range(MAX_CONJUGATE_STEPS):
+            # A step over sparse counts is cheap, and a long chain of items needs one for each.
+            for _ in range(len(slope) if isinstance(self._counts, SparseCounts) else MAX_CONJUGATE_STEPS):
                 if error <= 1e-8 * first_error:
                     return step
-                bent = diagonal * direction - self._information @ direction - direction @ self._information
+                bent = diagonal * direction - self._shared_information(direction)
                 length = error / (direction @ bent)
                 step, residual = step + length * direction, residual - length * bent
                 error, previous_error = residual @ (residual / diagonal), error
@@ -104,5 +124,9 @@ def _odds(some: Floats, scores: Floats) -> Floats:
     """The odds of each of `some` against each of `scores`."""
     if np.abs(scores).max() < LARGEST_EXPONENT / 2:
         return np.outer(np.exp(some), np.exp(-scores))
-    odds: Floats = np.exp((some[:, None] - scores).clip(-LARGEST_EXPONENT, LARGEST_EXPONENT))
+    return _exp(some[:, None] - scores)
+
+
+def _exp(gaps: Floats) -> Floats:
+    odds: Floats = np.exp(gaps.clip(-LARGEST_EXPONENT, LARGEST_EXPONENT))
     return odds

@@ -13,9 +13,9 @@ from itertools import combinations, count
 import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
-from hammerrank.engine.arrays import Bools, Floats, Ints, submatrix
+from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled
 from hammerrank.engine.methods.kemeny_search import improved_order
 
@@ -35,14 +35,6 @@ class Budget:
     """Rows times simplex steps, shared by all the proofs of one ranking."""
 
     work: int = 50_000_000
-
-
-def knots_of(majorities: Bools) -> list[Ints]:
-    """The largest sets of items that lie on cycles with each other, smallest first. Each is ordered alone."""
-    graph: csr_array[np.int8] = csr_array(majorities.view(np.int8))
-    _, labels = connected_components(graph, connection="strong")
-    knots = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1)]
-    return sorted(knots, key=lambda knot: (len(knot), knot[0]))
 
 
 def prove(margins: Floats, budget: Budget) -> tuple[Ints, float]:
@@ -122,6 +114,7 @@ class _BranchAndCut:
     def _tighten(self, bound: float, limits: Floats) -> tuple[float, Floats | None]:
         """Add violated triangles until none is left. No flips come back if that ends early."""
         while True:
+            checkpoint()
             relaxed, flips = self._relax(limits)
             bound = max(bound, relaxed)
             if flips is None or not self._could_improve(bound):
@@ -174,7 +167,7 @@ class _BranchAndCut:
         earlier, later = self._pairs
         positions = np.arange(size) + np.bincount(earlier, flips, size) - np.bincount(later, flips, size)
         order = np.argsort(positions, kind="stable")
-        order = order[improved_order(submatrix(self._margins, order))]
+        order = improved_order(self._margins, start=order)
         place = np.argsort(order)
         cost = float(self._costs @ (place[earlier] > place[later]))
         if self._could_improve(cost):

@@ -1,41 +1,55 @@
 """Lock majorities, strongest first, unless they close a cycle; then read off the order.
 
-Items are numbered by their place in the rough order, which settles whatever the majorities leave open.
+The rough order settles whatever the majorities leave open.
 Cycles are found as in Marchetti-Spaccamela, Nanni and Rohnert, "Maintaining a topological order under
 edge insertions": most majorities agree with the order kept so far, and need no search at all.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled_when_hot
 
 PAIRS_PER_CALL = 1 << 15  # between calls, a long lock can change over to compiled code
 
 
-def locked_order(chances: Floats) -> Ints:
-    size = len(chances)
-    # With the columns reversed, flat order is the order for equal strengths: early winner, late loser.
-    cells = _strongest_first(chances[:, ::-1].ravel())
+class Majorities(NamedTuple):
+    winners: Ints
+    losers: Ints
+    levels: Ints
+    """The lower, the stronger. They leave room in 64 bits for two items."""
+
+    @classmethod
+    def of(cls, winners: Ints, losers: Ints, chances: Floats, size: int) -> Self:
+        levels = ((1 - chances) * 2.0 ** (63 - 2 * size.bit_length())).astype(np.int64)
+        # Numbering the chances is slow, and needed only if two differ in nothing but the bits cut off.
+        gaps = np.diff(np.sort(chances))
+        if np.count_nonzero((gaps > 0) & (gaps < 2.0 ** (2 * size.bit_length() - 63))):
+            levels = np.unique_inverse(-chances).inverse_indices
+        return cls(winners, losers, levels)
+
+
+def locked_order(majorities: Majorities, rough_order: Ints) -> Ints:
+    size, place = len(rough_order), np.argsort(rough_order)
+    bits, last = size.bit_length(), (1 << size.bit_length()) - 1
+    # Strongest first, then early winner, then late loser. One integer sorts ten times faster than three.
+    keys = (majorities.levels << bits | place[majorities.winners]) << bits | last - place[majorities.losers]
+    keys.sort()
     locked = np.zeros((size, size), np.bool_)
     order, position = np.arange(size), np.arange(size)
-    for start in range(0, len(cells), PAIRS_PER_CALL):
-        chunk = cells[start : start + PAIRS_PER_CALL]
-        winners = chunk // size
-        _lock(winners, (winners + 1) * size - 1 - chunk, locked, order, position)
-    return _earliest_free_first(locked, locked.sum(axis=0))
+    for start in range(0, len(keys), PAIRS_PER_CALL):
+        checkpoint()
+        chunk = keys[start : start + PAIRS_PER_CALL]
+        _lock(chunk >> bits & last, last - (chunk & last), locked, order, position)
+    return rough_order[topological_order(locked)]
 
 
-def _strongest_first(chances: Floats) -> Ints:
-    """The positions of the majorities, strongest first, equal ones in their present order."""
-    cells = np.flatnonzero(chances > 0.5)
-    # A stable sort is slow unless its input is nearly sorted. Plain integers sort ten times faster,
-    # so first sort the leading bits of each strength with its position in place of the trailing ones.
-    position_bits = (1 << len(chances).bit_length()) - 1
-    keys = ~chances[cells].view(np.int64) & ~position_bits | cells
-    keys.sort()
-    cells = keys & position_bits
-    return cells[np.argsort(-chances[cells], kind="stable")]
+def topological_order(is_over: Bools) -> Ints:
+    """The next item is always the earliest that no remaining item is over."""
+    return _earliest_free_first(is_over, is_over.sum(axis=0))
 
 
 @compiled_when_hot

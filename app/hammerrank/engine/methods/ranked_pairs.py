@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from hammerrank.engine.arrays import Floats, Ints, submatrix
-from hammerrank.engine.counts import Counts
-from hammerrank.engine.methods.lock import locked_order
+from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.methods.lock import Majorities, locked_order
 from hammerrank.engine.methods.rough import rough_levels, stationary_mass
 from hammerrank.engine.methods.ties import with_shared_ranks
 from hammerrank.engine.ordering import Ordering
 
 
-def ranked_pairs(counts: Counts, smoothing: float) -> Ordering:
+def ranked_pairs(counts: PairCounts, smoothing: float) -> Ordering:
     chances = counts.chances(smoothing)
-    levels = rough_levels(stationary_mass(chances))
+    levels = rough_levels(stationary_mass(counts, chances))
+    is_majority = chances > 0.5
+    majorities = Majorities.of(
+        *counts.pairs_where(is_majority), chances.compress(is_majority.ravel()), len(counts)
+    )
+    del chances
     names = np.arange(len(counts))
-    order = _order_from(np.lexsort((names, levels)), chances)
+    order = locked_order(majorities, np.lexsort((names, levels)))
     if levels.max() + 1 == len(counts):  # no two rough scores are equal, so names decided nothing
         return Ordering(order, names + 1)
-    mirrored = _order_from(np.lexsort((-names, levels)), chances)
-    return Ordering.from_levels(with_shared_ranks(order, mirrored, chances > 0.5, levels).rank_by_item())
-
-
-def _order_from(rough_order: Ints, chances: Floats) -> Ints:
-    return rough_order[locked_order(submatrix(chances, rough_order))]
+    mirrored = locked_order(majorities, np.lexsort((-names, levels)))
+    tied = with_shared_ranks(order, mirrored, counts.as_matrix(is_majority), levels)
+    return Ordering.from_levels(tied.rank_by_item())

@@ -11,48 +11,49 @@ import numpy as np
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.compiled import compiled
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.ordering import Ordering, layers_of
 
 BITS = 62  # to a word, which keeps clear of the sign
 
 
-def winning_votes(wins: Ints) -> Ints:
+def winning_votes(counts: PairCounts) -> Ints:
     """The majority with more votes is the stronger; of two with as many, the one with fewer against it."""
-    if wins.max() >= 1 << BITS // 2:  # too large to share a word, and only their order matters
+    wins = counts.wins
+    if wins.max(initial=0) >= 1 << BITS // 2:  # too large to share a word, and only their order matters
         wins = np.unique_inverse(wins).inverse_indices
-    return np.where(wins > wins.T, (wins << BITS // 2) - wins.T, 0)
+    losses = counts.mirrored(wins)
+    return np.where(wins > losses, (wins << BITS // 2) - losses, 0)
 
 
-def margins(wins: Ints) -> Ints:
-    return wins - wins.T
+STRENGTHS: dict[str, Callable[[PairCounts], Ints]] = {
+    "schulze": winning_votes,
+    "schulze-margins": PairCounts.margins,
+}
+"""By method, the strength of each pair's link. It is positive exactly where there is a majority."""
 
 
-STRENGTHS: dict[str, Callable[[Ints], Ints]] = {"schulze": winning_votes, "schulze-margins": margins}
-"""By method, the strength of each link. It is positive exactly where there is a majority."""
+def schulze(counts: PairCounts, smoothing: float) -> Ordering:
+    return _by_paths(counts, winning_votes(counts))
 
 
-def schulze(counts: Counts, smoothing: float) -> Ordering:
-    return _by_paths(winning_votes(counts.wins))
+def schulze_margins(counts: PairCounts, smoothing: float) -> Ordering:
+    return _by_paths(counts, counts.margins())
 
 
-def schulze_margins(counts: Counts, smoothing: float) -> Ordering:
-    return _by_paths(margins(counts.wins))
+def _by_paths(counts: PairCounts, links: Ints) -> Ordering:
+    paths = strongest_paths(counts, links)
+    return Ordering.from_levels(layers_of(paths > paths.T, np.arange(len(paths))))
 
 
-def _by_paths(links: Ints) -> Ordering:
-    paths = strongest_paths(links)
-    return Ordering.from_levels(layers_of(paths > paths.T))
-
-
-def strongest_paths(links: Ints) -> Ints:
+def strongest_paths(counts: PairCounts, links: Ints) -> Ints:
     """The weakest link in the strongest chain of majorities from `a` to `b`; 0 if there is no chain."""
-    majorities = np.flatnonzero(links > 0)
-    strengths = links.ravel()[majorities]
+    size, is_majority = len(counts), links > 0
+    strengths = links.compress(is_majority.ravel())
     strongest_first = np.argsort(-strengths)
-    winners, losers = np.divmod(majorities[strongest_first], len(links))
-    paths = np.zeros(links.shape, np.int64)
-    over, under = np.zeros((2, len(links), len(links) // BITS + 1), np.int64)
+    winners, losers = (side[strongest_first] for side in counts.pairs_where(is_majority))
+    paths = np.zeros((size, size), np.int64)
+    over, under = np.zeros((2, size, size // BITS + 1), np.int64)
     _connect(paths, over, under, winners, losers, strengths[strongest_first])
     return paths
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Ints, submatrix
+from hammerrank.engine.methods.cycles import knots_of, strong_components
 from hammerrank.engine.ordering import Ordering, layers_of
 
 SMALL_DISPUTE = 1 / 5
@@ -17,7 +18,7 @@ def with_shared_ranks(order: Ints, mirrored: Ints, majorities: Bools, kinds: Int
     tied, ranks = order.copy(), np.arange(len(order)) + 1
     for start, end in _open_stretches(order, mirrored, majorities, kinds):
         stretch = order[start:end]
-        within = Ordering.from_levels(layers_of(_chains(submatrix(majorities, stretch))))
+        within = Ordering.from_levels(_layers(submatrix(majorities, stretch)))
         tied[start:end], ranks[start:end] = stretch[within.order], start + within.ranks
     return Ordering(tied, ranks)
 
@@ -27,7 +28,7 @@ def _open_stretches(order: Ints, mirrored: Ints, majorities: Bools, kinds: Ints)
     both_listed_the_same = np.maximum.accumulate(there) == np.arange(len(order))
     for start, end in _longer_than_one([0, *(np.flatnonzero(both_listed_the_same) + 1).tolist()]):
         piece = order[start:end]
-        if _mostly_rises(there[start:end]) and _chains(submatrix(majorities, piece)).trace():
+        if _mostly_rises(there[start:end]) and knots_of(submatrix(majorities, piece)):
             # On sparse votes a cycle can run through hundreds of items; a few strays would tie them all.
             changes = np.flatnonzero(np.diff(kinds[piece])) + start + 1
             yield from _longer_than_one([start, *changes.tolist(), end])
@@ -41,14 +42,12 @@ def _longer_than_one(cuts: list[int]) -> Iterator[tuple[int, int]]:
 
 def _mostly_rises(positions: Ints) -> bool:
     size = len(positions)
-    return int(np.triu(positions[:, None] > positions).sum()) < SMALL_DISPUTE * size * (size - 1) / 2
+    return (
+        int(np.count_nonzero(np.triu(positions[:, None] > positions))) < SMALL_DISPUTE * size * (size - 1) / 2
+    )
 
 
-def _chains(majorities: Bools) -> Bools:
-    """Whether a chain of majorities leads from `a` to `b`."""
-    while True:
-        steps = majorities.astype(np.float32)
-        longer = majorities | (steps @ steps > 0)
-        if np.array_equal(longer, majorities):
-            return majorities
-        majorities = longer
+def _layers(majorities: Bools) -> Ints:
+    """An item comes after those whose chains of majorities lead to it and not back."""
+    components = strong_components(majorities)
+    return layers_of(majorities & (components[:, None] != components), components)
