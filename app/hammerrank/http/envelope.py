@@ -66,7 +66,8 @@ class Envelope:
 def _allowed_methods(scope: Scope) -> str:
     """Starlette names those of the first route that has the path, and each method has its own route."""
     routes = [route for route in scope["app"].routes if route.path == scope["route"].path]
-    return ", ".join(sorted({method for route in routes for method in route.methods}))
+    methods = {method for route in routes for method in route.methods}
+    return ", ".join(sorted(methods | {"HEAD"} if "GET" in methods else methods))
 
 
 @functools.cache
