@@ -17,13 +17,13 @@ class Receipt(NamedTuple):
     answer: str
 
 
-_FIND = bulk.packed(*(receipts.c[name] for name in Receipt._fields)).where(
+_FIND = select(*(receipts.c[name] for name in Receipt._fields)).where(
     receipts.c.key_hash.in_(bindparam("keys", expanding=True))
 )
 
 
 def _prefix(question: Question) -> str:
-    """A deleted question's receipts linger until swept, and must not answer for a new one of its slug."""
+    """A deleted question's receipts stay until swept, and must not answer for a new one of its slug."""
     return f"{question.id}:"
 
 
@@ -32,7 +32,7 @@ def find(connection: Connection, question: Question, key_hashes: Sequence[str]) 
     found = (
         Receipt(key.removeprefix(prefix), *rest)
         for chunk in bulk.in_chunks([prefix + key for key in key_hashes])
-        for key, *rest in zip(*bulk.fetch_columns(connection, _FIND, 3, {"keys": chunk}), strict=True)
+        for key, *rest in connection.execute(_FIND, {"keys": chunk}).all()
     )
     return {receipt.key_hash: receipt for receipt in found}
 
