@@ -63,7 +63,8 @@ def ask(site):
 # Not for the whole session: Playwright keeps an event loop running, which other tests' would clash with.
 @pytest.fixture(scope="module")
 def browser():
-    if (chromium := shutil.which("chromium")) is None:
+    # The shell takes half the CPU time of the whole browser.
+    if (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")) is None:
         missing("Chromium")
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:

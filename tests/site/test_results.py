@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 from tests.site.browsing import TALL, button, expect_standings, new_topic, pick, submit, wait_until_drawn
 from tests.support.question import Question
 
+POLL_MILLISECONDS = 4_000
+
 
 def test_a_second_window_changes_without_a_reload_and_keeps_its_focus(ask, visitors):
     question = ask(items=list("ABC"))
@@ -28,9 +30,11 @@ def test_a_page_that_is_refused_a_stream_still_follows_the_votes(ask, visitors):
     page = visitors.open("/")
     visitors.expect_errors("503")
     page.route("**/events", lambda route: route.fulfill(status=503))
+    page.clock.install()
     page.goto(f"/questions/{question.slug}/room")
     expect(page.locator("[data-pending]")).to_have_count(0)
     question.cast("B>A")
+    page.clock.fast_forward(POLL_MILLISECONDS)
     expect_standings(page, "BA")
 
 
@@ -91,9 +95,12 @@ def test_groups_that_fail_leave_the_page_working_and_are_asked_for_again(ask, vi
 def test_a_rooms_screen_hides_results_even_from_the_admin_until_voting_closes(ask, visitors):
     question = ask(items=list("AB"), results="after-close")
     question.cast("B>A")
-    page = visitors.admin(f"/questions/{question.slug}/room")
+    page = visitors.admin("/healthz")
+    page.clock.install()
+    page.goto(f"/questions/{question.slug}/room")
     expect(page.get_by_text("The results are shown when voting closes")).to_be_visible()
     question.change(closed=True)
+    page.clock.fast_forward(POLL_MILLISECONDS)
     expect_standings(page, "BA")
     visitors.expect_errors("403")
     question.change(results="admin")
