@@ -8,6 +8,9 @@ from tests.faults.kills import kill_rounds
 from tests.faults.writes import WRITES, fail_each_step
 from tests.support.question import Question, ok
 
+ON_POSTGRESQL = ["vote with a key and a write-in", "replacing vote", "import"]
+"""Those whose statements differ most from SQLite's. The soak run fails every write on both."""
+
 
 def test_no_acknowledged_vote_is_lost_to_sigkill_and_retries_count_once(faulty):
     figures = kill_rounds(faulty, rounds=2, seed=7)
@@ -15,9 +18,9 @@ def test_no_acknowledged_vote_is_lost_to_sigkill_and_retries_count_once(faulty):
 
 
 def test_failing_any_statement_of_any_write_leaves_the_old_state_or_the_new(faulty, subtests):
-    for kind, write in WRITES.items():
+    for kind in WRITES if faulty.database_url.startswith("sqlite") else ON_POSTGRESQL:
         with subtests.test(kind):
-            assert fail_each_step(faulty, write) >= 5
+            assert fail_each_step(faulty, WRITES[kind]) >= 5
     faulty.verify()
 
 
