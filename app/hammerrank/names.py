@@ -20,8 +20,11 @@ _INVISIBLE = re.compile(
 
 def clean_name(spelling: str, max_length: int = MAX_NAME_LENGTH) -> str:
     """The name that a new item gets: with single, ordinary spaces and nothing invisible."""
-    name = checked_name(spelling, max_length)
-    return checked_name(" ".join(_INVISIBLE.sub("", name).split()), max_length)
+    return checked_name(single_spaced(checked_name(spelling, max_length)), max_length)
+
+
+def single_spaced(text: str) -> str:
+    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
 
 
 def checked_name(spelling: str, max_length: int = MAX_NAME_LENGTH) -> str:

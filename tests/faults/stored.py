@@ -63,7 +63,10 @@ def _fill(server):
     ok(server.admin.patch(f"{tall.path}/items/3", json={"status": "hidden"}))
     key, invite = tall.key(), Question(server, "old").invite()
     Question(server, "old").cast("Birch>Cedar", invite)
-    Question(server, "alone").create(names="exact").cast("a>A")
+    alone = Question(server, "alone").create(names="exact", per_network=1)
+    for ranking in ("a>A", "A>a"):
+        alone.cast(ranking, server.client(x_forwarded_for="192.0.2.1"))
+    Question(server, "shut").create(topic="trees", closed=True)
     return {
         "key": key.headers["authorization"].removeprefix("Bearer "),
         "invite": invite.headers["voter-token"],
@@ -96,7 +99,7 @@ def _dump(database_url, postgres):
 def main():
     with tempfile.TemporaryDirectory() as folder, Postgres() as postgres:
         for url in (f"sqlite:///{folder}/hammerrank.db", postgres.new_database()):
-            with Server(url) as server:
+            with Server(url, trusted_proxies="127.0.0.1") as server:
                 saved = {**_fill(server), "answers": _answers(server)}
             with sql(url) as connection:  # so that it never expires
                 connection.exec_driver_sql(f"UPDATE receipts SET created_at = {YEAR_2200}")

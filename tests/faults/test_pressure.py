@@ -61,7 +61,7 @@ def test_a_name_among_thousands_is_suggested_after_scoring_few_closely(monkeypat
     monkeypatch.setattr(
         process, "extractOne", lambda name, among, **how: scored.extend(among) or closely(name, among, **how)
     )
-    known = Items(1, False, [Item(number, name, "shown") for number, name in enumerate(names)])
+    known = Items(False, [Item(number, name, "shown") for number, name in enumerate(names)])
     assert "The nearest is 'item number 1234'" in str(unknown_item(known, "item nubmer 1234"))
     assert 0 < len(scored) <= 50
 

@@ -6,7 +6,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from hammerrank.store.tables import metadata
+from hammerrank.store.tables import change_conflicts, metadata
 from hammerrank.store.votes import Status
 from tests.faults import stored
 from tests.support.postgres import free_port
@@ -31,17 +31,42 @@ def test_a_stored_database_of_each_schema_opens_whole(new_database, schema):
         for path, answer in saved["answers"].items():
             assert cut_to(answer, ok(server.admin.get(path))) == answer
         tall, old = Question(server, "tall"), Question(server, "old")
-        assert {vote["status"] for vote in tall.stored_votes()} == set(get_args(Status))
+        assert {vote["status"] for vote in tall.stored_votes()} == {*get_args(Status)} - {"held"}
         assert tall.cast(by=server.client(saved["key"]), **stored.RETRIED) == saved["receipt"]
         assert tall.cast("Ash>Birch", server.client(voter_token=saved["visitor"]))["replaced"]
         assert old.cast("Ash>Birch", server.client(voter_token=saved["invite"]))["replaced"]
         Question(server).create().cast("A>B")
         with sql(url) as connection:
             assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+            lasting = set(metadata.sorted_tables) - {change_conflicts}
             if schema == stored.SCHEMAS[0]:
-                assert all(connection.execute(table.select()).all() for table in metadata.sorted_tables)
+                assert all(connection.execute(table.select()).all() for table in lasting)
             if url.startswith("sqlite"):  # a dump does not record it
                 assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        server.verify()
+
+
+def test_what_the_first_release_stored_keeps_its_meaning(new_database):
+    """The stored database, as it would be had a second import replaced a vote and the election closed."""
+    url = new_database()
+    stored.load("0001", url)
+    with sql(url) as connection:
+        for statement in (
+            "UPDATE questions SET method = 'schulze', results = 'admin' WHERE topic_id = 1",
+            "UPDATE questions SET closed = true WHERE slug = 'old'",
+            "UPDATE votes SET voter = 'v9' WHERE question_id = 1 AND id IN (1, 6)",
+            """UPDATE imports SET effects = '{"added_items": [], "replaced_votes": [1]}' WHERE id = 1""",
+        ):
+            assert connection.exec_driver_sql(statement).rowcount
+    with Server(url) as server:
+        tall, old = Question(server, "tall"), Question(server, "old")
+        final = old.get("ranking")
+        assert final["method"] == "schulze-margins"
+        added = ok(server.admin.put("/api/topics/trees", json={"items": ["Fir"], "questions": ["New"]}))
+        assert (added["questions"][-1]["results"], old.get("ranking")) == ("admin", final)
+        assert tall.stored_votes(ids=[1])[0]["status"] == "replaced"
+        tall.undo(1)
+        assert [vote["status"] for vote in tall.stored_votes(voter="v9")] == ["retracted", "counted"]
         server.verify()
 
 

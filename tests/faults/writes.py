@@ -22,6 +22,8 @@ class Scene(Question):
         self.cast_all([{"ranking": ["A", "B", "C"], "voter": f"{self.slug}{name}"} for name in "xyz"])
         self.moderate("exclude", 3)
         self.import_id = ok(self.upload("C,D,A\n"), 201)["id"]
+        replacing = json.dumps({"ranking": ["C", "B"], "voter": f"{self.slug}y"})
+        self.replacing_id = ok(self.upload(replacing, replace=True, format="jsonl"), 201)["id"]
         self.key_id = ok(self.admin.post(f"{self.admin_path}/keys"), 201)["id"]
         self.invite_id = ok(self.make_invite(), 201)["invites"][0]["id"]
         self.revoked_invite = f"{self.admin_path}/invites/{ok(self.make_invite(), 201)['invites'][0]['id']}"
@@ -53,6 +55,7 @@ WRITES = {
     "batch": lambda s: s.post_batch(["B>A", "C>E"]),
     "retraction": lambda s: s.admin.delete(f"{s.path}/votes/1"),
     "exclusion": lambda s: s.moderate("exclude", 1),
+    "undoing a replacing import": lambda s: s.admin.delete(f"{s.admin_path}/imports/{s.replacing_id}"),
     "restoring": lambda s: s.moderate("restore", 3),
     "erasure": lambda s: s.admin.post("/api/admin/erasures", json={"voter": f"{s.slug}x"}),
     "import": lambda s: s.upload(replacing_file(s), replace=True, format="jsonl"),

@@ -58,9 +58,11 @@ class Secret:
         }
         ok(server.admin.put(f"/api/topics/{self.slug}", json=body), 201)
         for question in (self.question, self.other):
-            question.cast_all(
-                [{"ranking": order, "weight": weight, "voter": f"{self.slug}voter{n}"} for n in range(voters)]
-            )
+            votes = [
+                {"ranking": order, "weight": weight, "voter": f"{self.slug}voter{n}"} for n in range(voters)
+            ]
+            for start in range(0, voters, 12):  # so that the revisions differ too
+                question.cast_all(votes[start : start + 12])
 
     def requests(self, routes):
         pair, axes = {"a": "Ant", "b": "Bee"}, {"x": self.slug, "y": self.other.slug}

@@ -90,9 +90,9 @@ def test_each_limit_is_named_and_stores_nothing(server, new_question):
     endless = (b" " * 50_000 for _ in range(5))
     for response, status, limit in [
         (question.post(names[:101], visitor), 422, "max_visitor_items"),
-        (new_question().post("A>B>C>D", visitor), 422, "max_visitor_new_items"),
-        (question.post(names[-3:], visitor), 422, "max_items"),
-        (server.admin.patch(question.path, json={"items": names}), 422, "max_items"),
+        (new_question().post("A>B>C>D", visitor), 422, "up to 3 new items"),
+        (question.post(names[-3:], visitor), 422, "room for 2,000 items"),
+        (server.admin.patch(question.path, json={"items": names}), 422, "room for 2,000 items"),
         (question.post("A>B", weight=1_000_001), 422, "max_weight"),
         (question.post_batch(["A"] * 10_001), 422, "max_batch_votes"),
         (question.post(names[:500]), 422, "max_pairs"),

@@ -19,10 +19,6 @@ from tests.support.strategies import rankings
 BATTLES = b"model_a,model_b,winner,judge\nA,B,model_a,ann@example.org\nA,B,model_b,ann@example.org\n"
 
 
-def undo(question, import_id):
-    ok(question.admin.delete(f"{question.admin_path}/imports/{import_id}"), 204)
-
-
 def test_an_import_creates_its_question_with_the_layouts_defaults(server):
     question = Question(server)
     outcome = ok(question.upload(b"851: A>B\n207: B>A\n"), 201)
@@ -56,11 +52,13 @@ def test_a_bad_row_stops_the_whole_import_and_is_named(server):
 def test_the_same_votes_are_refused_the_second_time_unless_asked_for_or_undone(new_question):
     question = new_question()
     first = ok(question.upload(b"A>B\nB>C\n"), 201)["id"]
-    assert "--again" in refused(question.upload(b"\xef\xbb\xbfA > B\r\nB > C\r\n"), 409, "already_imported")
+    assert "again=true" in refused(
+        question.upload(b"\xef\xbb\xbfA > B\r\nB > C\r\n"), 409, "already_imported"
+    )
     second = ok(question.upload(b"A>B\nB>C\n", again=True), 201)["id"]
     assert question.total() == 4
-    undo(question, second)
-    undo(question, first)
+    question.undo(second)
+    question.undo(first)
     assert (question.total(), question.get("items")["items"], len(question.stored_votes())) == (0, [], 4)
     ok(question.upload(b"A>B\nB>C\n"), 201)
     assert question.order() == "A>B>C"
@@ -72,13 +70,13 @@ def test_undoing_an_import_leaves_the_items_that_other_votes_use(new_question):
     question.cast("B>A")
     spam = {"ids": [question.cast("C>A")["id"]]}
     ok(question.admin.post(f"{question.admin_path}/votes/exclude", json=spam))
-    undo(question, imported)
+    question.undo(imported)
     assert question.order() == "B>A>C"
 
 
 def test_unknown_names_need_leave_to_become_items(new_question):
     question = new_question(items=["Go", "Rust"])
-    assert "--add-items" in refused(question.upload(b"go>Rsut\n"), 422, "unknown_item")
+    assert "add_items=true" in refused(question.upload(b"go>Rsut\n"), 422, "unknown_item")
     assert ok(question.upload(b"go>Zig\n", add_items=True), 201)["new_items"] == ["Zig"]
     assert question.order() == "Go>Zig"
 
@@ -106,7 +104,7 @@ def test_when_asked_each_voters_last_row_replaces_their_vote_until_the_import_is
     imported = ok(question.upload("\n".join(map(json.dumps, rows)), replace=True), 201)["id"]
     assert question.get("pairs")["wins"] == [[0, 0], [2, 0]]
     question.cast("B>A", voter="y", weight=5)
-    undo(question, imported)
+    question.undo(imported)
     assert question.get("pairs")["wins"] == [[0, 1], [5, 0]]
 
 
@@ -182,6 +180,7 @@ def test_json_lines_moves_a_question_from_sqlite_to_postgresql_whole(tmp_path, p
             "id": 7,
             "revision": 0,
             "replaced": 1,
+            "status": "counted",
         }
         new.verify()
 

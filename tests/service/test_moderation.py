@@ -1,4 +1,4 @@
-"""The admin's hold on items, votes, keys and invites. Only erasing loses a raw vote."""
+"""The admin's changes to items, votes, keys and invites. Only erasing loses a raw vote."""
 
 import csv
 import io
@@ -6,16 +6,12 @@ import io
 from hammerrank.service import sweep
 from hammerrank.service.runtime.context import Context
 from hammerrank.settings import Settings
-from tests.support.question import Question, ok, refused
+from tests.support.question import Question, Topic, json_lines, new_slug, ok, refused
 from tests.support.server import ADMIN_TOKEN, Server, sql
 
 
 def change_item(question, item_id, **changes):
     return question.admin.patch(f"{question.path}/items/{item_id}", json=changes)
-
-
-def moderate(question, action, **which):
-    return ok(question.admin.post(f"{question.admin_path}/votes/{action}", json=which))["changed"]
 
 
 def test_hiding_and_renaming_an_item_loses_no_vote(server, new_question):
@@ -49,9 +45,9 @@ def test_a_burst_of_spam_can_be_excluded_and_restored(server, new_question):
         question.cast("C>B>A", spammer)
     first = question.stored_votes(source="visitor")[-1]
     for which in ({"since": first["cast_at"]}, {"address": first["address"]}, {"source": "visitor"}):
-        assert moderate(question, "exclude", **which) == 50
+        assert question.moderate("exclude", **which) == 50
         assert (question.get("ranking")["ranking"], len(question.stored_votes())) == (honest, 55)
-        assert moderate(question, "restore", **which) == 50
+        assert question.moderate("restore", **which) == 50
         assert (question.order(), question.total()) == ("C>B>A", 55)
     refused(question.admin.post(f"{question.admin_path}/votes/exclude", json={}), 422, "filter_required")
 
@@ -59,9 +55,9 @@ def test_a_burst_of_spam_can_be_excluded_and_restored(server, new_question):
 def test_restoring_never_gives_a_voter_two_votes(new_question):
     question = new_question()
     question.cast("A>B", voter="x")
-    moderate(question, "exclude", voter="x")
+    question.moderate("exclude", voter="x")
     question.cast("B>A", voter="x")
-    assert (moderate(question, "restore"), question.total()) == (0, 1)
+    assert (question.moderate("restore"), question.total()) == (0, 1)
 
 
 def test_votes_are_paged_newest_first(new_question):
@@ -137,3 +133,46 @@ def test_no_token_or_address_is_stored_and_hashed_addresses_go_after_thirty_days
         sweep.sweep(context)
         context.database.close()
         assert [vote["address"] is None for vote in question.stored_votes()] == [False, True]
+
+
+def test_an_id_that_two_applications_use_is_erased_only_once_one_is_named(server, new_question):
+    voter, (shop, forum, blog) = new_slug(), [new_question() for _ in range(3)]
+    for question in (shop, forum, blog):
+        question.cast("A>B", question.key(), voter=voter)
+
+    def erase(**which):
+        return server.admin.post("/api/admin/erasures", json={"voter": voter, **which})
+
+    source = shop.stored_votes()[0]["source"]
+    assert f"{source} on '{shop.slug}'" in refused(erase(), 409, "voter_is_ambiguous")
+    assert [question.total() for question in (shop, forum, blog)] == [1, 1, 1]
+    ok(erase(source=source))
+    assert [question.total() for question in (shop, forum, blog)] == [0, 1, 1]
+    ok(erase(question=forum.slug))
+    assert [question.total() for question in (shop, forum, blog)] == [0, 0, 1]
+    assert ok(erase()) == {"changed": 1}
+
+
+def test_files_in_two_topics_may_number_their_voters_alike(server, new_question):
+    voter = new_slug()
+    for question in (new_question(), new_question()):
+        ok(question.upload(json_lines(("A>B", voter))), 201)
+    refused(server.admin.post("/api/admin/erasures", json={"voter": voter}), 409, "voter_is_ambiguous")
+
+
+def test_one_label_never_gets_two_invites_to_a_question(server):
+    topic = Topic(server, "AB", {"voting": "invite"}, chair={}, treasurer={})
+    of_topic = f"/api/admin/topics/{topic.slug}"
+
+    def invite(path, *labels):
+        return server.admin.post(f"{path}/invites", json={"labels": labels})
+
+    assert "'SEAT  1' is listed twice" in refused(invite(of_topic, "seat 1", "SEAT  1"), 409, "label_taken")
+    (first,) = ok(invite(of_topic, "seat 1"), 201)["invites"]
+    ok(server.admin.delete(f"{of_topic}/invites/{first['id']}"), 204)
+    for path in (of_topic, topic.chair.admin_path):
+        assert "'Seat 1' already has" in refused(invite(path, "seat 9", "Seat 1"), 409, "label_taken")
+    for question in (topic.chair, topic.treasurer):
+        ok(invite(question.admin_path, "seat 2"), 201)
+    assert topic.treasurer.slug in refused(invite(of_topic, "seat 2"), 409, "label_taken")
+    assert len(ok(server.admin.get(f"{of_topic}/invites"))["invites"]) == 1

@@ -50,6 +50,7 @@ def test_a_ranking_has_the_documented_shape(new_question):
         "revision": revision,
         "method": "ranked-pairs",
         "votes": 31,
+        "held": 0,
         "settings": {"unranked": "ignore", "smoothing": 5, "min_votes": 3.1},
         "ranking": [
             {"rank": 1, "item": "Go", "votes": 31, "win_rate": 1, "score": None},

@@ -3,12 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from tests.engine.twin import count
 from tests.support.question import ok, refused
-from tests.support.strategies import ITEMS, rankings
 
 
 def test_a_changed_vote_counts_once_and_names_the_one_it_replaced(server, new_question):
@@ -138,31 +134,27 @@ def test_concurrent_votes_share_commits_and_a_bad_one_fails_alone(server, new_qu
     assert server.metric("hammerrank_vote_commits_total") - commits < 400
 
 
-steps = st.one_of(
-    st.tuples(st.just("cast"), rankings(), st.integers(1, 3), st.sampled_from([None, "x", "y"])),
-    st.tuples(st.sampled_from(["retract", "exclude", "restore"]), st.integers(1, 5)),
-)
+def test_after_a_change_to_replace_a_voters_next_vote_replaces_all_of_theirs(new_question):
+    question = new_question(repeat="add")
+    ids = [question.cast("A>B", voter="x")["id"] for _ in range(3)]
+    question.moderate("exclude", ids=ids[:1])
+    question.change(repeat="replace")
+    assert question.cast("B>A", voter="x")["replaced"] == ids[-1]
+    assert (question.moderate("restore"), question.total(), question.order()) == (0, 1, "B>A")
 
 
-@settings(max_examples=30)
-@given(st.lists(steps, min_size=4, max_size=14))
-def test_any_run_of_changes_leaves_the_counts_equal_to_a_recount(new_question, run):
-    question, standing, excluded = new_question(items=ITEMS), {}, set()
-    for action, *details in run:
-        if action == "cast":
-            ranking, weight, voter = details
-            standing = {
-                number: vote for number, vote in standing.items() if voter is None or vote[2] != voter
-            }
-            standing[question.cast(ranking, weight=weight, voter=voter)["id"]] = details
-        elif action == "retract":
-            question.admin.delete(f"{question.path}/votes/{details[0]}")
-            standing.pop(details[0], None)
-        else:
-            ok(question.admin.post(f"{question.admin_path}/votes/{action}", json={"ids": details}))
-            excluded = excluded | standing.keys() & details if action == "exclude" else excluded - {*details}
-        counted = [vote[:2] for number, vote in standing.items() if number not in excluded]
-        served = question.get("pairs")
-        for name, expected in zip(("wins", "ties"), count(counted, ITEMS, "ignore"), strict=True):
-            assert served[name] == [[expected.get((a, b), 0) for b in ITEMS] for a in ITEMS]
-        assert question.total() == sum(weight for _, weight in counted)
+def test_where_results_are_hidden_nothing_that_a_voter_is_told_counts_the_votes(server, new_question):
+    question, voter = new_question(results="after-close"), server.client()
+    question.cast_all(["A>B"] * 3)
+    read = ok(voter.get(question.path))
+    assert [read[name] for name in ("revision", "votes", "held")] == [None] * 3
+    first, second = question.cast("A>B", voter), question.cast("B>A", voter)
+    assert (second["revision"], second["replaced"]) == (None, first["id"])
+    assert min(first["id"], second["id"]) > 2**52
+    assert abs(first["id"] - second["id"]) > 1_000
+    assert [vote["id"] for vote in question.get("votes/mine", voter)["votes"]] == [second["id"]]
+    refused(voter.delete(f"{question.path}/votes/5"), 404, "unknown_vote")
+    refused(voter.delete(f"{question.path}/votes/{first['id']}"), 409, "vote_replaced")
+    question.change(results="public")
+    ok(voter.delete(f"{question.path}/votes/{second['id']}"), 204)
+    assert question.total() == 3

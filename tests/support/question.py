@@ -1,5 +1,6 @@
 """A question on a test server, with short ways to vote and read."""
 
+import json
 import uuid
 
 from tests.support.notation import vote, written
@@ -71,7 +72,41 @@ class Question:
     def upload(self, content, **options):
         return self.admin.post(f"{self.admin_path}/imports", content=content, params=options)
 
+    def undo(self, import_id):
+        ok(self.admin.delete(f"{self.admin_path}/imports/{import_id}"), 204)
+
+    def moderate(self, action, **which):
+        """How many votes changed."""
+        return ok(self.admin.post(f"{self.admin_path}/votes/{action}", json=which))["changed"]
+
+    def names(self, by=None):
+        return ok((by or self.admin).get(self.path))["items"]
+
     def export(self, format="jsonl"):
         response = self.admin.get(f"{self.admin_path}/export", params={"format": format})
         assert response.status_code == 200, response.text
         return response.content
+
+
+class Topic:
+    """Each keyword argument is a question's settings, and becomes an attribute."""
+
+    def __init__(self, server, items, settings=None, **questions):
+        self.server, self.slug = server, new_slug()
+        self.path = f"/api/topics/{self.slug}"
+        entries = [{"slug": f"{self.slug}-{name}", **own} for name, own in questions.items()]
+        body = {"items": list(items), "questions": entries, "settings": settings or {}}
+        ok(server.admin.put(self.path, json=body), 201)
+        for name in questions:
+            setattr(self, name, Question(server, f"{self.slug}-{name}"))
+
+    def change(self, **fields):
+        return ok(self.server.admin.put(self.path, json=fields))
+
+    def change_item(self, item_id, **changes):
+        return ok(self.server.admin.patch(f"{self.path}/items/{item_id}", json=changes))
+
+
+def json_lines(*votes):
+    """A file of these (ranking, voter) pairs."""
+    return "".join(json.dumps({"ranking": vote(text), "voter": voter}) + "\n" for text, voter in votes)

@@ -54,14 +54,14 @@ class _Export(StreamingResponse):
 async def import_file(
     call: Call, response: Response, slug: Slug, options: Annotated[ImportOptions, Query()]
 ) -> ImportOutcome:
-    """The file is the body. Creates the question if need be. A dry run answers 200 and stores nothing."""
+    """The file is the body. Creates the question if need be. It answers 200 if it stored nothing."""
     if call.fields.get("content-type", "").lower().startswith("multipart/"):
         raise WrongMediaType(
             "file_as_body", "Send the file itself as the body, as curl --data-binary @FILE does."
         )
     body = call.limited_stream("max_upload_bytes")
     outcome = await call.service.uploads.import_file(call.caller, slug, body, options)
-    response.status_code = 200 if options.dry_run else 201
+    response.status_code = 200 if outcome["id"] is None else 201
     return outcome
 
 

@@ -1,4 +1,4 @@
-"""List, exclude and restore votes, and erase a voter."""
+"""List, exclude, restore and release votes, and erase a voter."""
 
 from typing import Annotated
 
@@ -34,6 +34,12 @@ async def exclude_votes(call: Call, slug: Slug, which: VoteFilter) -> Changed:
 @admin_router.post("/api/admin/questions/{slug}/votes/restore")
 async def restore_votes(call: Call, slug: Slug, which: VoteFilter) -> Changed:
     return {"changed": await call.run(moderation.restore, slug, which)}
+
+
+@admin_router.post("/api/admin/questions/{slug}/votes/release")
+async def release_votes(call: Call, slug: Slug, which: VoteFilter | None = None) -> Changed:
+    """Counts the held votes: all of them, or those that match."""
+    return {"changed": await call.run(moderation.release, slug, which or VoteFilter())}
 
 
 @admin_router.post("/api/admin/erasures")

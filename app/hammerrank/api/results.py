@@ -36,7 +36,9 @@ class AtRevision(TypedDict):
     """True if it lacks the latest votes while a costly analysis is being refreshed."""
 
 
-class RankingAnswer(AtRevision, RankingReport): ...
+class RankingAnswer(AtRevision, RankingReport):
+    held: int
+    """Votes that wait for the admin, as `per_network` was passed. They are not counted."""
 
 
 class PairsAnswer(AtRevision, PairsReport): ...

@@ -62,6 +62,8 @@ def _import(context: Context, arguments: Namespace) -> None:
     where = f"{'the new question ' * outcome['created']}{arguments.slug}"
     if options.dry_run:
         print(f"Nothing was stored. Without --dry-run, these go into {where}.")
+    elif outcome["id"] is None:
+        print("No vote was new, so nothing was stored.")
     else:
         print(f"Stored in {where}, as import {outcome['id']}.")
 
@@ -78,12 +80,12 @@ def _export(context: Context, arguments: Namespace) -> None:
 
 def _verify(context: Context, arguments: Namespace) -> int:
     checked = wrong = 0
-    for verdict in recount.verify(context, LOCAL_ADMIN, arguments.slug, repair=arguments.repair):
-        checked, wrong = checked + 1, wrong + bool(verdict.faults)
+    for found in recount.verify(context, LOCAL_ADMIN, arguments.slug, repair=arguments.repair):
+        checked, wrong = checked + 1, wrong + bool(found.faults)
         outcome = (
-            "; ".join(verdict.faults) + ("; repaired" if arguments.repair else "") if verdict.faults else "ok"
+            "; ".join(found.faults) + ("; repaired" if arguments.repair else "") if found.faults else "ok"
         )
-        print(f"{verdict.slug}: {verdict.weight:,} votes, {outcome}")
+        print(f"{found.slug}: {found.weight:,} votes, {outcome}")
     advice = " Run hammerrank verify --repair." if wrong and not arguments.repair else ""
     print(f"{checked:,} checked, {wrong:,} wrong.{advice}")
     return 1 if advice else 0

@@ -14,6 +14,7 @@ from hammerrank.engine.rules import Unranked
 from hammerrank.errors import HammerrankError
 from hammerrank.formats import EXPORT_TYPES
 from hammerrank.names import SLUG_PATTERN, SLUG_RULE
+from hammerrank.option_names import as_flags
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -58,6 +59,7 @@ def _add_import(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", help="or - for standard input")
     parser.add_argument("--dry-run", action="store_true", help="say what the file holds, and store nothing")
     parser.add_argument("--again", action="store_true", help="import votes that were imported before")
+    parser.add_argument("--only-new", action="store_true", help="leave those out, and import the rest")
     parser.add_argument("--replace", action="store_true", help="count only each voter's last vote")
     parser.add_argument("--add-items", action="store_true", help="add unknown names, whatever write_ins says")
     parser.add_argument("--unranked", choices=get_args(Unranked), help="for a new question")
@@ -75,7 +77,7 @@ def main() -> int:
         sys.stdout = None  # whoever read it has left, and flushing it at exit would fail again
         return 1
     except (HammerrankError, OSError) as error:
-        print(f"hammerrank: {error}", file=sys.stderr)
+        print(f"hammerrank: {as_flags(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -85,3 +85,18 @@ def checksum(rows: Ints) -> int:
     mixed = (rows[:, :1] << 32 | rows[:, 1:2] + 1) * _MULTIPLIERS
     mixed = (mixed ^ mixed >> 29) * _MULTIPLIERS | 1
     return int((mixed * rows[:, 2:]).sum()) % CHECKSUM_MODULUS
+
+
+def summed(parts: list[Ints]) -> Ints:
+    """One row for each pair, without those that come to zero."""
+    rows = np.concatenate([np.zeros((0, 5), np.int64), *parts])
+    keys = rows[:, 0] << 32 | rows[:, 1]
+    order = keys.argsort(kind="stable")  # quick, as each part is sorted already
+    rows, starts = rows[order], np.flatnonzero(np.diff(keys[order], prepend=-1))
+    total: Ints = rows[starts]
+    total[:, 2:] = np.add.reduceat(rows[:, 2:], starts)
+    return total.compress(total[:, 2:].any(axis=1), axis=0)
+
+
+def negated(rows: Ints) -> Ints:
+    return np.hstack([rows[:, :2], -rows[:, 2:]])

@@ -70,7 +70,7 @@ def add_demo(context: Context) -> None:
             batch = VoteBatch(votes=[_vote(random, camps, number) for number in range(VOTERS)])
             submission = submissions.check(LOCAL_ADMIN, slug, batch, None, context.settings)
             submission.source = "generated"
-            ledger.record(connection, questions.get(connection, slug), [submission], context.settings)
+            ledger.record(connection, questions.get(connection, slug), [submission], context)
 
 
 def _vote(random: np.random.Generator, camps: list[tuple[float, ...]], number: int) -> Vote:

@@ -1,13 +1,16 @@
 """The periodic clean-up: expired sessions, addresses and receipts, and what a crash left behind."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
+from hammerrank.errors import NotFound
 from hammerrank.service.access.identity import SESSION_LIFETIME
 from hammerrank.service.catalogue.deletion import discard_import, discard_questions
 from hammerrank.service.runtime.context import Context, let_others_write
-from hammerrank.store import credentials, imports, questions, receipts, topics, votes
+from hammerrank.service.voting.changes import roll_back_if_dead
+from hammerrank.store import changes, credentials, imports, questions, receipts, topics, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import DAY, now
 
@@ -32,7 +35,11 @@ def sweep(context: Context) -> None:
             questions.by_id(connection, question_id)
             for question_id in votes.questions_with_addresses(connection, now() - RETENTION)
         ]
+        changing = changes.with_pending(connection)
     discard_questions(context, unwanted)
+    for question_id in changing:
+        with suppress(NotFound):
+            roll_back_if_dead(context, question_id)
     for question in addressed:
         _forget_addresses(context, question)
     _repeat(context, lambda connection: receipts.expire(connection, now() - RETENTION))

@@ -15,24 +15,24 @@ class Effects(TypedDict):
     """What undoing an import must take back, besides its own votes."""
 
     added_items: list[int]
-    replaced_votes: list[int]
+    replaces: bool
+    """Whether each voter's row replaced their earlier votes."""
 
 
 class Import(NamedTuple):
     id: int
     question_id: int
     status: Status
-    fingerprint: str
     filename: str
     report: Any
     effects: Effects
     touched_at: int
 
 
-def begin(connection: Connection, question: Question, fingerprint: str, filename: str, report: Any) -> int:
-    values = {"question_id": question.id, "fingerprint": fingerprint, "filename": filename, "report": report}
+def begin(connection: Connection, question: Question, filename: str, report: Any) -> int:
+    values = {"question_id": question.id, "filename": filename, "report": report}
     statement = insert(imports).values(
-        **values, status="pending", effects=Effects(added_items=[], replaced_votes=[]), touched_at=now()
+        **values, status="pending", effects=Effects(added_items=[], replaces=False), touched_at=now()
     )
     return int(connection.execute(statement.returning(imports.c.id)).scalar_one())
 

@@ -1,53 +1,61 @@
-"""A topic's items, and finding one by any of its spellings."""
+"""A topic's items, the view that each question has of them, and finding one by any of its spellings."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, cast
 
 from cachetools import LRUCache
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.ranking import name_order
-from hammerrank.names import name_key
-from hammerrank.store import bulk, topics
+from hammerrank.names import checked_name, clean_name, name_key, single_spaced
+from hammerrank.store import bulk, questions, tables, topics
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import new_stamp
-from hammerrank.store.tables import items
+from hammerrank.store.tables import items, question_items
 from hammerrank.store.topics import Topic
 
-Status = Literal["shown", "pending", "hidden", "reserved", "withdrawn"]
+Status = Literal["shown", "pending", "hidden", "reserved", "withdrawn", "absent"]
+Origin = Literal["list", "write-in"]
 
-DORMANT = ("reserved", "withdrawn")
-"""An unfinished import reserves ids, and an undone one withdraws its items. To users, neither exists."""
+DORMANT = ("reserved", "withdrawn", "absent")
+"""To users these do not exist. An unfinished import reserves ids, an undone one withdraws its items, and
+an item that the topic has can be absent from a closed question or an election."""
 
 
 class Item(NamedTuple):
     id: int
     name: str
     status: Status
+    origin: Origin = "list"
+    """An item that an import added is a write-in too."""
 
 
 class Items:
-    """One state of a topic's items. Never changed, so threads share it freely."""
+    """One state of a topic's or a question's items, by id. Never changed, so threads share it freely."""
 
-    def __init__(self, topic_id: int, exact_names: bool, rows: Sequence[Item]) -> None:
-        self.topic_id = topic_id
+    def __init__(self, exact_names: bool, rows: Sequence[Item], of_topic: "Items | None" = None) -> None:
         self.exact_names = exact_names
         self.all = rows
+        self.of_topic = self if of_topic is None else of_topic
         self.names = [item.name for item in rows]
         self.active = [item for item in rows if item.status not in DORMANT]
         self.shown = [item for item in rows if item.status == "shown"]
+        self.pending = {item.name for item in rows if item.status == "pending"}
         self.ids = {item.name: item.id for item in self.active}
-        # An item renamed to a dormant one's name takes that name over.
-        self._by_key = {self.key(item.name): item for item in (*rows, *self.active)}
 
     def __len__(self) -> int:
         return len(self.all)
 
     def key(self, name: str) -> str:
         return name_key(name, self.exact_names)
+
+    def name_for(self, spelling: str, max_length: int) -> str:
+        """Cleaned, unless it is how a stored item is spelt."""
+        name = checked_name(spelling, max_length)
+        return name if self.find(name) else clean_name(name, max_length)
 
     def slot(self, name: str) -> Item | None:
         """The row that holds this cleaned name, even a dormant one."""
@@ -58,38 +66,111 @@ class Items:
         return item if item and item.status not in DORMANT else None
 
     @cached_property
+    def _by_key(self) -> dict[str, Item]:
+        # The last one wins: an active item over a dormant one, and a stored spelling over a cleaned one.
+        found = {self.key(item.name): item for item in self.all if item.status in DORMANT}
+        found |= {self.key(single_spaced(item.name)): item for item in self.active}
+        return found | {self.key(item.name): item for item in self.active}
+
+    @cached_property
     def by_name(self) -> Ints:
         """The ids of the shown items, in name order."""
         order = name_order(self.names)
         return order[[self.all[item].status == "shown" for item in order]]
 
 
-_SELECT = bulk.packed(items.c.id, items.c.name, items.c.status).where(items.c.topic_id == bindparam("topic"))
-_OVERWRITE = "ON CONFLICT (topic_id, id) DO UPDATE SET name = excluded.name, status = excluded.status"
+_SELECT = bulk.packed(*(items.c[name] for name in Item._fields)).where(items.c.topic_id == bindparam("topic"))
+_SELECT_OWN = bulk.packed(question_items.c.id, question_items.c.name, question_items.c.status).where(
+    question_items.c.question_id == bindparam("question")
+)
+# An item that waits for review in an election stays shown on the other questions.
+_OVERWRITE = (
+    "ON CONFLICT (topic_id, id) DO UPDATE SET name = excluded.name, origin = excluded.origin, status = "
+    "CASE WHEN excluded.status = 'pending' AND items.status = 'shown' THEN 'shown' ELSE excluded.status END"
+)
+_OVERWRITE_OWN = "ON CONFLICT (question_id, id) DO UPDATE SET name = excluded.name, status = excluded.status"
 
-_loaded: LRUCache[int, Items] = LRUCache(200_000, getsizeof=lambda items: min(len(items) + 10, 200_000))
+_loaded: LRUCache[object, Items] = LRUCache(200_000, getsizeof=lambda items: min(len(items) + 10, 200_000))
 _loaded_lock = threading.Lock()
+
+
+def has_own(question: Question) -> bool:
+    """Whether its items can differ from its topic's."""
+    return question.topic is not None and (question.closed or question.is_election)
 
 
 def load(connection: Connection, owner: Topic | Question) -> Items:
     """`owner` must have been read in this snapshot, or under this transaction's lock."""
+    shared = _cached(owner.items_stamp, lambda: _of_topic(connection, owner))
+    if isinstance(owner, Topic) or not has_own(owner):
+        return shared
+    return _cached((owner.items_stamp, owner.id), lambda: _of_question(connection, owner, shared))
+
+
+def _cached(key: object, read: Callable[[], Items]) -> Items:
     with _loaded_lock:
-        found = _loaded.get(owner.items_stamp)
+        found = _loaded.get(key)
     if found is None:
-        ids, names, statuses = bulk.fetch_columns(connection, _SELECT, 3, {"topic": owner.topic_id})
-        rows = sorted(map(Item, map(int, ids), names, cast(list[Status], statuses)))
-        found = Items(owner.topic_id, owner.exact_names, rows)
+        found = read()
         with _loaded_lock:
-            _loaded[owner.items_stamp] = found
+            _loaded[key] = found
     return found
 
 
-def save(connection: Connection, before: Items, changed: Sequence[Item]) -> Items:
-    """Add or overwrite these items, as a new revision of every question that has them."""
+def _of_topic(connection: Connection, owner: Topic | Question) -> Items:
+    ids, *rest = bulk.fetch_columns(connection, _SELECT, len(Item._fields), {"topic": owner.topic_id})
+    return Items(owner.exact_names, sorted(map(Item._make, zip(map(int, ids), *rest, strict=True))))
+
+
+def _of_question(connection: Connection, question: Question, shared: Items) -> Items:
+    ids, names, statuses = bulk.fetch_columns(connection, _SELECT_OWN, 3, {"question": question.id})
+    own = dict(zip(map(int, ids), zip(names, cast(list[Status], statuses), strict=True), strict=True))
+
+    def seen(item: Item) -> Item:
+        name, status = own.get(item.id, (item.name, "absent"))
+        if question.closed:
+            return Item(item.id, name, status, item.origin)
+        if item.origin == "list" or item.status in DORMANT:
+            return item
+        is_held_back = status in DORMANT or (status == "pending" and item.status == "shown")
+        return item._replace(status=status) if is_held_back else item
+
+    rows = list(map(seen, shared.all))
+    return shared if rows == shared.all else Items(shared.exact_names, rows, shared)
+
+
+def save(connection: Connection, owner: Topic | Question, changed: Sequence[Item]) -> None:
+    """Add or overwrite these items. A change to a closed question's items reaches no other question."""
     if not changed:
-        return before
-    columns = bulk.columns_of(Item._fields, changed)
-    bulk.insert_columns(connection, items, columns, {"topic_id": before.topic_id}, _OVERWRITE)
-    topics.change(connection, before.topic_id, items_stamp=new_stamp())
-    merged = {item.id: item for item in (*before.all, *changed)}
-    return Items(before.topic_id, before.exact_names, sorted(merged.values()))
+        return
+    question = owner if isinstance(owner, Question) else None
+    if not (question and question.closed and has_own(question)):
+        columns = bulk.columns_of(Item._fields, changed)
+        bulk.insert_columns(connection, items, columns, {"topic_id": owner.topic_id}, _OVERWRITE)
+    if question and has_own(question):
+        save_own(connection, question, changed)
+    revise(connection, owner)
+
+
+def save_own(connection: Connection, question: Question, changed: Sequence[Item]) -> None:
+    columns = bulk.columns_of(["id", "name", "status"], [item[:3] for item in changed])
+    bulk.insert_columns(connection, question_items, columns, {"question_id": question.id}, _OVERWRITE_OWN)
+
+
+def replace_own(connection: Connection, question: Question, kept: Sequence[Item]) -> None:
+    connection.execute(delete(question_items).where(question_items.c.question_id == question.id))
+    save_own(connection, question, kept)
+    topics.change(connection, question.topic_id, items_stamp=new_stamp())
+
+
+def approve_in_elections(connection: Connection, topic: Topic, item_id: int) -> None:
+    is_open = (tables.questions.c.topic_id == topic.topic_id, ~tables.questions.c.closed)
+    waiting = (question_items.c.id == item_id, question_items.c.status == "pending")
+    among = question_items.c.question_id.in_(select(tables.questions.c.id).where(*is_open))
+    connection.execute(update(question_items).where(among, *waiting).values(status="shown"))
+
+
+def revise(connection: Connection, owner: Topic | Question) -> None:
+    """After any change to items: a new revision of every question that it reaches."""
+    topics.change(connection, owner.topic_id, items_stamp=new_stamp())
+    questions.revise_topic(connection, owner.topic_id, also=owner.id if isinstance(owner, Question) else None)

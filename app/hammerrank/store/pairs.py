@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, select
 
 from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
-from hammerrank.store import bulk, questions, tables
+from hammerrank.store import bulk, questions
 from hammerrank.store.questions import Question
 from hammerrank.store.tables import pairs
 
@@ -35,16 +35,11 @@ def add(connection: Connection, question: Question, rows: Ints, weight: int, **c
     )
 
 
-def rebuild(connection: Connection, question: Question, rows: Ints, weight: int) -> None:
-    connection.execute(delete(pairs).where(pairs.c.question_id == question.id))
-    add(connection, question._replace(total_weight=0, checksum=0), rows, weight)
-
-
 def changed_since(connection: Connection, question: Question, revision: int = 0) -> Ints:
     text = connection.scalar(_CHANGED, {"question": question.id, "since": revision}) or ""
     return np.fromstring(text, np.int64, sep=bulk.SEPARATOR).reshape(-1, len(_COLUMNS))
 
 
-def items_with_votes(connection: Connection, topic_id: int) -> set[int]:
-    statement = select(pairs.c.a).join(tables.questions).where(tables.questions.c.topic_id == topic_id)
-    return set(connection.scalars(statement.where(pairs.c.a == pairs.c.b, pairs.c.wins > 0).distinct()))
+def items_with_votes(connection: Connection, question: Question) -> set[int]:
+    own_rows = (pairs.c.question_id == question.id, pairs.c.a == pairs.c.b, pairs.c.wins > 0)
+    return set(connection.scalars(select(pairs.c.a).where(*own_rows)))

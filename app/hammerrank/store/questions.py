@@ -54,6 +54,11 @@ class Question(NamedTuple):
     last_vote_id: int
     total_weight: int
     checksum: int
+    per_network: int | None
+    """None for `auto`, and 0 for no limit."""
+    held_votes: int
+    pending_change: int | None
+    change_seen_at: int
     topic: str | None
     exact_names: bool
     items_stamp: int
@@ -63,6 +68,11 @@ class Question(NamedTuple):
     def rules(self, method: Method | None = None) -> Rules:
         min_votes: float | Literal["auto"] = "auto" if self.min_votes is None else self.min_votes
         return Rules(method or self.method, self.unranked, self.smoothing, min_votes)
+
+    @property
+    def is_election(self) -> bool:
+        """Who the candidates are matters, so another question's write-ins are not among them."""
+        return self.unranked == "last" or self.voting == "invite"
 
     def is_as_new_as(self, other: "Question") -> bool:
         return self.stamp == other.stamp or self.read_at > other.read_at
@@ -145,6 +155,11 @@ def of_topic(connection: Connection, topic_id: int) -> list[Question]:
     return _fetch(connection, _OF_TOPIC, topic=topic_id)
 
 
+def values_in_topic(connection: Connection, topic_id: int, column: str) -> set[Any]:
+    own = (questions.c.topic_id == topic_id, questions.c.slug.is_not(None))
+    return set(connection.scalars(select(questions.c[column]).where(*own).distinct()))
+
+
 def page(
     connection: Connection,
     after: str = "",
@@ -179,9 +194,12 @@ def revise(connection: Connection, question: Question, **changes: Any) -> None:
     bulk.update_row(connection, questions, question.id, values)
 
 
-def revise_topic(connection: Connection, topic_id: int) -> None:
+def revise_topic(connection: Connection, topic_id: int, also: int | None = None) -> None:
+    """Its open questions, and the one with the id `also`. A closed one does not follow its topic."""
     statement = update(questions).values(revision=questions.c.revision + 1, stamp=new_stamp())
-    connection.execute(statement.where(questions.c.topic_id == topic_id))
+    connection.execute(
+        statement.where(questions.c.topic_id == topic_id, ~questions.c.closed | (questions.c.id == also))
+    )
 
 
 def reserve_vote_ids(connection: Connection, question: Question, count: int) -> int:

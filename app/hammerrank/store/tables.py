@@ -26,6 +26,9 @@ metadata = MetaData(
     }
 )
 
+USES_NETWORK_QUOTA = "source = 'visitor' AND status IN ('counted', 'excluded')"
+"""Queries repeat it word for word, or SQLite would not use the index."""
+
 
 def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
@@ -49,6 +52,7 @@ topics = Table(
     _required("listed", Boolean),
     _required("exact_names", Boolean),
     _required("items_stamp", BigInteger),
+    Column("settings", JSON, nullable=False, server_default="{}"),  # for its new questions
     sqlite_autoincrement=True,
 )
 
@@ -60,6 +64,7 @@ items = Table(
     Column("id", Integer, primary_key=True, autoincrement=False),
     _required("name", Text),
     _required("status", Text),
+    Column("origin", Text, nullable=False, server_default="list"),
     sqlite_with_rowid=False,
 )
 
@@ -87,7 +92,22 @@ questions = Table(
     _required("last_vote_id", BigInteger),
     _required("total_weight", BigInteger),
     _required("checksum", BigInteger),  # of the pair rows
+    Column("per_network", Integer),  # NULL is `auto`, and 0 is no limit
+    Column("held_votes", BigInteger, nullable=False, server_default="0"),
+    Column("pending_change", BigInteger),  # see store/changes.py
+    Column("change_seen_at", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
+)
+
+# Where a question's items differ from its topic's: those it closed with, or an election's own write-ins.
+question_items = Table(
+    "question_items",
+    metadata,
+    _owner("question_id", "questions", primary_key=True),
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    _required("name", Text),
+    _required("status", Text),
+    sqlite_with_rowid=False,
 )
 
 imports = Table(
@@ -96,7 +116,6 @@ imports = Table(
     Column("id", Integer, primary_key=True),
     _owner("question_id", "questions", nullable=False, index=True),
     _required("status", Text),
-    _required("fingerprint", Text),
     _required("filename", Text),
     _required("report", JSON),
     _required("effects", JSON),
@@ -119,8 +138,25 @@ votes = Table(
     Column("address", Text),
     Column("replaces", BigInteger),
     Column("import_id", Integer),
+    Column("replaced_by_import", Integer),
+    Column("change_id", BigInteger),
+    Column("previous_status", Text),
     Index(None, "voter", "question_id", **_where("voter IS NOT NULL")),
     Index(None, "cast_at", **_where("address IS NOT NULL")),
+    Index(None, "address", "question_id", **_where(USES_NETWORK_QUOTA)),
+    sqlite_with_rowid=False,
+)
+
+# Votes that a pending change had marked, and that were then replaced, retracted or erased.
+change_conflicts = Table(
+    "change_conflicts",
+    metadata,
+    _owner("question_id", "questions", primary_key=True),
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    _required("ranking", Text),
+    _required("weight", BigInteger),
+    _required("status", Text),
+    _required("previous_status", Text),
     sqlite_with_rowid=False,
 )
 

@@ -18,6 +18,7 @@ class Topic(NamedTuple):
     listed: bool
     exact_names: bool
     items_stamp: int
+    settings: dict[str, Any]
 
 
 _LOCK = select(topics.c.id).where(topics.c.id == bindparam("topic")).with_for_update(key_share=True)
@@ -83,7 +84,6 @@ def create(connection: Connection, slug: str | None, exact_names: bool) -> int:
 
 def change(connection: Connection, topic_id: int, **changes: Any) -> None:
     connection.execute(update(topics).where(topics.c.id == topic_id).values(**changes))
-    question_rows.revise_topic(connection, topic_id)
 
 
 def remove_if_empty(connection: Connection, topic_id: int) -> None:

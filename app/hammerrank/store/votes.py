@@ -1,31 +1,41 @@
 """Raw votes, the truth that every count can be rebuilt from."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
+    BigInteger,
     ColumnElement,
     Connection,
     and_,
     bindparam,
+    case,
     delete,
     func,
     literal_column,
     or_,
     select,
+    text,
     update,
 )
+from sqlalchemy import insert as insert_into
 
 from hammerrank.engine.votes import Votes
 from hammerrank.store import bulk, vote_text
 from hammerrank.store.questions import Question
-from hammerrank.store.tables import imports, questions, votes
+from hammerrank.store.tables import USES_NETWORK_QUOTA, change_conflicts, imports, questions, votes
 
-Status = Literal["counted", "replaced", "retracted", "excluded"]
+Status = Literal["counted", "replaced", "retracted", "excluded", "held"]
 
-STANDING: tuple[Status, ...] = ("counted", "excluded")
+STANDING = ("counted", "excluded", "held")
 """A vote that its voter has not taken back, and that a new one would replace."""
+
+REPLACED_BY_IMPORT = {status: f"replaced-{status}" for status in STANDING}
+"""Such a vote remembers the status that undoing the import gives it back. To users it is `replaced`."""
+
+REPLACEABLE = (*STANDING, *REPLACED_BY_IMPORT.values())
 
 IDS_PER_READ = 20_000
 
@@ -43,11 +53,12 @@ class StoredVote(NamedTuple):
     import_id: int | None = None
 
 
-class StandingVote(NamedTuple):
+class VoteState(NamedTuple):
     id: int
     ranking: str
     weight: int
-    is_counted: bool
+    status: str
+    address: str | None
 
 
 @dataclass(frozen=True)
@@ -55,18 +66,26 @@ class Selection:
     """Which of a question's votes. Every field that is set must match."""
 
     ids: Sequence[int] | None = None
-    statuses: Sequence[Status] | None = None
+    statuses: Sequence[str] | None = None
     since: int | None = None
     until: int | None = None
     source: str | None = None
     address: str | None = None
     voter: str | None = None
     import_id: int | None = None
+    id_range: range | None = None
 
     @property
     def is_narrow(self) -> bool:
         """Whether an index finds these votes, without a pass over the question's."""
         return self.ids is not None or self.voter is not None
+
+    def in_slices(self, question: Question, size: int = IDS_PER_READ) -> Iterator["Selection"]:
+        """Parts that each take a short time to find, in id order."""
+        if self.is_narrow or self.id_range is not None:
+            return iter([self])
+        starts = range(1, question.last_vote_id + 1, size)
+        return (replace(self, id_range=range(start, start + size)) for start in starts)
 
 
 COUNTED = Selection(statuses=["counted"])
@@ -80,25 +99,51 @@ def _is_of(question_id: object) -> ColumnElement[bool]:
     return votes.c.question_id + literal_column("0") == question_id
 
 
-_STANDING_OF_VOTERS = bulk.packed(
-    votes.c.voter, votes.c.id, votes.c.ranking, votes.c.weight, votes.c.status
+def _status_under(pending_change: object) -> ColumnElement[str]:
+    """Until a change is published, readers see the status from before it."""
+    return case((votes.c.change_id == pending_change, votes.c.previous_status), else_=votes.c.status)
+
+
+def status_in(question: Question) -> ColumnElement[str]:
+    return votes.c.status if question.pending_change is None else _status_under(question.pending_change)
+
+
+def _shown_columns(question: Question) -> list[ColumnElement[Any]]:
+    """The fields of a `StoredVote`."""
+    status = status_in(question)
+    shown = case((status.in_(REPLACED_BY_IMPORT.values()), "replaced"), else_=status)
+    return [shown if name == "status" else votes.c[name] for name in StoredVote._fields]
+
+
+_STATUS = _status_under(bindparam("change", type_=BigInteger))
+_OF_VOTERS = bulk.packed(
+    votes.c.voter, votes.c.id, votes.c.ranking, votes.c.weight, _STATUS, votes.c.address
 ).where(
     votes.c.voter.in_(bindparam("voters", expanding=True)),
     _is_of(bindparam("question")),
-    votes.c.status.in_(STANDING),
+    _STATUS.in_(REPLACEABLE),
     VISIBLE,
+)
+_FROM_NETWORKS = (
+    select(votes.c.address, func.count())
+    .where(votes.c.address.in_(bindparam("addresses", expanding=True)), _is_of(bindparam("question")))
+    .where(text(USES_NETWORK_QUOTA))
+    .group_by(votes.c.address)
 )
 
 
-def _matching(question: Question, selection: Selection) -> ColumnElement[bool]:
+def matching(question: Question, selection: Selection) -> ColumnElement[bool]:
     conditions = [
         votes.c.question_id == question.id if selection.voter is None else _is_of(question.id),
         VISIBLE,
     ]
     if selection.ids is not None:
         conditions.append(votes.c.id.in_(selection.ids))
+    if selection.id_range is not None:
+        conditions += [votes.c.id >= selection.id_range.start, votes.c.id < selection.id_range.stop]
     if selection.statuses is not None:
-        conditions.append(votes.c.status.in_(selection.statuses))
+        also = REPLACED_BY_IMPORT.values() if "replaced" in selection.statuses else ()
+        conditions.append(status_in(question).in_([*selection.statuses, *also]))
     if selection.since is not None:
         conditions.append(votes.c.cast_at >= selection.since)
     if selection.until is not None:
@@ -114,43 +159,54 @@ def insert(connection: Connection, question: Question, columns: Mapping[str, Seq
     bulk.insert_columns(connection, votes, columns, {"question_id": question.id})
 
 
-def standing_votes(
+def replaceable_votes(
     connection: Connection, question: Question, voters: Sequence[str]
-) -> dict[str, StandingVote]:
-    """The latest standing vote of each voter who has one."""
-    latest: dict[str, StandingVote] = {}
+) -> dict[str, list[VoteState]]:
+    """What a new vote of each voter would replace, oldest first."""
+    found: dict[str, list[VoteState]] = {}
     for chunk in bulk.in_chunks(voters):
-        columns = bulk.fetch_columns(
-            connection, _STANDING_OF_VOTERS, 5, {"question": question.id, "voters": chunk}
+        parameters = {"question": question.id, "change": question.pending_change, "voters": chunk}
+        columns = bulk.fetch_columns(connection, _OF_VOTERS, 6, parameters)
+        for voter, vote_id, ranking, weight, status, address in zip(*columns, strict=True):
+            found.setdefault(voter, []).append(VoteState(int(vote_id), ranking, int(weight), status, address))
+    return {voter: sorted(own) for voter, own in found.items()}
+
+
+def count_by_network(connection: Connection, question: Question, addresses: Collection[str]) -> Counter[str]:
+    """The votes from each address that use up its `per_network`."""
+    parameters = {"question": question.id, "addresses": list(addresses)}
+    rows = connection.execute(_FROM_NETWORKS, parameters).all() if addresses else []
+    return Counter({row[0]: row[1] for row in rows})
+
+
+def read_columns(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[list[list[str]]]:
+    """These columns as texts, empty for None: in batches, in no fixed order."""
+    columns = [status_in(question) if name == "status" else votes.c[name] for name in names]
+    for part in selection.in_slices(question):
+        found = bulk.fetch_columns(
+            connection, bulk.packed(*columns).where(matching(question, part)), len(names)
         )
-        for voter, vote_id, ranking, weight, status in zip(*columns, strict=True):
-            if voter not in latest or latest[voter].id < int(vote_id):
-                latest[voter] = StandingVote(int(vote_id), ranking, int(weight), status == "counted")
-    return latest
+        if found[0]:
+            yield found
 
 
 def scan(
     connection: Connection, question: Question, selection: Selection
 ) -> Iterator[tuple[Votes, list[str]]]:
     """The votes in batches, in no fixed order, each beside its voter (empty for none)."""
-    statement = bulk.packed(votes.c.ranking, votes.c.weight, votes.c.voter).where(
-        _matching(question, selection)
-    )
-    step = max(question.last_vote_id, 1) if selection.is_narrow else IDS_PER_READ
-    for after in range(0, question.last_vote_id, step):
-        in_range = statement.where(votes.c.id > after, votes.c.id <= after + step)
-        rankings, weights, voters = bulk.fetch_columns(connection, in_range, 3)
-        if rankings:
-            yield vote_text.decode_many(rankings, weights), voters
+    for rankings, weights, voters in read_columns(
+        connection, question, selection, "ranking", "weight", "voter"
+    ):
+        yield vote_text.decode_many(rankings, weights), voters
 
 
 def scan_whole(connection: Connection, question: Question) -> Iterator[list[tuple[str, ...]]]:
     """Every vote, oldest first, as texts: the fields of a `StoredVote`, empty for None."""
-    columns = [votes.c[name] for name in StoredVote._fields]
-    statement = bulk.packed(*columns).where(_matching(question, Selection()))
-    for after in range(0, question.last_vote_id, IDS_PER_READ):
-        in_range = statement.where(votes.c.id > after, votes.c.id <= after + IDS_PER_READ)
-        rows = zip(*bulk.fetch_columns(connection, in_range, len(columns)), strict=True)
+    for part in Selection().in_slices(question):
+        statement = bulk.packed(*_shown_columns(question)).where(matching(question, part))
+        rows = zip(*bulk.fetch_columns(connection, statement, len(StoredVote._fields)), strict=True)
         if ordered := sorted(rows, key=lambda row: int(row[0])):
             yield ordered
 
@@ -159,7 +215,7 @@ def page(
     connection: Connection, question: Question, selection: Selection, limit: int, before: int | None = None
 ) -> list[StoredVote]:
     """Newest first."""
-    statement = select(*(votes.c[name] for name in StoredVote._fields)).where(_matching(question, selection))
+    statement = select(*_shown_columns(question)).where(matching(question, selection))
     if before is not None:
         statement = statement.where(votes.c.id < before)
     return list(map(StoredVote._make, connection.execute(statement.order_by(votes.c.id.desc()).limit(limit))))
@@ -167,19 +223,46 @@ def page(
 
 def count(connection: Connection, question: Question, selection: Selection) -> int:
     return connection.execute(
-        select(func.count()).select_from(votes).where(_matching(question, selection))
+        select(func.count()).select_from(votes).where(matching(question, selection))
     ).scalar_one()
 
 
-def mark(connection: Connection, question: Question, selection: Selection, status: Status) -> int:
-    """Set the status alone; the caller brings the counts into line."""
-    return connection.execute(
-        update(votes).where(_matching(question, selection)).values(status=status)
-    ).rowcount
+def mark(connection: Connection, question: Question, selection: Selection, status: Status) -> None:
+    """Set the status alone; the caller changes the counts."""
+    _record_conflicts(connection, question, selection)
+    connection.execute(
+        update(votes).where(matching(question, selection)).values(status=status, change_id=None)
+    )
 
 
 def erase(connection: Connection, question: Question, selection: Selection) -> int:
-    return connection.execute(delete(votes).where(_matching(question, selection))).rowcount
+    _record_conflicts(connection, question, selection)
+    return connection.execute(delete(votes).where(matching(question, selection))).rowcount
+
+
+def _record_conflicts(connection: Connection, question: Question, selection: Selection) -> None:
+    """The pending change has counted these votes as its own, and must learn that they no longer are."""
+    if question.pending_change is not None:
+        names = change_conflicts.c.keys()
+        marked = (matching(question, selection), votes.c.change_id == question.pending_change)
+        connection.execute(
+            insert_into(change_conflicts).from_select(
+                names, select(*(votes.c[name] for name in names)).where(*marked)
+            )
+        )
+
+
+def latest_imports(
+    connection: Connection, question: Question, voters: Sequence[str], among: Collection[int]
+) -> dict[str, int]:
+    """For each of these voters, the last of those imports that has a vote of theirs."""
+    statement = select(votes.c.voter, func.max(votes.c.import_id)).group_by(votes.c.voter)
+    statement = statement.where(_is_of(question.id), votes.c.import_id.in_(among))
+    return {
+        voter: import_id
+        for chunk in bulk.in_chunks(voters if among else [])
+        for voter, import_id in connection.execute(statement.where(votes.c.voter.in_(chunk)))
+    }
 
 
 def discard_range(connection: Connection, question: Question, after: int, import_id: int | None) -> None:
@@ -189,13 +272,24 @@ def discard_range(connection: Connection, question: Question, after: int, import
     connection.execute(statement if import_id is None else statement.where(votes.c.import_id == import_id))
 
 
-def questions_voted_on(
-    connection: Connection, voter: str, statuses: Sequence[Status] | None = None
-) -> set[str]:
-    """Their slugs."""
+def questions_answered(connection: Connection, voter: str) -> set[str]:
+    """The slugs of those on which this voter has a standing vote."""
     statement = select(questions.c.slug).join_from(votes, questions).distinct()
-    statement = statement.where(votes.c.voter == voter, questions.c.slug.is_not(None), VISIBLE)
-    return set(connection.scalars(statement.where(votes.c.status.in_(statuses)) if statuses else statement))
+    stands = _status_under(questions.c.pending_change).in_(STANDING)
+    return set(connection.scalars(statement.where(votes.c.voter == voter, stands, VISIBLE)))
+
+
+class Trace(NamedTuple):
+    slug: str
+    topic_id: int
+    source: str
+
+
+def traces_of(connection: Connection, voter: str) -> list[Trace]:
+    """Where votes under this id are, and where they came from."""
+    statement = select(questions.c.slug, questions.c.topic_id, votes.c.source).join_from(votes, questions)
+    statement = statement.where(votes.c.voter == voter, questions.c.slug.is_not(None), VISIBLE).distinct()
+    return sorted(map(Trace._make, connection.execute(statement)))
 
 
 def questions_with_addresses(connection: Connection, before: int) -> list[int]:

@@ -5,11 +5,13 @@ from typing import Literal, NamedTuple
 from hammerrank.store.credentials import Credential
 from hammerrank.store.questions import Question
 
+LOCAL_MARK = "-local"
+
 
 class Caller(NamedTuple):
     role: Literal["admin", "key", "invite", "visitor"]
     address: str = ""
-    """A keyed hash of the caller's network address."""
+    """A keyed hash of the caller's network address, followed by `LOCAL_MARK` if that is a private one."""
     token_hash: str | None = None
     voter: str | None = None
     """Whose vote it is when the caller votes in person."""
@@ -23,6 +25,10 @@ class Caller(NamedTuple):
     def is_trusted(self) -> bool:
         """The admin and keys are spared the limits on visitors."""
         return self.role in ("admin", "key")
+
+    @property
+    def is_local(self) -> bool:
+        return self.address.endswith(LOCAL_MARK)
 
     @property
     def source(self) -> str:

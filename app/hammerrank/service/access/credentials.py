@@ -5,18 +5,21 @@ from datetime import datetime
 from typing import Literal, NotRequired, Self
 
 from pydantic import Field, model_validator
+from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
-from hammerrank.errors import NotFound
+from hammerrank.errors import Conflict, NotFound
+from hammerrank.names import name_key, single_spaced
 from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import session_hash
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import Line, Request, as_time
-from hammerrank.store import credentials
+from hammerrank.store import credentials, questions
 from hammerrank.store.credentials import Credential, Scope
 from hammerrank.store.database import lock_catalogue
+from hammerrank.store.questions import Question
 
 MAX_INVITES_AT_ONCE = 10_000
 
@@ -141,8 +144,31 @@ def _make(
     rows = list(zip(map(tokens.digest, made), labels, voters, strict=True))
     with context.database.write() as connection:
         lock_catalogue(connection)  # its owner cannot be deleted meanwhile
+        if kind == "invite":
+            _require_new_labels(connection, caller, owner, labels)
         stored = credentials.add(connection, kind, owner.managed_scope(connection, caller), rows)
     return [{**_report(credential), "token": token} for credential, token in zip(stored, made, strict=True)]
+
+
+def _require_new_labels(connection: Connection, caller: Caller, owner: Owner, labels: list[str]) -> None:
+    """Two invites that open one question would give one person two votes. A revoked one can be reissued."""
+    found = owner.open(connection, caller, "manage")
+    opened = [found] if isinstance(found, Question) else questions.of_topic(connection, found.topic_id)
+    scopes = {"the topic": Scope(topic_id=found.topic_id)}
+    scopes |= {repr(question.slug): Scope(question_id=question.id) for question in opened}
+    taken = {
+        _label_key(invite.label): f"already has an invite to {place}. Reissue that one, or use another label"
+        for place, scope in (scopes if any(labels) else {}).items()
+        for invite in credentials.of_scope(connection, "invite", scope)
+    }
+    for label in filter(None, labels):
+        if _label_key(label) in taken:
+            raise Conflict("label_taken", f"{label!r} {taken[_label_key(label)]}.")
+        taken[_label_key(label)] = "is listed twice. If they are two people, give each a label of their own"
+
+
+def _label_key(label: str) -> str:
+    return name_key(single_spaced(label))
 
 
 def _change(

@@ -4,19 +4,23 @@ import functools
 import hashlib
 import hmac
 from contextlib import suppress
-from ipaddress import IPv6Address, ip_network
+from ipaddress import ip_address, ip_network
 
 from hammerrank.errors import Unauthenticated
 from hammerrank.service.access import tokens
-from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.callers import LOCAL_MARK, Caller
 from hammerrank.service.access.throttle import WRONG_TOKEN_COST, Throttle
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.lookups import Lookups
 from hammerrank.settings import Settings
-from hammerrank.store import credentials
 from hammerrank.store.stamps import DAY, now
 
 SESSION_LIFETIME = 7 * DAY
+# Loopback, RFC 1918, unique-local and link-local. Python's `is_private` takes in much more.
+LOCAL_NETWORKS = [
+    *map(ip_network, ["127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"]),
+    *map(ip_network, ["::1/128", "fc00::/7", "fe80::/10"]),
+]
 
 
 class Identity:
@@ -24,8 +28,7 @@ class Identity:
         self._settings, self._lookups, self._throttle = context.settings, lookups, throttle
         admin_token = context.settings.admin_token
         self._admin_hash = tokens.digest(admin_token.get_secret_value()) if admin_token else None
-        key = credentials.address_key(context.database)
-        self.hide_address = functools.lru_cache(4096)(functools.partial(_hide_address, key))
+        self.hide_address = functools.lru_cache(4096)(functools.partial(_hide_address, context.secret))
 
     async def of_bearer(self, token: str, address: str) -> Caller:
         token_hash = tokens.digest(token)
@@ -74,6 +77,11 @@ def session_hash(settings: Settings, session: str) -> str:
 
 
 def _hide_address(key: bytes, host: str) -> str:
-    with suppress(ValueError):  # not IPv6, where one home has a whole /64 to choose from
-        host = str(IPv6Address(host).ipv4_mapped or ip_network((host, 64), strict=False))
-    return hashlib.blake2b(host.encode(), key=key, digest_size=8).hexdigest()
+    is_local = False
+    with suppress(ValueError):  # a proxy can forward any text
+        address = ip_address(host.partition("%")[0])
+        address = getattr(address, "ipv4_mapped", None) or address
+        is_local = any(address in network for network in LOCAL_NETWORKS)
+        # With IPv6, one home has a whole /64 to choose from.
+        host = str(ip_network((address, 64), strict=False) if address.version == 6 else address)
+    return hashlib.blake2b(host.encode(), key=key, digest_size=8).hexdigest() + LOCAL_MARK * is_local

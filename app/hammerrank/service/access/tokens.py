@@ -30,3 +30,8 @@ def our_voter(kind: str, identifier: str) -> str:
 def back_end_voter(identifier: str) -> str:
     """A back end's own id, kept as it is unless it could pass for one of ours."""
     return OUR_MARK + identifier if identifier.startswith(OUR_MARK) else identifier
+
+
+def is_unique(voter: str) -> bool:
+    """Whether this id is one of our random ones, and so means one person wherever it stands."""
+    return voter.startswith((our_voter("visitor", ""), our_voter("invite", "")))

@@ -1,6 +1,7 @@
 """Adding, finding, renaming and hiding items."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 from rapidfuzz import fuzz, process
@@ -15,7 +16,11 @@ from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, Request
 from hammerrank.settings import Settings
 from hammerrank.store import items as item_rows
-from hammerrank.store.items import DORMANT, Item, Items, Status
+from hammerrank.store import pairs, votes
+from hammerrank.store.items import DORMANT, Item, Items, Origin, Status
+from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
+from hammerrank.store.votes import REPLACEABLE, Selection
 
 NAMES_SCORED_CLOSELY = 50
 
@@ -34,11 +39,11 @@ class ItemReport(TypedDict):
 
 def distinct_names(items: Items, spellings: Iterable[str], settings: Settings) -> list[str]:
     """The cleaned names, of which no two may mean one item."""
-    seen: dict[str, str] = {}
+    seen: dict[object, str] = {}
     names = []
     for spelling in spellings:
-        names.append(clean_name(spelling, settings.max_name_length))
-        key = items.key(names[-1])
+        names.append(items.name_for(spelling, settings.max_name_length))
+        key = items.find(names[-1]) or items.key(names[-1])
         if key in seen:
             raise InvalidInput(
                 "repeated_item", f"{seen[key]!r} and {spelling!r} are the same item. List it once."
@@ -48,41 +53,95 @@ def distinct_names(items: Items, spellings: Iterable[str], settings: Settings) -
 
 
 class NewItems:
-    """Rows for names that are not in use, to be saved together."""
+    """Items to add or approve, to be saved together.
 
-    def __init__(self, items: Items, status: Status, settings: Settings) -> None:
-        self._items, self._status, self._settings = items, status, settings
+    `max_items` limits those that are shown and, apart from them, those that wait. Hidden ones are free.
+    """
+
+    def __init__(self, items: Items, status: Status, settings: Settings, origin: Origin) -> None:
+        self._items, self._status, self._settings, self._origin = items, status, settings, origin
         self._next_id = len(items)
         self._by_key: dict[str, Item] = {}
+        self._in_use: Counter[str] = Counter(
+            shown=len(items.of_topic.shown), pending=len(items.of_topic.pending)
+        )
 
     @property
     def rows(self) -> list[Item]:
         return list(self._by_key.values())
 
     def find(self, name: str) -> Item | None:
-        return self._items.find(name) or self._by_key.get(self._items.key(name))
+        return self._by_key.get(self._items.key(name)) or self._items.find(name)
 
-    def add(self, name: str) -> Item:
-        require_room(len(self._items.active) + len(self._by_key) + 1, self._settings)
-        dormant = self._items.slot(name)
-        item = Item(dormant.id if dormant else self._next_id, name, self._status)
-        self._by_key[self._items.key(name)] = item
+    def add(self, name: str, status: Status | None = None) -> Item:
+        status = status or self._status
+        if shared := self._items.of_topic.find(name):  # it waits, or is another question's write-in
+            return self._keep(shared if shared.status == "hidden" else shared._replace(status=status))
+        dormant = self._items.of_topic.slot(name)
         self._next_id += not dormant
+        return self._keep(Item(dormant.id if dormant else self._next_id - 1, name, status, self._origin))
+
+    def approve(self, item: Item) -> None:
+        """If there is room for it. Otherwise it goes on waiting."""
+        if item.status == "pending" and self._in_use["shown"] < self._settings.max_items:
+            self._keep(item._replace(status="shown"))
+
+    def _keep(self, item: Item) -> Item:
+        shared = self._items.of_topic
+        if item.status != "hidden" and (item.id >= len(shared) or shared.all[item.id].status != item.status):
+            self._in_use[item.status] += 1
+            require_room(self._in_use[item.status], self._settings)
+        self._by_key[self._items.key(item.name)] = item
         return item
 
 
 def require_room(count: int, settings: Settings) -> None:
     if count > settings.max_items:
-        raise LimitExceeded("too_many_items", f"That would make more than max_items, {settings.max_items:,}.")
+        raise LimitExceeded("too_many_items", f"There is room for {settings.max_items:,} items, and no more.")
 
 
-def declare(connection: Connection, items: Items, spellings: Sequence[str], settings: Settings) -> None:
-    """Add the admin's names that are new, and approve those that wait. Nothing is ever dropped."""
+def declare(
+    connection: Connection, owner: Topic | Question, spellings: Sequence[str], settings: Settings
+) -> None:
+    """Put the admin's names on the topic's list, and approve those that wait. Nothing is ever dropped."""
     require_room(len(spellings), settings)
-    added = NewItems(items, "shown", settings)
-    listed = [added.find(name) or added.add(name) for name in distinct_names(items, spellings, settings)]
-    approved = [item._replace(status="shown") for item in listed if item.status == "pending"]
-    item_rows.save(connection, items, added.rows + approved)
+    own = item_rows.load(connection, owner)
+    added, listed = NewItems(own.of_topic, "shown", settings, "list"), []
+    for name in distinct_names(own, spellings, settings):
+        # A question that is saved as it was read must not put its write-ins on the topic's list.
+        if isinstance(owner, Question) and (item := own.find(name)) and item.status != "pending":
+            continue
+        if isinstance(owner, Question) and owner.closed and owner.topic:
+            raise Conflict("question_closed", f"Reopen the question to add {name!r} to it.")
+        item = added.find(name)
+        item = added.add(name) if item is None or item.status == "pending" else item
+        if item.origin != "list" or own.of_topic.find(name) != item:
+            listed.append(item._replace(origin="list"))
+    item_rows.save(connection, owner, listed)
+
+
+def approve_write_ins(
+    connection: Connection, question: Question, ids: Collection[int], settings: Settings
+) -> None:
+    """For the items of votes that now count. Where write-ins are open, only held votes made them wait."""
+    if question.write_ins == "open":
+        own = item_rows.load(connection, question)
+        approved = NewItems(own, "shown", settings, "write-in")
+        for item_id in sorted(ids):
+            approved.approve(own.all[item_id])
+        item_rows.save(connection, question, approved.rows)
+
+
+def named_by_votes(connection: Connection, question: Question) -> set[int]:
+    """The items of the votes that count, or that could come to count."""
+    return pairs.items_with_votes(connection, question) | named_by_uncounted_votes(connection, question)
+
+
+def named_by_uncounted_votes(connection: Connection, question: Question) -> set[int]:
+    waiting = Selection(statuses=[status for status in REPLACEABLE if status != "counted"])
+    return {
+        item for batch, _ in votes.scan(connection, question, waiting) for item in set(batch.items.tolist())
+    }
 
 
 def unknown_item(items: Items, name: str, advice: str = "") -> InvalidInput:
@@ -99,7 +158,7 @@ def unknown_item(items: Items, name: str, advice: str = "") -> InvalidInput:
 
 
 def shown_id(items: Items, spelling: str, settings: Settings) -> int:
-    name = clean_name(spelling, settings.max_name_length)
+    name = items.name_for(spelling, settings.max_name_length)
     item = items.find(name)
     if item is None or item.status != "shown":
         raise unknown_item(items, name)
@@ -121,18 +180,24 @@ def change_item(
     context: Context, caller: Caller, owner: Owner, item_id: int, changes: ItemChanges
 ) -> ItemReport:
     with context.database.write() as connection:
-        items = item_rows.load(connection, owner.open(connection, caller, "manage", lock=True))
+        found = owner.open(connection, caller, "manage", lock=True)
+        items = item_rows.load(connection, found)
+        is_closed = isinstance(found, Question) and found.closed
         if item_id >= len(items) or items.all[item_id].status in DORMANT:
             raise NotFound("unknown_item", f"{owner.slug!r} has no item {item_id}.")
         item = items.all[item_id]
         name = (
             item.name if changes.name is None else clean_name(changes.name, context.settings.max_name_length)
         )
-        other = items.find(name)
+        other = (items if is_closed else items.of_topic).find(name)
         if other and other.id != item.id:
             raise Conflict("name_taken", f"There is already an item {other.name!r}. Choose another name.")
-        item = Item(item.id, name, changes.status or item.status)
-        item_rows.save(connection, items, [item])
+        if changes.status == "shown" and item.status != "shown":
+            require_room(len(items.shown) + 1, context.settings)
+        if changes.status == "shown" and isinstance(found, Topic):
+            item_rows.approve_in_elections(connection, found, item.id)
+        item = item._replace(name=name, status=changes.status or item.status)
+        item_rows.save(connection, found, [item])
     return _report(item)
 
 

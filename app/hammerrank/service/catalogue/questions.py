@@ -24,22 +24,24 @@ from hammerrank.store.topics import Topic
 
 Names = Literal["fold-case", "exact"]
 
-DEFAULTS = {
+DEFAULTS: dict[str, Any] = {
     "listed": False,
     "unranked": "ignore",
     "method": "ranked-pairs",
     "smoothing": 5,
-    "min_votes": None,
+    "min_votes": "auto",
+    "per_network": "auto",
     "voting": "public",
     "closed": False,
     "results": "public",
     "repeat": "replace",
 }
 ELECTION_DEFAULTS = {"unranked": "last", "results": "after-close"}
+READ_ONLY = ("slug", "revision", "votes", "held")
 
 
 class QuestionSettings(Request):
-    """A field that is left out, or null, keeps its value."""
+    """A field that is left out keeps its value. So does a null, except in `per_network`."""
 
     write_ins: WriteIns | None = None
     unranked: Unranked | None = None
@@ -50,6 +52,12 @@ class QuestionSettings(Request):
     closed: StrictBool | None = None
     results: Results | None = None
     repeat: Repeat | None = None
+    per_network: Annotated[int, Field(ge=1, le=10**9, strict=True)] | Literal["auto"] | None = None
+    """How many votes from one address count before further ones are held. Null is no limit."""
+
+    def given(self) -> dict[str, Any]:
+        no_limit = "per_network" in self.model_fields_set and self.per_network is None
+        return self.model_dump(exclude_none=True) | ({"per_network": None} if no_limit else {})
 
 
 class QuestionChanges(QuestionSettings):
@@ -65,9 +73,8 @@ class QuestionChanges(QuestionSettings):
     @model_validator(mode="before")
     @classmethod
     def _accept_a_question_as_it_was_read(cls, body: Any) -> Any:
-        read_only = ("slug", "revision", "votes")
         return (
-            {name: body[name] for name in body if name not in read_only} if isinstance(body, dict) else body
+            {name: body[name] for name in body if name not in READ_ONLY} if isinstance(body, dict) else body
         )
 
 
@@ -86,9 +93,12 @@ class QuestionSummary(TypedDict):
     closed: bool
     results: Results
     repeat: Repeat
-    revision: int
+    per_network: int | Literal["auto"] | None
+    revision: int | None
     votes: int | None
-    """Their total weight; null where the caller may not see the results."""
+    """Their total weight."""
+    held: int | None
+    """This, `votes` and `revision` are null where the caller may not see the results."""
 
 
 class QuestionReport(QuestionSummary):
@@ -96,6 +106,7 @@ class QuestionReport(QuestionSummary):
 
 
 def summary(question: Question, caller: Caller) -> QuestionSummary:
+    is_shown = policy.may_see_results(caller, question)
     return {
         "slug": question.slug,
         "title": question.title,
@@ -111,8 +122,10 @@ def summary(question: Question, caller: Caller) -> QuestionSummary:
         "closed": question.closed,
         "results": question.results,
         "repeat": question.repeat,
-        "revision": question.revision,
-        "votes": question.total_weight if policy.may_see_results(caller, question) else None,
+        "per_network": "auto" if question.per_network is None else question.per_network or None,
+        "revision": question.revision if is_shown else None,
+        "votes": question.total_weight if is_shown else None,
+        "held": question.held_votes if is_shown else None,
     }
 
 
@@ -148,21 +161,48 @@ def save_question(
         return _report(connection, questions.get(connection, slug), caller), is_new
 
 
-def create(connection: Connection, slug: str | None, changes: QuestionChanges, settings: Settings) -> int:
+def create(
+    connection: Connection,
+    slug: str | None,
+    changes: QuestionChanges,
+    settings: Settings,
+    inherited: dict[str, Any] | None = None,
+) -> int:
+    """`inherited` is for questions that are created together, which take nothing from each other."""
     if changes.topic:
         topic = topics.lock_topic(connection, changes.topic)
         require_same_names(topic, changes.names)
     else:
         topic = topics.by_id(connection, topics.create(connection, None, changes.names == "exact"))
-    item_changes.declare(connection, items.load(connection, topic), changes.items or [], settings)
+    item_changes.declare(connection, topic, changes.items or [], settings)
+    own = changes.given()
+    inherited = inherited_settings(connection, topic) if inherited is None else inherited
+    if changes.voting == "invite" and inherited.get("voting") != "invite":
+        inherited = {name: value for name, value in inherited.items() if value != DEFAULTS.get(name)}
     values = {
         **DEFAULTS,
-        **(ELECTION_DEFAULTS if changes.voting == "invite" else {}),
+        **(ELECTION_DEFAULTS if (inherited | own).get("voting") == "invite" else {}),
         "title": slug or "",
         "write_ins": "off" if changes.items or changes.topic else "open",
-        **_columns(changes),
+        **inherited,
+        **own,
     }
-    return questions.create(connection, topic.topic_id, slug, values)
+    question = questions.by_id(
+        connection, questions.create(connection, topic.topic_id, slug, _columns(values))
+    )
+    if question.closed:
+        _keep_items(connection, question._replace(closed=False), question)
+    return question.id
+
+
+def inherited_settings(connection: Connection, topic: Topic) -> dict[str, Any]:
+    """The topic's settings. If all its questions restrict voting or results alike, a new one does too."""
+    inherited = dict(topic.settings)
+    for name in ("voting", "results"):
+        values = questions.values_in_topic(connection, topic.topic_id, name)
+        if len(values) == 1 and values != {"public"} and inherited.get(name, "public") == "public":
+            inherited[name] = values.pop()
+    return inherited
 
 
 def update(connection: Connection, question: Question, changes: QuestionChanges, settings: Settings) -> None:
@@ -171,11 +211,32 @@ def update(connection: Connection, question: Question, changes: QuestionChanges,
             "topic_is_fixed", f"{question.slug!r} exists already, and a question cannot change its topic."
         )
     require_same_names(question, changes.names)
-    if changed := {
-        name: value for name, value in _columns(changes).items() if getattr(question, name) != value
-    }:
+    changed = {
+        name: value for name, value in _columns(changes.given()).items() if getattr(question, name) != value
+    }
+    # Items are added while it is open: after reopening, or before closing.
+    if changes.items and not question.closed:
+        item_changes.declare(connection, question, changes.items, settings)
+        question = questions.by_id(connection, question.id)
+    if changed:
         questions.revise(connection, question, **changed)
-    item_changes.declare(connection, items.load(connection, question), changes.items or [], settings)
+        _keep_items(connection, question, question._replace(**changed))
+    if changes.items and question.closed:
+        item_changes.declare(connection, questions.by_id(connection, question.id), changes.items, settings)
+
+
+def _keep_items(connection: Connection, before: Question, after: Question) -> None:
+    """A question of a topic keeps the items that it closes with, and an election only its own write-ins."""
+    stays = before.closed == after.closed and (after.closed or before.is_election == after.is_election)
+    if before.topic is None or stays:
+        return
+    kept = items.load(connection, before).active if items.has_own(after) else []
+    if not after.closed:
+        kept = [item for item in kept if item.origin == "write-in"]
+    if kept and not after.closed and not before.is_election:
+        named = item_changes.named_by_votes(connection, before)
+        kept = [item for item in kept if item.id in named]
+    items.replace_own(connection, after, kept)
 
 
 def require_same_names(owner: Topic | Question, names: Names | None) -> None:
@@ -193,9 +254,11 @@ def delete_question(context: Context, caller: Caller, slug: str) -> None:
     deletion.discard_questions(context, [question])
 
 
-def _columns(changes: QuestionChanges) -> dict[str, Any]:
-    columns = changes.model_dump(exclude_none=True, exclude={"topic", "items", "names"})
-    return columns | {"min_votes": None} if changes.min_votes == "auto" else columns
+def _columns(given: dict[str, Any]) -> dict[str, Any]:
+    columns = {name: value for name, value in given.items() if name not in ("topic", "items", "names")}
+    if columns.get("per_network", "auto") is None:
+        columns["per_network"] = 0
+    return columns | {name: None for name in ("min_votes", "per_network") if columns.get(name) == "auto"}
 
 
 def _report(connection: Connection, question: Question, caller: Caller) -> QuestionReport:

@@ -1,6 +1,8 @@
 """Topics: many questions over the same items, set up by one request that can be repeated."""
 
+import itertools
 import re
+from typing import Any
 
 from pydantic import Field, StrictBool
 from sqlalchemy import Connection
@@ -41,7 +43,7 @@ class TopicChanges(Request):
     questions: list[Line | TopicQuestion] = Field([], max_length=MAX_QUESTIONS_AT_ONCE)
     """Each a title, or a question's settings."""
     settings: QuestionSettings = QuestionSettings()
-    """Applied to every question that the topic now has, except where `questions` says otherwise."""
+    """Applied to all its questions, and to any added later, except where `questions` says otherwise."""
 
 
 class TopicSummary(TypedDict):
@@ -53,6 +55,8 @@ class TopicSummary(TypedDict):
 
 class TopicReport(TopicSummary):
     items: list[str]
+    settings: dict[str, Any]
+    """Those that a new question takes."""
     questions: list[QuestionSummary]
 
 
@@ -83,20 +87,20 @@ def save(connection: Connection, slug: str, changes: TopicChanges, settings: Set
         topics.create(connection, slug, changes.names == "exact")
     topic = topics.lock_topic(connection, slug)
     question_changes.require_same_names(topic, changes.names)
+    shared = changes.settings.given()
     wanted = changes.model_dump(include={"title", "listed"}, exclude_none=True)
-    if any(getattr(topic, name) != value for name, value in wanted.items()):
-        topics.change(connection, topic.topic_id, **wanted)
-    item_changes.declare(connection, items.load(connection, topic), changes.items, settings)
+    topics.change(connection, topic.topic_id, **wanted, settings=topic.settings | shared)
+    item_changes.declare(connection, topic, changes.items, settings)
 
     present = questions.of_topic(connection, topic.topic_id)
-    entries = {question.slug: TopicQuestion() for question in present} | _by_slug(slug, changes, present)
-    shared = changes.settings.model_dump(exclude_none=True)
-    for question_slug, entry in entries.items():
-        own = QuestionChanges(**shared | entry.model_dump(exclude_none=True), topic=slug)
+    inherited = question_changes.inherited_settings(connection, topic)
+    entries = {question.slug: TopicQuestion() for question in present if shared}
+    for question_slug, entry in (entries | _by_slug(connection, slug, changes, present)).items():
+        own = QuestionChanges(**shared | entry.given(), topic=slug)
         if question := questions.find(connection, question_slug):
             question_changes.update(connection, question, own, settings)
         else:
-            question_changes.create(connection, question_slug, own, settings)
+            question_changes.create(connection, question_slug, own, settings, inherited)
     return is_new
 
 
@@ -112,15 +116,18 @@ def delete_topic(context: Context, caller: Caller, slug: str) -> None:
     deletion.discard_questions(context, deleted)
 
 
-def _by_slug(topic: str, changes: TopicChanges, present: list[Question]) -> dict[str, TopicQuestion]:
-    slug_of_title = {question.title: question.slug for question in present}
+def _by_slug(
+    connection: Connection, topic: str, changes: TopicChanges, present: list[Question]
+) -> dict[str, TopicQuestion]:
+    listed = [TopicQuestion(title=given) if isinstance(given, str) else given for given in changes.questions]
+    titles = {question.slug: question.title for question in present}
+    titles |= {entry.slug: entry.title for entry in listed if entry.slug and entry.title}
+    slug_of_title = {title: slug for slug, title in titles.items()}
     entries = {}
-    for given in changes.questions:
-        entry = TopicQuestion(title=given) if isinstance(given, str) else given
-        if not (
-            slug := entry.slug
-            or (entry.title and (slug_of_title.get(entry.title) or _slug(topic, entry.title)))
-        ):
+    for entry in listed:
+        if entry.title and not entry.slug and entry.title not in slug_of_title:
+            slug_of_title[entry.title] = _free_slug(connection, topic, entry.title)
+        if not (slug := entry.slug or slug_of_title.get(entry.title or "")):
             raise InvalidInput("invalid_request", "Give each of the questions a title or a slug.")
         if slug in entries:
             raise InvalidInput("repeated_question", f"{entry.title or slug!r} is among the questions twice.")
@@ -128,10 +135,13 @@ def _by_slug(topic: str, changes: TopicChanges, present: list[Question]) -> dict
     return entries
 
 
-def _slug(topic: str, title: str) -> str:
+def _free_slug(connection: Connection, topic: str, title: str) -> str:
     """The digest tells apart titles that differ only in signs, other scripts or their ends."""
     words = "-".join(re.findall("[a-z0-9]+", f"{topic} {title}".lower()))
-    return f"{words[:60].rstrip('-')}-{tokens.digest(topic, title)[:6]}"
+    first = f"{words[:60].rstrip('-')}-{tokens.digest(topic, title)[:6]}"
+    # A question that had this title may have been given another since.
+    slugs = itertools.chain([first], (f"{first}-{number}" for number in itertools.count(2)))
+    return next(slug for slug in slugs if questions.find(connection, slug) is None)
 
 
 def _summary(topic: Topic) -> TopicSummary:
@@ -144,5 +154,6 @@ def _report(connection: Connection, topic: Topic, caller: Caller) -> TopicReport
     return {
         **_summary(topic),
         "items": [item.name for item in items.load(connection, topic).shown],
+        "settings": topic.settings,
         "questions": [question_changes.summary(question, caller) for question in own],
     }

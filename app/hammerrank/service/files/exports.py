@@ -10,14 +10,15 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.formats import Batch, Export, write_votes
 from hammerrank.service.access.callers import LOCAL_ADMIN, Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue.questions import summary
+from hammerrank.service.catalogue.questions import READ_ONLY, summary
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import as_time
 from hammerrank.store import items, vote_text, votes
+from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
-from hammerrank.store.votes import COUNTED
+from hammerrank.store.votes import COUNTED, Selection
 
-NOT_SETTINGS = ("slug", "topic", "revision", "votes")
+NOT_SETTINGS = ("topic", *READ_ONLY)
 
 
 def export_votes(context: Context, caller: Caller, slug: str, format: str) -> Generator[bytes, None, None]:
@@ -42,13 +43,20 @@ def _counted(connection: Connection, question: Question) -> Export:
 
 def _archive(connection: Connection, question: Question) -> Export:
     known = items.load(connection, question)
-    # An undone import's votes are kept, so the items that they name go along, hidden.
-    kept = [item for item in known.all if item.status != "reserved"]
+    # Votes that no longer count are kept, so the items that only they name go along, hidden.
+    dormant = {item.id for item in known.all if item.status in DORMANT}
+    for batch, _ in votes.scan(connection, question, Selection()) if dormant else ():
+        dormant -= set(batch.items.tolist())
+    kept = [
+        item._replace(status="hidden") if item.status in DORMANT else item
+        for item in known.all
+        if item.id not in dormant
+    ]
     header = {
         "question": {
             name: value for name, value in summary(question, LOCAL_ADMIN).items() if name not in NOT_SETTINGS
         },
-        "items": [{"name": item.name, "status": item.status.replace("withdrawn", "hidden")} for item in kept],
+        "items": [{"name": item.name, "status": item.status} for item in kept],
     }
     batches = partial(
         _whole_votes, connection, question, _renumbering([item.id for item in kept], len(known))

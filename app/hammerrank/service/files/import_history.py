@@ -9,12 +9,14 @@ from hammerrank.errors import NotFound
 from hammerrank.formats.report import ImportReport
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
+from hammerrank.service.catalogue.items import named_by_uncounted_votes
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import as_time
-from hammerrank.service.voting import recount
-from hammerrank.store import bulk, imports, items, pairs, questions, votes
+from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
+from hammerrank.store import imports, items, pairs, questions, topics, votes
+from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
-from hammerrank.store.votes import STANDING, Selection
+from hammerrank.store.votes import REPLACEABLE, REPLACED_BY_IMPORT, Selection
 
 
 class ImportRecord(TypedDict):
@@ -43,44 +45,76 @@ def list_imports(context: Context, caller: Caller, slug: str) -> list[ImportReco
 
 
 def undo_import(context: Context, caller: Caller, slug: str, import_id: int) -> None:
-    """Its votes are retracted and kept; the votes it replaced and the items it found are as before."""
-    selection = Selection(import_id=import_id, statuses=STANDING)
-    with context.database.write() as connection:
-        question = open_question(connection, caller, "manage", slug, lock=True)
-        found = {one.id: one for one in imports.of_question(connection, question, "published", "undone")}
+    """In any order, it leaves what would have been without that import. Its own votes are kept, retracted."""
+    with context.database.connect() as connection:
+        question = open_question(connection, caller, "manage", slug)
+    with changing(context, question) as change:
+        with context.database.read() as connection:
+            found = {one.id: one for one in imports.of_question(connection, question, "published", "undone")}
         if import_id not in found:
             raise NotFound("unknown_import", f"{slug!r} has no import {import_id}.")
-        if not imports.advance(connection, import_id, "published", status="undone"):
-            return
-        recount.count_out(connection, question, selection)
-        _bring_back(connection, question, found[import_id].effects["replaced_votes"], selection)
-        votes.mark(connection, question, selection, "retracted")
-        known, in_use = (
-            items.load(connection, question),
-            pairs.items_with_votes(connection, question.topic_id),
-        )
-        in_use |= _items_of_excluded_votes(connection, question)
-        unused = [known.all[item] for item in found[import_id].effects["added_items"] if item not in in_use]
-        items.save(connection, known, [item._replace(status="withdrawn") for item in unused])
+        if found[import_id].status == "published":
+            change.mark(Selection(import_id=import_id), dict.fromkeys(REPLACEABLE, "retracted"))
+        replacing = {
+            one.id for one in found.values() if one.effects["replaces"] and one.status == "published"
+        }
+        if import_id in replacing:
+            _bring_back(context, change, replacing - {import_id})
+        # An item stays while any import that is not undone names it, whichever of them added it.
+        undone = [one for one in found.values() if one.status == "undone" or one.id == import_id]
+        added = {item for one in undone for item in one.effects["added_items"]}
+        needed = _named_by_uncounted_votes(context, change) if added else {}
+        with change.transaction() as (connection, question):
+            imports.advance(connection, import_id, "published", status="undone")
+            _withdraw_items(connection, change.publish(connection, question), added, needed)
 
 
-def _bring_back(connection: Connection, question: Question, replaced: list[int], undone: Selection) -> None:
-    """Only for voters whose vote is still the import's: the others have since voted again or retracted."""
-    if not replaced:
-        return
-    unchanged = {voter for _, voters in votes.scan(connection, question, undone) for voter in voters}
-    for ids in bulk.in_chunks(replaced):
-        earlier = votes.page(connection, question, Selection(ids=ids), len(ids))
-        back = Selection(ids=[vote.id for vote in earlier if vote.voter in unchanged])
-        recount.count_in(connection, questions.by_id(connection, question.id), back)
-        votes.mark(connection, question, back, "counted")
+def _bring_back(context: Context, change: Change, still_replacing: set[int]) -> None:
+    """The replaced votes that none of the remaining imports would have replaced."""
+    statuses = {replaced: status for status, replaced in REPLACED_BY_IMPORT.items()}
+    for part in Selection(statuses=list(statuses)).in_slices(change.question, IDS_PER_SLICE):
+        back: list[int] = []
+        with context.database.read() as connection:
+            columns = votes.read_columns(
+                connection, change.question, part, "id", "voter", "replaced_by_import"
+            )
+            for ids, voters, replacers in columns:
+                latest = votes.latest_imports(connection, change.question, list(set(voters)), still_replacing)
+                rows = zip(ids, voters, replacers, strict=True)
+                back += [int(vote_id) for vote_id, voter, by in rows if latest.get(voter, 0) < int(by)]
+        if back:
+            change.mark(Selection(ids=back), statuses)
+        change.keep_alive()
 
 
-def _items_of_excluded_votes(connection: Connection, question: Question) -> set[int]:
-    """They may be restored, and will need their items."""
-    return {
+def _named_by_uncounted_votes(context: Context, change: Change) -> dict[int, set[int]]:
+    """By question, as after the undo. Such votes may come to count, and will need their items."""
+    with context.database.read() as connection:
+        named = {}
+        for question in questions.of_topic(connection, change.question.topic_id):
+            after = question._replace(pending_change=None) if question.id == change.question.id else question
+            named[question.id] = named_by_uncounted_votes(connection, after)
+            change.keep_alive()
+        return named
+
+
+def _withdraw_items(
+    connection: Connection, question: Question, added: set[int], needed: dict[int, set[int]]
+) -> None:
+    known = items.load(connection, question)
+    unused = {
         item
-        for sibling in questions.of_topic(connection, question.topic_id)
-        for batch, _ in votes.scan(connection, sibling, Selection(statuses=["excluded"]))
-        for item in set(batch.items.tolist())
+        for item in added
+        if known.all[item].origin == "write-in" and known.all[item].status not in DORMANT
     }
+    if not (unused := unused and unused - pairs.items_with_votes(connection, question) - needed[question.id]):
+        return
+    if items.has_own(question):
+        items.save_own(
+            connection, question, [known.all[item]._replace(status="withdrawn") for item in unused]
+        )
+    for sibling in questions.of_topic(connection, question.topic_id):
+        unused -= pairs.items_with_votes(connection, sibling) | needed.get(sibling.id, set())
+    withdrawn = [known.of_topic.all[item]._replace(status="withdrawn") for item in unused]
+    items.save(connection, topics.by_id(connection, question.topic_id), withdrawn)
+    items.revise(connection, question)

@@ -8,6 +8,7 @@ from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import Unranked
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.formats import Reading, ReadOptions
+from hammerrank.option_names import option
 from hammerrank.service.catalogue.items import NewItems, distinct_names, unknown_item
 from hammerrank.service.catalogue.questions import QuestionChanges
 from hammerrank.service.runtime.fields import Identifier, Request, describe_faults
@@ -32,6 +33,8 @@ class ImportOptions(Request):
     dry_run: bool = False
     again: bool = False
     """Import votes that this question has imported before."""
+    only_new: bool = False
+    """Leave those out, and import the rest."""
     replace: bool = False
     """Let each voter's last row replace their earlier rows and their vote."""
     add_items: bool = False
@@ -52,6 +55,9 @@ class ImportOptions(Request):
         )
 
     def require_fit(self, target: Question) -> None:
+        if self.again and self.only_new:
+            message = f"Use {option('again', True)} or {option('only_new', True)}, not both."
+            raise InvalidInput("invalid_request", message)
         for name in ("unranked", "method"):
             if getattr(self, name) not in (None, getattr(target, name)):
                 message = (
@@ -85,15 +91,18 @@ def place_items(
 ) -> tuple[list[int], list[Item]]:
     """The id for each of the file's names, and the items that must be added for them."""
     status: Status = "pending" if question.write_ins == "review" and not may_add else "shown"
-    added = NewItems(items, status, settings)
+    added = NewItems(items, status, settings, "write-in")
     ids = []
-    for name in distinct_names(items, reading.names, settings):
-        if question.write_ins == "off" and not may_add and not added.find(name):
-            raise unknown_item(items, name, "To add it, import with --add-items.")
-        ids.append((added.find(name) or added.add(name)).id)
     declared = reading.archive["items"] if reading.archive else []
-    unshown: dict[int, Status] = {
-        ids[number]: "pending" if declared[number]["status"] == "pending" else "hidden"
-        for number in reading.hidden_items()
-    }
-    return ids, [item._replace(status=unshown.get(item.id, item.status)) for item in added.rows]
+    hidden = reading.hidden_items()
+    names = reading.names if reading.archive else distinct_names(items, reading.names, settings)
+    for number, name in enumerate(names):
+        if question.write_ins == "off" and not may_add and not added.find(name):
+            raise unknown_item(items, name, f"To add it, import with {option('add_items', True)}.")
+        unshown: Status = (
+            "pending" if number in hidden and declared[number]["status"] == "pending" else "hidden"
+        )
+        ids.append((added.find(name) or added.add(name, unshown if number in hidden else None)).id)
+    if len(set(ids)) < len(ids):
+        distinct_names(items, names, settings)  # it names the two that are one item here
+    return ids, added.rows

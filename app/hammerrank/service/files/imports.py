@@ -6,7 +6,7 @@ transaction adds their counts and publishes them.
 
 import tempfile
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import BinaryIO, cast
 
@@ -14,8 +14,6 @@ import numpy as np
 from sqlalchemy import Connection
 
 from hammerrank.engine.arrays import Ints
-from hammerrank.engine.counts import Counts
-from hammerrank.engine.pair_rows import rows_of
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading, read_votes
@@ -25,18 +23,19 @@ from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import deletion
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.files.import_plan import ImportOptions, new_question, place_items
-from hammerrank.service.files.staging import Staged
+from hammerrank.service.files.overlap import CAST_HERE, Overlap, find_overlap
+from hammerrank.service.files.staging import Staged, checked_chunks
 from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.runtime.fields import as_milliseconds
 from hammerrank.service.runtime.pool import Pool
-from hammerrank.service.voting import recount
-from hammerrank.store import bulk, imports, items, pairs, questions, topics, vote_text, votes
-from hammerrank.store.database import lock_catalogue
+from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
+from hammerrank.service.voting.delta import Delta
+from hammerrank.store import bulk, changes, imports, items, questions, topics, vote_text, votes
 from hammerrank.store.imports import Effects
 from hammerrank.store.items import DORMANT, Item
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
-from hammerrank.store.votes import Selection
+from hammerrank.store.votes import REPLACED_BY_IMPORT, Selection
 
 Progress = Callable[[Iterable[Batch], str], Iterable[Batch]]
 """Passes the batches on, and may show how many have been "Read" or "Stored"."""
@@ -44,11 +43,13 @@ Progress = Callable[[Iterable[Batch], str], Iterable[Batch]]
 
 class ImportOutcome(ImportReport):
     id: int | None
-    """Null for a dry run."""
+    """Null for a dry run, and where no vote was new."""
     question: str
     created: bool
     new_items: list[str]
     names: list[str]
+    already_imported: int
+    """The votes that `only_new` left out."""
 
 
 @contextmanager
@@ -95,11 +96,32 @@ def import_file(
         policy.require_open(target)
         options.require_fit(target)
     reading = read_votes(source, options.for_reading(target, context.settings))
-    with scratch_file() as spool:
-        staged = Staged(reading, progress(reading.batches, "Read"), spool, by_voter=options.replace)
+    with ExitStack() as files:
+        chunks = checked_chunks(reading, progress(reading.batches, "Read"))
+        staged = Staged(chunks, files.enter_context(scratch_file()), by_voter=options.replace)
         if not staged.rows and reading.archive is None:
             raise InvalidInput("no_votes", "The file holds no votes.")
-        return _Import(context, slug, target, reading, staged, options).run(progress)
+        compared, overlap = (
+            _compare(context, target, reading, staged, set()) if not options.again else (None, None)
+        )
+        if overlap and not options.only_new:
+            raise overlap.refusal()
+        if overlap:
+            staged = Staged(overlap.new_votes(staged), files.enter_context(scratch_file()), options.replace)
+        return _Import(context, slug, target, reading, staged, options, compared, overlap).run(progress)
+
+
+def _compare(
+    context: Context, target: Question | None, reading: Reading, staged: Staged, compared: set[int]
+) -> tuple[set[int], Overlap | None]:
+    """With the earlier imports that are not among `compared`. Returns the ids of them all."""
+    if target is None:
+        return compared, None
+    with context.database.read() as connection:
+        question = questions.by_id(connection, target.id)
+        earlier = {one.id for one in imports.of_question(connection, question, "published")}
+        earlier |= {CAST_HERE} if reading.archive else set()
+        return earlier, find_overlap(connection, question, reading, staged, earlier - compared)
 
 
 @dataclass(frozen=True)
@@ -121,31 +143,37 @@ class _Import:
     reading: Reading
     staged: Staged
     options: ImportOptions
+    compared: set[int] | None
+    """The earlier imports that the file has been compared with. None if it is not to be."""
+    overlap: Overlap | None
 
     def run(self, progress: Progress) -> ImportOutcome:
+        stores_nothing = self.options.dry_run or (self.overlap is not None and not self.staged.rows)
         with self.context.database.write() as connection:
             pending = self._begin(connection)
-            if self.options.dry_run:  # it has met every check that a real one would
+            if stores_nothing:  # it has met every check that a real one would
                 connection.rollback()
-        if not self.options.dry_run:
+        if not stores_nothing:
             try:
-                self._publish(pending, self._store(pending, progress))
+                self._store_and_publish(pending, progress)
             except BaseException:
                 self._abandon(pending)
                 raise
         return {
             **pending.report,
-            "id": None if self.options.dry_run else pending.id,
+            "id": None if stores_nothing else pending.id,
             "question": self.slug,
             "created": self.target is None,
             "new_items": [item.name for item in pending.added],
             "names": self.reading.names,
+            "already_imported": self.overlap.votes if self.overlap else 0,
         }
 
     def _begin(self, connection: Connection) -> _Pending:
         settings = self.context.settings
         if self.target:
-            question = self._locked(connection, self.target)
+            question = topics.lock_again(connection, self.target)
+            self._require_open(question)
         else:
             created = question_changes.create(
                 connection, None, new_question(self.reading, self.options), settings
@@ -155,36 +183,41 @@ class _Import:
         ids, added = place_items(
             self.reading, known, question, self.options.add_items or not self.target, settings
         )
-        dormant = {item.id for item in known.all if item.status in DORMANT}
         items.save(
-            connection, known, [item._replace(status="reserved") for item in added if item.id not in dormant]
+            connection,
+            question,
+            [item._replace(status="reserved") for item in added if item.id >= len(known)],
         )
         own_last_id = None if question.last_vote_id else self.staged.last_id
         first_id = questions.reserve_vote_ids(connection, question, own_last_id or self.staged.rows)
         report = self.reading.report(question.unranked)
-        import_id = imports.begin(
-            connection, question, self.staged.fingerprint, self.options.filename, report
-        )
+        if self.overlap:
+            report["votes"], report["rows"] = self.staged.weight, self.staged.rows
+            report["notes"].append(f"{self.overlap.describe()} They are left out.")
+        import_id = imports.begin(connection, question, self.options.filename, report)
         return _Pending(
             import_id, question, report, np.array(ids, np.int64), added, None if own_last_id else first_id
         )
 
-    def _locked(self, connection: Connection, question: Question) -> Question:
-        question = topics.lock_again(connection, question)
+    def _require_open(self, question: Question) -> None:
         if self.target and question.slug != self.slug:
             raise questions.not_found(self.slug)
         if self.target:
             policy.require_open(question)
-        for earlier in imports.of_question(connection, question, "published"):
-            if earlier.fingerprint == self.staged.fingerprint and not self.options.again:
-                message = (
-                    f"These votes are already in, as import {earlier.id}. To add them twice, use --again."
-                )
-                raise Conflict("already_imported", message)
-        return question
 
-    def _store(self, pending: _Pending, progress: Progress) -> Counts:
-        counts, done = Counts.empty(int(pending.item_ids.max(initial=0)) + 1), 0
+    def _store_and_publish(self, pending: _Pending, progress: Progress) -> None:
+        delta = self._store(pending, progress)
+        with changing(self.context, pending.question) as change:  # so no other import is published meanwhile
+            change.delta = delta
+            if self.compared is not None:
+                _, overlap = _compare(self.context, self.target, self.reading, self.staged, self.compared)
+                if overlap:
+                    raise overlap.refusal()
+            self._replace_votes(change, pending)
+            self._publish(change, pending)
+
+    def _store(self, pending: _Pending, progress: Progress) -> Delta:
+        delta, done = Delta(), 0
         for chunk in progress(self.staged, "Stored"):
             ours = chunk.votes.renumber(pending.item_ids)
             statuses = self._statuses(chunk, done)
@@ -192,10 +225,11 @@ class _Import:
             with self.context.database.write() as connection:
                 _advance(connection, pending)
                 votes.insert(connection, pending.question, columns)
-            counts.add(ours.take(np.flatnonzero(np.array(statuses) == "counted")))
+            delta.add_votes(ours.take(np.flatnonzero(np.array(statuses) == "counted")))
+            delta.held += statuses.count("held")
             done += len(ours)
             let_others_write()
-        return counts
+        return delta
 
     def _statuses(self, chunk: Batch, first_row: int) -> list[str]:
         statuses: list[str] = ["counted"] * len(chunk.votes)
@@ -207,33 +241,47 @@ class _Import:
                     statuses[offset] = "replaced"
         return statuses
 
-    def _publish(self, pending: _Pending, counts: Counts) -> None:
-        rows = rows_of(counts)
-        with self.context.database.write() as connection:
-            if not self.target:
-                lock_catalogue(connection)
-                if questions.find(connection, self.slug):
-                    raise Conflict(
-                        "slug_taken", f"{self.slug!r} was created meanwhile. Import the file again."
-                    )
-            question, replaced = self._replace_votes(connection, self._locked(connection, pending.question))
-            pairs.add(
-                connection, question, rows, counts.total, slug=self.slug, title=question.title or self.slug
-            )
-            known = items.load(connection, question)
-            # A write-in may have brought one of them to life in the meantime.
-            waking = [item for item in pending.added if known.all[item.id].status in DORMANT]
-            items.save(connection, known, waking)
-            effects = Effects(added_items=[item.id for item in waking], replaced_votes=replaced)
-            _advance(connection, pending, status="published", effects=effects)
+    def _replace_votes(self, change: Change, pending: _Pending) -> None:
+        for voters in bulk.in_chunks(list(self.staged.last_row_of), IDS_PER_SLICE):
+            with self.context.database.read() as connection:
+                found = votes.replaceable_votes(connection, change.question, voters)
+            for ids in bulk.in_chunks([vote.id for own in found.values() for vote in own], IDS_PER_SLICE):
+                change.mark(Selection(ids=ids), REPLACED_BY_IMPORT, replaced_by_import=pending.id)
+            change.keep_alive()
 
-    def _replace_votes(self, connection: Connection, question: Question) -> tuple[Question, list[int]]:
-        standing = list(votes.standing_votes(connection, question, list(self.staged.last_row_of)).values())
-        for ids in bulk.in_chunks([vote.id for vote in standing]):
-            recount.count_out(connection, question, Selection(ids=ids))
-            votes.mark(connection, question, Selection(ids=ids), "replaced")
-            question = questions.by_id(connection, question.id)
-        return question, [vote.id for vote in standing if vote.is_counted]
+    def _replace_latest_votes(
+        self, connection: Connection, question: Question, change: Change, import_id: int
+    ) -> None:
+        """Those cast since the change began."""
+        latest = Selection(id_range=range(change.question.last_vote_id + 1, question.last_vote_id + 1))
+        for ids, voters in votes.read_columns(connection, question, latest, "id", "voter"):
+            theirs = [
+                int(one) for one, voter in zip(ids, voters, strict=True) if voter in self.staged.last_row_of
+            ]
+            for some in bulk.in_chunks(theirs):
+                marked = changes.mark(
+                    connection,
+                    question,
+                    Selection(ids=some),
+                    REPLACED_BY_IMPORT,
+                    replaced_by_import=import_id,
+                )
+                change.count(marked, REPLACED_BY_IMPORT)
+
+    def _publish(self, change: Change, pending: _Pending) -> None:
+        with change.transaction(takes_slug=not self.target) as (connection, question):
+            if not self.target and questions.find(connection, self.slug):
+                raise Conflict("slug_taken", f"{self.slug!r} was created meanwhile. Import the file again.")
+            self._require_open(question)
+            if self.options.replace:
+                self._replace_latest_votes(connection, question, change, pending.id)
+            question = change.publish(connection, question, slug=self.slug, title=question.title or self.slug)
+            known = items.load(connection, question)
+            # A write-in may have added one of them in the meantime.
+            added = [item for item in pending.added if known.all[item.id].status in DORMANT]
+            items.save(connection, question, added)
+            effects = Effects(added_items=[item.id for item in added], replaces=self.options.replace)
+            _advance(connection, pending, status="published", effects=effects)
 
     def _abandon(self, pending: _Pending) -> None:
         with suppress(Unavailable):  # no reader sees it either way, and a later sweep will remove it
@@ -244,9 +292,9 @@ class _Import:
                 deletion.discard_import(self.context, pending.question.id, pending.id)
 
 
-def _advance(connection: Connection, pending: _Pending, **changes: object) -> None:
+def _advance(connection: Connection, pending: _Pending, **values: object) -> None:
     topics.lock(connection, pending.question.topic_id)
-    if not imports.advance(connection, pending.id, "pending", **changes):
+    if not imports.advance(connection, pending.id, "pending", **values):
         raise Conflict(
             "import_abandoned", "The import stalled, or its question was deleted. Nothing was added."
         )

@@ -53,7 +53,10 @@ class Results:
         def compute() -> Entry[Standing]:
             tally = self.tallies.as_new_as(question)
             ranking = rank(tally.counts, tally.items.by_name, tally.question.rules(chosen))
-            report = ranking_report(ranking, tally.counts, tally.items.names)
+            report = {
+                **ranking_report(ranking, tally.counts, tally.items.names),
+                "held": tally.question.held_votes,
+            }
             document = Document.about(
                 tally.question, {**report, "stale": False} if chosen == "kemeny" else report
             )

@@ -81,6 +81,11 @@ class Suggestions:
         with self.context.database.read() as connection:
             question = questions.by_id(connection, question.id)
             voters = [caller.voter] if caller.voter and question.repeat == "replace" else []
-            standing = votes.standing_votes(connection, question, voters).values()
+            standing = [
+                vote
+                for own in votes.replaceable_votes(connection, question, voters).values()
+                for vote in own
+                if vote.status in votes.STANDING
+            ][-1:]
             places = [place for vote in standing for place in vote_text.decode(vote.ranking)]
             return item_rows.load(connection, question), places

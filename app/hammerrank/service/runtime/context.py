@@ -2,9 +2,11 @@
 
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from hammerrank.settings import Settings
+from hammerrank.store import credentials
 from hammerrank.store.database import Database
 from hammerrank.store.migrate import migrate
 
@@ -15,6 +17,11 @@ PAUSE_SECONDS = 0.004  # several of a waiting SQLite writer's polls
 class Context:
     settings: Settings
     database: Database
+
+    @cached_property
+    def secret(self) -> bytes:
+        """The key of hashes that a visitor must not be able to work out. Every worker has the same."""
+        return credentials.address_key(self.database)
 
     @classmethod
     def open(cls, settings: Settings, *, may_create: bool = True) -> Self:

@@ -11,20 +11,26 @@ from typing_extensions import TypedDict
 from hammerrank.engine.pair_rows import rows_for
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.service.access import policy
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.voting.delta import Delta
+from hammerrank.service.voting.networks import NetworkQuota
 from hammerrank.service.voting.resolver import Resolver
 from hammerrank.service.voting.submissions import Submission, too_many_pairs
-from hammerrank.settings import Settings
-from hammerrank.store import bulk, items, pairs, receipts, vote_text, votes
+from hammerrank.service.voting.vote_ids import shown_id
+from hammerrank.store import bulk, items, questions, receipts, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.receipts import Receipt
 from hammerrank.store.stamps import now
-from hammerrank.store.votes import Selection, StandingVote, StoredVote
+from hammerrank.store.votes import STANDING, Selection, Status, StoredVote, VoteState
 
 
 class VoteAnswer(TypedDict):
     id: int
-    revision: int
+    revision: int | None
+    """Null where the caller may not see the results."""
     replaced: int | None
+    status: Status
+    """`counted`, or `held` until the admin releases it."""
 
 
 class BatchAnswer(TypedDict):
@@ -35,10 +41,10 @@ class BatchAnswer(TypedDict):
 
 
 def record(
-    connection: Connection, question: Question, submissions: Sequence[Submission], settings: Settings
+    connection: Connection, question: Question, submissions: Sequence[Submission], context: Context
 ) -> list[str | HammerrankError]:
     """Each submission's answer as JSON, or why it was refused. The question must be locked."""
-    ledger = _Ledger(connection, question, submissions, settings)
+    ledger = _Ledger(connection, question, submissions, context)
     outcomes: list[str | HammerrankError] = []
     for submission in submissions:
         try:
@@ -55,9 +61,10 @@ class _Ledger:
         connection: Connection,
         question: Question,
         submissions: Sequence[Submission],
-        settings: Settings,
+        context: Context,
     ) -> None:
-        self._connection, self._question, self._settings = connection, question, settings
+        self._connection, self._question, self._context = connection, question, context
+        self._settings = context.settings
         self._items = items.load(connection, question)
         self._receipts = receipts.find(
             connection, question, [one.key_hash for one in submissions if one.key_hash]
@@ -67,12 +74,13 @@ class _Ledger:
         known = (
             one for one in submissions if self._replaces and (one.caller.token_hash or one.caller.is_admin)
         )
-        self._standing = votes.standing_votes(
+        self._earlier = votes.replaceable_votes(
             connection, question, [v for one in known for v in one.voters if v]
         )
+        self._quota = NetworkQuota(connection, question, (one.caller for one in submissions))
         self._cast_at = now()
         self._cast: list[StoredVote] = []
-        self._replaced: list[StandingVote] = []
+        self._replaced: list[VoteState] = []
         self._new_receipts: list[Receipt] = []
 
     def accept(self, submission: Submission) -> str:
@@ -82,10 +90,15 @@ class _Ledger:
                     "idempotency_key_reused", "This Idempotency-Key came with another body before."
                 )
             return receipt.answer
-        rankings = self._check(submission)
+        caller = submission.caller
+        policy.require(caller, "vote", self._question)
+        earlier = self._earlier.get(caller.voter or "", [])
+        is_held = not self._quota.admits(caller, earlier)
+        rankings = self._check(submission, is_held)
         # Nothing from here on can refuse the submission.
+        self._quota.use(caller, earlier)
         for vote, ranking, voter in zip(submission.votes, rankings, submission.voters, strict=True):
-            self._add(submission, ranking, vote.weight or 1, voter)
+            self._add(submission, ranking, vote.weight or 1, voter, "held" if is_held else "counted")
         answer = to_json(self._answer(submission)).decode()
         if submission.key_hash:
             receipt = self._receipts[submission.key_hash] = Receipt(
@@ -98,22 +111,26 @@ class _Ledger:
         if not self._cast:
             return
         connection, question = self._connection, self._question
-        uncounted = [vote for vote in self._replaced if vote.is_counted]
-        rankings = [vote.ranking for vote in self._cast] + [vote.ranking for vote in uncounted]
-        weights = [vote.weight for vote in self._cast] + [-vote.weight for vote in uncounted]
-        changes = rows_for(vote_text.decode_many(rankings, weights))
+        delta, cast, replaced = Delta(), self._cast, self._replaced
+        delta.move(
+            [vote.ranking for vote in cast] + [vote.ranking for vote in replaced],
+            [vote.weight for vote in cast] + [vote.weight for vote in replaced],
+            [""] * len(cast) + [vote.status for vote in replaced],
+            [vote.status for vote in cast] + [""] * len(replaced),
+        )
         with bulk.one_round_trip(connection):
             votes.insert(connection, question, bulk.columns_of(StoredVote._fields, self._cast))
             receipts.insert(connection, question, self._new_receipts)
-            pairs.add(connection, question, changes, sum(weights), last_vote_id=self._cast[-1].id)
+            delta.save(connection, question, last_vote_id=self._cast[-1].id)
         for ids in bulk.in_chunks([vote.id for vote in self._replaced]):
             votes.mark(connection, question, Selection(ids=ids), "replaced")
 
-    def _check(self, submission: Submission) -> list[str]:
-        policy.require(submission.caller, "vote", self._question)
+    def _check(self, submission: Submission, is_held: bool) -> list[str]:
         if self._replaces and submission.is_batch:
             _require_distinct_voters(submission)
-        resolver = Resolver(self._question, self._items, self._settings, submission.caller.is_trusted)
+        resolver = Resolver(
+            self._question, self._items, self._settings, submission.caller.is_trusted, is_held
+        )
         rankings = []
         for index, vote in enumerate(submission.votes):
             try:
@@ -124,7 +141,9 @@ class _Ledger:
                 ) from None
         if submission.pairs > self._settings.max_pairs:
             self._require_few_pair_rows(rankings, len(self._items) + len(resolver.write_ins.rows))
-        self._items = items.save(self._connection, self._items, resolver.write_ins.rows)
+        if resolver.write_ins.rows:
+            items.save(self._connection, self._question, resolver.write_ins.rows)
+            self._items = items.load(self._connection, questions.by_id(self._connection, self._question.id))
         return rankings
 
     def _require_few_pair_rows(self, rankings: list[str], item_count: int) -> None:
@@ -133,34 +152,34 @@ class _Ledger:
             if np.count_nonzero(rows[:, 0] != rows[:, 1]) > self._settings.max_pairs:
                 raise too_many_pairs(self._settings)
 
-    def _add(self, submission: Submission, ranking: str, weight: int, voter: str | None) -> None:
+    def _add(
+        self, submission: Submission, ranking: str, weight: int, voter: str | None, status: Status
+    ) -> None:
         vote_id = self._question.last_vote_id + len(self._cast) + 1
+        address = None if submission.caller.is_trusted else submission.caller.address
         replaces = None
         if voter and self._replaces:
-            if earlier := self._standing.get(voter):
-                self._replaced.append(earlier)
-                replaces = earlier.id
-            self._standing[voter] = StandingVote(vote_id, ranking, weight, is_counted=True)
-        address = None if submission.caller.is_trusted else submission.caller.address
+            earlier = self._earlier.get(voter, [])
+            self._replaced += earlier
+            replaces = next((vote.id for vote in reversed(earlier) if vote.status in STANDING), None)
+            self._earlier[voter] = [VoteState(vote_id, ranking, weight, status, address)]
         self._cast.append(
             StoredVote(
-                vote_id,
-                ranking,
-                weight,
-                "counted",
-                submission.source,
-                self._cast_at,
-                voter,
-                address,
-                replaces,
+                vote_id, ranking, weight, status, submission.source, self._cast_at, voter, address, replaces
             )
         )
 
     def _answer(self, submission: Submission) -> VoteAnswer | BatchAnswer:
-        first, revision = self._cast[-len(submission.votes)], self._question.revision + 1
+        question, caller = self._question, submission.caller
+        first, revision = self._cast[-len(submission.votes)], question.revision + 1
         if submission.is_batch:
             return {"accepted": len(submission.votes), "revision": revision, "first_id": first.id}
-        return {"id": first.id, "revision": revision, "replaced": first.replaces}
+        return {
+            "id": shown_id(self._context, caller, question, first.id),
+            "revision": revision if policy.may_see_results(caller, question) else None,
+            "replaced": first.replaces and shown_id(self._context, caller, question, first.replaces),
+            "status": first.status,
+        }
 
 
 def _require_distinct_voters(submission: Submission) -> None:

@@ -1,4 +1,4 @@
-"""List, exclude and restore votes, and erase a voter."""
+"""List, exclude, restore and release votes, and erase a voter."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -6,11 +6,11 @@ from datetime import datetime
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from hammerrank.errors import InvalidInput
-from hammerrank.service.access import policy
+from hammerrank.errors import Conflict, InvalidInput
+from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue.items import named
+from hammerrank.service.catalogue.items import approve_write_ins, named
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import (
     Identifier,
@@ -23,10 +23,11 @@ from hammerrank.service.runtime.fields import (
     as_milliseconds,
     as_time,
 )
-from hammerrank.service.voting import recount
-from hammerrank.store import bulk, credentials, items, questions, topics, vote_text, votes
+from hammerrank.service.voting.changes import changing
+from hammerrank.service.voting.delta import count_out
+from hammerrank.store import bulk, credentials, items, questions, vote_text, votes
 from hammerrank.store.items import Items
-from hammerrank.store.votes import Selection, Status, StoredVote
+from hammerrank.store.votes import REPLACED_BY_IMPORT, STANDING, Selection, Status, StoredVote, Trace
 
 
 class VoteFilter(Request):
@@ -57,6 +58,8 @@ class Erasure(Request):
     voter: StoredVoter
     question: Slug | None = None
     """Left out, the voter is erased from every question."""
+    source: Identifier | None = None
+    """The application whose voter it is, as its votes name it: `key:3`."""
 
 
 class VoteReport(TypedDict):
@@ -97,40 +100,64 @@ def exclude(context: Context, caller: Caller, slug: str, which: VoteFilter) -> i
         raise InvalidInput(
             "filter_required", "Say which votes to exclude: by ids, time, source, voter or import."
         )
-    selection = replace(which.selection(), statuses=["counted"])
-    with context.database.write() as connection:
-        question = open_question(connection, caller, "manage", slug, lock=True)
-        recount.count_out(connection, question, selection)
-        return votes.mark(connection, question, selection, "excluded")
+    return _change(context, caller, slug, which, {"counted": "excluded", "held": "excluded"})
 
 
 def restore(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many votes count again. One that its voter has since replaced or retracted stays so."""
-    selection = replace(which.selection(), statuses=["excluded"])
-    with context.database.write() as connection:
-        question = open_question(connection, caller, "manage", slug, lock=True)
-        recount.count_in(connection, question, selection)
-        return votes.mark(connection, question, selection, "counted")
+    return _change(context, caller, slug, which, {"excluded": "counted"})
+
+
+def release(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
+    """How many held votes now count."""
+    return _change(context, caller, slug, which, {"held": "counted"})
+
+
+def _change(context: Context, caller: Caller, slug: str, which: VoteFilter, statuses: dict[str, str]) -> int:
+    with context.database.connect() as connection:
+        question = open_question(connection, caller, "manage", slug)
+    # A vote that an import replaced must come back from an undo with the status that it would have had.
+    underneath = {REPLACED_BY_IMPORT[old]: REPLACED_BY_IMPORT[new] for old, new in statuses.items()}
+    with changing(context, question) as change:
+        change.mark(which.selection(), statuses | underneath)
+        rows = change.delta.rows
+        counted_items = set(rows[(rows[:, 0] == rows[:, 1]) & (rows[:, 2] > 0), 0].tolist())
+        with change.transaction() as (connection, question):
+            approve_write_ins(
+                connection, change.publish(connection, question), counted_items, context.settings
+            )
+    return sum(change.marked[status] for status in STANDING)
 
 
 def erase_voter(context: Context, caller: Caller, erasure: Erasure) -> int:
     """Delete a voter's votes for good, whatever their status. Returns how many there were."""
     policy.require(caller, "manage")
-    selection, erased = Selection(voter=erasure.voter), 0
+    selection, erased = Selection(voter=erasure.voter, source=erasure.source), 0
     with context.database.write() as connection:
         if erasure.question:
-            locked = [topics.lock_question(connection, erasure.question)]
+            locked = [open_question(connection, caller, "manage", erasure.question, lock=True)]
         else:
-            locked = list(
-                questions.find_and_lock(
-                    connection, votes.questions_voted_on(connection, erasure.voter)
-                ).values()
-            )
+            traces = [
+                one
+                for one in votes.traces_of(connection, erasure.voter)
+                if erasure.source in (None, one.source)
+            ]
+            _require_one_person(erasure.voter, traces)
+            locked = list(questions.find_and_lock(connection, {trace.slug for trace in traces}).values())
             credentials.remove_invite(connection, erasure.voter)
         for question in locked:
-            recount.count_out(connection, question, selection)
+            count_out(connection, question, selection)
             erased += votes.erase(connection, question, selection)
     return erased
+
+
+def _require_one_person(voter: str, traces: list[Trace]) -> None:
+    """Each application numbers its own users, and so may the files of each topic."""
+    applications = {(one.source, one.topic_id if one.source == "import" else None): one for one in traces}
+    if len(applications) > 1 and not tokens.is_unique(voter):
+        places = ", ".join(f"{one.source} on {one.slug!r}" for one in list(applications.values())[:5])
+        message = f"{voter!r} may be several people: votes under that id came from {places}."
+        raise Conflict("voter_is_ambiguous", f"{message} Name a source or a question.")
 
 
 def _report(vote: StoredVote, known: Items) -> VoteReport:

@@ -1,49 +1,23 @@
-"""Counting stored votes again: to change which of them count, and to check the pair rows."""
+"""Checking a question's pair rows against its raw votes, and repairing them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-import numpy as np
 from sqlalchemy import Connection
 
 from hammerrank.engine import pair_rows
-from hammerrank.engine.arrays import Ints
-from hammerrank.engine.counts import Counts
-from hammerrank.engine.votes import Votes
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.context import Context
-from hammerrank.store import items, pairs, questions, topics, votes
+from hammerrank.service.voting.changes import changing
+from hammerrank.service.voting.delta import Delta
+from hammerrank.store import pairs, questions, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, Selection
 
 
-def recount(connection: Connection, question: Question, selection: Selection) -> tuple[Ints, int]:
-    """The pair rows and the total weight of these votes."""
-    batches = (batch for batch, _ in votes.scan(connection, question, selection))
-    if selection.is_narrow:
-        few = Votes.concatenate(batches)
-        return pair_rows.rows_for(few), int(few.weights.sum())
-    counts = Counts.empty(len(items.load(connection, question)))
-    for batch in batches:
-        counts.add(batch)
-    return pair_rows.rows_of(counts), counts.total
-
-
-def count_in(connection: Connection, question: Question, selection: Selection) -> None:
-    """Add these votes to the counts; the caller then marks them as counted."""
-    pairs.add(connection, question, *recount(connection, question, selection))
-
-
-def count_out(connection: Connection, question: Question, selection: Selection) -> None:
-    """Take out of the counts those of these votes that are in; the caller then marks or erases them."""
-    rows, weight = recount(connection, question, replace(selection, statuses=["counted"]))
-    rows[:, 2:] *= -1
-    pairs.add(connection, question, rows, -weight)
-
-
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     slug: str
     weight: int
     """Of the raw votes that count."""
@@ -52,8 +26,7 @@ class Verdict:
 
 def verify(
     context: Context, caller: Caller, slug: str | None = None, *, repair: bool = False
-) -> Iterator[Verdict]:
-    """Compare each question's pair rows with its raw votes."""
+) -> Iterator[Verification]:
     policy.require(caller, "manage")
     with context.database.connect() as connection:
         wanted = [questions.get(connection, slug)] if slug else questions.page(connection)
@@ -61,24 +34,41 @@ def verify(
         with context.database.read() as connection:
             if (question := questions.find(connection, listed.slug)) is None:
                 continue
-            verdict = _verdict(connection, question)
-        if verdict.faults and repair:
-            with context.database.write() as connection:
-                question = topics.lock_again(connection, question)
-                pairs.rebuild(connection, question, *recount(connection, question, COUNTED))
-        yield verdict
+            missing, checksum_error = _missing(connection, question)
+        faults = {
+            f"{len(missing.rows):,} of its pair rows differ from the votes": len(missing.rows),
+            f"its total weight is stored as {question.total_weight:,}": missing.weight,
+            f"its held votes are stored as {question.held_votes:,}": missing.held,
+            "its checksum is wrong": checksum_error,
+        }
+        if repair and any(faults.values()):
+            _repair(context, question)
+        weight = question.total_weight + missing.weight
+        yield Verification(question.slug, weight, [fault for fault, found in faults.items() if found])
 
 
-def _verdict(connection: Connection, question: Question) -> Verdict:
-    rows, weight = recount(connection, question, COUNTED)
-    stored = pairs.changed_since(connection, question, revision=-1)
-    both = np.concatenate([rows, stored[stored[:, 2:].any(axis=1)]])
-    distinct, copies = np.unique(both, axis=0, return_counts=True)
-    faults = []
-    if wrong := len(np.unique(distinct[copies == 1, :2], axis=0)):
-        faults.append(f"{wrong:,} of its pair rows differ from the votes")
-    if weight != question.total_weight:
-        faults.append(f"its total weight is stored as {question.total_weight:,}")
-    if pair_rows.checksum(rows) != question.checksum:
-        faults.append("its checksum is wrong")
-    return Verdict(question.slug, weight, faults)
+def _missing(
+    connection: Connection, question: Question, on_batch: Callable[[], None] = lambda: None
+) -> tuple[Delta, int]:
+    """What the stored counts lack, and what the stored checksum lacks."""
+    missing = Delta()
+    for batch, _ in votes.scan(connection, question, COUNTED):
+        missing.add_votes(batch)
+        on_batch()
+    checksum_error = (pair_rows.checksum(missing.rows) - question.checksum) % pair_rows.CHECKSUM_MODULUS
+    missing.add_rows(pair_rows.negated(pairs.changed_since(connection, question, revision=-1)))
+    missing.weight -= question.total_weight
+    missing.held = votes.count(connection, question, Selection(statuses=["held"])) - question.held_votes
+    return missing, checksum_error
+
+
+def _repair(context: Context, question: Question) -> None:
+    """Votes that arrive meanwhile add the same to the truth and to the counts, so the difference holds."""
+    with changing(context, question) as change:
+        with context.database.read() as connection:
+            change.delta, error = _missing(
+                connection, questions.by_id(connection, question.id), change.keep_alive
+            )
+        error -= pair_rows.checksum(change.delta.rows)  # which publishing adds
+        with change.transaction() as (connection, question):
+            change.publish(connection, question._replace(checksum=question.checksum + error))

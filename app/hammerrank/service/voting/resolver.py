@@ -12,14 +12,20 @@ from hammerrank.store.questions import Question
 class Resolver:
     """For one submission. It stores nothing, so a submission that is refused leaves no item behind."""
 
-    def __init__(self, question: Question, items: Items, settings: Settings, is_trusted: bool) -> None:
+    def __init__(
+        self, question: Question, items: Items, settings: Settings, is_trusted: bool, is_held: bool
+    ) -> None:
         self._question, self._items, self._settings, self._is_trusted = question, items, settings, is_trusted
-        self.write_ins = NewItems(items, "pending" if question.write_ins == "review" else "shown", settings)
+        is_open = question.write_ins == "open" and not is_held
+        self.write_ins = NewItems(items, "shown" if is_open else "pending", settings, "write-in")
+        self._new_items = 0
+        # What only held votes wrote in waits until a vote that counts names it.
+        self._approvable = items.pending if is_open else set()
 
     def stored_ranking(self, vote: Vote) -> str:
         spellings, ids = vote.spellings(), self._items.ids
         distinct = set(spellings)
-        if len(distinct) < len(spellings) or not ids.keys() >= distinct:
+        if len(distinct) < len(spellings) or not ids.keys() >= distinct or self._approvable & distinct:
             names = distinct_names(self._items, spellings, self._settings)
             ids = dict(zip(spellings, map(self._id_of, names), strict=True))
         return vote_text.encode(
@@ -30,14 +36,15 @@ class Resolver:
         )
 
     def _id_of(self, name: str) -> int:
-        return (self.write_ins.find(name) or self._write_in(name)).id
+        item = self.write_ins.find(name) or self._write_in(name)
+        if item.name in self._approvable:
+            self.write_ins.approve(item)
+        return item.id
 
     def _write_in(self, name: str) -> Item:
         if self._question.write_ins == "off":
             raise unknown_item(self._items, name, "This question takes no write-ins.")
-        most = self._settings.max_visitor_new_items
-        if not self._is_trusted and len(self.write_ins.rows) >= most:
-            raise LimitExceeded(
-                "too_many_write_ins", f"A visitor's vote adds at most max_visitor_new_items, {most}."
-            )
+        self._new_items += 1
+        if not self._is_trusted and self._new_items > (most := self._settings.max_visitor_new_items):
+            raise LimitExceeded("too_many_write_ins", f"You can add up to {most} new items.")
         return self.write_ins.add(name)

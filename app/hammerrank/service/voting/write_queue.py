@@ -75,7 +75,5 @@ class Voting:
                 if question.topic_id in written_topics:  # a write-in may have changed it since it was read
                     question = questions.by_id(connection, question.id)
                 written_topics.add(question.topic_id)
-                outcomes[slug] = iter(
-                    ledger.record(connection, question, by_slug[slug], self._context.settings)
-                )
+                outcomes[slug] = iter(ledger.record(connection, question, by_slug[slug], self._context))
         return outcomes

@@ -20,15 +20,13 @@ export class Ballot {
   #voteId = null;
   #idempotencyKey = null; // null while the ranking is untouched
 
-  // `events` has `cast(question, places)` and `withdrawn(question)`.
+  // `events` has `cast(question, places, isHeld)` and `withdrawn(question)`.
   constructor(setup, events) {
     this.#setup = setup;
-    this.#names = setup.items.map((item) => item.name);
-    one("#all-items").append(...this.#names.map((value) => make("option", { value })));
     on("submit", "#adding", (form) => attempt(one("#ballot"), () => this.#add(form)));
     on("click", "#submit", () => attempt(one("#ballot"), async () => {
-      await this.#cast();
-      await events.cast(this.#question, this.#editor.places);
+      const { status } = await this.#cast();
+      await events.cast(this.#question, this.#editor.places, status === "held");
     }));
     on("click", "#retract, #undo", (button) => attempt(button.closest("[data-step]"), async () => {
       await this.#call("DELETE", `votes/${this.#voteId}`);
@@ -38,7 +36,12 @@ export class Ballot {
 
   // `known` is the names that the voter ticked, or null for all.
   async open(question, known) {
-    const { votes } = await this.#call("GET", "votes/mine", {}, question);
+    // An election does not have the items that were written in on its topic's other questions.
+    const asked = ["votes/mine", "items"].map((path) => this.#call("GET", path, {}, question));
+    const [{ votes }, { items }] = await Promise.all(asked);
+    this.#names = items.filter(({ status }) => status === "shown").map(({ name }) => name);
+    known &&= known.filter((name) => this.#names.includes(name));
+    one("#all-items").replaceChildren(...this.#names.map((value) => make("option", { value })));
     const earlier = question.repeat === "replace" ? votes[0] : undefined;
     const places = fromVote(earlier?.ranking);
     const offered = new Set([...(await this.#offer(question, known)), ...places.flat()]);
@@ -58,6 +61,7 @@ export class Ballot {
       review: question.write_ins === "review",
       many: offered.size > SIEVED,
       voted: earlier,
+      held: earlier?.status === "held",
     });
   }
 
@@ -96,7 +100,9 @@ export class Ballot {
     // With a token from the start, a retry after a lost answer cannot become a second voter.
     if (!this.#setup.invite) await api("POST", "/api/voters");
     const headers = { "Idempotency-Key": this.#idempotencyKey };
-    this.#voteId = (await this.#call("POST", "votes", { body: { ranking: toVote(places) }, headers })).id;
+    const answer = await this.#call("POST", "votes", { body: { ranking: toVote(places) }, headers });
+    this.#voteId = answer.id;
+    return answer;
   }
 
   #call(method, path, { body, headers } = {}, question = this.#question) {

@@ -17,6 +17,7 @@ export function fieldsOf(form) {
 function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
   if (field.type === "textarea") return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  if (field.value === field.dataset.null) return null;
   return "numeric" in field.dataset && !Number.isNaN(Number(field.value)) ? Number(field.value) : field.value;
 }
 

@@ -23,9 +23,9 @@ export async function startTour(setup, questions) {
   const knownNames = () => items.filter(({ id }) => ticked.has(id)).map(({ name }) => name);
 
   const ballot = new Ballot(setup, {
-    cast(question) {
+    cast(question, _, isHeld) {
       answered.add(question.slug);
-      toast("Your vote is counted.");
+      toast(isHeld ? "Your vote is saved. It counts once the organiser accepts it." : "Your vote is counted.");
       Object.assign(one("#previous a"), { href: `/questions/${question.slug}`, textContent: question.title });
       one("#previous").hidden = question.votes === null;
       return moveOn();

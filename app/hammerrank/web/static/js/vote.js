@@ -24,9 +24,9 @@ function startSingle(question) {
   const known = setup.items.filter(({ id }) => ticked.has(id)).map(({ name }) => name);
   const open = () => ballot.open(question, known.length > 1 ? known : null);
   const ballot = new Ballot(setup, {
-    cast(_, places) {
+    cast(_, places, isHeld) {
       one("#receipt").textContent = places.map((place) => place.join(" = ")).join(" > ");
-      showStep("done", title, { counted: true, [question.repeat]: true, onward: question.voting === "public" });
+      showStep("done", title, { [isHeld ? "held" : "counted"]: true, [question.repeat]: true, onward: question.voting === "public" });
     },
     withdrawn() {
       toast("Your vote is withdrawn.");

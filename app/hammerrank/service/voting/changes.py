@@ -1,0 +1,118 @@
+"""Changing the status of any number of votes, all or nothing, without making live votes wait."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection
+
+from hammerrank.errors import NotFound, Unavailable
+from hammerrank.service.runtime.context import Context, let_others_write
+from hammerrank.service.voting.delta import Delta
+from hammerrank.store import changes, questions, topics
+from hammerrank.store.database import lock_catalogue
+from hammerrank.store.questions import Question
+from hammerrank.store.stamps import new_stamp, now
+from hammerrank.store.votes import Selection
+
+IDS_PER_SLICE = 5_000
+SILENCE = 30_000
+"""Milliseconds after which a change is taken to have died with its process."""
+POLL_SECONDS = 0.05
+
+
+class Change:
+    def __init__(self, context: Context, question: Question) -> None:
+        self._context, self.id = context, new_stamp()
+        self.question = question
+        """As it was when the change began."""
+        self.delta = Delta()
+        self.marked: Counter[str] = Counter()
+        """By old status."""
+
+    @contextmanager
+    def transaction(self, *, takes_slug: bool = False) -> Iterator[tuple[Connection, Question]]:
+        with self._context.database.write() as connection:
+            if takes_slug:
+                lock_catalogue(connection)
+            question = topics.lock_again(connection, self.question)
+            if question.pending_change != self.id or question.change_seen_at == changes.ABANDONED:
+                raise Unavailable(
+                    "change_abandoned", "The change stalled, and nothing was changed. Try again."
+                )
+            changes.keep_alive(connection, question, self.id)
+            yield connection, question
+
+    def keep_alive(self) -> None:
+        """For long reads between transactions."""
+        if now() - self.question.change_seen_at > SILENCE / 10:
+            with self.transaction():
+                self.question = self.question._replace(change_seen_at=now())
+
+    def mark(self, selection: Selection, statuses: Mapping[str, str], **values: int) -> None:
+        """Give each of these votes the status that its own maps to. Those cast from now on are left alone."""
+        for part in selection.in_slices(self.question, IDS_PER_SLICE):
+            with self.transaction() as (connection, question):
+                marked = changes.mark(connection, question, part, statuses, **values)
+            self.count(marked, statuses)
+            let_others_write()
+
+    def count(self, marked: list[list[str]], statuses: Mapping[str, str]) -> None:
+        rankings, weights, old = marked
+        self.delta.move(rankings, weights, old, [statuses[status] for status in old])
+        self.marked.update(old)
+
+    def publish(self, connection: Connection, question: Question, **values: object) -> Question:
+        """The last step, within a `transaction`. Returns the question as it then is."""
+        self.delta.move(*changes.finish(connection, question))
+        self.delta.save(connection, question, **values)
+        return questions.by_id(connection, question.id)
+
+
+@contextmanager
+def changing(context: Context, question: Question) -> Iterator[Change]:
+    """Waits for the question's earlier change. Unless this one is published, it changes nothing."""
+    change, deadline = Change(context, question), time.monotonic() + context.settings.queue_seconds
+    try:
+        while not _begin(context, change):
+            if not roll_back_if_dead(context, question.id):
+                if time.monotonic() > deadline:
+                    message = "Another large change to this question's votes is under way. Try again shortly."
+                    raise Unavailable("change_under_way", message)
+                time.sleep(POLL_SECONDS)
+        yield change
+    except BaseException:
+        with suppress(Unavailable, NotFound):  # no reader sees it either way, and the sweep rolls it back
+            with context.database.write() as connection:
+                changes.abandon(connection, topics.lock_again(connection, question), change.id)
+            roll_back_if_dead(context, question.id)
+        raise
+
+
+def _begin(context: Context, change: Change) -> bool:
+    with context.database.write() as connection:
+        question = topics.lock_again(connection, change.question)
+        if question.pending_change is None:
+            changes.keep_alive(connection, question, change.id)
+            change.question = question._replace(change_seen_at=now())
+        return question.pending_change is None
+
+
+def roll_back_if_dead(context: Context, question_id: int) -> bool:
+    """False if the question has a change that is at work. Safe to run on several servers at once."""
+    with context.database.write() as connection:
+        dead = topics.lock_again(connection, questions.by_id(connection, question_id))
+        if dead.pending_change is None or now() - dead.change_seen_at < SILENCE:
+            return dead.pending_change is None
+        changes.abandon(connection, dead, dead.pending_change)
+    for part in [*Selection().in_slices(dead, IDS_PER_SLICE), None]:
+        with context.database.write() as connection:
+            if topics.lock_again(connection, dead).pending_change != dead.pending_change:
+                break
+            if part:
+                changes.unmark(connection, dead, part)
+            else:
+                changes.finish(connection, dead)
+        let_others_write()
+    return True

@@ -1,0 +1,65 @@
+"""What a change to votes does to their question's counts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection
+
+from hammerrank.engine import pair_rows
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.votes import Votes
+from hammerrank.store import pairs, vote_text, votes
+from hammerrank.store.questions import Question
+from hammerrank.store.votes import Selection
+
+
+class Delta:
+    def __init__(self) -> None:
+        self.weight = self.held = 0
+        self._parts: list[Ints] = []
+
+    @property
+    def rows(self) -> Ints:
+        if len(self._parts) != 1:
+            self._parts = [pair_rows.summed(self._parts)]
+        return self._parts[0]
+
+    def add_votes(self, counted: Votes) -> None:
+        self.add_rows(pair_rows.rows_for(counted))
+        self.weight += int(counted.weights.sum())
+
+    def add_rows(self, rows: Ints) -> None:
+        self._parts.append(rows)
+        if sum(map(len, self._parts)) > 4 * len(self._parts[0]):  # so memory follows the pairs, not the votes
+            self._parts = [self.rows]
+
+    def move(
+        self, rankings: Sequence[str], weights: Sequence[Any], old: Sequence[str], new: Sequence[str]
+    ) -> None:
+        """These votes go from one status to another. A vote that does not exist has an empty one."""
+        signs = [(after == "counted") - (before == "counted") for before, after in zip(old, new, strict=True)]
+        self.held += new.count("held") - old.count("held")
+        if any(signs):
+            self.add_votes(vote_text.decode_many(rankings, (np.array(weights, np.int64) * signs).tolist()))
+
+    def save(self, connection: Connection, question: Question, **changes: Any) -> None:
+        """As the revision after the one that `question` was read at."""
+        pairs.add(
+            connection,
+            question,
+            self.rows,
+            self.weight,
+            held_votes=question.held_votes + self.held,
+            **changes,
+        )
+
+
+def count_out(connection: Connection, question: Question, selection: Selection) -> None:
+    """Take a few votes out of the counts; the caller then marks or erases them."""
+    delta = Delta()
+    for rankings, weights, old in votes.read_columns(
+        connection, question, selection, "ranking", "weight", "status"
+    ):
+        delta.move(rankings, weights, old, [""] * len(old))
+    delta.save(connection, question)
