@@ -5,6 +5,7 @@ import re
 import signal
 import sqlite3
 import subprocess
+import time
 from contextlib import ExitStack, closing
 
 from tests.faults.journal import Journal
@@ -89,8 +90,12 @@ def test_a_dead_worker_is_replaced_and_its_streams_leave_the_metrics(tmp_path):
             lines = stream.iter_lines()
             next(lines)
             assert server.metric("hammerrank_streams") == 1
+            # Paused, as a supervisor that pings a dying worker waits 30 seconds for its answer.
+            server.process.send_signal(signal.SIGSTOP)
             for pid in re.findall(r"Started server process \[(\d+)\]", server.log):
                 os.kill(int(pid), signal.SIGKILL)
+            time.sleep(0.2)
+            server.process.send_signal(signal.SIGCONT)
             wait_for(lambda: server.log.count("startup complete") == 4)
         assert server.metric("hammerrank_streams") == 0
         assert server.metric("hammerrank_request_seconds_count", method="PUT") == 1
