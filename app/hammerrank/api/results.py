@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import Annotated, NotRequired
 
-from fastapi import APIRouter, Query, Response
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 from typing_extensions import TypedDict
 
 from hammerrank.engine.methods import Method
@@ -18,6 +18,7 @@ from hammerrank.reports.explanation import Explanation
 from hammerrank.reports.groups import MAX_GROUPS, GroupMethod, GroupsReport
 from hammerrank.reports.ranking import RankingReport
 from hammerrank.service.results.analyses import KendallReport, Members, OwnGroup
+from hammerrank.service.results.documents import Document
 from hammerrank.service.results.rankings import PairsReport
 from hammerrank.service.runtime.fields import Slug
 
@@ -111,16 +112,16 @@ async def read_kendall_score(call: Call, slug: Slug, method: Method | None = Non
     return await call.service.analyses.kendall(call.caller, slug, method)
 
 
-@router.get(
-    "/api/questions/{slug}/events", response_class=Response, responses=answers_in("text/event-stream")
-)
-async def watch_ranking(call: Call, slug: Slug) -> Response:
+async def _open_changes(call: Call, slug: Slug) -> AsyncIterator[AsyncIterator[Document]]:
+    """A dependency, since a refusal must come before the stream's first byte."""
+    async with aclosing(await call.service.events.open(call.caller, slug, call.identify)) as changes:
+        yield changes
+
+
+@router.get("/api/questions/{slug}/events", response_class=EventSourceResponse)
+async def watch_ranking(
+    changes: Annotated[AsyncIterator[Document], Depends(_open_changes)],
+) -> AsyncIterator[ServerSentEvent]:
     """Server-sent `ranking` events: one at once, then one for each change, at a limited rate."""
-    changes = await call.service.events.open(call.caller, slug, call.identify)
-
-    async def stream() -> AsyncIterator[bytes]:
-        async with aclosing(changes):
-            async for document in changes:
-                yield b"event: ranking\ndata: %b\n\n" % document.body if document else b": alive\n\n"
-
-    return StreamingResponse(stream(), headers={"x-accel-buffering": "no"}, media_type="text/event-stream")
+    async for document in changes:
+        yield ServerSentEvent(event="ranking", raw_data=document.body.decode())

@@ -1,7 +1,6 @@
 """A live ranking: the same read as a GET, repeated on a timer that all watchers share."""
 
 import asyncio
-import time
 from collections import Counter
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
@@ -13,8 +12,6 @@ from hammerrank.service.results.rankings import Results
 from hammerrank.service.runtime import metrics
 from hammerrank.settings import Settings
 
-KEEP_ALIVE_SECONDS = 15
-
 
 class Events:
     def __init__(self, settings: Settings, results: Results) -> None:
@@ -25,7 +22,7 @@ class Events:
 
     async def open(
         self, caller: Caller, slug: str, identify: Callable[[], Awaitable[Caller]]
-    ) -> AsyncGenerator[Document | None, None]:
+    ) -> AsyncGenerator[Document, None]:
         """Any refusal comes now. A key or session is identified again at each read, as it may be revoked."""
         await self._results.views.question(caller, slug)
         self._require_room(caller.address)
@@ -46,18 +43,17 @@ class Events:
 
     async def _watch(
         self, address: str, read: Callable[[], Awaitable[Document]]
-    ) -> AsyncGenerator[Document | None, None]:
-        """Each change, and None now and then to keep the line open. Ends when `read` is refused."""
+    ) -> AsyncGenerator[Document, None]:
+        """Each change. Ends when `read` is refused."""
         self._open[address] += 1
         metrics.STREAMS.inc()
         try:
-            sent, sent_at = None, time.monotonic()
+            sent = None
             while not self._closing:
-                document = await self._read_unless_busy(read)
-                is_news = document is not None and document.etag != sent
-                if is_news or time.monotonic() - sent_at > KEEP_ALIVE_SECONDS:
-                    yield document if is_news else None
-                    sent, sent_at = document.etag if document else sent, time.monotonic()
+                with suppress(Unavailable, RateLimited):  # the next tick tries again
+                    if (document := await read()).etag != sent:
+                        sent = document.etag
+                        yield document
                 await asyncio.shield(self._next_tick())
         except HammerrankError:
             return
@@ -70,11 +66,6 @@ class Events:
     def close(self) -> None:
         self._closing = True
         self._tick()
-
-    async def _read_unless_busy(self, read: Callable[[], Awaitable[Document]]) -> Document | None:
-        with suppress(Unavailable, RateLimited):
-            return await read()
-        return None
 
     def _next_tick(self) -> asyncio.Future[None]:
         """Watchers who wake together share one look-up and one computation."""
