@@ -112,3 +112,19 @@ def test_a_low_limit_on_open_files_does_not_limit_streams(tmp_path):
             assert stack.enter_context(line.getresponse()).status == 200
         question.cast("A>B")
         server.verify()
+
+
+def test_one_address_gets_half_of_the_streams_and_a_closed_one_frees_its_place(tmp_path):
+    with Server(f"sqlite:///{tmp_path}/hammerrank.db", max_streams=4, trusted_proxies="127.0.0.1") as server:
+        path = f"{Question(server).create().path}/events"
+        with ExitStack() as streams:
+
+            def watch(host):
+                line = streams.enter_context(closing(Line(server)))
+                line.request("GET", path, headers={"x-forwarded-for": f"192.0.2.{host}"})
+                response = streams.enter_context(line.getresponse())
+                return response.status, response.readline() == b"event: ranking\n"
+
+            served, statuses = (200, True), [watch(host) for host in (1, 1, 1, 2, 2, 3)]
+            assert statuses == [served, served, (429, False), served, served, (503, False)]
+        wait_for(lambda: server.metric("hammerrank_streams") == 0)

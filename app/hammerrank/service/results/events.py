@@ -35,11 +35,9 @@ class Events:
     def _require_room(self, address: str) -> None:
         most = self._settings.max_streams
         if self._closing or self._open.total() >= most:
-            raise Unavailable(
-                "too_many_streams", f"The server has max_streams, {most:,}, open. Poll the ranking."
-            )
-        if 4 * self._open[address] >= most:
-            raise RateLimited("too_many_streams", "This address has a quarter of max_streams open.")
+            raise Unavailable("too_many_streams", "Too many people are watching live. Poll the ranking.")
+        if 2 * self._open[address] >= most:
+            raise RateLimited("too_many_streams", "Too many people on your network are watching live.")
 
     async def _watch(
         self, address: str, read: Callable[[], Awaitable[Document]]
