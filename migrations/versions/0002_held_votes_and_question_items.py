@@ -1,4 +1,4 @@
-"""Held votes, a question's own items, a topic's settings, and changes to many votes in slices."""
+"""Held votes, a question's own items, a topic's settings, decimal weights, and changes made in slices."""
 
 from typing import Any
 
@@ -38,9 +38,11 @@ def _change_tables() -> None:
     op.add_column(
         "questions", sa.Column("change_seen_at", sa.BigInteger(), nullable=False, server_default="0")
     )
+    op.add_column("questions", sa.Column("unit", sa.Integer(), nullable=False, server_default="1"))
     op.add_column("votes", sa.Column("replaced_by_import", sa.Integer()))
     op.add_column("votes", sa.Column("change_id", sa.BigInteger()))
     op.add_column("votes", sa.Column("previous_status", sa.Text()))
+    op.add_column("votes", sa.Column("millionths", sa.Integer()))
     op.execute("ALTER TABLE imports DROP COLUMN fingerprint")  # now the votes themselves are compared
     uses_quota = sa.text("source = 'visitor' AND status IN ('counted', 'excluded')")
     op.create_index(

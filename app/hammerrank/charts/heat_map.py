@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.ranking import Ranking
+from hammerrank.engine.weights import Weight, amounts
 
 WINDOW = 20
 STEP = WINDOW // 2
@@ -14,9 +15,9 @@ SHADES = 4
 
 
 class Cell(NamedTuple):
-    wins: int
-    losses: int
-    ties: int
+    wins: Weight
+    losses: Weight
+    ties: Weight
 
     @property
     def share(self) -> float | None:
@@ -49,7 +50,10 @@ def heat_map(ranking: Ranking, counts: PairCounts, names: Sequence[str], start: 
     """`counts` and `names` go by item id."""
     shown, total = ranking.order[start : start + WINDOW], len(ranking.order)
     pairs = counts.select(shown).under(ranking.rules.unranked)
-    rows = zip(pairs.wins.tolist(), pairs.wins.T.tolist(), pairs.ties.tolist(), strict=True)
+    rows = [
+        [amounts(row, pairs.unit) for row in item]
+        for item in zip(pairs.wins, pairs.wins.T, pairs.ties, strict=True)
+    ]
     return HeatMap(
         names=[names[item] for item in shown.tolist()],
         cells=[list(map(Cell, *row)) for row in rows],

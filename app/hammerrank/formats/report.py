@@ -8,7 +8,7 @@ class ImportReport(TypedDict):
     encoding: str | None
     """None for a workbook."""
     items: int
-    votes: int
+    votes: int | float
     """The total weight of the votes that count."""
     rows: int
     """The number of votes handed over, whatever their weight or status."""

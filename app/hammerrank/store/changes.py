@@ -13,7 +13,7 @@ from hammerrank.store import bulk
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
 from hammerrank.store.tables import change_conflicts, questions, votes
-from hammerrank.store.votes import Selection, matching
+from hammerrank.store.votes import Selection, column, matching
 
 ABANDONED = 0
 """In place of the time at which the change was last seen at work."""
@@ -47,7 +47,7 @@ def mark(
     """Give these votes the status that theirs maps to. Returns their rankings, weights and old statuses."""
     where = matching(question._replace(pending_change=None), replace(selection, statuses=list(statuses)))
     found = bulk.fetch_columns(
-        connection, bulk.packed(votes.c.ranking, votes.c.weight, votes.c.status).where(where), 3
+        connection, bulk.packed(votes.c.ranking, column(question, "weight"), votes.c.status).where(where), 3
     )
     if found[0]:
         status = case(dict(statuses), value=votes.c.status)

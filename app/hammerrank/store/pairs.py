@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, update
 
 from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
+from hammerrank.engine.weights import MILLION, require_exact
 from hammerrank.store import bulk, questions
 from hammerrank.store.questions import Question
 from hammerrank.store.tables import pairs
@@ -32,6 +33,21 @@ def add(connection: Connection, question: Question, rows: Ints, weight: int, **c
     checksum = (question.checksum + pair_rows.checksum(rows)) % pair_rows.CHECKSUM_MODULUS
     questions.revise(
         connection, question, total_weight=question.total_weight + weight, checksum=checksum, **changes
+    )
+
+
+def allow_decimals(connection: Connection, question: Question) -> None:
+    """Changes the counts from whole votes to millionths. No change to its votes may be under way."""
+    require_exact(question.total_weight * MILLION, MILLION)
+    scaled = {name: pairs.c[name] * MILLION for name in ("wins", "losses", "ties")}
+    connection.execute(
+        update(pairs)
+        .where(pairs.c.question_id == question.id)
+        .values(**scaled, revision=question.revision + 1)
+    )
+    checksum = question.checksum * MILLION % pair_rows.CHECKSUM_MODULUS
+    questions.revise(
+        connection, question, unit=MILLION, total_weight=question.total_weight * MILLION, checksum=checksum
     )
 
 

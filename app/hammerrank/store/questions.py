@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import Rules, Unranked
+from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import NotFound
 from hammerrank.store import bulk
 from hammerrank.store.stamps import new_stamp, now
@@ -59,6 +60,8 @@ class Question(NamedTuple):
     held_votes: int
     pending_change: int | None
     change_seen_at: int
+    unit: int
+    """`total_weight`, and the weights that the store hands out, are in `1 / unit`."""
     topic: str | None
     exact_names: bool
     items_stamp: int
@@ -68,6 +71,11 @@ class Question(NamedTuple):
     def rules(self, method: Method | None = None) -> Rules:
         min_votes: float | Literal["auto"] = "auto" if self.min_votes is None else self.min_votes
         return Rules(method or self.method, self.unranked, self.smoothing, min_votes)
+
+    @property
+    def weight(self) -> Weight:
+        """Of the votes that count."""
+        return amount(self.total_weight, self.unit)
 
     @property
     def is_election(self) -> bool:

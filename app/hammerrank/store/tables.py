@@ -96,6 +96,8 @@ questions = Table(
     Column("held_votes", BigInteger, nullable=False, server_default="0"),
     Column("pending_change", BigInteger),  # see store/changes.py
     Column("change_seen_at", BigInteger, nullable=False, server_default="0"),
+    # Its pair rows and total weight are in 1/unit: a million, once it has had a weight with decimals.
+    Column("unit", Integer, nullable=False, server_default="1"),
     sqlite_autoincrement=True,
 )
 
@@ -141,6 +143,7 @@ votes = Table(
     Column("replaced_by_import", Integer),
     Column("change_id", BigInteger),
     Column("previous_status", Text),
+    Column("millionths", Integer),  # the weight's decimals; `weight` is its whole part
     Index(None, "voter", "question_id", **_where("voter IS NOT NULL")),
     Index(None, "cast_at", **_where("address IS NOT NULL")),
     Index(None, "address", "question_id", **_where(USES_NETWORK_QUOTA)),
@@ -154,7 +157,7 @@ change_conflicts = Table(
     _owner("question_id", "questions", primary_key=True),
     Column("id", BigInteger, primary_key=True, autoincrement=False),
     _required("ranking", Text),
-    _required("weight", BigInteger),
+    _required("weight", BigInteger),  # in the question's unit
     _required("status", Text),
     _required("previous_status", Text),
     sqlite_with_rowid=False,

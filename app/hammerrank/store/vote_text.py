@@ -26,7 +26,7 @@ def encode_many(votes: Votes) -> list[str]:
     return "".join(words[signs * size + votes.items].tolist()).split()
 
 
-def decode_many(rankings: Sequence[str], weights: Sequence[int] | Sequence[str]) -> Votes:
+def decode_many(rankings: Sequence[str], weights: Sequence[int] | Sequence[str], unit: int = 1) -> Votes:
     if not rankings:
         return Votes.from_places([])
     joined = f" {' '.join(rankings)} ".encode()
@@ -38,4 +38,5 @@ def decode_many(rankings: Sequence[str], weights: Sequence[int] | Sequence[str])
         places=(signs[:-1] != ord("=")).cumsum(),
         lengths=starts[1:] - starts[:-1],
         weights=np.array(weights, np.int64),
+        unit=unit,
     )

@@ -23,6 +23,7 @@ from sqlalchemy import (
 from sqlalchemy import insert as insert_into
 
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import MILLION
 from hammerrank.store import bulk, vote_text
 from hammerrank.store.questions import Question
 from hammerrank.store.tables import USES_NETWORK_QUOTA, change_conflicts, imports, questions, votes
@@ -108,16 +109,33 @@ def status_in(question: Question) -> ColumnElement[str]:
     return votes.c.status if question.pending_change is None else _status_under(question.pending_change)
 
 
+def _weight_in(unit: object) -> ColumnElement[int]:
+    return votes.c.weight * unit + func.coalesce(votes.c.millionths, 0)
+
+
+def column(question: Question, name: str) -> ColumnElement[Any]:
+    """As it is stored, but a weight is in the question's unit."""
+    return _weight_in(question.unit) if name == "weight" and question.unit > 1 else votes.c[name]
+
+
+def weight_columns(batch: Votes) -> dict[str, Sequence[object]]:
+    """For `insert`. Decimals may be published only in a question whose unit holds them."""
+    if batch.unit == 1:
+        return {"weight": batch.weights.tolist()}
+    whole, rest = divmod(batch.weights * (MILLION // batch.unit), MILLION)
+    return {"weight": whole.tolist(), "millionths": rest.tolist()}
+
+
 def _shown_columns(question: Question) -> list[ColumnElement[Any]]:
     """The fields of a `StoredVote`."""
     status = status_in(question)
     shown = case((status.in_(REPLACED_BY_IMPORT.values()), "replaced"), else_=status)
-    return [shown if name == "status" else votes.c[name] for name in StoredVote._fields]
+    return [shown if name == "status" else column(question, name) for name in StoredVote._fields]
 
 
 _STATUS = _status_under(bindparam("change", type_=BigInteger))
 _OF_VOTERS = bulk.packed(
-    votes.c.voter, votes.c.id, votes.c.ranking, votes.c.weight, _STATUS, votes.c.address
+    votes.c.voter, votes.c.id, votes.c.ranking, _weight_in(bindparam("unit")), _STATUS, votes.c.address
 ).where(
     votes.c.voter.in_(bindparam("voters", expanding=True)),
     _is_of(bindparam("question")),
@@ -166,6 +184,7 @@ def replaceable_votes(
     found: dict[str, list[VoteState]] = {}
     for chunk in bulk.in_chunks(voters):
         parameters = {"question": question.id, "change": question.pending_change, "voters": chunk}
+        parameters["unit"] = question.unit
         columns = bulk.fetch_columns(connection, _OF_VOTERS, 6, parameters)
         for voter, vote_id, ranking, weight, status, address in zip(*columns, strict=True):
             found.setdefault(voter, []).append(VoteState(int(vote_id), ranking, int(weight), status, address))
@@ -183,7 +202,7 @@ def read_columns(
     connection: Connection, question: Question, selection: Selection, *names: str
 ) -> Iterator[list[list[str]]]:
     """These columns as texts, empty for None: in batches, in no fixed order."""
-    columns = [status_in(question) if name == "status" else votes.c[name] for name in names]
+    columns = [status_in(question) if name == "status" else column(question, name) for name in names]
     for part in selection.in_slices(question):
         found = bulk.fetch_columns(
             connection, bulk.packed(*columns).where(matching(question, part)), len(names)
@@ -199,7 +218,7 @@ def scan(
     for rankings, weights, voters in read_columns(
         connection, question, selection, "ranking", "weight", "voter"
     ):
-        yield vote_text.decode_many(rankings, weights), voters
+        yield vote_text.decode_many(rankings, weights, question.unit), voters
 
 
 def scan_whole(connection: Connection, question: Question) -> Iterator[list[tuple[str, ...]]]:
@@ -247,7 +266,7 @@ def _record_conflicts(connection: Connection, question: Question, selection: Sel
         marked = (matching(question, selection), votes.c.change_id == question.pending_change)
         connection.execute(
             insert_into(change_conflicts).from_select(
-                names, select(*(votes.c[name] for name in names)).where(*marked)
+                names, select(*(column(question, name) for name in names)).where(*marked)
             )
         )
 

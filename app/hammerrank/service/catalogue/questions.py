@@ -95,7 +95,7 @@ class QuestionSummary(TypedDict):
     repeat: Repeat
     per_network: int | Literal["auto"] | None
     revision: int | None
-    votes: int | None
+    votes: int | float | None
     """Their total weight."""
     held: int | None
     """This, `votes` and `revision` are null where the caller may not see the results."""
@@ -124,7 +124,7 @@ def summary(question: Question, caller: Caller) -> QuestionSummary:
         "repeat": question.repeat,
         "per_network": "auto" if question.per_network is None else question.per_network or None,
         "revision": question.revision if is_shown else None,
-        "votes": question.total_weight if is_shown else None,
+        "votes": question.weight if is_shown else None,
         "held": question.held_votes if is_shown else None,
     }
 

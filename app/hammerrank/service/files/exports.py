@@ -58,13 +58,11 @@ def _archive(connection: Connection, question: Question) -> Export:
         },
         "items": [{"name": item.name, "status": item.status} for item in kept],
     }
-    batches = partial(
-        _whole_votes, connection, question, _renumbering([item.id for item in kept], len(known))
-    )
+    batches = partial(_all_votes, connection, question, _renumbering([item.id for item in kept], len(known)))
     return Export(names=[item.name for item in kept], batches=batches, archive=header)
 
 
-def _whole_votes(connection: Connection, question: Question, new_ids: Ints) -> Iterator[Batch]:
+def _all_votes(connection: Connection, question: Question, new_ids: Ints) -> Iterator[Batch]:
     for rows in votes.scan_whole(connection, question):
         ids, rankings, weights, statuses, sources, times, voters, _, replaced, _ = zip(*rows, strict=True)
         spelled = {time: as_time(int(time)).isoformat(timespec="milliseconds") for time in set(times)}
@@ -76,7 +74,7 @@ def _whole_votes(connection: Connection, question: Question, new_ids: Ints) -> I
             )
         ]
         yield Batch(
-            vote_text.decode_many(rankings, weights).renumber(new_ids),
+            vote_text.decode_many(rankings, weights, question.unit).renumber(new_ids),
             [voter or None for voter in voters],
             details,
         )

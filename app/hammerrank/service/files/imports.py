@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import require_exact
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading, read_votes
 from hammerrank.formats.report import ImportReport
@@ -208,7 +209,9 @@ class _Import:
     def _store_and_publish(self, pending: _Pending, progress: Progress) -> None:
         delta = self._store(pending, progress)
         with changing(self.context, pending.question) as change:  # so no other import is published meanwhile
-            change.delta = delta
+            if delta.unit > 1:
+                change.allow_decimals()
+            change.delta.add_delta(delta)
             if self.compared is not None:
                 _, overlap = _compare(self.context, self.target, self.reading, self.staged, self.compared)
                 if overlap:
@@ -217,7 +220,7 @@ class _Import:
             self._publish(change, pending)
 
     def _store(self, pending: _Pending, progress: Progress) -> Delta:
-        delta, done = Delta(), 0
+        delta, done = Delta(self.staged.unit), 0
         for chunk in progress(self.staged, "Stored"):
             ours = chunk.votes.renumber(pending.item_ids)
             statuses = self._statuses(chunk, done)
@@ -275,6 +278,7 @@ class _Import:
             self._require_open(question)
             if self.options.replace:
                 self._replace_latest_votes(connection, question, change, pending.id)
+            require_exact(question.total_weight + change.delta.weight, question.unit)
             question = change.publish(connection, question, slug=self.slug, title=question.title or self.slug)
             known = items.load(connection, question)
             # A write-in may have added one of them in the meantime.
@@ -306,7 +310,7 @@ def _columns(
     details, first, stored_at = chunk.details or [{}] * len(ours), pending.first_vote_id, now()
     columns: dict[str, Sequence[object]] = {
         "ranking": vote_text.encode_many(ours),
-        "weight": ours.weights.tolist(),
+        **votes.weight_columns(ours),
         "status": statuses,
         "source": [one.get("source", "import") for one in details],
         "cast_at": [as_milliseconds(one["cast_at"]) if "cast_at" in one else stored_at for one in details],

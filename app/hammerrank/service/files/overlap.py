@@ -12,6 +12,7 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.fingerprints import fingerprints, scramble
 from hammerrank.engine.overlap import Bag, Keys, left_after, repeated
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import MILLION
 from hammerrank.errors import Conflict
 from hammerrank.formats import Batch, Reading
 from hammerrank.option_names import option
@@ -96,7 +97,7 @@ def _stored(connection: Connection, question: Question, among: Collection[int]) 
     parts: dict[int, list[tuple[Keys, Ints]]] = defaultdict(list)
     columns = votes.read_columns(connection, question, Selection(), "ranking", "weight", "voter", "import_id")
     for rankings, weights, voters, import_ids in columns:
-        keys, counts = _keys_and_counts(vote_text.decode_many(rankings, weights), voters)
+        keys, counts = _keys_and_counts(vote_text.decode_many(rankings, weights, question.unit), voters)
         origins = np.array([int(one or CAST_HERE) for one in import_ids])
         for origin in set(origins.tolist()).intersection(among):
             parts[origin].append((keys[origins == origin], counts[origins == origin]))
@@ -109,7 +110,10 @@ def _keys_and_counts(batch: Votes, voters: Sequence[str | None] | None) -> tuple
     # A judge's id may differ from one file to the next.
     hashes = {voter: _hash(voter) for voter in set(voters or ()) if voter and not voter.startswith(_JUDGE)}
     who = np.array([hashes.get(voter or "", 0) for voter in voters or ()] or [0], np.uint64)
-    return scramble(fingerprints(batch)) ^ who, np.where(who > 0, 1, batch.weights)
+    whole, rest = np.divmod(batch.weights, batch.unit)
+    # A row with decimals is one vote, and its weight helps to tell it from the others.
+    decimal = np.where((rest > 0) & (who == 0), batch.weights * (MILLION // batch.unit), 0).astype(np.uint64)
+    return scramble(fingerprints(batch) + decimal) ^ who, np.where((who > 0) | (rest > 0), 1, whole)
 
 
 def _hash(voter: str) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
+from hammerrank.engine.weights import MILLION, Weight, amount
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch, Reading
 from hammerrank.service.access import tokens
@@ -75,7 +76,7 @@ class Staged(Spool[Batch]):
 
     def __init__(self, chunks: Iterable[Batch], file: IO[bytes], by_voter: bool) -> None:
         super().__init__(file)
-        self.rows = self.weight = 0
+        self.rows, self.unit, self._millionths = 0, 1, 0
         self.last_row_of: dict[str, int] = {}
         """Only with `by_voter`."""
         self.last_id: int | None = 0
@@ -86,9 +87,14 @@ class Staged(Spool[Batch]):
                     voter: row for row, voter in enumerate(chunk.voters or (), self.rows) if voter
                 }
             self.rows += len(chunk.votes)
-            self.weight += int(chunk.counted().votes.weights.sum())
+            self.unit = self.unit if chunk.votes.unit == 1 else MILLION
+            self._millionths += int(chunk.counted().votes.weights.sum()) * (MILLION // chunk.votes.unit)
             if self.last_id is not None:
                 ids = [self.last_id, *(details.get("id", 0) for details in chunk.details or [{}])]
                 are_usable = np.diff(ids).min() > 0 and ids[-1] <= self.rows + WIDEST_ID_GAP
                 self.last_id = ids[-1] if are_usable else None
             self.add(chunk)
+
+    @property
+    def weight(self) -> Weight:
+        return amount(self._millionths, MILLION)

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.methods import Method
 from hammerrank.engine.ranking import Ranking, rank
+from hammerrank.engine.weights import Weight, amounts
 from hammerrank.reports.explanation import explanation_report
 from hammerrank.reports.ranking import ranking_report
 from hammerrank.service.access.callers import Caller
@@ -31,9 +32,9 @@ class Standing:
 class PairsReport(TypedDict):
     unranked: str
     items: list[str]
-    wins: list[list[int]]
+    wins: list[list[Weight]]
     """`wins[a][b]` is the weight of the votes that put `items[a]` before `items[b]`."""
-    ties: list[list[int]]
+    ties: list[list[Weight]]
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,8 @@ class Results:
             report = {
                 "unranked": tally.question.unranked,
                 "items": [tally.items.names[item] for item in tally.items.by_name],
-                "wins": (row.tolist() for row in counts.wins),
-                "ties": (row.tolist() for row in counts.ties),
+                "wins": (amounts(row, counts.unit) for row in counts.wins),
+                "ties": (amounts(row, counts.unit) for row in counts.ties),
             }
             document = Document.about(tally.question, report)
             return Entry(tally.question, document, len(document.body))

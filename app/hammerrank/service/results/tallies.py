@@ -52,7 +52,7 @@ class Tallies:
             counts, rows = Counts.empty(len(known)), pairs.changed_since(connection, current)
             pair_rows.overwrite(counts, rows)
             checksum = pair_rows.checksum(rows)
-        counts.total = current.total_weight
+        counts.total, counts.unit = current.total_weight, current.unit
         tally = Tally(current, known, counts, checksum)
         self._cache.put(key_for(question, "tally"), Entry(current, tally, tally.size))
         return tally

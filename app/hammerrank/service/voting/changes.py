@@ -7,10 +7,11 @@ from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection
 
+from hammerrank.engine.weights import MILLION
 from hammerrank.errors import NotFound, Unavailable
 from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.voting.delta import Delta
-from hammerrank.store import changes, questions, topics
+from hammerrank.store import changes, pairs, questions, topics
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import new_stamp, now
@@ -27,7 +28,7 @@ class Change:
         self._context, self.id = context, new_stamp()
         self.question = question
         """As it was when the change began."""
-        self.delta = Delta()
+        self.delta = Delta(question.unit)
         self.marked: Counter[str] = Counter()
         """By old status."""
 
@@ -49,6 +50,13 @@ class Change:
         if now() - self.question.change_seen_at > SILENCE / 10:
             with self.transaction():
                 self.question = self.question._replace(change_seen_at=now())
+
+    def allow_decimals(self) -> None:
+        """Must come first. It changes no result, so it stands even if the change is not published."""
+        if self.question.unit == 1:
+            with self.transaction() as (connection, question):
+                pairs.allow_decimals(connection, question)
+            self.question, self.delta = self.question._replace(unit=MILLION), Delta(MILLION)
 
     def mark(self, selection: Selection, statuses: Mapping[str, str], **values: int) -> None:
         """Give each of these votes the status that its own maps to. Those cast from now on are left alone."""
@@ -95,7 +103,7 @@ def _begin(context: Context, change: Change) -> bool:
         question = topics.lock_again(connection, change.question)
         if question.pending_change is None:
             changes.keep_alive(connection, question, change.id)
-            change.question = question._replace(change_seen_at=now())
+            change.question, change.delta = question._replace(change_seen_at=now()), Delta(question.unit)
         return question.pending_change is None
 
 

@@ -1,6 +1,7 @@
 """What a change to votes does to their question's counts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,16 @@ from sqlalchemy import Connection
 from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import require_exact
 from hammerrank.store import pairs, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
 
 
 class Delta:
-    def __init__(self) -> None:
+    def __init__(self, unit: int) -> None:
+        self.unit = unit
+        """The question's, by the time that this is saved."""
         self.weight = self.held = 0
         self._parts: list[Ints] = []
 
@@ -26,8 +30,17 @@ class Delta:
         return self._parts[0]
 
     def add_votes(self, counted: Votes) -> None:
+        if counted.unit != self.unit:
+            counted = replace(counted, weights=counted.weights_in(self.unit), unit=self.unit)
         self.add_rows(pair_rows.rows_for(counted))
         self.weight += int(counted.weights.sum())
+
+    def add_delta(self, other: "Delta") -> None:
+        factor = self.unit // other.unit
+        require_exact(self.weight + other.weight * factor, self.unit)
+        self.add_rows(other.rows * np.array([1, 1, factor, factor, factor]))
+        self.weight += other.weight * factor
+        self.held += other.held
 
     def add_rows(self, rows: Ints) -> None:
         self._parts.append(rows)
@@ -41,7 +54,8 @@ class Delta:
         signs = [(after == "counted") - (before == "counted") for before, after in zip(old, new, strict=True)]
         self.held += new.count("held") - old.count("held")
         if any(signs):
-            self.add_votes(vote_text.decode_many(rankings, (np.array(weights, np.int64) * signs).tolist()))
+            signed = (np.array(weights, np.int64) * signs).tolist()
+            self.add_votes(vote_text.decode_many(rankings, signed, self.unit))
 
     def save(self, connection: Connection, question: Question, **changes: Any) -> None:
         """As the revision after the one that `question` was read at."""
@@ -57,7 +71,7 @@ class Delta:
 
 def count_out(connection: Connection, question: Question, selection: Selection) -> None:
     """Take a few votes out of the counts; the caller then marks or erases them."""
-    delta = Delta()
+    delta = Delta(question.unit)
     for rankings, weights, old in votes.read_columns(
         connection, question, selection, "ranking", "weight", "status"
     ):

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.engine.pair_rows import rows_for
+from hammerrank.engine.weights import require_exact
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.service.access import policy
 from hammerrank.service.runtime.context import Context
@@ -111,10 +112,10 @@ class _Ledger:
         if not self._cast:
             return
         connection, question = self._connection, self._question
-        delta, cast, replaced = Delta(), self._cast, self._replaced
+        delta, cast, replaced = Delta(question.unit), self._cast, self._replaced
         delta.move(
             [vote.ranking for vote in cast] + [vote.ranking for vote in replaced],
-            [vote.weight for vote in cast] + [vote.weight for vote in replaced],
+            [vote.weight * question.unit for vote in cast] + [vote.weight for vote in replaced],
             [""] * len(cast) + [vote.status for vote in replaced],
             [vote.status for vote in cast] + [""] * len(replaced),
         )
@@ -128,6 +129,9 @@ class _Ledger:
     def _check(self, submission: Submission, is_held: bool) -> list[str]:
         if self._replaces and submission.is_batch:
             _require_distinct_voters(submission)
+        if (unit := self._question.unit) > 1:
+            added = sum(vote.weight or 1 for vote in submission.votes)
+            require_exact(self._question.total_weight + added * unit, unit)
         resolver = Resolver(
             self._question, self._items, self._settings, submission.caller.is_trusted, is_held
         )
@@ -162,7 +166,9 @@ class _Ledger:
             earlier = self._earlier.get(voter, [])
             self._replaced += earlier
             replaces = next((vote.id for vote in reversed(earlier) if vote.status in STANDING), None)
-            self._earlier[voter] = [VoteState(vote_id, ranking, weight, status, address)]
+            self._earlier[voter] = [
+                VoteState(vote_id, ranking, weight * self._question.unit, status, address)
+            ]
         self._cast.append(
             StoredVote(
                 vote_id, ranking, weight, status, submission.source, self._cast_at, voter, address, replaces

@@ -6,6 +6,7 @@ from datetime import datetime
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
@@ -65,7 +66,7 @@ class Erasure(Request):
 class VoteReport(TypedDict):
     id: int
     ranking: NamedRanking
-    weight: int
+    weight: Weight
     status: Status
     source: str
     cast_at: datetime
@@ -88,7 +89,7 @@ def list_votes(context: Context, caller: Caller, slug: str, query: VoteQuery) ->
         found = votes.page(connection, question, selection, query.limit + 1, query.before)
         known = items.load(connection, question)
         return {
-            "votes": [_report(vote, known) for vote in found[: query.limit]],
+            "votes": [_report(vote, known, question.unit) for vote in found[: query.limit]],
             "matching": votes.count(connection, question, selection),
             "next": found[-2].id if len(found) > query.limit else None,
         }
@@ -160,11 +161,11 @@ def _require_one_person(voter: str, traces: list[Trace]) -> None:
         raise Conflict("voter_is_ambiguous", f"{message} Name a source or a question.")
 
 
-def _report(vote: StoredVote, known: Items) -> VoteReport:
+def _report(vote: StoredVote, known: Items, unit: int) -> VoteReport:
     return {
         "id": vote.id,
         "ranking": named(vote_text.decode(vote.ranking), known),
-        "weight": vote.weight,
+        "weight": amount(vote.weight, unit),
         "status": vote.status,
         "source": vote.source,
         "cast_at": as_time(vote.cast_at),

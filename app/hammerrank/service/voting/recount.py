@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from hammerrank.engine import pair_rows
+from hammerrank.engine.weights import Weight, amount
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.context import Context
@@ -19,7 +20,7 @@ from hammerrank.store.votes import COUNTED, Selection
 @dataclass(frozen=True)
 class Verification:
     slug: str
-    weight: int
+    weight: Weight
     """Of the raw votes that count."""
     faults: list[str]
 
@@ -37,13 +38,13 @@ def verify(
             missing, checksum_error = _missing(connection, question)
         faults = {
             f"{len(missing.rows):,} of its pair rows differ from the votes": len(missing.rows),
-            f"its total weight is stored as {question.total_weight:,}": missing.weight,
+            f"its total weight is stored as {question.weight:,}": missing.weight,
             f"its held votes are stored as {question.held_votes:,}": missing.held,
             "its checksum is wrong": checksum_error,
         }
         if repair and any(faults.values()):
             _repair(context, question)
-        weight = question.total_weight + missing.weight
+        weight = amount(question.total_weight + missing.weight, question.unit)
         yield Verification(question.slug, weight, [fault for fault, found in faults.items() if found])
 
 
@@ -51,7 +52,7 @@ def _missing(
     connection: Connection, question: Question, on_batch: Callable[[], None] = lambda: None
 ) -> tuple[Delta, int]:
     """What the stored counts lack, and what the stored checksum lacks."""
-    missing = Delta()
+    missing = Delta(question.unit)
     for batch, _ in votes.scan(connection, question, COUNTED):
         missing.add_votes(batch)
         on_batch()
