@@ -168,12 +168,23 @@ def create(
     settings: Settings,
     inherited: dict[str, Any] | None = None,
 ) -> int:
-    """`inherited` is for questions that are created together, which take nothing from each other."""
     if changes.topic:
         topic = topics.lock_topic(connection, changes.topic)
         require_same_names(topic, changes.names)
     else:
         topic = topics.by_id(connection, topics.create(connection, None, changes.names == "exact"))
+    return create_in(connection, topic, slug, changes, settings, inherited)
+
+
+def create_in(
+    connection: Connection,
+    topic: Topic,
+    slug: str | None,
+    changes: QuestionChanges,
+    settings: Settings,
+    inherited: dict[str, Any] | None,
+) -> int:
+    """`inherited` is for questions that are created together, which take nothing from each other."""
     item_changes.declare(connection, topic, changes.items or [], settings)
     own = changes.given()
     inherited = inherited_settings(connection, topic) if inherited is None else inherited

@@ -126,7 +126,7 @@ def _by_slug(
     entries = {}
     for entry in listed:
         if entry.title and not entry.slug and entry.title not in slug_of_title:
-            slug_of_title[entry.title] = _free_slug(connection, topic, entry.title)
+            slug_of_title[entry.title] = free_slug(connection, topic, entry.title)
         if not (slug := entry.slug or slug_of_title.get(entry.title or "")):
             raise InvalidInput("invalid_request", "Give each of the questions a title or a slug.")
         if slug in entries:
@@ -135,7 +135,7 @@ def _by_slug(
     return entries
 
 
-def _free_slug(connection: Connection, topic: str, title: str) -> str:
+def free_slug(connection: Connection, topic: str, title: str) -> str:
     """The digest tells apart titles that differ only in signs, other scripts or their ends."""
     words = "-".join(re.findall("[a-z0-9]+", f"{topic} {title}".lower()))
     first = f"{words[:60].rstrip('-')}-{tokens.digest(topic, title)[:6]}"

@@ -32,6 +32,7 @@ from hammerrank.service.runtime.pool import Pool
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
 from hammerrank.service.voting.delta import Delta
 from hammerrank.store import bulk, changes, imports, items, questions, topics, vote_text, votes
+from hammerrank.store.database import lock_catalogue
 from hammerrank.store.imports import Effects
 from hammerrank.store.items import DORMANT, Item
 from hammerrank.store.questions import Question
@@ -272,7 +273,10 @@ class _Import:
                 change.count(marked, REPLACED_BY_IMPORT)
 
     def _publish(self, change: Change, pending: _Pending) -> None:
-        with change.transaction(takes_slug=not self.target) as (connection, question):
+        with self.context.database.write() as connection:
+            if not self.target:
+                lock_catalogue(connection)
+            question = change.lock(connection)
             if not self.target and questions.find(connection, self.slug):
                 raise Conflict("slug_taken", f"{self.slug!r} was created meanwhile. Import the file again.")
             self._require_open(question)

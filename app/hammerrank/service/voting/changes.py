@@ -12,7 +12,6 @@ from hammerrank.errors import NotFound, Unavailable
 from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.voting.delta import Delta
 from hammerrank.store import changes, pairs, questions, topics
-from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import new_stamp, now
 from hammerrank.store.votes import Selection
@@ -33,17 +32,17 @@ class Change:
         """By old status."""
 
     @contextmanager
-    def transaction(self, *, takes_slug: bool = False) -> Iterator[tuple[Connection, Question]]:
+    def transaction(self) -> Iterator[tuple[Connection, Question]]:
         with self._context.database.write() as connection:
-            if takes_slug:
-                lock_catalogue(connection)
-            question = topics.lock_again(connection, self.question)
-            if question.pending_change != self.id or question.change_seen_at == changes.ABANDONED:
-                raise Unavailable(
-                    "change_abandoned", "The change stalled, and nothing was changed. Try again."
-                )
-            changes.keep_alive(connection, question, self.id)
-            yield connection, question
+            yield connection, self.lock(connection)
+
+    def lock(self, connection: Connection) -> Question:
+        """Starts this change's part in a transaction."""
+        question = topics.lock_again(connection, self.question)
+        if question.pending_change != self.id or question.change_seen_at == changes.ABANDONED:
+            raise Unavailable("change_abandoned", "The change stalled, and nothing was changed. Try again.")
+        changes.keep_alive(connection, question, self.id)
+        return question
 
     def keep_alive(self) -> None:
         """For long reads between transactions."""
