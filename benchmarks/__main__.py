@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import print_line
 
-COLUMNS = ["Work", "Through", "Input", "Time", "Peak MB", "Beside", "Its time", "Ratio", "Target", "Note"]
+COLUMNS = ["Work", "Through", "Input", "Time", "Peak MB", "Beside", "Its time", "Ours is", "Target", "Note"]
 
 
 def duration(seconds):
@@ -21,6 +21,10 @@ def rounded(number):
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
+def in_words(ratio):
+    return f"{rounded(ratio)} times as fast" if ratio >= 1 else f"{rounded(1 / ratio)} times as slow"
+
+
 def cells(row):
     ratio = row.peer_seconds / row.ours.seconds if row.peer_seconds else None
     return [
@@ -31,8 +35,8 @@ def cells(row):
         "" if row.ours.peak_mb is None else f"{row.ours.peak_mb:,.0f}",
         row.peer,
         duration(row.peer_seconds),
-        rounded(ratio) if ratio else "",
-        f"{rounded(row.target)} {'met' if ratio >= row.target else '**missed**'}" if row.target else "",
+        in_words(ratio) if ratio else "",
+        f"{in_words(row.target)}: {'met' if ratio >= row.target else '**missed**'}" if row.target else "",
         row.note,
     ]
 
@@ -43,7 +47,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(available)}")
     parser.add_argument("--seed", type=int, default=random.randrange(10_000), help="default: a fresh one")
     arguments = parser.parse_args()
-    print(f"Seed {arguments.seed}. Ratio is the other's time over ours: higher is better.\n")
+    print(f"Seed {arguments.seed}.\n")
     print_line(COLUMNS)
     print_line(["---"] * len(COLUMNS))
     for name in arguments.names or available:
