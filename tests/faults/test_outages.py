@@ -12,7 +12,7 @@ from tests.support.postgres import Postgres
 from tests.support.question import Question, ok, refused
 from tests.support.server import Server
 
-IMPATIENT = {"lock_seconds": 0.3, "queue_seconds": 2}
+SHORT_TIMEOUTS = {"lock_seconds": 0.3, "queue_seconds": 2}
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
@@ -44,7 +44,7 @@ def test_a_full_disk_under_temporary_files_refuses_an_import(tmp_path, monkeypat
 
 
 def test_a_held_lock_refuses_writes_however_many_wait_and_lets_reads_through(new_database):
-    with Server(new_database(), **IMPATIENT) as server:
+    with Server(new_database(), **SHORT_TIMEOUTS) as server:
         large = Journal(server, items=200, lengths=(200, 200))
         question = Question(server).create()
         question.cast("A>B")
@@ -68,7 +68,7 @@ def test_a_held_lock_refuses_writes_however_many_wait_and_lets_reads_through(new
 
 @pytest.fixture(scope="module")
 def on_postgres(postgres):
-    with Server(postgres.new_database(), **IMPATIENT) as server:
+    with Server(postgres.new_database(), **SHORT_TIMEOUTS) as server:
         yield server
 
 

@@ -5,8 +5,6 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
-import pytest
-
 from tests.faults.faulty import FaultyServer
 from tests.faults.load import AS_ADMIN, Line, wait_for
 from tests.faults.outages import held_lock
@@ -35,10 +33,11 @@ def queue_votes(question, count, stack):
     return lines
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_stopping_ends_streams_and_finishes_queued_votes(new_database, workers):
-    patient = {"lock_seconds": 60, "queue_seconds": 60}
-    with Server(new_database(), "--workers", workers, **patient) as server, ExitStack() as stack:
+def test_stopping_ends_streams_and_finishes_queued_votes(new_database):
+    url = new_database()
+    workers = 2 if url.startswith("sqlite") else 1  # the next test has them the other way round
+    long_timeouts = {"lock_seconds": 60, "queue_seconds": 60}
+    with Server(url, "--workers", workers, **long_timeouts) as server, ExitStack() as stack:
         question = Question(server).create()
         streams = [open_stream(question, stack) for _ in range(6)]
         assert server.metric("hammerrank_streams") == 6
