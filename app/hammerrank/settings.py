@@ -43,7 +43,7 @@ class Settings(BaseSettings):
     analysis_threads: PositiveInt = 1
     max_streams: PositiveInt = 4_000
     event_seconds: PositiveFloat = 1
-    cache_bytes: PositiveInt = 512_000_000
+    cache_bytes: PositiveInt = 200_000_000
     lock_seconds: PositiveFloat = 3
     queue_seconds: PositiveFloat = 10
 

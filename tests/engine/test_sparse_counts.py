@@ -86,19 +86,25 @@ def test_an_item_far_ahead_of_all_the_others_keeps_its_exact_rough_score(in_both
     assert sparse.ordering.scores == pytest.approx(dense.ordering.scores, rel=1e-12, abs=0)
 
 
-def test_both_forms_give_the_same_rows_even_when_votes_are_taken_out(in_both_forms, monkeypatch):
+def test_both_forms_give_the_same_rows_even_when_votes_are_taken_out(in_both_forms):
     votes = tied_and_weighted(30, 60, 0)
     batches = [votes, votes.take(np.arange(9)), replace(votes, weights=-votes.weights).take(np.arange(5, 40))]
     expected = pair_rows.rows_of(Counts.of(Votes.concatenate(batches), 30)).tolist()
     assert (
         list(in_both_forms(lambda: pair_rows.rows_for(Votes.concatenate(batches)).tolist())) == [expected] * 2
     )
-    for ids in (30, 10**6):
-        counter = pair_rows.RowCounter(ids)
-        for batch in batches:
-            counter.add(batch)
-        assert counter.rows().tolist() == expected
-        assert counter.total == Votes.concatenate(batches).weights.sum()
+
+
+def test_rows_overwrite_the_counts_and_carry_the_checksum_along():
+    votes, counts, checksum = tied_and_weighted(30, 60, 0), None, 0
+    for end in (0, 3, 4, 30, 60):
+        so_far = Counts.of(votes.take(np.arange(end)), 30)
+        rows = pair_rows.rows_of(so_far)
+        earlier = [] if counts is None else pair_rows.rows_of(counts).tolist()
+        changed = np.array([row for row in rows.tolist() if row not in earlier][::-1], int).reshape(-1, 5)
+        counts, change = pair_rows.overwritten(counts, changed, 30 + end, so_far.total)
+        checksum = (checksum + change) % pair_rows.CHECKSUM_MODULUS
+        assert (pair_rows.rows_of(counts).tolist(), checksum) == (rows.tolist(), pair_rows.checksum(rows))
 
 
 @pytest.mark.parametrize("density", [0, 0.01, 0.03, 0.5])

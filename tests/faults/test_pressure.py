@@ -46,7 +46,7 @@ def test_analyses_that_hold_every_vote_in_memory_have_a_limit_and_the_ranking_ha
     question = Question(faulty).create()
     question.cast_all(["A>B"] * 101)
     for view in ("confidence", "groups"):
-        assert "max_analysed_votes" in refused(
+        assert "up to 100 votes" in refused(
             faulty.admin.get(f"{question.path}/{view}"), 422, "too_many_votes"
         )
     assert question.order() == "A>B"
@@ -88,7 +88,7 @@ def test_endless_headers_are_cut_off(faulty):
 
 def test_a_job_that_gets_no_thread_in_time_is_refused_and_never_run():
     async def wait_behind_a_stuck_job():
-        pool, release, ran = Pool(1, 10, patience=0.05), threading.Event(), []
+        pool, release, ran = Pool(1, 10, timeout=0.05), threading.Event(), []
         stuck = asyncio.create_task(pool.run("one", release.wait))
         await asyncio.sleep(0)
         try:

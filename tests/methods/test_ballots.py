@@ -108,4 +108,4 @@ def test_on_a_long_list_ballots_keep_their_rules_and_still_favour_the_top_when_a
     assert len(BallotPlanner(counts, np.arange(601), Rules()).suggest(400, np.random.default_rng(0))) == 400
     seen = appearances(ballots(counts, Rules(), focus=focus))
     leaders = sum(seen[item] for item in np.argsort(-counts.win_rates())[:60])
-    assert (leaders > 600) == (focus == "top")
+    assert (leaders > 400) == (focus == "top")

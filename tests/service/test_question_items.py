@@ -23,7 +23,8 @@ def test_nothing_done_to_a_sibling_or_to_the_topic_changes_a_closed_result(serve
     election.change(closed=True)
 
     def result():
-        return [election.get(view, visitor) for view in VIEWS], election.export()
+        leaders = ok(visitor.get(f"{topic.path}/leaders"))["questions"][0]
+        return [election.get(view, visitor) for view in VIEWS], election.export(), leaders
 
     final = result()
     for change in (

@@ -12,14 +12,11 @@ from tests.support.question import Question, ok, refused
 from tests.support.server import Server
 
 SERVER_WHOSE_INTERVALS_NEVER_COME = """
-import asyncio, sys
+import sys, time
 from hammerrank.cli.main import main
 from hammerrank.service.results.analyses import Analyses
 
-async def confidence(self, question, caller):
-    await asyncio.Future() if question.slug == "slow" else 1 / 0
-
-Analyses.confidence_of = confidence
+Analyses._ballots = lambda self, question: time.sleep(300) if question.slug == "slow" else 1 / 0
 sys.exit(main())
 """
 

@@ -41,6 +41,11 @@ class BallotPlanner:
             if established.sum() > 1:
                 self._values = PairValues(counts, rules)
 
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes."""
+        return 100 * len(self._ids) + (self._values.size if self._values else 0)
+
     def suggest(
         self,
         size: int,

@@ -6,11 +6,10 @@ A row with `a == b` holds that item's appearances in `wins`.
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
-from hammerrank.engine.counts import Counts, PairCounts
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.sparse_counts import SparseCounts, count_votes, pair_keys, pairs_of, sum_by_key
 from hammerrank.engine.votes import Votes
 
-MOST_IDS_IN_MATRICES = 2_000
 CHECKSUM_MODULUS = 1 << 62
 _MULTIPLIERS = np.array([0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x369DEA0F31A53F85])
 
@@ -26,10 +25,7 @@ def rows_of(counts: PairCounts) -> Ints:
     held.flat[:: len(counts) + 1] = counts.appearances
     a, b = held.nonzero()
     upper = a <= b
-    return rows_at(counts, a[upper], b[upper])
-
-
-def rows_at(counts: PairCounts, a: Ints, b: Ints) -> Ints:
+    a, b = a[upper], b[upper]
     wins = np.where(a == b, counts.appearances[a], counts.wins[a, b])
     return np.array([a, b, wins, counts.wins[b, a], counts.ties[a, b]]).T
 
@@ -44,40 +40,38 @@ def rows_for(votes: Votes) -> Ints:
     return rows
 
 
-class RowCounter:
-    """Adds up the rows of many batches of votes on item ids below `size`, which may be very many."""
-
-    def __init__(self, size: int) -> None:
-        self.total = 0
-        self._matrices = Counts.empty(size) if size <= MOST_IDS_IN_MATRICES else None
-        self._parts = [np.zeros((0, 5), np.int64)]
-
-    def add(self, votes: Votes) -> None:
-        self.total += int(votes.weights.sum())
-        if self._matrices is not None:
-            self._matrices.add(votes)
-            return
-        self._parts.append(rows_for(votes))
-        if sum(map(len, self._parts[1:])) > len(self._parts[0]):
-            self._parts = [self.rows()]
-
-    def rows(self) -> Ints:
-        if self._matrices is not None:
-            return rows_of(self._matrices)
-        rows = np.concatenate(self._parts)
-        return _as_rows(*sum_by_key(pair_keys(rows[:, 0], rows[:, 1]), rows[:, 2:].T))
-
-
 def _as_rows(keys: Ints, columns: Ints) -> Ints:
     return np.vstack([*pairs_of(keys), columns]).T
 
 
-def overwrite(counts: Counts, rows: Ints) -> None:
-    own = rows[:, 0] == rows[:, 1]
-    counts.appearances[rows[own, 0]] = rows[own, 2]
-    a, b, wins, losses, ties = rows[~own].T
-    counts.wins[a, b], counts.wins[b, a] = wins, losses
-    counts.ties[a, b] = counts.ties[b, a] = ties
+def overwritten(
+    counts: SparseCounts | None, rows: Ints, size: int, total: int, unit: int = 1
+) -> tuple[SparseCounts, int]:
+    """New counts, of `size` items, with these rows in place of the old; and the change in their checksum."""
+    is_own = rows[:, 0] == rows[:, 1]
+    own, pairs = rows[is_own], rows[~is_own]
+    keys = pair_keys(pairs[:, 0], pairs[:, 1])
+    order = keys.argsort(kind="stable")
+    keys, columns = keys[order], pairs[:, 2:].T.take(order, axis=1)
+    appearances, change = np.zeros(size, np.int64), checksum(rows)
+    if counts is not None:
+        appearances[: len(counts)] = counts.appearances
+        earlier = np.vstack([_as_rows(keys, counts.columns_at(keys)), own * [1, 1, 0, 0, 0]])
+        earlier[len(keys) :, 2] = appearances[own[:, 0]]
+        change -= checksum(earlier)
+        keys, columns = _merged(counts.keys, counts.columns, keys, columns)
+    appearances[own[:, 0]] = own[:, 2]
+    return SparseCounts.from_columns(keys, columns, appearances, total, unit), change
+
+
+def _merged(keys: Ints, columns: Ints, new_keys: Ints, new_columns: Ints) -> tuple[Ints, Ints]:
+    at = keys.searchsorted(new_keys)
+    is_new = at == keys.searchsorted(new_keys, side="right")
+    columns[:, at[~is_new]] = new_columns[:, ~is_new]
+    if not is_new.any():
+        return keys, columns
+    at = at[is_new]
+    return np.insert(keys, at, new_keys[is_new]), np.insert(columns, at, new_columns[:, is_new], axis=1)
 
 
 def checksum(rows: Ints) -> int:
@@ -90,12 +84,7 @@ def checksum(rows: Ints) -> int:
 def summed(parts: list[Ints]) -> Ints:
     """One row for each pair, without those that come to zero."""
     rows = np.concatenate([np.zeros((0, 5), np.int64), *parts])
-    keys = rows[:, 0] << 32 | rows[:, 1]
-    order = keys.argsort(kind="stable")  # quick, as each part is sorted already
-    rows, starts = rows[order], np.flatnonzero(np.diff(keys[order], prepend=-1))
-    total: Ints = rows[starts]
-    total[:, 2:] = np.add.reduceat(rows[:, 2:], starts)
-    return total.compress(total[:, 2:].any(axis=1), axis=0)
+    return _as_rows(*sum_by_key(pair_keys(rows[:, 0], rows[:, 1]), rows[:, 2:].T))
 
 
 def negated(rows: Ints) -> Ints:

@@ -47,9 +47,14 @@ class PairValues:
             top_chances[apply_method(counts, stand_in).order[:CONTENDERS]] = 0.5
         self._emphasis = (top_chances + OUTSIDER_CHANCE) ** TOP_EMPHASIS
 
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes, with a matrix of values for each focus if the list is short."""
+        return 3 * self._counts.wins.nbytes + (0 if self._covariance is None else 3 * self._covariance.nbytes)
+
     def of_items(self, focus: Focus) -> Floats:
         """Roughly, how much each item's pairs are worth in all."""
-        return self._spreads if focus == "all" else self._emphasis**4
+        return self._spreads if focus == "all" else self._emphasis
 
     def among(self, items: Ints, focus: Focus) -> Floats:
         """A matrix for these items. All values are positive."""

@@ -12,11 +12,8 @@ FEWEST_SHARED_ITEMS = 3
 
 
 def positions_of(ranks: Ints) -> Floats:
-    """From each item's rank, 0 for none. Tied items take their mean position."""
-    ranked = np.count_nonzero(ranks)
-    if ranked < 2:
-        return np.full(len(ranks), np.nan)
-    return np.where(ranks > 0, mean_positions(ranks) / (ranked - 1), np.nan)
+    """From the ranks of the ranked items. Tied items take their mean position."""
+    return mean_positions(ranks) / (len(ranks) - 1) if len(ranks) > 1 else np.full(len(ranks), np.nan)
 
 
 def likeness_to(item: int, positions: Floats) -> Floats:

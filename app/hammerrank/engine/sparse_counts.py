@@ -132,7 +132,7 @@ def pairs_of(keys: Ints) -> tuple[Ints, Ints]:
 
 def sum_by_key(keys: Ints, columns: Ints) -> tuple[Ints, Ints]:
     """The distinct keys in order, each with the sum of its columns. Those that sum to zeros are dropped."""
-    order = np.argsort(keys)
+    order = keys.argsort(kind="stable")  # quick where they come in sorted runs, as they often do
     keys = keys[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     sums = np.add.reduceat(columns.take(order, axis=1), starts, axis=1)

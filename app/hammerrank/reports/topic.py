@@ -1,14 +1,15 @@
 """Views across a topic's questions: an item's profile, a face-off, a scatter plot, related questions."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Floats, Ints
-from hammerrank.engine.counts import Counts
 from hammerrank.engine.profiles import correlation, likeness_to, positions_of
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.weights import Weight
@@ -88,46 +89,62 @@ class Related(TypedDict):
     opposed: list[Relation]
 
 
+Record = tuple[Weight, Weight, Weight]
+"""One item's wins, losses and ties against another."""
+
+
 @dataclass(frozen=True, eq=False)
-class Answered:
-    """One question's result."""
+class Order:
+    """All that these views need of a ranking. Every sequence is best first."""
 
-    heading: Heading
-    ranking: Ranking
-    counts: Counts
-    size: int
-    """The topic's number of item ids, which a write-in may have raised since `counts` was read."""
+    ids: Ints
+    names: list[str]
+    ranks: Ints
+    votes: Weight
 
-    @cached_property
-    def ranks(self) -> Ints:
-        return self.ranking.rank_by_id(max(self.size, len(self.counts)))[: self.size]
+    @classmethod
+    def of(cls, ranking: Ranking, names: Sequence[str]) -> Self:
+        ids = ranking.order
+        return cls(ids, [names[item] for item in ids.tolist()], ranking.ordering.ranks, ranking.counts.weight)
 
     @cached_property
     def positions(self) -> Floats:
         return positions_of(self.ranks)
 
+    def rank_of(self, item: int) -> int | None:
+        return int(self.ranks[self.ids == item].sum()) or None
 
-def leaders(answered: Answered, names: Sequence[str]) -> Leaders:
-    top = [names[item] for item in answered.ranking.order[:3].tolist() if item < len(names)]
-    return {**answered.heading, "votes": answered.counts.weight, "top": top}
+    def positions_at(self, ids: Ints) -> Floats:
+        positions = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, np.nan)
+        positions[self.ids] = self.positions
+        return positions[ids]
 
 
-def item_profile(questions: Sequence[Answered], names: Sequence[str], item: int) -> ItemProfile:
+class Answered(NamedTuple):
+    """One question's result."""
+
+    heading: Heading
+    order: Order
+
+
+def leaders(answered: Answered) -> Leaders:
+    return {**answered.heading, "votes": answered.order.votes, "top": answered.order.names[:3]}
+
+
+def item_profile(questions: Sequence[Answered], names: Sequence[str], shown: Ints, item: int) -> ItemProfile:
+    """`item`, and those that it is compared with, are among the `shown` ids."""
+    positions = np.array([one.order.positions_at(shown) for one in questions]).reshape(-1, len(shown))
+    column = int(np.argmax(shown == item))
     placings: list[Placing] = [
-        {
-            **one.heading,
-            "rank": int(one.ranks[item]),
-            "of": len(one.ranking.ranked),
-            "position": round(position, 4),
-        }
-        for one in questions
-        if not np.isnan(position := float(one.positions[item]))
+        {**one.heading, "rank": rank, "of": len(one.order.ids), "position": round(position, 4)}
+        for one, position in zip(questions, positions[:, column].tolist(), strict=True)
+        if not math.isnan(position) and (rank := one.order.rank_of(item))
     ]
     placings.sort(key=lambda placing: placing["position"])
-    likeness = likeness_to(item, np.array([one.positions for one in questions]).reshape(-1, len(names)))
     others: list[Likeness] = [
-        {"id": other, "item": names[other], "likeness": round(float(likeness[other]), 4)}
-        for other in np.flatnonzero(~np.isnan(likeness)).tolist()
+        {"id": other, "item": names[other], "likeness": round(likeness, 4)}
+        for other, likeness in zip(shown.tolist(), likeness_to(column, positions).tolist(), strict=True)
+        if not math.isnan(likeness)
     ]
     others.sort(key=lambda other: (-other["likeness"], other["item"]))
     half = (len(others) + 1) // 2
@@ -142,19 +159,22 @@ def item_profile(questions: Sequence[Answered], names: Sequence[str], item: int)
     }
 
 
-def face_off(questions: Sequence[Answered], names: Sequence[str], a: int, b: int) -> FaceOff:
+def face_off(
+    questions: Sequence[Answered], records: Mapping[str, Record], names: Sequence[str], a: int, b: int
+) -> FaceOff:
+    """`records` go by slug. A question that has none is left out."""
     bouts: list[Bout] = []
     for one in questions:
-        if max(a, b) < len(one.counts):
-            a_wins, b_wins, ties = one.counts.head_to_head(a, b, one.ranking.rules.unranked)
+        if record := records.get(one.heading["question"]):
+            a_wins, b_wins, ties = record
             bouts.append(
                 {
                     **one.heading,
                     "a_wins": a_wins,
                     "b_wins": b_wins,
                     "ties": ties,
-                    "a_rank": int(one.ranks[a]) or None,
-                    "b_rank": int(one.ranks[b]) or None,
+                    "a_rank": one.order.rank_of(a),
+                    "b_rank": one.order.rank_of(b),
                 }
             )
     # The added one keeps a single vote from outweighing a large majority.
@@ -166,14 +186,15 @@ def face_off(questions: Sequence[Answered], names: Sequence[str], a: int, b: int
     return {"a": names[a], "b": names[b], "questions": bouts}
 
 
-def scatter(x: Answered, y: Answered, names: Sequence[str]) -> Scatter:
+def scatter(x: Answered, y: Answered) -> Scatter:
+    shared = (found.tolist() for found in np.intersect1d(x.order.ids, y.order.ids, return_indices=True))
     return {
         "x": x.heading,
         "y": y.heading,
-        "correlation": correlation(x.positions, y.positions),
+        "correlation": _correlation(x, y),
         "points": [
-            {"id": item, "item": names[item], "x": int(x.ranks[item]), "y": int(y.ranks[item])}
-            for item in np.flatnonzero(x.ranks * y.ranks).tolist()
+            {"id": item, "item": x.order.names[i], "x": int(x.order.ranks[i]), "y": int(y.order.ranks[j])}
+            for item, i, j in zip(*shared, strict=True)
         ],
     }
 
@@ -182,10 +203,14 @@ def related(own: Answered, others: Sequence[Answered]) -> Related:
     relations: list[Relation] = [
         {**other.heading, "correlation": value}
         for other in others
-        if (value := correlation(own.positions, other.positions)) is not None
+        if (value := _correlation(own, other)) is not None
     ]
     relations.sort(key=lambda relation: -relation["correlation"])
     return {
         "alike": [relation for relation in relations if relation["correlation"] > 0][:SHORTLIST],
         "opposed": [relation for relation in reversed(relations) if relation["correlation"] < 0][:SHORTLIST],
     }
+
+
+def _correlation(first: Answered, second: Answered) -> float | None:
+    return correlation(first.order.positions, second.order.positions_at(first.order.ids))

@@ -25,6 +25,7 @@ from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.lookups import Lookups
 from hammerrank.service.runtime.pool import Pool
+from hammerrank.service.runtime.scheduler import Scheduler
 from hammerrank.service.sweep import sweep
 from hammerrank.service.voting.write_queue import Voting
 
@@ -34,6 +35,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 SWEEP_SECONDS = 600
+RANKING_THREADS = 2
 QUEUED_JOBS = 4_000
 QUEUED_IMPORTS = 16
 
@@ -44,8 +46,8 @@ class Service:
         self.context, self.settings = context, settings
         # Apart, so that a queue of one kind of work holds up no other.
         self._pool = Pool(8, QUEUED_JOBS, settings.queue_seconds)
-        self._quick_pool = Pool(4, QUEUED_JOBS, settings.queue_seconds)
-        self._costly_pool = Pool(settings.analysis_threads, settings.max_queued_analyses)
+        self._quick = Scheduler(RANKING_THREADS, QUEUED_JOBS, settings.queue_seconds)
+        self._costly = Scheduler(settings.analysis_threads, settings.max_queued_analyses)
         self._import_pool = Pool(2, QUEUED_IMPORTS)
 
         self._lookups = Lookups(database, settings.queue_seconds)
@@ -54,10 +56,10 @@ class Service:
         self.identity = Identity(context, self._lookups, throttle)
         self.voting = Voting(context, throttle, self._pool)
         self.uploads = Uploads(context, self._import_pool)
-        self.results = Results(settings, tallies, views, self._quick_pool, self._costly_pool)
-        self.analyses = Analyses(database, tallies, views, self._costly_pool, settings.max_analysed_votes)
-        self.suggestions = Suggestions(context, tallies, views, self._quick_pool)
-        self.topic_results = TopicResults(context, self.results)
+        self.results = Results(settings, tallies, views, cache, self._quick, self._costly)
+        self.analyses = Analyses(database, tallies, views, self._costly, settings.max_analysed_votes)
+        self.suggestions = Suggestions(context, tallies, views, self._quick, self._pool)
+        self.topic_results = TopicResults(context, self.results, self._pool)
         self.events = Events(settings, self.results)
         self.fragments = Fragments(views, self.results, self.analyses)
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
@@ -88,7 +90,7 @@ class Service:
         self._sweeper.cancel()
         self.voting.close()
         self._lookups.close()
-        for pool in (self._pool, self._quick_pool, self._costly_pool, self._import_pool):
+        for pool in (self._pool, self._quick, self._costly, self._import_pool):
             pool.close()
         self.context.database.close()
 

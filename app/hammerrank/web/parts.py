@@ -11,13 +11,15 @@ from hammerrank.http.call import Call
 from hammerrank.reports.groups import GroupsReport
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import questions
-from hammerrank.service.results.fragments import REFRESH_SECONDS, Standings
+from hammerrank.service.results.fragments import Standings
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.rendering import as_public, html, page, page_router, render
 
 Extent = Literal["board", "top", "whole"]
 
 ROWS: dict[Extent, int | None] = {"board": 12, "top": 60, "whole": None}
+REFRESH_SECONDS = 0.5
+"""How long a refresh waits for new intervals before it shows the earlier ones."""
 
 router = page_router()
 

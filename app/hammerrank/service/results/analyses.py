@@ -6,9 +6,13 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Ints
+from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.confidence import MOST_DRAWS
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.methods import METHODS, Method
 from hammerrank.engine.ranking import rank
+from hammerrank.engine.resampling import CELLS_AT_ONCE
+from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import LimitExceeded
 from hammerrank.reports.confidence import confidence_report
@@ -18,7 +22,7 @@ from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.tallies import Tallies, Tally
 from hammerrank.service.results.views import View, Views
-from hammerrank.service.runtime.pool import Pool
+from hammerrank.service.runtime.scheduler import Scheduler, reserve
 from hammerrank.store import votes as vote_rows
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
@@ -26,6 +30,8 @@ from hammerrank.store.votes import COUNTED
 
 SMALLEST_PUBLIC_GROUP = 10
 BYTES_PER_VOTER = 150
+FEW_VOTERS = 1_000
+WORKING_BYTES_PER_VOTE = 600
 
 
 class KendallReport(TypedDict):
@@ -74,15 +80,17 @@ class Analyses:
     database: Database
     tallies: Tallies
     views: Views
-    pool: Pool
+    scheduler: Scheduler
     most_votes: int
 
     async def confidence(self, caller: Caller, slug: str, method: Method | None = None) -> Document:
-        return await self.confidence_of(await self.views.question(caller, slug), caller, method)
+        document, stale = await self.confidence_of(await self.views.question(caller, slug), caller, method)
+        return document.marked_stale if stale else document
 
     async def confidence_of(
-        self, question: Question, caller: Caller, method: Method | None = None
-    ) -> Document:
+        self, question: Question, caller: Caller, method: Method | None = None, timeout: float | None = None
+    ) -> tuple[Document, bool]:
+        """As `Views.recent` gives it."""
         chosen = method or question.method
 
         def compute() -> Entry[Document]:
@@ -94,15 +102,18 @@ class Analyses:
             document = Document.about(current, {**report, "stale": False})
             return Entry(current, document, 2 * len(document.body))
 
-        document, stale = await self.views.recent(
-            question, caller, View("confidence", chosen, compute, self.pool)
-        )
-        return document.marked_stale if stale else document
+        view = View("confidence", chosen, compute, self.scheduler)
+        return await self.views.recent(question, caller, view, timeout)
 
     async def groups(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> Document:
-        groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)
-        document = groups.whole if caller.is_admin else groups.public
+        document, stale = await self.groups_of(await self.views.question(caller, slug), caller, method, k)
         return document.marked_stale if stale else document
+
+    async def groups_of(
+        self, question: Question, caller: Caller, method: GroupMethod, k: int | None
+    ) -> tuple[Document, bool]:
+        groups, stale = await self._groups(question, caller, method, k)
+        return groups.whole if caller.is_admin else groups.public, stale
 
     async def own_group(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> OwnGroup:
         groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)
@@ -136,7 +147,9 @@ class Analyses:
                 current, (current.revision, scores), sum(score.ranks.nbytes for score in scores.values())
             )
 
-        revision, scores = await self.views.fresh(question, caller, View("kendall", None, compute, self.pool))
+        revision, scores = await self.views.fresh(
+            question, caller, View("kendall", None, compute, self.scheduler)
+        )
         chosen = method or question.method
         return {
             "question": question.slug,
@@ -164,23 +177,29 @@ class Analyses:
                 public_numbers={group["number"] for group in public["groups"]},
                 group_of=_usual_groups(ballots, analysis.labels, analysis.k),
             )
-            return Entry(current, groups, 4 * len(groups.whole.body) + BYTES_PER_VOTER * len(groups.group_of))
+            size = 4 * len(groups.whole.body) + BYTES_PER_VOTER * len(groups.group_of)
+            return Entry(current, groups, size, is_bulky=len(groups.group_of) > FEW_VOTERS)
 
-        return await self.views.recent(question, caller, View("groups", (method, k), compute, self.pool))
+        return await self.views.recent(question, caller, View("groups", (method, k), compute, self.scheduler))
 
     def _ballots(self, question: Question) -> _Ballots:
         # They are all held in memory, and any visitor can ask. Neither number is less than their count.
-        if min(question.total_weight, question.last_vote_id) > self.most_votes:
-            message = f"Confidence and groups take at most max_analysed_votes, {self.most_votes:,}."
+        if (count := min(question.total_weight, question.last_vote_id)) > self.most_votes:
+            message = f"Confidence and groups are worked out for up to {self.most_votes:,} votes."
             raise LimitExceeded("too_many_votes", message)
-        numbers, batches, voters = {"": -1}, [], [np.empty(0, np.int64)]
+        numbers, batches, voters = VoterNumbers[str](), [], [np.empty(0, np.int64)]
         with self.database.read() as connection:
             tally = self.tallies.read(connection, question)
+            reserve(tally.working_bytes + WORKING_BYTES_PER_VOTE * count + _bytes_of_draws(tally))
             for batch, names in vote_rows.scan(connection, tally.question, COUNTED):
+                checkpoint()
                 batches.append(batch)
-                voters.append(np.array([numbers.setdefault(name, len(numbers) - 1) for name in names]))
-        del numbers[""]
-        return _Ballots(tally, Votes.concatenate(batches), np.concatenate(voters), numbers)
+                voters.append(numbers.of(names))
+        return _Ballots(tally, Votes.concatenate(batches), np.concatenate(voters), numbers.numbers)
+
+
+def _bytes_of_draws(tally: Tally) -> int:
+    return 16 * min(2 * len(tally.counts.keys) * MOST_DRAWS, CELLS_AT_ONCE)
 
 
 def _usual_groups(ballots: _Ballots, labels: Ints, k: int) -> dict[str, int]:

@@ -20,6 +20,8 @@ class Entry(Generic[T]):
     value: T
     size: int
     """Roughly, in bytes."""
+    is_bulky: bool = False
+    """Whether it grows with the pairs or the voters, and not just with the items."""
 
 
 def key_for(question: Question, *view: Hashable) -> Hashable:
@@ -28,19 +30,32 @@ def key_for(question: Question, *view: Hashable) -> Hashable:
 
 
 class Cache:
+    """Small entries have a quarter of it to themselves, so that a run of bulky ones cannot push them out."""
+
     def __init__(self, max_bytes: int) -> None:
-        self._entries: LRUCache[Hashable, Entry[Any]] = LRUCache(
-            max_bytes, lambda entry: entry.size + BYTES_PER_ENTRY
-        )
+        self._small: LRUCache[Hashable, Entry[Any]] = LRUCache(max_bytes // 4, _size_of)
+        self._bulky: LRUCache[Hashable, Entry[Any]] = LRUCache(max_bytes - max_bytes // 4, _size_of)
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Entry[Any] | None:
         with self._lock:
-            return self._entries.get(key)
+            return self._small.get(key) or self._bulky.get(key)
 
     def put(self, key: Hashable, entry: Entry[Any]) -> None:
+        entries = self._bulky if entry.is_bulky else self._small
         with self._lock:
-            if entry.size + BYTES_PER_ENTRY <= self._entries.maxsize:
-                self._entries[key] = entry
-            else:  # or the earlier one would be served, as stale, for ever
-                self._entries.pop(key, None)
+            self._discard(key)  # even if this one does not fit, or the earlier would be served for ever
+            if _size_of(entry) <= entries.maxsize:
+                entries[key] = entry
+
+    def discard(self, key: Hashable) -> None:
+        with self._lock:
+            self._discard(key)
+
+    def _discard(self, key: Hashable) -> None:
+        self._small.pop(key, None)
+        self._bulky.pop(key, None)
+
+
+def _size_of(entry: Entry[Any]) -> int:
+    return entry.size + BYTES_PER_ENTRY

@@ -1,10 +1,9 @@
 """Parts of the results page, drawn once for each revision however many watch. The page supplies `draw`."""
 
-import asyncio
 import logging
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hammerrank.charts.heat_map import HeatMap, heat_map, window_start
 from hammerrank.errors import HammerrankError
@@ -16,13 +15,10 @@ from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.rankings import Results
-from hammerrank.service.results.views import STALE_AFTER_SECONDS, View, Views
+from hammerrank.service.results.views import View, Views
 from hammerrank.store.questions import Question
 
 log = logging.getLogger("hammerrank")
-
-REFRESH_SECONDS = STALE_AFTER_SECONDS + 0.1
-"""Long enough to be given the earlier intervals while the new ones are being computed."""
 
 
 class Standings(NamedTuple):
@@ -45,24 +41,25 @@ class Fragments:
         """`variant` names the way of drawing. The intervals are left out if they take over `timeout`."""
         question = await self.views.question(caller, slug)
         standing, is_stale = await self.results.standing(question, caller)
-        document = await self._confidence_within(timeout, question, caller)
-        confidence: Any = document.read() if document else {"ranking": [], "stale": True}
+        confidence, has_stale_intervals = await self._confidence_within(timeout, question, caller)
 
         def drawn() -> str:
-            intervals = {row["item"]: row["rank_interval"] for row in confidence["ranking"]}
-            report, ids = standing.document.read(), standing.tally.items.ids
+            rows = confidence.read()["ranking"] if confidence else []
+            intervals = {row["item"]: row["rank_interval"] for row in rows}
+            is_pending = is_stale or has_stale_intervals
             return draw(
-                Standings(summary(question, caller), report, ids, intervals, is_stale or confidence["stale"])
+                Standings(
+                    summary(question, caller), standing.document.read(), standing.ids, intervals, is_pending
+                )
             )
 
-        return await self._once(
-            question, caller, "standings", (variant, is_stale, document and confidence["stale"]), drawn
-        )
+        sources = variant, is_stale, confidence is None, has_stale_intervals
+        return await self._once(question, caller, "standings", sources, drawn)
 
     async def pairs(self, caller: Caller, slug: str, start: int, draw: Callable[[HeatMap, bool], str]) -> str:
         question = await self.views.question(caller, slug)
-        standing, is_stale = await self.results.standing(question, caller)
-        ranking, tally = standing.ranking, standing.tally
+        workings, is_stale = await self.results.workings(question, caller)
+        ranking, tally = workings.ranking, workings.tally
         start = window_start(start, len(ranking.order))
 
         def drawn() -> str:
@@ -72,21 +69,25 @@ class Fragments:
 
     async def groups(self, caller: Caller, slug: str, draw: Callable[[GroupsReport], str]) -> str:
         question = await self.views.question(caller, slug)
-        document = await self.analyses.groups(caller, slug, "mixture", None)
-        report = document.read()
-        variant = caller.is_admin, report["stale"]  # the admin is shown small groups too
-        return await self._once(question, caller, "groups", variant, lambda: draw(report))
+        document, is_stale = await self.analyses.groups_of(question, caller, "mixture", None)
+        variant = caller.is_admin, is_stale  # the admin is shown small groups too
 
-    async def _confidence_within(self, seconds: float, question: Question, caller: Caller) -> Document | None:
+        def drawn() -> str:
+            return draw(document.read() | {"stale": is_stale})
+
+        return await self._once(question, caller, "groups", variant, drawn)
+
+    async def _confidence_within(
+        self, seconds: float, question: Question, caller: Caller
+    ) -> tuple[Document | None, bool]:
         """None if it is slow or fails. The computation goes on, so a later request finds it done."""
         try:
-            async with asyncio.timeout(seconds):
-                return await self.analyses.confidence_of(question, caller)
+            return await self.analyses.confidence_of(question, caller, timeout=seconds)
         except (TimeoutError, HammerrankError):
-            return None
+            pass
         except Exception:  # a fault in the intervals is no reason to withhold the ranking
             log.exception("The intervals of a ranking could not be computed.")
-            return None
+        return None, True
 
     async def _once(
         self, question: Question, caller: Caller, part: str, variant: Hashable, draw: Callable[[], str]
@@ -95,5 +96,5 @@ class Fragments:
             drawn = draw()
             return Entry(question, drawn, 2 * len(drawn))
 
-        view = View(f"page-{part}", variant, compute, self.results.quick_pool)
+        view = View(f"page-{part}", variant, compute, self.results.quick)
         return await self.views.fresh(question, caller, view)

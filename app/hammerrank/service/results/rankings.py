@@ -1,32 +1,54 @@
 """What follows from the counts alone: the ranking, the pairs, and why one item is above another."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from typing_extensions import TypedDict
 
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.counts import Counts
 from hammerrank.engine.methods import Method
-from hammerrank.engine.ranking import Ranking, rank
+from hammerrank.engine.ranking import Ranking, counts_seen, rank
 from hammerrank.engine.weights import Weight, amounts
 from hammerrank.reports.explanation import explanation_report
 from hammerrank.reports.ranking import ranking_report
+from hammerrank.reports.topic import Order
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import shown_id
-from hammerrank.service.results.cache import Entry
+from hammerrank.service.results.cache import Cache, Entry, key_for
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.tallies import Tallies, Tally
 from hammerrank.service.results.views import View, Views
-from hammerrank.service.runtime.pool import Pool
+from hammerrank.service.runtime.scheduler import Scheduler, reserve
 from hammerrank.settings import Settings
 from hammerrank.store.questions import Question
+
+T = TypeVar("T")
+
+BYTES_PER_SHOWN_ITEM = 150
+BYTES_PER_PAIRS_CELL = 40
 
 
 @dataclass(frozen=True)
 class Standing:
-    """A ranking, with what it was made from."""
+    """A ranking without the counts behind it, so it is small."""
+
+    document: Document
+    order: Order
+    ids: Mapping[str, int]
+    """Of the shown items, by name."""
+
+
+@dataclass(frozen=True)
+class Workings:
+    """A ranking with what it was made from."""
 
     tally: Tally
+    standing: Standing
     ranking: Ranking
-    document: Document
+    """Without its own copy of the counts, which is large, and quickly made again."""
 
 
 class PairsReport(TypedDict):
@@ -42,8 +64,9 @@ class Results:
     settings: Settings
     tallies: Tallies
     views: Views
-    quick_pool: Pool
-    costly_pool: Pool
+    cache: Cache
+    quick: Scheduler
+    costly: Scheduler
 
     async def standing(
         self, question: Question, caller: Caller, method: Method | None = None
@@ -52,25 +75,20 @@ class Results:
         chosen = method or question.method
 
         def compute() -> Entry[Standing]:
-            tally = self.tallies.as_new_as(question)
-            ranking = rank(tally.counts, tally.items.by_name, tally.question.rules(chosen))
-            report = {
-                **ranking_report(ranking, tally.counts, tally.items.names),
-                "held": tally.question.held_votes,
-            }
-            document = Document.about(
-                tally.question, {**report, "stale": False} if chosen == "kemeny" else report
-            )
-            return Entry(
-                tally.question, Standing(tally, ranking, document), 2 * tally.size + len(document.body)
-            )
+            workings = self._workings(question, chosen)
+            standing = workings.value.standing
+            size = 2 * len(standing.document.body) + BYTES_PER_SHOWN_ITEM * len(standing.ids)
+            return Entry(workings.question, standing, size)
 
-        # The ranking that the admin chose never waits behind analyses that visitors chose.
-        pool = self.quick_pool if chosen == question.method and chosen != "kemeny" else self.costly_pool
-        view = View("ranking", chosen, compute, pool)
-        if chosen == "kemeny":
-            return await self.views.recent(question, caller, view)
-        return await self.views.fresh(question, caller, view), False
+        return await self._view(question, caller, "ranking", chosen, compute)
+
+    async def workings(
+        self, question: Question, caller: Caller, method: Method | None = None
+    ) -> tuple[Workings, bool]:
+        chosen = method or question.method
+        return await self._view(
+            question, caller, "workings", chosen, lambda: self._workings(question, chosen)
+        )
 
     async def ranking(self, caller: Caller, slug: str, method: Method | None = None) -> Document:
         standing, stale = await self.standing(await self.views.question(caller, slug), caller, method)
@@ -81,26 +99,64 @@ class Results:
 
         def compute() -> Entry[Document]:
             tally = self.tallies.as_new_as(question)
+            reserve(BYTES_PER_PAIRS_CELL * len(tally.items.by_name) ** 2)
             counts = tally.counts.select(tally.items.by_name).under(tally.question.unranked)
-            # A `PairsReport`, row by row: one call for a whole large matrix would hold up the event loop.
             report = {
                 "unranked": tally.question.unranked,
                 "items": [tally.items.names[item] for item in tally.items.by_name],
-                "wins": (amounts(row, counts.unit) for row in counts.wins),
-                "ties": (amounts(row, counts.unit) for row in counts.ties),
+                "wins": _rows(counts.wins, counts.unit),
+                "ties": _rows(counts.ties, counts.unit),
             }
             document = Document.about(tally.question, report)
-            return Entry(tally.question, document, len(document.body))
+            return Entry(tally.question, document, len(document.body), is_bulky=True)
 
-        return await self.views.fresh(question, caller, View("pairs", None, compute, self.quick_pool))
+        return await self.views.fresh(question, caller, View("pairs", None, compute, self.quick))
 
     async def explain(self, caller: Caller, slug: str, a: str, b: str, method: Method | None) -> Document:
-        standing, stale = await self.standing(await self.views.question(caller, slug), caller, method)
-        tally = standing.tally
+        question = await self.views.question(caller, slug)
+        workings, stale = await self.workings(question, caller, method)
+        tally, ranking = workings.tally, workings.ranking
 
         def explain() -> Document:
             first, second = (shown_id(tally.items, name, self.settings) for name in (a, b))
-            report = explanation_report(standing.ranking, tally.counts, tally.items.names, first, second)
+            reserve(tally.working_bytes)
+            whole = replace(ranking, counts=counts_seen(tally.counts, ranking.ranked, ranking.rules))
+            report = explanation_report(whole, tally.counts, tally.items.names, first, second)
             return Document.about(tally.question, {**report, "stale": stale})
 
-        return await self.quick_pool.run(caller.address, explain)
+        return await self.quick.run(caller.address, question.topic_id, (question.id, "explain"), explain)
+
+    async def _view(
+        self, question: Question, caller: Caller, name: str, method: Method, compute: Callable[[], Entry[T]]
+    ) -> tuple[T, bool]:
+        # The ranking that the admin chose never waits behind analyses that visitors chose.
+        scheduler = self.quick if method == question.method and method != "kemeny" else self.costly
+        view = View(name, method, compute, scheduler)
+        if method == "kemeny":
+            return await self.views.recent(question, caller, view)
+        return await self.views.fresh(question, caller, view), False
+
+    def _workings(self, question: Question, method: Method) -> Entry[Workings]:
+        """Both views of a ranking come from here, so that asking for both runs the method once."""
+        key = key_for(question, "workings", method)
+        if (entry := self.cache.get(key)) and entry.question.is_as_new_as(question):
+            return entry
+        tally = self.tallies.as_new_as(question)
+        current, names = tally.question, tally.items.names
+        ranking = rank(tally.counts, tally.items.by_name, current.rules(method))
+        report = {**ranking_report(ranking, tally.counts, names), "held": current.held_votes}
+        document = Document.about(current, {**report, "stale": False} if method == "kemeny" else report)
+        standing = Standing(
+            document, Order.of(ranking, names), {item.name: item.id for item in tally.items.shown}
+        )
+        workings = Workings(tally, standing, replace(ranking, counts=Counts.empty()))
+        entry = Entry(current, workings, tally.size + len(document.body), is_bulky=True)
+        self.cache.put(key, entry)
+        return entry
+
+
+def _rows(matrix: Ints, unit: int) -> Iterator[list[Weight]]:
+    """One by one, since encoding a whole large matrix in one call would hold up the event loop."""
+    for row in matrix:
+        checkpoint()
+        yield amounts(row, unit)

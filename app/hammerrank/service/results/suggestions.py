@@ -16,6 +16,7 @@ from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, Request
 from hammerrank.service.runtime.pool import Pool
+from hammerrank.service.runtime.scheduler import Scheduler
 from hammerrank.store import items as item_rows
 from hammerrank.store import questions, vote_text, votes
 from hammerrank.store.items import Items
@@ -42,6 +43,7 @@ class Suggestions:
     context: Context
     tallies: Tallies
     views: Views
+    scheduler: Scheduler
     pool: Pool
 
     async def next_ballot(self, caller: Caller, slug: str, query: BallotQuery) -> Ballot:
@@ -54,9 +56,9 @@ class Suggestions:
         def compute() -> Entry[BallotPlanner]:
             tally = self.tallies.as_new_as(question)
             planner = BallotPlanner(tally.counts, tally.items.by_name, tally.question.rules())
-            return Entry(tally.question, planner, tally.size)
+            return Entry(tally.question, planner, planner.size, is_bulky=True)
 
-        return await self.views.fresh(question, caller, View("ballots", None, compute, self.pool))
+        return await self.views.fresh(question, caller, View("ballots", None, compute, self.scheduler))
 
     def _ballot(
         self, question: Question, caller: Caller, query: BallotQuery, planner: BallotPlanner | None

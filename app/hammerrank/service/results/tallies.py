@@ -2,15 +2,22 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy import Connection
 
 from hammerrank.engine import pair_rows
-from hammerrank.engine.counts import Counts
+from hammerrank.engine.sparse_counts import ALWAYS_DENSE, SparseCounts
 from hammerrank.service.results.cache import Cache, Entry, key_for
+from hammerrank.service.runtime.scheduler import reserve
 from hammerrank.store import items, pairs, questions
 from hammerrank.store.database import Database
 from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
+
+BYTES_PER_ITEM = 300
+BYTES_PER_PAIR = 32
+WORKING_BYTES_PER_PAIR = 150
+WORKING_BYTES_PER_CELL = 12
 
 
 @dataclass(frozen=True)
@@ -19,42 +26,54 @@ class Tally:
 
     question: Question
     items: Items
-    counts: Counts
+    counts: SparseCounts
+    """By item id. Only the pairs that have met take room."""
     checksum: int
     """Of `counts`. It differs from the question's only if the rows were damaged."""
 
     @property
     def size(self) -> int:
-        return 2 * self.counts.wins.nbytes
+        return BYTES_PER_PAIR * len(self.counts.keys) + BYTES_PER_ITEM * len(self.items)
+
+    @property
+    def working_bytes(self) -> int:
+        """Roughly, what a method takes while it runs."""
+        shown, met = self.items.by_name, len(self.counts.keys)
+        ranked = int(np.count_nonzero(self.counts.appearances[shown]))
+        if self.question.unranked == "last":
+            ranked, met = len(shown), max(met, len(shown) ** 2 // 2)
+        return WORKING_BYTES_PER_PAIR * met + WORKING_BYTES_PER_CELL * ranked**2
 
 
 class Tallies:
+    """For use in a job of a `Scheduler`. Each tally comes with the memory reserved for ranking it."""
+
     def __init__(self, database: Database, cache: Cache) -> None:
         self._database, self._cache = database, cache
 
     def as_new_as(self, question: Question) -> Tally:
         kept = self._kept(question)
         if kept and kept.question.is_as_new_as(question):
+            reserve(kept.working_bytes)
             return kept
         with self._database.read() as connection:
             return self.read(connection, question)
 
     def read(self, connection: Connection, question: Question) -> Tally:
         """As this connection's snapshot has it."""
-        kept = self._kept(question)
+        if kept := self._kept(question):
+            reserve(kept.working_bytes)
         current = questions.by_id(connection, question.id)
         if current.slug != question.slug:
             raise questions.not_found(question.slug)
         known = items.load(connection, current)
-        counts = _caught_up(connection, kept, current, len(known)) if kept else None
-        checksum = current.checksum
-        if counts is None:
-            counts, rows = Counts.empty(len(known)), pairs.changed_since(connection, current)
-            pair_rows.overwrite(counts, rows)
-            checksum = pair_rows.checksum(rows)
-        counts.total, counts.unit = current.total_weight, current.unit
-        tally = Tally(current, known, counts, checksum)
-        self._cache.put(key_for(question, "tally"), Entry(current, tally, tally.size))
+        # A database that is not a later state of what we hold has been repaired, or restored from a backup.
+        is_later = kept and len(known) >= len(kept.counts) and current.revision >= kept.question.revision
+        tally = _caught_up(connection, current, known, kept) if is_later else None
+        if tally is None or tally.checksum != current.checksum:
+            tally = _caught_up(connection, current, known, None)
+        self._cache.put(key_for(question, "tally"), Entry(current, tally, tally.size, is_bulky=True))
+        reserve(tally.working_bytes)
         return tally
 
     def _kept(self, question: Question) -> Tally | None:
@@ -62,17 +81,12 @@ class Tallies:
         return entry.value if entry else None
 
 
-def _caught_up(connection: Connection, kept: Tally, current: Question, size: int) -> Counts | None:
-    """None if the database is not a later state of what we hold, as after a repair or a restored backup."""
-    if size < len(kept.counts) or current.revision < kept.question.revision:
-        return None
-    old = kept.counts
-    counts = Counts(old.wins.copy(), old.ties.copy(), old.appearances.copy())
-    counts.grow(size)
-    changed = pairs.changed_since(connection, current, kept.question.revision)
-    before = pair_rows.rows_at(counts, changed[:, 0], changed[:, 1])
-    expected = kept.checksum + pair_rows.checksum(changed) - pair_rows.checksum(before)
-    if expected % pair_rows.CHECKSUM_MODULUS != current.checksum:
-        return None
-    pair_rows.overwrite(counts, changed)
-    return counts
+def _caught_up(connection: Connection, current: Question, known: Items, kept: Tally | None) -> Tally:
+    revision, checksum = (kept.question.revision, kept.checksum) if kept else (0, 0)
+    if len(known) > ALWAYS_DENSE:
+        reserve(WORKING_BYTES_PER_PAIR * pairs.count_changed_since(connection, current, revision))
+    rows = pairs.changed_since(connection, current, revision)
+    counts, change = pair_rows.overwritten(
+        kept.counts if kept else None, rows, len(known), current.total_weight, current.unit
+    )
+    return Tally(current, known, counts, (checksum + change) % pair_rows.CHECKSUM_MODULUS)

@@ -1,11 +1,13 @@
 """Views across a topic, made from each question's own cached ranking."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from hammerrank.engine import pair_rows
 from hammerrank.errors import InvalidInput, NotFound
 from hammerrank.reports import topic as reports
-from hammerrank.reports.topic import Answered
+from hammerrank.reports.topic import Answered, Record
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
@@ -13,8 +15,9 @@ from hammerrank.service.catalogue.items import shown_id
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.pool import Pool
 from hammerrank.store import items as item_rows
-from hammerrank.store import questions
+from hammerrank.store import pairs, questions
 from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
 
@@ -25,43 +28,45 @@ class TopicResults:
 
     context: Context
     results: Results
+    pool: Pool
 
     async def leaders(self, caller: Caller, topic: str) -> Document:
-        items, own = await self._read(caller, Owner("topics", topic))
-        answered, stale = await self._answered(own, items, caller)
-        return Document(
-            {"questions": [reports.leaders(one, items.names) for one in answered], "stale": stale}
-        )
+        _, own = await self._read(caller, Owner("topics", topic))
+        return await self._report(caller, own, lambda each: {"questions": list(map(reports.leaders, each))})
 
     async def item_profile(self, caller: Caller, owner: Owner, item: int) -> Document:
         items, own = await self._read(caller, owner)
         if item >= len(items) or items.all[item].status != "shown":
             raise NotFound("unknown_item", f"{owner.slug!r} has no item {item}.")
-        answered, stale = await self._answered(own, items, caller)
-        return _document(reports.item_profile(answered, items.names, item), stale)
+        return await self._report(
+            caller, own, lambda each: reports.item_profile(each, items.names, items.by_name, item)
+        )
 
     async def face_off(self, caller: Caller, topic: str, a: str, b: str) -> Document:
         items, own = await self._read(caller, Owner("topics", topic))
-        first, second = (shown_id(items, name, self.context.settings) for name in (a, b))
+        first, second = await self.pool.run(
+            caller.address, lambda: [shown_id(items, name, self.context.settings) for name in (a, b)]
+        )
         if first == second:
             raise InvalidInput(
                 "same_item", f"Both items are {items.names[first]!r}. Name two different ones."
             )
-        answered, stale = await self._answered(own, items, caller)
-        return _document(reports.face_off(answered, items.names, first, second), stale)
+
+        def report(answered: list[Answered]) -> reports.FaceOff:
+            records = self._head_to_head(caller, own[0].topic_id, first, second) if own else {}
+            return reports.face_off(answered, records, items.names, first, second)
+
+        return await self._report(caller, own, report)
 
     async def scatter(self, caller: Caller, topic: str, x: str, y: str) -> Document:
-        items, own = await self._read(caller, Owner("topics", topic))
-        (across, up), stale = await self._answered(
-            [_required(own, slug, caller) for slug in (x, y)], items, caller
-        )
-        return _document(reports.scatter(across, up, items.names), stale)
+        _, own = await self._read(caller, Owner("topics", topic))
+        both = [_required(own, slug, caller) for slug in (x, y)]
+        return await self._report(caller, both, lambda two: reports.scatter(*two))
 
     async def related(self, caller: Caller, slug: str) -> Document:
-        items, own = await self._read(caller, Owner("questions", slug))
-        others = [question for question in own if question.slug != slug]
-        answered, stale = await self._answered([_required(own, slug, caller), *others], items, caller)
-        return _document(reports.related(answered[0], answered[1:]), stale)
+        _, own = await self._read(caller, Owner("questions", slug))
+        chosen = [_required(own, slug, caller), *(question for question in own if question.slug != slug)]
+        return await self._report(caller, chosen, lambda each: reports.related(each[0], each[1:]))
 
     async def _read(self, caller: Caller, owner: Owner) -> tuple[Items, list[Question]]:
         def read() -> tuple[Items, list[Question]]:
@@ -69,19 +74,36 @@ class TopicResults:
                 found = owner.open(connection, caller, "read")
                 return item_rows.load(connection, found), questions.of_topic(connection, found.topic_id)
 
-        return await self.results.quick_pool.run(caller.address, read)
+        return await self.pool.run(caller.address, read)
 
-    async def _answered(
-        self, own: list[Question], items: Items, caller: Caller
-    ) -> tuple[list[Answered], bool]:
+    async def _report(
+        self, caller: Caller, own: list[Question], report: Callable[[list[Answered]], Mapping[str, Any]]
+    ) -> Document:
         answered, any_stale = [], False
         for question in own:
             if policy.may_see_results(caller, question):
                 standing, stale = await self.results.standing(question, caller)
-                heading: reports.Heading = {"question": question.slug, "title": question.title}
-                answered.append(Answered(heading, standing.ranking, standing.tally.counts, len(items)))
+                answered.append(
+                    Answered({"question": question.slug, "title": question.title}, standing.order)
+                )
                 any_stale |= stale
-        return answered, any_stale
+        return await self.pool.run(caller.address, lambda: Document({**report(answered), "stale": any_stale}))
+
+    def _head_to_head(self, caller: Caller, topic_id: int, a: int, b: int) -> dict[str, Record]:
+        """By question, if it shows both items. From their own three pair rows, so no counts are loaded."""
+        records = {}
+        with self.context.database.read() as connection:
+            rows = pairs.among_two(connection, topic_id, a, b)
+            for question in questions.of_topic(connection, topic_id):
+                known = item_rows.load(connection, question).all
+                shows_both = all(item < len(known) and known[item].status == "shown" for item in (a, b))
+                if shows_both and policy.may_see_results(caller, question):
+                    own = rows[rows[:, 0] == question.id, 1:]
+                    counts, _ = pair_rows.overwritten(
+                        None, own, len(known), question.total_weight, question.unit
+                    )
+                    records[question.slug] = counts.head_to_head(a, b, question.unranked)
+        return records
 
 
 def _required(own: list[Question], slug: str, caller: Caller) -> Question:
@@ -90,7 +112,3 @@ def _required(own: list[Question], slug: str, caller: Caller) -> Question:
             policy.require(caller, "results", question)
             return question
     raise NotFound("unknown_question", f"This topic has no question {slug!r}.")
-
-
-def _document(report: Any, stale: bool) -> Document:
-    return Document({**report, "stale": stale})

@@ -1,8 +1,7 @@
-"""Computes a view of a question only when it is read, and once however many read it."""
+"""Computes a view of a question only when it is read, once however many read it, and only while they wait."""
 
 import asyncio
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -12,13 +11,15 @@ from hammerrank.service.access.policy import Action
 from hammerrank.service.results.cache import Cache, Entry, key_for
 from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.lookups import Lookups
-from hammerrank.service.runtime.pool import Pool
+from hammerrank.service.runtime.scheduler import Scheduler
 from hammerrank.store.questions import Question
 
 T = TypeVar("T")
 
 STALE_AFTER_SECONDS = 0.5
 """How long a reader waits for a costly view before taking the one from an earlier revision."""
+EXPECTED_BACK_SECONDS = 10
+"""How long a computation goes on for a reader who was answered without it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,14 @@ class View(Generic[T]):
     parameters: Hashable
     compute: Callable[[], Entry[T]]
     """Reads the question again, so its entry is at least as new as the one it was asked for."""
-    pool: Pool
+    scheduler: Scheduler
+
+
+@dataclass(eq=False)
+class _Computation:
+    task: asyncio.Task[Entry[Any]]
+    readers: int = 0
+    """Those who wait for it now, and those who are expected back."""
 
 
 class Views:
@@ -35,7 +43,7 @@ class Views:
 
     def __init__(self, cache: Cache, lookups: Lookups) -> None:
         self._cache, self._lookups = cache, lookups
-        self._running: dict[Hashable, asyncio.Task[Entry[Any]]] = {}
+        self._running: dict[Hashable, _Computation] = {}
 
     async def question(self, caller: Caller, slug: str, action: Action = "results") -> Question:
         policy.require(caller, action)
@@ -49,41 +57,70 @@ class Views:
         key = key_for(question, view.name, view.parameters)
         entry: Entry[T] | None = self._cache.get(key)
         while entry is None or not entry.question.is_as_new_as(question):
-            entry = await asyncio.shield(self._computation(key, caller, view))
+            computation = self._join(key, question, caller, view)
+            try:
+                entry = await asyncio.shield(computation.task)
+            finally:
+                self._leave(key, computation)
         policy.require(caller, "results", entry.question)  # they may have been hidden in the meantime
         return entry.value
 
-    async def recent(self, question: Question, caller: Caller, view: View[T]) -> tuple[T, bool]:
-        """The view, and whether it is stale: it may lack the latest votes while it is being refreshed."""
+    async def recent(
+        self, question: Question, caller: Caller, view: View[T], timeout: float | None = None
+    ) -> tuple[T, bool]:
+        """The view, and whether it is stale: it may lack the latest votes while it is being refreshed.
+
+        Raises `TimeoutError` if there is not even a stale one within `timeout` seconds.
+        """
         policy.require(caller, "results", question)
         key = key_for(question, view.name, view.parameters)
         earlier: Entry[T] | None = self._cache.get(key)
-        if (
-            earlier is None
-            or earlier.question.is_as_new_as(question)
-            or not _only_votes_differ(earlier, question)
-        ):
+        if earlier and earlier.question.is_as_new_as(question):
             return await self.fresh(question, caller, view), False
-        with suppress(TimeoutError):
-            async with asyncio.timeout(STALE_AFTER_SECONDS):
+        if earlier and not _only_votes_differ(earlier, question):
+            earlier = None
+        if earlier and timeout is None:
+            timeout = STALE_AFTER_SECONDS
+        if timeout is not None:
+            computation = self._join(key, question, caller, view)
+            timer = asyncio.get_running_loop().call_later(
+                EXPECTED_BACK_SECONDS, self._leave, key, computation
+            )
+            computation.task.add_done_callback(lambda _: timer.cancel())  # which would keep its result alive
+        try:
+            async with asyncio.timeout(timeout):
                 return await self.fresh(question, caller, view), False
-        return earlier.value, True
+        except TimeoutError:
+            if earlier is None:
+                raise
+            return earlier.value, True
 
-    def _computation(self, key: Hashable, caller: Caller, view: View[T]) -> asyncio.Task[Entry[T]]:
-        async def compute() -> Entry[T]:
+    def _join(self, key: Hashable, question: Question, caller: Caller, view: View[Any]) -> _Computation:
+        async def compute() -> Entry[Any]:
             try:
-                entry = await view.pool.run(caller.address, view.compute)
+                queue = question.id, view.name
+                entry = await view.scheduler.run(caller.address, question.topic_id, queue, view.compute)
             finally:
-                del self._running[key]
+                if self._running.get(key) is computation:
+                    del self._running[key]
             metrics.COMPUTATIONS.labels(view.name).inc()
             self._cache.put(key, entry)
             return entry
 
-        if key not in self._running:
-            self._running[key] = asyncio.create_task(compute())
+        if (computation := self._running.get(key)) is None:
+            computation = self._running[key] = _Computation(asyncio.create_task(compute()))
             # Its readers may all have taken a stale answer and left; a failure is then nobody's to report.
-            self._running[key].add_done_callback(lambda task: task.cancelled() or task.exception())
-        return self._running[key]
+            computation.task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        computation.readers += 1
+        return computation
+
+    def _leave(self, key: Hashable, computation: _Computation) -> None:
+        computation.readers -= 1
+        if not computation.readers and self._running.get(key) is computation:
+            del self._running[key]
+            computation.task.cancel()
+            metrics.DROPPED.inc()
+            self._cache.discard(key)  # or a reader who comes seldom would get a stale answer for ever
 
 
 def _only_votes_differ(earlier: Entry[Any], question: Question) -> bool:

@@ -21,6 +21,7 @@ REQUESTS = Histogram(
 )
 COMMITS = Counter("hammerrank_vote_commits", "Transactions of the write queue.", registry=_registry)
 COMPUTATIONS = Counter("hammerrank_computations", "Results computed afresh.", ["view"], registry=_registry)
+DROPPED = Counter("hammerrank_dropped_computations", "Those that nobody waited for.", registry=_registry)
 STREAMS = Gauge("hammerrank_streams", "Open event streams.", multiprocess_mode="livesum", registry=_registry)
 
 

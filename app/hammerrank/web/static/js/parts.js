@@ -58,7 +58,8 @@ class Part {
     this.#isDue = false;
     const isLoaded = await this.load();
     if (!isLoaded || this.#isPending) {
-      const seconds = RETRY_SECONDS[this.#retries] ?? RETRY_SECONDS.at(-1);
+      // The server drops a computation that nobody has asked about for 10 seconds.
+      const seconds = Math.min(RETRY_SECONDS[this.#retries] ?? RETRY_SECONDS.at(-1), isLoaded ? 4 : Infinity);
       this.#retryTimer = setTimeout(() => this.expire(this.#retries + 1), seconds * 1000);
     }
     if (isLoaded) await pause(Number(this.#element.dataset.pace ?? 0));

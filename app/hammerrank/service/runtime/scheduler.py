@@ -1,0 +1,89 @@
+"""Runs computations on results: side by side in short slices, in bounded memory, and only while wanted."""
+
+import asyncio
+import math
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
+from contextvars import ContextVar
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from hammerrank.engine.checkpoints import at_checkpoints
+from hammerrank.service.runtime.pool import Quota, Semaphores, refusing_after
+from hammerrank.service.runtime.turns import Job, Turns
+
+T = TypeVar("T")
+
+
+class Size(NamedTuple):
+    most_bytes: float
+    at_once: int
+
+
+SIZES = (Size(8e6, 8), Size(96e6, 2), Size(math.inf, 1))
+"""A paused job keeps its memory, so few large ones may have begun. A small one never waits for them."""
+
+_size: ContextVar[Size] = ContextVar("size", default=SIZES[-1])
+
+
+class _Outgrown(Exception):
+    """Holds the size that the job needs."""
+
+
+def reserve(needed_bytes: float) -> None:
+    """Call before taking this much memory. The job may be ended here, and run again when there is room."""
+    if needed_bytes > _size.get().most_bytes:
+        raise _Outgrown(next(size for size in SIZES if needed_bytes <= size.most_bytes))
+
+
+class Scheduler:
+    """Jobs in one queue run one after another, and one topic gets half of the room at most."""
+
+    def __init__(self, at_once: int, capacity: int, timeout: float | None = None) -> None:
+        """`capacity` jobs may wait behind others in their queue. One not begun in `timeout` is refused."""
+        self._threads = ThreadPoolExecutor(sum(size.at_once for size in SIZES))
+        self._turns, self._quota, self._timeout = Turns(at_once), Quota(capacity), timeout
+        self._semaphores = Semaphores()
+
+    async def run(self, address: str, topic: int, queue: Hashable, work: Callable[[], T]) -> T:
+        """Cancelling this ends the work at its next checkpoint."""
+        # The first in its queue is never refused, so that one question's backlog costs no other an answer.
+        with self._quota.taken(address) if self._semaphores.is_in_use(queue) else nullcontext():
+            async with refusing_after(self._timeout) as waiting, self._semaphores.held(queue, 1):
+                size = SIZES[0]
+                while True:
+                    share = self._semaphores.held((size, topic), max(size.at_once // 2, 1))
+                    async with share, self._semaphores.held(size, size.at_once):
+                        deadline = waiting.when()
+                        waiting.reschedule(None)
+                        try:
+                            return await self._in_thread(size, work)
+                        except _Outgrown as outgrown:
+                            (size,) = outgrown.args
+                            waiting.reschedule(deadline)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _in_thread(self, size: Size, work: Callable[[], T]) -> T:
+        job = Job()
+
+        def take_turns() -> T:
+            _size.set(size)
+            self._turns.begin(job)
+            try:
+                with at_checkpoints(partial(self._turns.checkpoint, job)):
+                    return work()
+            finally:
+                self._turns.end(job)
+
+        outcome = asyncio.get_running_loop().run_in_executor(self._threads, take_turns)
+        try:
+            await asyncio.wait([outcome])
+        except asyncio.CancelledError:
+            job.is_dropped = True
+            with suppress(Exception):  # its thread and its memory are not free until it has ended
+                await outcome
+            raise
+        return outcome.result()
