@@ -29,7 +29,10 @@ def single_spaced(text: str) -> str:
 
 def checked_name(spelling: str, max_length: int = MAX_NAME_LENGTH) -> str:
     """Trimmed and NFC-normalised. Stored items may differ only in their spaces, and must stay apart."""
-    name = unicodedata.normalize("NFC", spelling.strip())
+    name = spelling.strip()
+    # Normalising takes seconds on a long run of accents, and joins four characters into one at most.
+    if len(name) <= 4 * max_length:
+        name = unicodedata.normalize("NFC", name)
     if not name:
         raise InvalidInput("invalid_name", "An item's name cannot be blank.")
     if len(name) > max_length:

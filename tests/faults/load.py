@@ -30,7 +30,8 @@ class Line(http.client.HTTPConnection):
         super().__init__("127.0.0.1", server.port, timeout=PATIENCE_SECONDS)
 
     def call(self, method, path, body=None, headers=None):
-        started, content = time.monotonic(), None if body is None else json.dumps(body).encode()
+        content = body if isinstance(body, bytes | None) else json.dumps(body).encode()
+        started = time.monotonic()
         try:
             self.request(method, path, content, {"content-type": "application/json", **(headers or {})})
             response = self.getresponse()

@@ -89,7 +89,7 @@ def test_each_limit_is_named_and_stores_nothing(server, new_question):
     scattered = [{"ranking": names[start : start + 200]} for start in range(0, 1_800, 200)]
     endless = (b" " * 50_000 for _ in range(5))
     for response, status, limit in [
-        (question.post(names[:101], visitor), 422, "max_visitor_items"),
+        (question.post(names[:101], visitor), 422, "up to 100 items"),
         (new_question().post("A>B>C>D", visitor), 422, "up to 3 new items"),
         (question.post(names[-3:], visitor), 422, "room for 2,000 items"),
         (server.admin.patch(question.path, json={"items": names}), 422, "room for 2,000 items"),
@@ -100,7 +100,7 @@ def test_each_limit_is_named_and_stores_nothing(server, new_question):
         (
             visitor.post(f"{question.path}/votes", content=endless, headers=JSON),
             413,
-            "max_visitor_body_bytes",
+            "up to 128,000 bytes",
         ),
     ]:
         assert (response.status_code, limit in response.json()["detail"]) == (status, True), response.text
@@ -108,22 +108,14 @@ def test_each_limit_is_named_and_stores_nothing(server, new_question):
     assert question.cast_all([{"ranking": names[:200]}] * 9)["accepted"] == 9
 
 
-def test_a_lecture_hall_stays_under_the_rate_limit_and_a_flood_does_not(new_database):
-    names = [f"item {number}" for number in range(100)]
-    with Server(new_database()) as server:
-        question, hall = Question(server).create(items=names), server.client()
-        for _ in range(500):
-            hall.cookies.clear()
-            question.cast(names[:20], hall)
-        # A forwarded address is not believed unless the proxy is trusted.
-        flood = (
-            question.post(names, hall, {"x-forwarded-for": f"192.0.2.{number % 250}"})
-            for number in range(450)
-        )
-        stopped = next(response for response in flood if response.status_code != 201)
-        assert "rate_limit" in refused(stopped, 429, "rate_limited")
+def test_a_forwarded_address_is_not_believed_unless_the_proxy_is_trusted(new_database):
+    with Server(new_database(), rate_limit="150/minute") as server:
+        question = Question(server).create()
+        question.cast("A>B", server.client(x_forwarded_for="192.0.2.1"))
+        stopped = question.post("A>B", server.client(x_forwarded_for="192.0.2.2"))
+        assert "from your network" in refused(stopped, 429, "rate_limited")
         assert 1 <= int(stopped.headers["retry-after"]) <= 60
-        question.cast(names, question.key())
+        question.cast("A>B", question.key())
 
 
 def test_a_trusted_proxy_gives_each_visitor_their_own_limit(new_database):

@@ -1,10 +1,11 @@
 """A short way through FastAPI for the two requests that come by the thousand: a vote, and a ranking."""
 
 import re
+from collections.abc import Awaitable
 from typing import Any
 
 from fastapi import Response
-from pydantic import BaseModel, ValidationError
+from fastapi.exceptions import RequestValidationError
 from starlette.types import Receive, Scope, Send
 
 from hammerrank.http.call import Call
@@ -17,30 +18,26 @@ _is_slug = re.compile(SLUG_PATTERN).fullmatch
 class BusyRoute(Route):
     """For an endpoint that takes a call, a slug and perhaps a body, and returns a `Response`.
 
-    FastAPI's general way of finding arguments costs as much as all the rest of such a request. Whatever is
-    unusual or wrong still goes that way, so its errors are the same as on any route.
+    FastAPI's general way of finding arguments costs as much as all the rest of such a request. A request
+    with a query or a bad slug still goes that way, so its errors are the same as on any route.
     """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        needs = self.dependant
+        if needs.dependencies or needs.header_params or needs.cookie_params:
+            raise TypeError(f"BusyRoute would skip the dependencies, headers or cookies of {self.name}.")
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         slug = scope["path_params"]["slug"]
         if scope["method"] not in (self.methods or ()) or scope["query_string"] or not _is_slug(slug):
             return await super().handle(scope, receive, send)
-        call = await self.open_call(scope, receive)
-        try:
-            body = [await self._body_of(call)] if self.body_field else []
-        except ValidationError:
-            return await super().handle(scope, _again(await call.body()), send)
-        response: Response = await self.endpoint(call, slug, *body)
+        response = await self.answer(scope, receive, self._call_endpoint)
         return await response(scope, receive, send)
 
-    async def _body_of(self, call: Call) -> BaseModel:
-        model: Any = self.body_field and self.body_field.field_info.annotation
-        parsed: BaseModel = model.model_validate(await call.json() if await call.body() else None)
-        return parsed
-
-
-def _again(body: bytes) -> Receive:
-    async def receive() -> dict[str, Any]:
-        return {"type": "http.request", "body": body}
-
-    return receive
+    def _call_endpoint(self, call: Call) -> Awaitable[Response]:
+        if self.body_model and call.content is None:
+            raise RequestValidationError([{"loc": ("body",), "msg": "Field required"}])
+        body = [call.content] if self.body_model else []
+        response: Awaitable[Response] = self.endpoint(call, call.scope["path_params"]["slug"], *body)
+        return response

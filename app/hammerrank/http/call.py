@@ -1,14 +1,16 @@
 """One request: who is calling, and its body, read no further than that caller may send."""
 
+import math
 from collections.abc import AsyncIterator, Callable
 from functools import cached_property
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from fastapi import Request, Response
-from pydantic_core import from_json
+from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from hammerrank.errors import Forbidden, TooLarge, Unauthenticated
+from hammerrank.http.bodies import parse_body
 from hammerrank.http.problems import Malformed, WrongMediaType
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.context import Context
@@ -21,11 +23,14 @@ VOTER_HEADER = "Voter-Token"
 VOTER_COOKIE = "hammerrank_voter"
 SESSION_COOKIE = "hammerrank_admin"
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+LONG_BODY_BYTES = 1_000_000
 
 
 class Call(Request):
     service: Service
     caller: Caller
+    content: BaseModel | None = None
+    bytes_read = 0
 
     @cached_property
     def fields(self) -> dict[str, str]:
@@ -74,34 +79,52 @@ class Call(Request):
         cookie = f"{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{'; Secure' * is_secure}"
         response.raw_headers.append((b"set-cookie", cookie.encode()))
 
+    @property
+    def stated_length(self) -> float:
+        """Of the body. One that comes in chunks could be of any length."""
+        return math.inf if "transfer-encoding" in self.fields else int(self.fields.get("content-length", 0))
+
     async def limited_stream(self, setting: str) -> AsyncIterator[bytes]:
         """The body, refused as soon as it is known to be longer than that setting allows."""
-        limit, received = getattr(self.service.settings, setting), 0
+        limit = getattr(self.service.settings, setting)
         try:
             if int(self.fields.get("content-length", 0)) <= limit:
                 async for piece in self.stream():
-                    if (received := received + len(piece)) > limit:
+                    self.bytes_read += len(piece)
+                    if self.bytes_read > limit:
                         break
                     yield piece
                 else:
                     return
         except ClientDisconnect:
             raise Malformed("incomplete_body", "The connection closed before the body had arrived.") from None
-        raise TooLarge("body_too_large", f"The body is longer than {setting}, {limit:,} bytes.")
+        if self.caller.is_trusted:
+            raise TooLarge("body_too_large", f"The body is longer than {setting}, {limit:,} bytes.")
+        raise TooLarge("body_too_large", f"That is too long. You can send up to {limit:,} bytes at once.")
 
-    async def read_json(self) -> None:
-        """Leaves the body where FastAPI looks for it."""
+    async def read_json(self, model: type[BaseModel]) -> None:
+        """Into `content`."""
+        if self.caller.is_trusted and self.stated_length > LONG_BODY_BYTES:
+            async with self.service.throttle.one_at_a_time(self.caller):
+                return await self._read_json(model)
+        return await self._read_json(model)
+
+    async def body(self) -> bytes:
+        """FastAPI asks this only to learn whether there is a body."""
+        return b"" if self.content is None else b"{}"
+
+    async def json(self) -> BaseModel | None:
+        """FastAPI takes a model as it is, so nothing is validated twice."""
+        return self.content
+
+    async def _read_json(self, model: type[BaseModel]) -> None:
         setting = "max_body_bytes" if self.caller.is_trusted else "max_visitor_body_bytes"
-        self._body = b"".join([piece async for piece in self.limited_stream(setting)])
-        media_type = self.fields.get("content-type", "").partition(";")[0].strip().lower()
-        if not self._body:
+        if not (body := b"".join([piece async for piece in self.limited_stream(setting)])):
             return
+        media_type = self.fields.get("content-type", "").partition(";")[0].strip().lower()
         if not (media_type.startswith("application/") and media_type.endswith(("/json", "+json"))):
             raise WrongMediaType("json_required", "Send the header Content-Type: application/json.")
-        try:
-            self._json: Any = from_json(self._body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
-        except ValueError as error:
-            raise Malformed("invalid_json", f"The body is not valid JSON: {error}.") from None
+        self.content = parse_body(body, model, self.service.settings)
 
     def _is_from_another_origin(self) -> bool:
         if site := self.fields.get("sec-fetch-site"):

@@ -1,14 +1,18 @@
 """Routes that know their caller before they read a body, and the answers they share."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from pydantic import BaseModel
 from starlette.types import Receive, Scope
 
-from hammerrank.http.call import Call
+from hammerrank.errors import HammerrankError, RateLimited, Unavailable
+from hammerrank.http.call import SAFE_METHODS, Call
+from hammerrank.http.disconnects import while_connected
 from hammerrank.http.queries import checked_query, parameter_names
 from hammerrank.names import SLUG_PATTERN
 from hammerrank.service.access import policy
@@ -27,25 +31,46 @@ class Route(APIRoute):
     def query_names(self) -> list[str]:
         return list(parameter_names(self.dependant))
 
+    @cached_property
+    def body_model(self) -> type[BaseModel] | None:
+        if not self.dependant.body_params:
+            return None
+        (parameter,) = self.dependant.body_params
+        kind: Any = parameter.field_info.annotation
+        model: type[BaseModel] = (*get_args(kind), kind)[0]  # it may be optional
+        return model
+
     def admit(self, call: Call) -> None:
         """Raises if this caller may not use the route at all."""
 
-    async def open_call(self, scope: Scope, receive: Receive) -> Call:
+    async def answer(
+        self, scope: Scope, receive: Receive, endpoint: Callable[[Call], Awaitable[Response]]
+    ) -> Response:
         call = Call(scope, receive)
         call.service = scope["state"]["service"]
         call.caller = await call.identify()
         self.admit(call)
         if scope["query_string"]:
             scope["query_string"] = checked_query(scope["query_string"], self.query_names, self.path)
-        if self.body_field:
-            await call.read_json()
-        return call
+        if scope["method"] in SAFE_METHODS:
+            return await while_connected(receive, endpoint(call))
+        throttle, slug = call.service.throttle, scope["path_params"].get("slug", "")
+        await throttle.admit(call.caller, slug, call.stated_length)
+        try:
+            if self.body_model:
+                await call.read_json(self.body_model)
+            return await endpoint(call)
+        except (RateLimited, Unavailable):
+            raise
+        except (HammerrankError, RequestValidationError):
+            await throttle.charge_refusal(call.caller, slug, call.bytes_read)
+            raise
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def handle_call(request: Request) -> Response:
-            return await handle(await self.open_call(request.scope, request.receive))
+            return await self.answer(request.scope, request.receive, handle)
 
         return handle_call
 

@@ -51,7 +51,8 @@ class Service:
         self._import_pool = Pool(2, QUEUED_IMPORTS)
 
         self._lookups = Lookups(database, settings.queue_seconds)
-        cache, throttle = Cache(settings.cache_bytes), Throttle(settings)
+        self.throttle = throttle = Throttle(settings)
+        cache = Cache(settings.cache_bytes)
         tallies, views = Tallies(database, cache), Views(cache, self._lookups)
         self.identity = Identity(context, self._lookups, throttle)
         self.voting = Voting(context, throttle, self._pool)

@@ -1,6 +1,7 @@
 """The rate limit's counters in this process's memory.
 
-The `limits` library's own store looks at every address on every request, so a crowd would stall the server.
+The `limits` library's own store looks at every address on every request: a charge takes it 65 µs with 1,000
+addresses and 630 µs with 10,000, against 4 µs here, and it keeps any number of them.
 """
 
 import time

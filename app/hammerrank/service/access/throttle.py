@@ -1,30 +1,38 @@
-"""The limit on visitors: per address, and charged by the pairs that a request makes us count."""
+"""The limit on visitors: votes are charged by their pairs, and refused requests on counts of their own."""
 
 import asyncio
 import logging
 import math
 import time
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from itertools import product
 
-from limits import parse_many
+from limits import RateLimitItem, parse_many
 from limits.aio.storage import Storage
 from limits.aio.strategies import FixedWindowRateLimiter
 from limits.errors import ConfigurationError, StorageError
 from limits.storage import storage_from_string
 
-from hammerrank.errors import InvalidInput, RateLimited
+from hammerrank.errors import HammerrankError, InvalidInput, RateLimited
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.rate_windows import RateWindows
+from hammerrank.service.runtime.pool import Semaphores
 from hammerrank.settings import Settings
 
 log = logging.getLogger("hammerrank")
 
 REQUEST_COST = 100
 """In pairs, on top of a request's own."""
-WRONG_TOKEN_COST = 10_000
+WRONG_TOKEN_COST = 30_000
+REFUSAL_COST = 500
+REFUSED_BYTES_PER_PAIR = 4
+SHORT_BODY_BYTES = 32_000
+"""Enough for a visitor's longest vote, and about as cheap to refuse as a request with no body."""
 
 SHARED_CONNECTIONS = 32
-SHARED_PATIENCE_SECONDS = 2
-SHARED_REST_SECONDS = 5
+SHARED_TIMEOUT_SECONDS = 2
+SHARED_RETRY_SECONDS = 5
 
 
 class Throttle:
@@ -35,34 +43,81 @@ class Throttle:
         self._own = FixedWindowRateLimiter(RateWindows())
         self._shared = _shared_limiter(settings.rate_limit_storage)
         self._connections = asyncio.Semaphore(SHARED_CONNECTIONS)
-        self._resting_until = 0.0
+        self._retry_at = 0.0
+        # These cost only this process's time, so they are not shared.
+        self._refusals = FixedWindowRateLimiter(RateWindows())
+        self._reading = Semaphores()
 
     async def charge(self, caller: Caller, pairs: int = 0) -> None:
+        await self._add(caller, REQUEST_COST + pairs)
+
+    @asynccontextmanager
+    async def charged(self, caller: Caller, pairs: int = 0) -> AsyncIterator[None]:
+        """The charge is taken back if the block refuses, so that refusals lock out no other voter."""
+        await self.charge(caller, pairs)
+        try:
+            yield
+        except HammerrankError:
+            await self._add(caller, -REQUEST_COST - pairs)
+            raise
+
+    async def admit(self, caller: Caller, slug: str, length: float) -> None:
+        """After too many refusals, no write to that slug is read, nor a long one to any other."""
+        if not caller.is_trusted:
+            on_slug, anywhere = _refusal_keys(caller, slug)
+            for key in (on_slug, anywhere) if length > SHORT_BODY_BYTES else (on_slug,):
+                for rate in self._rates:
+                    if not await self._refusals.test(rate, key):
+                        raise await _past_the_limit(self._refusals, rate, key)
+
+    async def charge_refusal(self, caller: Caller, slug: str, length: int) -> None:
+        if not caller.is_trusted:
+            for key, rate in product(_refusal_keys(caller, slug), self._rates):
+                await self._refusals.hit(rate, key, cost=REFUSAL_COST + length // REFUSED_BYTES_PER_PAIR)
+
+    def one_at_a_time(self, caller: Caller) -> AbstractAsyncContextManager[None]:
+        """For the long bodies of a key or the admin, who have no rate limit."""
+        return self._reading.held(caller.source, 1)
+
+    async def _add(self, caller: Caller, cost: int) -> None:
         if caller.is_trusted:
             return
-        if self._shared and time.monotonic() > self._resting_until:
+        if self._shared and time.monotonic() > self._retry_at:
             try:
-                async with asyncio.timeout(SHARED_PATIENCE_SECONDS), self._connections:
-                    await self._charge(self._shared, caller.address, pairs)
+                async with asyncio.timeout(SHARED_TIMEOUT_SECONDS), self._connections:
+                    await self._hit(self._shared, _key(caller), cost)
                 return
             except (StorageError, TimeoutError):
-                self._rest()
-        await self._charge(self._own, caller.address, pairs)
+                self._count_alone()
+        await self._hit(self._own, _key(caller), cost)
 
-    async def _charge(self, limiter: FixedWindowRateLimiter, address: str, pairs: int) -> None:
+    async def _hit(self, limiter: FixedWindowRateLimiter, key: str, cost: int) -> None:
         for rate in self._rates:
-            if not await limiter.hit(rate, address, cost=REQUEST_COST + pairs):
-                window = await limiter.get_window_stats(rate, address)
-                refusal = RateLimited(
-                    "rate_limited", f"This address is past the rate_limit of {rate}. Wait a little."
-                )
-                refusal.retry_seconds = max(math.ceil(window.reset_time - time.time()), 1)
-                raise refusal
+            if not await limiter.hit(rate, key, cost=cost) and cost > 0:
+                raise await _past_the_limit(limiter, rate, key)
 
-    def _rest(self) -> None:
-        if time.monotonic() > self._resting_until:
+    def _count_alone(self) -> None:
+        if time.monotonic() > self._retry_at:
             log.warning("The rate limit's store is out of reach, so this process counts alone for now.")
-            self._resting_until = time.monotonic() + SHARED_REST_SECONDS
+            self._retry_at = time.monotonic() + SHARED_RETRY_SECONDS
+
+
+def _key(caller: Caller) -> str:
+    """An invited voter has a limit of their own, which nobody on their network can use up."""
+    return caller.token_hash if caller.role == "invite" and caller.token_hash else caller.address
+
+
+def _refusal_keys(caller: Caller, slug: str) -> tuple[str, str]:
+    return f"{_key(caller)} {slug[:100]}", _key(caller)
+
+
+async def _past_the_limit(limiter: FixedWindowRateLimiter, rate: RateLimitItem, key: str) -> RateLimited:
+    window = await limiter.get_window_stats(rate, key)
+    seconds = max(math.ceil(window.reset_time - time.time()), 1)
+    message = f"Too many requests have come from your network. Try again in {seconds:,} s."
+    refusal = RateLimited("rate_limited", message)
+    refusal.retry_seconds = seconds
+    return refusal
 
 
 def _shared_limiter(url: str) -> FixedWindowRateLimiter | None:

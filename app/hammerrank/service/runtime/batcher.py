@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
@@ -14,6 +14,7 @@ Out = TypeVar("Out")
 
 LIGHT_LOAD_PER_BATCH = 1_000
 HEAVY_LOAD_PER_BATCH = 20
+FEW_WAITING = 4
 WATCH_SECONDS = 0.5
 GATHER_SECONDS = 0.01
 TURNS_TO_ARRIVE = 3  # of the event loop, from a socket being readable to its request being queued
@@ -35,24 +36,39 @@ class _Waiting(NamedTuple, Generic[In, Out]):
 
 
 class _Lane(Generic[In, Out]):
-    def __init__(self, load_per_batch: int) -> None:
-        self.load_per_batch = load_per_batch
-        self.waiting: deque[_Waiting[In, Out]] = deque()
+    """A queue for each owner. They take turns, so one owner's backlog delays no other."""
+
+    def __init__(self, load_per_batch: int, capacity: int) -> None:
+        self._load_per_batch, self._capacity = load_per_batch, capacity
+        self._queues: OrderedDict[str, deque[_Waiting[In, Out]]] = OrderedDict()
         self.load = 0
 
+    def add(self, owner: str, waiting: _Waiting[In, Out]) -> None:
+        """Past the capacity, there is as much room again for the owners who have few requests waiting."""
+        if self.load >= self._capacity * (1 if len(self._queues.get(owner, ())) >= FEW_WAITING else 2):
+            raise overloaded()
+        self._queues.setdefault(owner, deque()).append(waiting)
+        self.load += waiting.load
+
     def take(self) -> list[_Waiting[In, Out]]:
-        taken, rest = [], max(self.load - self.load_per_batch, 0)
+        taken, rest = [], max(self.load - self._load_per_batch, 0)
         while self.load > rest:
-            taken.append(self._pop())
+            owner = next(iter(self._queues))
+            self._queues.move_to_end(owner)
+            taken.append(self._pop(owner))
         return taken
 
     def refuse_earlier_than(self, moment: float) -> None:
-        while self.waiting and self.waiting[0].arrived_at < moment:
-            self._pop().settle(overloaded())
+        for owner, queue in list(self._queues.items()):
+            while queue and queue[0].arrived_at < moment:
+                self._pop(owner).settle(overloaded())
 
-    def _pop(self) -> _Waiting[In, Out]:
-        self.load -= self.waiting[0].load
-        return self.waiting.popleft()
+    def _pop(self, owner: str) -> _Waiting[In, Out]:
+        waiting = self._queues[owner].popleft()
+        if not self._queues[owner]:
+            del self._queues[owner]
+        self.load -= waiting.load
+        return waiting
 
 
 class Batcher(Generic[In, Out]):
@@ -60,27 +76,23 @@ class Batcher(Generic[In, Out]):
 
     `work` answers each request with a value or an exception. Heavy requests wait in a lane of their own,
     so that however many there are, a light one gets into the next batch. A request is refused after
-    `patience` seconds in the queue, or as many in a batch that does not come back.
+    `timeout` seconds in the queue, or as many in a batch that does not come back.
     """
 
     def __init__(
-        self, work: Callable[[list[In]], Sequence[Out | Exception]], capacity: int, patience: float
+        self, work: Callable[[list[In]], Sequence[Out | Exception]], capacity: int, timeout: float
     ) -> None:
         self._work = work
-        self._patience = patience
-        self._capacity = capacity
-        self._light: _Lane[In, Out] = _Lane(LIGHT_LOAD_PER_BATCH)
-        self._heavy: _Lane[In, Out] = _Lane(HEAVY_LOAD_PER_BATCH)
+        self._timeout = timeout
+        self._light: _Lane[In, Out] = _Lane(LIGHT_LOAD_PER_BATCH, capacity)
+        self._heavy: _Lane[In, Out] = _Lane(HEAVY_LOAD_PER_BATCH, capacity)
         self._thread = ThreadPoolExecutor(1)
         self._runner: asyncio.Task[None] | None = None
 
-    def submit(self, request: In, load: int = 1) -> asyncio.Future[Out]:
+    def submit(self, request: In, load: int = 1, owner: str = "") -> asyncio.Future[Out]:
         lane = self._light if load == 1 else self._heavy
-        if lane.load >= self._capacity:
-            raise overloaded()
         answer: asyncio.Future[Out] = asyncio.get_running_loop().create_future()
-        lane.waiting.append(_Waiting(request, load, time.monotonic(), answer))
-        lane.load += load
+        lane.add(owner, _Waiting(request, load, time.monotonic(), answer))
         if self._runner is None:
             self._runner = asyncio.create_task(self._run())
         return answer
@@ -109,7 +121,7 @@ class Batcher(Generic[In, Out]):
             quiet_turns = quiet_turns + 1 if self._light.load == before else 0
 
     async def _outcomes(self, batch: list[_Waiting[In, Out]]) -> Sequence[Out | Exception]:
-        loop, deadline = asyncio.get_running_loop(), time.monotonic() + self._patience
+        loop, deadline = asyncio.get_running_loop(), time.monotonic() + self._timeout
         timer: asyncio.TimerHandle
 
         def watch() -> None:
@@ -130,4 +142,4 @@ class Batcher(Generic[In, Out]):
 
     def _refuse_overdue(self) -> None:
         for lane in (self._light, self._heavy):
-            lane.refuse_earlier_than(time.monotonic() - self._patience)
+            lane.refuse_earlier_than(time.monotonic() - self._timeout)

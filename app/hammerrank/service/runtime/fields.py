@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, StringConstraints, model_validator
+from pydantic_core import CoreSchema
 from rapidfuzz import fuzz, process
 
 from hammerrank.names import SLUG_PATTERN, SLUG_RULE
@@ -33,6 +34,17 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
 
+def _stop_at_first_fault(schema: object) -> None:
+    """In every list, however deep. Otherwise a million wrong entries become millions of errors."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "set", "dict"):
+            schema["fail_fast"] = True
+        schema = list(schema.values())
+    if isinstance(schema, list | tuple):
+        for part in schema:
+            _stop_at_first_fault(part)
+
+
 class Request(BaseModel):
     """A misspelt field is an error, not a setting silently ignored."""
 
@@ -46,6 +58,12 @@ class Request(BaseModel):
             unknown = next(name for name in given if name not in known)
             raise ValueError(describe_unknown("field", unknown, known))
         return given
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schema = handler(source)
+        _stop_at_first_fault(schema)
+        return schema
 
 
 def nearest_name(name: str, known: Collection[str]) -> str | None:

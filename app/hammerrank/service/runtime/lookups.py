@@ -12,13 +12,13 @@ CAPACITY = 10_000
 
 
 class Lookups:
-    def __init__(self, database: Database, patience: float) -> None:
+    def __init__(self, database: Database, timeout: float) -> None:
         self._database = database
-        self._questions: Batcher[str, Question] = Batcher(self._find_questions, CAPACITY, patience)
+        self._questions: Batcher[str, Question] = Batcher(self._find_questions, CAPACITY, timeout)
         self._credentials: Batcher[str, Credential | None] = Batcher(
-            self._find_credentials, CAPACITY, patience
+            self._find_credentials, CAPACITY, timeout
         )
-        self._readiness: Batcher[None, None] = Batcher(self._check_readiness, CAPACITY, patience)
+        self._readiness: Batcher[None, None] = Batcher(self._check_readiness, CAPACITY, timeout)
 
     def question(self, slug: str) -> Awaitable[Question]:
         """As it stands after every write that was acknowledged before this call, by any server."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictInt, ValidationInfo, field_validator
 from pydantic_core import to_json
 
 from hammerrank.errors import InvalidInput, LimitExceeded, Unauthenticated
@@ -31,7 +31,16 @@ class Vote(Request):
 
 
 class VoteBatch(Request):
-    votes: list[Vote] = Field(min_length=1, fail_fast=True)
+    votes: list[Vote] = Field(min_length=1)
+
+    @field_validator("votes", mode="before")
+    @classmethod
+    def _require_few(cls, votes: object, info: ValidationInfo) -> object:
+        """Before any of them is validated. The context is the settings."""
+        if info.context and isinstance(votes, list) and len(votes) > (most := info.context.max_batch_votes):
+            message = f"A batch holds at most max_batch_votes, {most:,}. Split it up."
+            raise LimitExceeded("too_many_votes", message)
+        return votes
 
 
 @dataclass(slots=True)
@@ -55,9 +64,6 @@ def check(
     if isinstance(body, VoteBatch):
         policy.require(caller, "vote for others")
     votes = body.votes if isinstance(body, VoteBatch) else [body]
-    if len(votes) > settings.max_batch_votes:
-        message = f"A batch holds at most max_batch_votes, {settings.max_batch_votes:,}. Split it up."
-        raise LimitExceeded("too_many_votes", message)
     pairs = sum(_checked_pairs(vote, caller, settings) for vote in votes)
     if pairs > REPEATS_PER_PAIR_ROW * settings.max_pairs:
         raise too_many_pairs(settings)
@@ -82,7 +88,7 @@ def _checked_pairs(vote: Vote, caller: Caller, settings: Settings) -> int:
         raise LimitExceeded("weight_too_large", f"A vote weighs at most max_weight, {settings.max_weight:,}.")
     length = len(vote.spellings())
     if length > settings.max_visitor_items and not caller.is_trusted:
-        message = f"A visitor's vote holds at most max_visitor_items, {settings.max_visitor_items:,}."
+        message = f"You can rank up to {settings.max_visitor_items:,} items in one vote."
         raise LimitExceeded("vote_too_long", message)
     return length * (length - 1) // 2
 

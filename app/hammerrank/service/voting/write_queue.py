@@ -34,13 +34,15 @@ class Voting:
     ) -> str:
         """The answer as JSON, once the votes are on disk."""
         submission = submissions.check(caller, slug, body, idempotency_key, self._context.settings)
-        await self._throttle.charge(caller, submission.pairs)
-        cost = submission.pairs + PAIRS_PER_ROW * len(submission.votes)
-        return await self._queue.submit(submission, load=1 + cost // PAIRS_PER_LOAD)
+        load = 1 + (submission.pairs + PAIRS_PER_ROW * len(submission.votes)) // PAIRS_PER_LOAD
+        async with self._throttle.charged(caller, submission.pairs):
+            return await self._queue.submit(submission, load, owner=slug)
 
     async def retract(self, caller: Caller, slug: str, vote_id: int) -> None:
-        await self._throttle.charge(caller)
-        await self._pool.run(caller.address, lambda: own_votes.retract(self._context, caller, slug, vote_id))
+        async with self._throttle.charged(caller):
+            await self._pool.run(
+                caller.address, lambda: own_votes.retract(self._context, caller, slug, vote_id)
+            )
 
     def close(self) -> None:
         self._queue.close()
