@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import openpyxl
 import pytest
 
+from hammerrank.engine.weights import amount
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import ReadOptions, read_votes
 
@@ -22,7 +23,7 @@ class Read:
     def ballots(self):
         """Each vote as its weight and its places, with tied names sorted."""
         return [
-            (weight, [sorted(self.names[item] for item in place) for place in vote])
+            (amount(weight, batch.votes.unit), [sorted(self.names[item] for item in place) for place in vote])
             for batch in self.batches
             for vote, weight in zip(batch.votes, batch.votes.weights.tolist(), strict=True)
         ]
@@ -30,7 +31,7 @@ class Read:
     @property
     def votes(self):
         return [
-            (f"{weight}:" if weight > 1 else "") + ">".join(map("=".join, places))
+            (f"{weight}:" if weight != 1 else "") + ">".join(map("=".join, places))
             for weight, places in self.ballots
         ]
 

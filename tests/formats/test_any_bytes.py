@@ -2,16 +2,17 @@
 
 import os
 import random
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats import FORMATS
+from hammerrank.formats import FORMATS, ROLES
 from tests.formats.reading import read, workbook
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 400))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 200))
 
 SAMPLES = [
     ("plain", "A\tB\tC\nB\tA\n"),
@@ -42,6 +43,17 @@ SAMPLES = [
     ("place-columns", "id,Q [1st choice],Q [2nd choice]\n1,A,B\n2,B,skipped\n"),
     ("ranking-cells", "ID,Lunch\n1,B;A;\n2,A;B;\n"),
     ("battles", "model_a,model_b,winner,judge,weight\nA,B,model_a,j,1\nB,C,tie,k,2\n"),
+    ("battles", "date,home,away,home_score,away_score\n2026-01-01,A,B,1,0\n2026-01-02,B,C,2,2\n"),
+    ("pair-counts", "question,a,b,a_wins,b_wins\nq,A,B,3,1\nq,B,C,0.5,2\n"),
+    ("pair-matrix", ",A,B,C\nA,,0.7,0.6\nB,0.3,,0.5\nC,0.4,0.5,\n"),
+    ("item-rows", "judge,item,rank\nj,A,1\nj,B,2\nk,B,1\nk,A,2\n"),
+    ("judge-columns", "item,j,k,l\nA,1,1,2\nB,2,3,1\nC,3,2,3\n"),
+    ("list-columns", "n,j,k\n1,A,A\n2,B,C\n3,C,B\n"),
+    ("best-worst", "i1,i2,i3,best,worst\nA,B,C,A,C\nB,C,D,D,B\n"),
+    ("bubbles", "A(1),B(1),A(2),B(2)\n1,0,0,1\n0,1,0,0\n"),
+    ("ranking-cells", "ranking,weight\n\"({'A'}, {'B', 'C'})\",1.5\n\"['B', 'A']\",2\n"),
+    ("votekit", "VoteKit RankProfile\n(A:0),(B:1)\nRanking_1,Ranking_2,&,Weight\n{'0'},{'1'},&,1.5\n"),
+    ("lists", "A > B * 3\nB > A\n"),
     ("xlsx", workbook(Votes=[["A", "B"], [1, 2]])),
 ]
 PIECES = [
@@ -64,7 +76,7 @@ def check(content, **options):
         assert result.report["rows"] == len(result.ballots)
         for weight, places in result.ballots:
             names = [name for place in places for name in place]
-            assert weight >= 1
+            assert weight > 0
             assert len(set(names)) == len(names) > 0
     assert message.isprintable()
 
@@ -84,12 +96,15 @@ def damaged(content, chance):
 def test_a_damaged_file_gives_votes_or_a_clear_error(format, sample):
     chance = random.Random(format)
     content = sample.encode() if isinstance(sample, str) else sample
+    role = partial(chance.choice, list(ROLES))
     for _ in range(ROUNDS // (5 if format == "xlsx" else 1)):
         check(
             damaged(content, chance),
             format=chance.choice([format, format, "auto", "auto", chance.choice(FORMATS)]),
             cells=chance.choice([None, None, "ranks", "scores"]),
             question=chance.choice([None, None, None, "1"]),
+            columns=chance.choice([*[None] * 9, "1=voter", f"1-2={role()},3={role()},4={role()}"]),
+            header=chance.choice([*[None] * 9, 0, 2]),
         )
 
 

@@ -23,9 +23,9 @@ def test_battles_are_votes_of_two_items(content):
     assert result.defaults == {"method": "bradley-terry", "repeat": "add"}
 
 
-def test_judges_become_opaque_numbers_and_keep_all_their_battles():
+def test_judges_keep_their_own_ids_and_all_their_battles():
     result = read("winner,loser,judge\nA,B,ann@example.org\nB,A,bo\nA,B,ann@example.org\nA,B,\n")
-    assert result.batches[0].voters == ["1", "2", "1", None]
+    assert result.batches[0].voters == ["ann@example.org", "bo", "ann@example.org", None]
 
 
 def test_an_unknown_outcome_is_refused_by_its_line():

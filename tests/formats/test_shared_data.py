@@ -33,7 +33,7 @@ def test_real_files_give_their_counts_once_any_ambiguity_is_settled(name, option
     report = read(content, **options).report
     assert (report["layout"], report["items"], report["votes"]) == (layout, items, votes)
     for option in options:
-        assert f"--{option}" in refusal(content).message
+        assert f"`{option}=" in refusal(content).message
 
 
 @pytest.mark.parametrize("path", sorted(DATA.glob("preflib/*-0*")), ids=lambda path: path.name)

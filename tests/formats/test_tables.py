@@ -92,12 +92,12 @@ def test_qualtrics_write_ins_become_items(ids):
     ],
 )
 def test_cells_that_may_be_scores_are_refused_until_settled(rows, best_first):
-    assert "--cells" in refusal(f"A,B,C\n{rows}\n").message
+    assert "`cells=" in refusal(f"A,B,C\n{rows}\n").message
     assert read(f"A,B,C\n{rows}\n", cells="scores").votes[0] == best_first
 
 
 def test_a_row_per_item_is_not_read_as_a_row_per_vote():
-    assert "Transpose" in refusal("item,ann,bo,cy\nGo,1,2,1\nC,2,1,3\nRust,3,3,2\n").message
+    assert read("item,ann,bo,cy\nGo,1,2,1\nC,2,1,3\nRust,3,3,2\n").names == ["Go", "C", "Rust"]
     assert read("A,B,C\n1,2,3\n2,3,1\n3,1,2\n").report["votes"] == 3
 
 
@@ -147,7 +147,7 @@ def test_numbers_under_numbered_choices_can_be_items_or_ranks():
 def test_one_cell_holds_a_ranking_but_ticked_boxes_do_not():
     content = "ID,Lunch,Days\n1,B;A;C;,Mon;Tue;\n2,,Tue;\n3,A;C;B;,Tue;Wed;\n"
     assert read(content).votes == ["B>A>C", "A>C>B"]
-    assert "--question" in refusal("ID,Days\n1,Mon;Tue;\n2,Tue;Wed;\n").message
+    assert "`columns=2=ranking`" in refusal("ID,Days\n1,Mon;Tue;\n2,Tue;Wed;\n").message
     assert read("voter,ranking\nann,B > A = C\nbo,A\n").votes == ["B>A=C", "A"]
 
 
@@ -161,7 +161,7 @@ def test_one_cell_holds_a_ranking_but_ticked_boxes_do_not():
     ],
 )
 def test_several_questions_are_refused_until_one_is_chosen(content, second):
-    assert "--question" in refusal(content).message
+    assert "`question=" in refusal(content).message
     assert read(content, question=second).votes[0] == "Y>X"
     assert "fits none" in refusal(content, question="dinner").message
 
@@ -194,5 +194,5 @@ def test_a_workbook_skips_empty_and_hidden_sheets():
 def test_a_sheet_is_chosen_as_a_question_is():
     for may in ([["A", "B"], [2, 1]], [["B", "A"]]):
         content = workbook(April=[may[0][::-1], *may[1:]], May=may)
-        assert "--question" in refusal(content).message
-        assert read(content, question="may").votes == ["B>A"]
+        assert refusal(content).code == "ambiguous_question"
+        assert read(content, question="may").votes == read(content, sheet="2").votes == ["B>A"]

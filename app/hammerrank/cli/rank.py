@@ -6,16 +6,23 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 from hammerrank.cli.rank_output import print_outcome
-from hammerrank.cli.rank_tally import Outcome, Wanted, tally
-from hammerrank.cli.reading import add_reading_options, open_source, read_options, report_lines
+from hammerrank.cli.reading import (
+    TABLE_OPTIONS,
+    add_reading_options,
+    open_source,
+    read_options,
+    report_lines,
+    with_progress,
+)
 from hammerrank.engine.methods import METHODS
-from hammerrank.engine.rules import MinVotes, Rules, Unranked
+from hammerrank.engine.rules import MinVotes, Unranked
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.formats import read_votes
 from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tally import Outcome, Wanted, rules_for, tally
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 from hammerrank.option_names import as_flags
@@ -49,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    asks_for_layouts = arguments.file or arguments.question or arguments.cells
+    asks_for_layouts = arguments.file or any(getattr(arguments, name) is not None for name in TABLE_OPTIONS)
     options = read_options(
         arguments,
         "auto" if asks_for_layouts else "plain",
@@ -65,26 +72,18 @@ def _run(arguments: argparse.Namespace) -> None:
     )
     with open_source(path, seekable=not is_plain) as source:
         reading = read_votes(source, options)
-        rules = _rules(arguments, {"min_votes": 0 if is_plain else "auto"} | reading.defaults)
-        outcome = tally(reading, rules, wanted)
+        if is_plain and arguments.min_votes is None:
+            arguments.min_votes = 0
+        rules = rules_for(reading, **vars(arguments))
+        outcome = tally(reading, rules, wanted, with_progress(reading.batches))
     report = reading.report(rules.unranked)
-    _tell(*(report["notes"] if is_plain else report_lines(report)))
+    _tell(*(report["notes"] if is_plain else report_lines(report, outcome.sentences())))
     _tell_of_the_ranking(outcome, is_plain)
     name = "stdin" if path == "-" else Path(path).stem
     if arguments.chart:
         default_title = reading.defaults.get("title") or ("Ranking" if path == "-" else name)
         _write_chart(outcome, arguments.title or str(default_title), arguments.chart)
     print_outcome(outcome, name, as_json=arguments.json, as_table=arguments.table)
-
-
-def _rules(arguments: argparse.Namespace, defaults: dict[str, Any]) -> Rules:
-    settings = {}
-    for name in ("method", "unranked", "smoothing", "min_votes"):
-        if (given := getattr(arguments, name)) is not None:
-            settings[name] = given
-        elif isinstance(defaults.get(name), str | int | float):
-            settings[name] = defaults[name]
-    return Rules(**settings)
 
 
 def _tell(*lines: str) -> None:

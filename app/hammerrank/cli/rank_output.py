@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from hammerrank.cli.rank_tally import Outcome
 from hammerrank.formats.phrases import count_of
+from hammerrank.formats.tally import Outcome
 
 if TYPE_CHECKING:
     from hammerrank.reports.groups import GroupsReport

@@ -9,16 +9,19 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats import CELLS, FORMATS, Batch, ReadOptions
+from hammerrank.formats import CELLS, FORMATS, ROLES, SEPARATORS, STATED_OPTIONS, Batch, ReadOptions
 from hammerrank.formats.phrases import count_of, quoted, some_of
 from hammerrank.option_names import as_flags
 
 if TYPE_CHECKING:
     from hammerrank.formats import ImportReport
 
+TABLE_OPTIONS = [name for name in STATED_OPTIONS if name not in ("format", "encoding", "exact_names")]
+
 _SECONDS_BEFORE_PROGRESS = 1
 _SECONDS_BETWEEN_LOG_LINES = 5
 _MOST_MERGES_SHOWN = 10
+_MOST_COLUMNS_SHOWN = 100
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -32,21 +35,36 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--question", metavar="TEXT", help="any unique part of a question's title, or its number"
     )
-    group.add_argument("--cells", choices=CELLS, help="whether low numbers win (ranks) or high ones (scores)")
+    group.add_argument("--sheet", metavar="NAME", help="any unique part of a sheet's name, or its number")
+    group.add_argument("--header", type=int, metavar="ROW", help="the header's row; 0 if there is none")
+    group.add_argument(
+        "--columns",
+        metavar="COLUMN=ROLE,…",
+        help=f"as in judge=voter,2-5=item: a heading, number or range, and one of {', '.join(ROLES)}",
+    )
+    group.add_argument(
+        "--cells",
+        choices=CELLS,
+        metavar="KIND",
+        help=f"what the numbers are: ranks (low wins), scores (high wins), {', '.join(CELLS[2:])}",
+    )
+    group.add_argument(
+        "--separator",
+        choices=SEPARATORS,
+        metavar="MARK",
+        help=f"in a cell that holds a ranking: {' '.join(SEPARATORS)}",
+    )
+    group.add_argument("--no-answer", metavar="LABEL,…", help="labels that are neither items nor ranks")
+    group.add_argument("--scale", metavar="LABEL,…", help="labels that stand for ranks, best first")
     group.add_argument("--encoding", metavar="NAME", help="if it is not UTF-8, UTF-16 or Windows-1252")
     group.add_argument("--exact-names", action="store_true", help="keep names apart that differ only in case")
 
 
 def read_options(arguments: argparse.Namespace, default_format: str = "auto", **limits: Any) -> ReadOptions:
     """The options of `add_reading_options`. `limits` are further fields of `ReadOptions`."""
-    return ReadOptions(
-        format=arguments.format or default_format,
-        question=arguments.question,
-        cells=arguments.cells,
-        encoding=arguments.encoding,
-        exact_names=arguments.exact_names,
-        **limits,
-    )
+    stated = {name: getattr(arguments, name) for name in STATED_OPTIONS}
+    stated["format"] = arguments.format or default_format
+    return ReadOptions(**stated, **limits)
 
 
 @contextmanager
@@ -86,8 +104,8 @@ def with_progress(batches: Iterable[Batch], verb: str = "Read") -> Iterator[Batc
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def report_lines(report: "ImportReport") -> list[str]:
-    """What was read, for a person: a summary, then the merged spellings and the notes."""
+def report_lines(report: "ImportReport", result: Iterable[str] = ()) -> list[str]:
+    """What was read, for a person: a summary, the first vote, the `result` that follows, and the notes."""
     facts = [count_of(report["items"], "item"), count_of(report["votes"], "vote")]
     if report["rows"] != report["votes"]:
         facts[-1] += f" in {count_of(report['rows'], 'row')}"
@@ -99,4 +117,7 @@ def report_lines(report: "ImportReport") -> list[str]:
     if merges:
         merges[-1] += " --exact-names keeps them apart."
     summary = f"Read {report['layout']} ({report['encoding'] or 'xlsx'}): {', '.join(facts)}."
-    return [summary, *merges, *map(as_flags, report["notes"])]
+    lines = [summary, report.get("first_vote"), *result]
+    if unread := report.get("unread_columns"):
+        lines.append(f"Columns that were not read: {some_of(unread, _MOST_COLUMNS_SHOWN)}.")
+    return [*filter(None, lines), *merges, *map(as_flags, report["notes"])]

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.export import EXPORT_TYPES, Export, write_result_csv, write_votes
-from hammerrank.formats.options import CELLS, FORMATS, ReadOptions
-from hammerrank.formats.reading import Reading, read_votes
+from hammerrank.formats.options import CELLS, FORMATS, ROLES, SEPARATORS, STATED_OPTIONS, ReadOptions
+from hammerrank.formats.reading import Reading, read_rows, read_votes
 from hammerrank.formats.spreadsheet import as_spreadsheet_text
 
 if TYPE_CHECKING:
@@ -15,12 +15,16 @@ __all__ = [
     "CELLS",
     "EXPORT_TYPES",
     "FORMATS",
+    "ROLES",
+    "SEPARATORS",
+    "STATED_OPTIONS",
     "Batch",
     "Export",
     "ImportReport",
     "ReadOptions",
     "Reading",
     "as_spreadsheet_text",
+    "read_rows",
     "read_votes",
     "write_result_csv",
     "write_votes",

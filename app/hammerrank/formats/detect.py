@@ -1,32 +1,35 @@
-"""Recognises a file's layout from its content."""
+"""Tells from a file's content whether it is a table, lists, JSON or a ballot format."""
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import BinaryIO
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.ballots import BALLOT_FORMATS
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.intake import Intake
+from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.json_votes import is_json, read_json
-from hammerrank.formats.list_doubts import refuse_headed
-from hammerrank.formats.list_shape import read_headerless
+from hammerrank.formats.list_doubts import NotLists
+from hammerrank.formats.list_shape import lines_to_skip, read_headerless
 from hammerrank.formats.lists import EXPORT_MARK, read_lists
+from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import CONTAINERS, LIST_SEPARATORS, TABLE_LAYOUTS
-from hammerrank.formats.tables.choice import read_table
-from hammerrank.formats.tables.sheets import delimited_sheet
-from hammerrank.formats.tables.workbook import read_workbook
+from hammerrank.formats.tables.choice import no_ranking, proposals_in, read_chosen, sheets_called
+from hammerrank.formats.tables.sheets import Sheet, delimited_sheet
 from hammerrank.formats.text import TextFile
+from hammerrank.formats.votekit import is_votekit, read_votekit
+from hammerrank.option_names import option
 
 Reader = Callable[[TextFile, Intake], Iterator[Batch]]
 
 _READERS: dict[str, Reader] = {
     **{name: layout.read for name, layout in BALLOT_FORMATS.items()},
-    "json": read_json,
-    "jsonl": read_json,
+    "votekit": read_votekit,
     **dict.fromkeys(["lists", *LIST_SEPARATORS], read_headerless),
 }
-_RECOGNISERS = {name: layout.recognises for name, layout in BALLOT_FORMATS.items()} | {"json": is_json}
+_RECOGNISERS = {"votekit": is_votekit} | {name: layout.recognises for name, layout in BALLOT_FORMATS.items()}
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as xlsx or CSV",
@@ -36,7 +39,33 @@ _UNSUPPORTED = {
 }
 
 
+@dataclass(frozen=True)
+class Tables:
+    """Rows of cells, whose layout is still to be found."""
+
+    sheets: list[Sheet]
+    as_lists: Callable[[], Iterator[Batch]] | None = None
+    """For rows that may have no header."""
+
+    def read(self, intake: Intake) -> Iterator[Batch]:
+        if proposals := proposals_in(self.sheets, intake):
+            return read_chosen(proposals, self.sheets, intake)
+        reason = None
+        if self.as_lists and not intake.options.states_a_table:
+            try:
+                return self.as_lists()
+            except NotLists as error:
+                reason = error.message
+        raise no_ranking(self.sheets, intake, reason)
+
+
 def read_any(source: BinaryIO, intake: Intake) -> Iterator[Batch]:
+    found = open_file(source, intake)
+    return found.read(intake) if isinstance(found, Tables) else found
+
+
+def open_file(source: BinaryIO, intake: Intake) -> Tables | Iterator[Batch]:
+    """Batches, if the file has a syntax that says how to read it."""
     source.seek(0)
     magic = source.read(8)
     source.seek(0)
@@ -44,13 +73,13 @@ def read_any(source: BinaryIO, intake: Intake) -> Iterator[Batch]:
         if magic.startswith(start):
             raise InvalidInput("unknown_layout", f"The file is {advice}.")
     if magic.startswith(b"PK\x03\x04") or intake.options.format == "xlsx":
-        return read_workbook(source, intake)
+        return _open_workbook(source, intake)
     text = TextFile(source, intake.options.encoding)
     intake.encoding = text.encoding
-    return _read_text(text, intake)
+    return _open_text(text, intake)
 
 
-def _read_text(text: TextFile, intake: Intake) -> Iterator[Batch]:
+def _open_text(text: TextFile, intake: Intake) -> Tables | Iterator[Batch]:
     wanted, head = intake.options.format, text.head
     if not head.strip():
         raise InvalidInput("empty_file", "The file is empty.")
@@ -58,17 +87,36 @@ def _read_text(text: TextFile, intake: Intake) -> Iterator[Batch]:
         return read_lists(text.blocks(), "\t", intake)
     if wanted in _READERS:
         return _READERS[wanted](text, intake)
-    if wanted not in (*CONTAINERS, *TABLE_LAYOUTS):
+    if wanted == "auto" and not intake.options.states_a_table:
         if re.match(r"\s*(```|<[?!]|<html)", head, re.IGNORECASE):
             message = "The file starts with a code fence or markup. Save only the votes, as plain text."
             raise InvalidInput("unknown_layout", message)
         for layout, recognises in _RECOGNISERS.items():
             if recognises(head):
                 return _READERS[layout](text, intake)
-    elif wanted == "battles" and is_json(head):
-        return read_json(text, intake)
-    sheet = delimited_sheet(text, wanted)
-    if batches := read_table([sheet], intake):
-        return batches
-    refuse_headed(sheet.sample)
-    return read_headerless(text, intake)
+    if wanted in ("json", "jsonl") or (wanted not in CONTAINERS and is_json(head)):
+        found = read_json(text, intake)
+        return Tables([found]) if isinstance(found, Sheet) else found
+    return Tables([delimited_sheet(text, wanted)], partial(read_headerless, text, intake))
+
+
+def _open_workbook(source: BinaryIO, intake: Intake) -> Tables | Iterator[Batch]:
+    from hammerrank.formats.tables.workbook import read_sheets
+
+    intake.unit, wanted = "Row", intake.options.format
+    if wanted not in ("auto", "lists", *CONTAINERS, *TABLE_LAYOUTS):
+        message = f"The file is a workbook, not {wanted}. Leave out {option('format')}."
+        raise InvalidInput("unknown_layout", message)
+    sheets = read_sheets(source, intake)
+    if intake.options.sheet:
+        sheets = sheets_called(intake.options.sheet, sheets)
+    as_lists = partial(read_sheet_as_lists, sheets, intake)
+    return as_lists() if wanted == "lists" else Tables(sheets, as_lists)
+
+
+def read_sheet_as_lists(sheets: list[Sheet], intake: Intake) -> Iterator[Batch]:
+    [sheet] = sheets if len(sheets) == 1 else sheets_called(intake.options.question or "", sheets)
+    skip = sheet.sample[0][0] if sheet.starts_with_header else lines_to_skip(sheet.sample, intake)
+    ids = Lookup(intake.items.find_unless_blank)
+    rows = (row for row in sheet.rows() if row[0] > skip)
+    return intake.parse(rows, lambda cells: Row([ids[cell] for cell in cells]))

@@ -3,28 +3,30 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Ints
+from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.rules import Unranked, require_choice
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import MAX_TOTAL, MILLION, Weight, amount, parse_weight, require_exact
 from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.items import Items
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import ReadOptions
-from hammerrank.formats.phrases import quoted
+from hammerrank.formats.phrases import quoted, vote_sentence
 
 T = TypeVar("T")
 
 ROWS_PER_BATCH = 10_000
 MAX_TITLE_LENGTH = 200
-MAX_TOTAL_WEIGHT = 10**15  # keeps every count exact, as an integer and as a float
+
+_DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(\d\d?|\d{4,})")  # 1,234 may be a thousand and more
 
 
 @dataclass(slots=True)
@@ -34,7 +36,7 @@ class Row:
     items: Sequence[int]
     places: Sequence[int] | None = None
     """None when there are no ties."""
-    weight: int = 1
+    weight: Weight = 1
     voter: str | None = None
     details: dict[str, Any] | None = None
 
@@ -50,9 +52,24 @@ class Intake:
         self.notes: list[str] = []
         self.unit = "Line"
         """What the numbers in messages count."""
-        self.rows = self.blank_rows = self.rows_with_repeats = self.first_repeat = self.total_weight = 0
-        self.weight_by_length = np.zeros(1, np.int64)
+        self.rows = self.blank_rows = self.rows_with_repeats = self.first_repeat = self._millionths = 0
+        self.weight_by_length = np.zeros(1)
         """The weight of the counted votes that name so many items."""
+        self.first_vote: str | None = None
+        self.unread_columns: list[str] = []
+        self.has_decimals = False
+        self.has_counts = True
+        """False if the weights are shares, which say nothing of how many people voted."""
+
+    @property
+    def total_weight(self) -> Weight:
+        return amount(self._millionths, MILLION)
+
+    def for_another_question(self) -> "Intake":
+        """With only what is known of the file as a whole."""
+        other = Intake(self.options)
+        other.encoding, other.unit, other.notes = self.encoding, self.unit, list(self.notes)
+        return other
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -79,15 +96,14 @@ class Intake:
         except InvalidInput as error:
             raise self.located(error, line) from None
 
-    def weight(self, value: object) -> int:
+    def weight(self, value: object) -> Weight:
         """A row's weight. A row of weight 0 is as if blank."""
-        whole = re.fullmatch(r"([0-9]+)(?:\.0*)?", str(value).strip())
-        if not whole:
-            raise InvalidInput("invalid_weight", f"A weight is a whole number, not {quoted(value)}.")
-        if float(whole[1]) > self.options.max_weight:
+        text = str(value).strip()
+        millionths = parse_weight(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+        if millionths > self.options.max_weight * MILLION:
             message = f"The weight {quoted(value)} is above the limit of {self.options.max_weight:,}."
             raise LimitExceeded("weight_too_large", message)
-        return int(float(whole[1]))
+        return amount(millionths, MILLION)
 
     def look_up(
         self, lookup: Lookup[Any], cells: Sequence[str], line_of: Callable[[int], int], dtype: type = np.int64
@@ -121,11 +137,15 @@ class Intake:
                     lines.append(line)
                     if row.details is not None:
                         details.append(row.details)
-            votes = Votes(*(np.array(values, np.int64) for values in (items, places, lengths, weights)))
+            ids, numbers, sizes = (np.array(values, np.int64) for values in (items, places, lengths))
+            votes = weighted(Votes(ids, numbers, sizes, np.ones_like(sizes)), np.array(weights, np.float64))
             yield self.batch(Batch(votes, voters if any(voters) else None, details or None), lines)
 
-    def batch(self, raw: Batch, lines: Sequence[int]) -> Batch:
-        """Take out blanks (negative ids), repeated items and empty rows, and record what is left."""
+    def batch(self, raw: Batch, lines: Sequence[int], subject: Callable[[int], str] | None = None) -> Batch:
+        """Take out blanks (negative ids), repeated items and empty rows, and record what is left.
+
+        `subject` says what to call the vote at a line, where that is more than the line.
+        """
         votes = raw.votes
         if (votes.items < 0).any():
             votes = _keep(votes, np.flatnonzero(votes.items >= 0))
@@ -136,6 +156,11 @@ class Intake:
             self.blank_rows += len(votes) - len(filled)
             batch = batch.take(filled)
         self._record(batch)
+        if self.first_vote is None and len(filled):
+            line = lines[filled[0]]
+            self.first_vote = self._describe(
+                votes.take(filled[:1]), subject(line) if subject else f"{self.unit} {line}"
+            )
         return batch
 
     def _without_repeats(self, votes: Votes, lines: Sequence[int]) -> Votes:
@@ -151,12 +176,29 @@ class Intake:
     def _record(self, batch: Batch) -> None:
         votes = batch.counted().votes
         self.rows += len(batch.votes)
-        self.total_weight += sum(votes.weights.tolist())
-        if self.total_weight > MAX_TOTAL_WEIGHT:
-            raise LimitExceeded("weight_too_large", f"The votes weigh more than {MAX_TOTAL_WEIGHT:,} in all.")
+        self._millionths += sum(votes.weights.tolist()) * (MILLION // votes.unit)
+        self.has_decimals |= votes.unit > 1
+        if self.total_weight > MAX_TOTAL:
+            raise LimitExceeded("weight_too_large", f"The votes weigh more than {MAX_TOTAL:,} in all.")
         growth = len(self.items.names) + 1 - len(self.weight_by_length)
         self.weight_by_length = np.pad(self.weight_by_length, (0, growth))
-        np.add.at(self.weight_by_length, votes.lengths, votes.weights)
+        self.weight_by_length += np.bincount(
+            votes.lengths, votes.weights / votes.unit, len(self.weight_by_length)
+        )
+
+    def _describe(self, votes: Votes, subject: str) -> str:
+        [places], weight = votes, amount(votes.weights[0], votes.unit)
+        return vote_sentence(
+            subject, [[self.items.names[item] for item in place] for place in places], weight
+        )
+
+
+def weighted(votes: Votes, weights: Floats) -> Votes:
+    """The votes with these weights, in the smallest unit that holds them."""
+    if not (weights % 1).any():
+        return replace(votes, weights=weights.astype(np.int64))
+    require_exact(float(weights.sum()) * MILLION, MILLION)
+    return replace(votes, weights=np.rint(weights * MILLION).astype(np.int64), unit=MILLION).reduced()
 
 
 def unweighted(items: Ints, lengths: Ints) -> Votes:
@@ -166,4 +208,4 @@ def unweighted(items: Ints, lengths: Ints) -> Votes:
 
 def _keep(votes: Votes, entries: Ints) -> Votes:
     lengths = np.bincount(votes.owners[entries], minlength=len(votes))
-    return Votes(votes.items[entries], votes.places[entries], lengths, votes.weights)
+    return replace(votes, items=votes.items[entries], places=votes.places[entries], lengths=lengths)

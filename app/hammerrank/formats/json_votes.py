@@ -2,16 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import Any, NoReturn
+from typing import Any
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, Batch
-from hammerrank.formats.battles import BattleColumns, Columns, find_battle_columns, read_battles
-from hammerrank.formats.intake import ROWS_PER_BATCH, Intake, Row
+from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
+from hammerrank.formats.tables.sheets import NumberedRow, Sheet, headed_sheet
 from hammerrank.formats.text import TextFile
 
 Entries = Iterator[tuple[int, Any]]
@@ -19,41 +19,37 @@ Entries = Iterator[tuple[int, Any]]
 _START = re.compile(r'\s*(\[\s*(["\[\]{]|-?\d+\s*[,\]]\s*[-\d\["]|\d+\s*\]\s*$)|\{\s*["\'}])|\s*\[\s*\'')
 _WRAPPERS = ("votes", "rankings", "ballots", "battles", "data")
 
+_OBJECTS_FOR_KEYS = 100
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a number")
-
-
-_decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
+_decode = json.JSONDecoder().decode
 
 
 def is_json(head: str) -> bool:
     return bool(_START.match(head))
 
 
-def read_json(text: TextFile, intake: Intake) -> Iterator[Batch]:
-    entries = _entries(text, intake)
+def read_json(text: TextFile, intake: Intake) -> Sheet | Iterator[Batch]:
+    """Objects that have no ranking are the rows of a table."""
+    from_the_top = _entries(text, intake)
+    entries = from_the_top()
     for number, first in entries:
         if isinstance(first, dict) and "hammerrank" in first:
             with intake.at(number):
                 _read_archive_header(first, intake)
-            break
-        entries = chain([(number, first)], entries)
-        if isinstance(first, dict) and "ranking" not in first and (found := find_battle_columns(list(first))):
-            return read_battles(found, _battle_cells(entries, list(first), found, intake), intake)
+        elif isinstance(first, dict) and not isinstance(first.get("ranking"), list):
+            return _as_sheet(from_the_top, intake)
+        else:
+            entries = chain([(number, first)], entries)
         break
     return intake.parse(entries, _VoteParser(intake).row_of)
 
 
-def _entries(text: TextFile, intake: Intake) -> Entries:
+def _entries(text: TextFile, intake: Intake) -> Callable[[], Entries]:
     """Each vote with its line, or with its position if the file is one document."""
     opening = list(islice(filter(str.strip, text.lines()), 2))
     if len(opening) == 2 and _is_whole_value(opening[0]):
         intake.layout = "jsonl"
-        for number, line in enumerate(text.lines(), 1):
-            if line.strip():
-                yield number, _parse(line, number)
-        return
+        return lambda: ((at, _parse(line, at)) for at, line in enumerate(text.lines(), 1) if line.strip())
     document = _parse("".join(text.blocks()), 1)
     intake.layout, intake.unit = "json", "Vote"
     if isinstance(document, dict) and "hammerrank" not in document:
@@ -61,7 +57,7 @@ def _entries(text: TextFile, intake: Intake) -> Entries:
     is_one_vote = not isinstance(document, list) or (document and not any(map(_is_nested, document)))
     # In ["A", ["B", "C"]] the name makes the inner list a tie.
     is_one_vote = is_one_vote or (len(opening) == 1 and document and isinstance(document[0], str))
-    yield from enumerate([document] if is_one_vote else document, 1)
+    return lambda: enumerate([document] if is_one_vote else document, 1)
 
 
 def _is_nested(value: object) -> bool:
@@ -82,7 +78,7 @@ def _parse(text: str, first_line: int) -> Any:
     except json.JSONDecodeError as error:
         message = f"Line {first_line + error.lineno - 1}, column {error.colno}: not valid JSON. {error.msg}."
     except (ValueError, RecursionError):
-        message = f"The JSON from line {first_line} has NaN, an endless number, or lists nested too deeply."
+        message = f"The JSON from line {first_line} has an endless number, or lists nested too deeply."
     raise InvalidInput("invalid_json", message)
 
 
@@ -115,7 +111,7 @@ class _VoteParser:
         if type(vote) is list and self._intake.archive is None:
             return Row(*self._ranked(vote))
         if type(vote) is not dict or type(vote.get("ranking")) is not list:
-            message = 'A vote is a list of names, {"ranking": [...]}, or has model_a, model_b and winner.'
+            message = 'A vote is a list of names, or an object such as {"ranking": [...]}.'
             raise InvalidInput("invalid_vote", message)
         items, places = self._ranked(vote.pop("ranking"))
         weight, voter = vote.pop("weight", None), vote.pop("voter", None)
@@ -123,7 +119,7 @@ class _VoteParser:
             raise InvalidInput("invalid_vote", "A voter is text or a whole number.")
         weight = 1 if weight is None else self._weights[str(weight)]
         if not weight:
-            raise InvalidInput("invalid_weight", "A weight is a whole number from 1 up.")
+            raise InvalidInput("invalid_weight", "A weight is a number above 0.")
         voter = None if voter is None else str(voter)
         if self._intake.archive is not None:
             return Row(items, places, weight, voter, vote)
@@ -152,25 +148,21 @@ def _spelling(name: object) -> str:
     return str(name)
 
 
-def _battle_cells(
-    entries: Entries, keys: list[str], columns: BattleColumns, intake: Intake
-) -> Iterator[Columns]:
-    def cells_of(battle: Any) -> list[str]:
-        if not isinstance(battle, dict):
-            raise InvalidInput("invalid_vote", "Each battle is an object, as the first one is.")
-        values = [battle.get(key) for key in wanted]
-        if any(map(_is_nested, values[:2])):
-            raise InvalidInput("invalid_vote", "Each side of a battle is one name.")
-        return ["" if value is None else str(value) for value in values]
+def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
+    objects = (entry for _, entry in islice(from_the_top(), _OBJECTS_FOR_KEYS) if isinstance(entry, dict))
+    keys = list(dict.fromkeys(chain.from_iterable(objects)))
 
-    def picked() -> Iterator[tuple[int, list[str]]]:  # battle logs can carry whole conversations
-        for number, battle in entries:
-            try:
-                yield number, cells_of(battle)
-            except InvalidInput as error:
-                raise intake.located(error, number) from None
+    def cell_of(value: object) -> str:
+        if isinstance(value, list) and not any(isinstance(part, dict) for part in value):
+            return json.dumps(value, ensure_ascii=False)
+        return "" if value is None or _is_nested(value) else str(value)
 
-    wanted, rows = [keys[column] for column in columns.used()], picked()
-    while chunk := list(islice(rows, ROWS_PER_BATCH)):
-        lines, cells = zip(*chunk, strict=True)
-        yield lines, dict(zip(columns.used(), zip(*cells, strict=True), strict=True))
+    def rows() -> Iterator[NumberedRow]:
+        for number, entry in from_the_top():
+            if not isinstance(entry, dict):
+                error = InvalidInput("invalid_vote", "Each vote is an object, as the first one is.")
+                raise intake.located(error, number)
+            values = map(entry.get, keys)
+            yield number, [value if type(value) is str else cell_of(value) for value in values]
+
+    return headed_sheet(keys, rows)

@@ -1,79 +1,128 @@
-"""Any text can be read as lists, so these checks catch the files that are something else."""
+"""Any text can be split into lists, so lists need evidence: names that come again, in changing places."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, combinations, islice
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.cells import is_number, is_stamp
-from hammerrank.formats.tables.header import is_bookkeeping
 from hammerrank.formats.tables.sheets import NumberedRow
+from hammerrank.formats.tables.words import is_bookkeeping
+from hammerrank.option_names import option
 
 MOST_TITLE_ROWS = 6
 
-_ENOUGH_ROWS = 4
+_FEW_ROWS, _MANY_ROWS, _ROWS_TO_JUDGE = 4, 20, 1_000
 _HEADING = re.compile(r"name|model.?[ab]|winner|loser")
-_LEADING_NUMBER = re.compile(r"\d+(?:$|[\s,;x*])")
+_LEADING_NUMBER = re.compile(r"\d+(?:$|[\s,;x×*])")
+_TRAILING_NUMBER = re.compile(r"(.+?)(?:[ ,;]+[x×(]?|\s*[:^=]\s*)\d+\)?")
 
 
-def not_lists(reason: str) -> InvalidInput:
-    return InvalidInput(
-        "unknown_layout",
-        f"No ranking question was found, and {reason}. If every cell is an item, add --format lists. "
-        "If there is a header, add --format place-columns (cells are names) or item-columns (ranks).",
-    )
+class NotLists(InvalidInput):
+    """The rows look like some other table. The message is a reason, for a sentence that says more."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("unknown_layout", reason)
+
+
+def _may_be_lists(doubt: str, other_way: str = "") -> InvalidInput:
+    message = f"{doubt}. If each line is a ranking, best first, add {option('format', 'lists')}.{other_way}"
+    return InvalidInput("ambiguous_layout", message)
 
 
 def refuse_headed(rows: Sequence[NumberedRow]) -> None:
     """A table that has ids or time stamps but no ranking question must not pass for lists."""
-    uses = Counter(cell.casefold() for _, cells in rows for cell in cells)
     for _, cells in rows[:MOST_TITLE_ROWS]:
         headings = [cell for cell in cells if cell]
-        is_apart = len(headings) > 1 and all(uses[cell.casefold()] == 1 for cell in headings)
-        if is_apart and (label := next(filter(is_bookkeeping, headings), None)):
-            raise not_lists(f"{quoted(label)} looks like a column's heading")
+        if len(headings) > 1 and (label := next(filter(is_bookkeeping, headings), None)):
+            uses = Counter(cell.casefold() for _, cells in rows for cell in cells)
+            if all(uses[cell.casefold()] == 1 for cell in headings):
+                raise NotLists(f"{quoted(label)} looks like a column's heading")
 
 
-def why_not_lists(rows: list[list[str]], uses: Counter[str]) -> str | None:
+def require_lists(rows: list[list[str]], uses: Counter[str]) -> None:
     """`rows` hold no blank cell, and `uses` counts each cell."""
     if max(map(len, rows)) < 2:
-        return "no line has two items with a tab, comma, semicolon or > between them"
-    return _why_headed(rows, uses) or _why_not_names(rows, uses) if len(rows) > 1 else None
+        raise NotLists("no line has two items with a tab, comma, semicolon or > between them")
+    if len(rows) == 1:
+        return
+    spread = rows[:: len(rows) // _ROWS_TO_JUDGE + 1]
+    if reason := _why_headed(rows, uses) or _why_not_names(spread, uses) or _why_a_table(spread, uses):
+        raise NotLists(reason)
+    _require_rankings(spread, uses)
 
 
-def may_be_headed(rows: list[list[str]], uses: Counter[str]) -> bool:
-    """Whether the first row is as long as any, and the only one whose cells do not come again."""
-    is_apart = all(uses[cell] == 1 for cell in rows[0]) and len(rows[0]) == max(map(len, rows))
-    return is_apart and _later_cells_recur(rows, uses)
-
-
-def _later_cells_recur(rows: list[list[str]], uses: Counter[str]) -> bool:
-    cells = [cell for row in rows[1:] for cell in row[1:]]
-    return sum(uses[cell] > 1 for cell in cells) > 0.9 * len(cells)
+def changes_order(rows: Iterable[Sequence[str]]) -> bool:
+    """Whether any two names come in both orders."""
+    seen: set[tuple[str, str]] = set()
+    for row in rows:
+        pairs = set(combinations(islice(dict.fromkeys(row), 30), 2))
+        if any((second, first) in seen for first, second in pairs):
+            return True
+        seen |= pairs
+    return False
 
 
 def _why_headed(rows: list[list[str]], uses: Counter[str]) -> str | None:
     if heading := next((cell for cell in rows[0] if uses[cell] == 1 and _HEADING.fullmatch(cell)), None):
         return f"{quoted(heading)} looks like a column's heading"
-    is_grid = all(cell.endswith("]") for cell in rows[0]) or any(len(set(row)) < len(row) for row in rows)
-    if may_be_headed(rows, uses) and (is_grid or len(rows) > _ENOUGH_ROWS):
-        return "the first row looks like a header, since none of its cells comes again"
+    if len(rows[0]) > 1 and all(uses[cell] == rows[0].count(cell) for cell in rows[0]):
+        later = [uses[cell] > 1 for row in rows[1:_ROWS_TO_JUDGE] for cell in row]
+        if len(rows) > 2 and sum(later) > 0.75 * len(later) and len(rows[0]) >= len(rows[1]):
+            return "the first row looks like a header, since none of its cells comes again"
     return None
 
 
 def _why_not_names(rows: list[list[str]], uses: Counter[str]) -> str | None:
-    stamps = [cell for cell, count in uses.items() if count == 1 and is_stamp(cell)]
+    stamps = [cell for cell in set(chain.from_iterable(rows)) if uses[cell] == 1 and is_stamp(cell)]
     if len(stamps) >= len(rows) / 2 and not all(map(is_stamp, uses)):
-        return f"{quoted(stamps[0])} looks like a time stamp or an address"
+        return f"{quoted(min(stamps))} looks like a time stamp or an address"
     if all(re.match(rf"{place}[.):]\s*[^\d\s]", cell) for row in rows for place, cell in enumerate(row, 1)):
         return "the items are numbered, which would make their numbers part of their names"
     firsts, later = {row[0] for row in rows}, {cell for row in rows for cell in row[1:]}
     if len(firsts) > 1 and all(map(_LEADING_NUMBER.match, firsts)) and not any(c[0].isdigit() for c in later):
-        return "the rows start with a number, which may be an id or a weight (write a weight as '5: A>B')"
-    numeric = [sum(map(is_number, cells)) for cells in zip(*rows[1:], strict=False)]
-    if len(rows) > 2 and len(rows) - 1 in numeric and 0 in numeric:
-        return f"column {numeric.index(len(rows) - 1) + 1} holds only numbers, as of ids, weights or ranks"
-    if len(rows) > _ENOUGH_ROWS and all(uses[row[0]] == 1 for row in rows) and _later_cells_recur(rows, uses):
-        return "the first column looks like voters' ids, since none of its cells comes again"
+        return "the rows start with a number, which may be an id or a weight (write a weight as 'A > B * 5')"
+    earlier = {cell for row in rows for cell in row[:-1]}
+    lasts = [_TRAILING_NUMBER.fullmatch(row[-1]) for row in rows if row[-1] not in earlier]
+    if len(counted := [found[0] for found in lasts if found and found[1] in earlier]) >= len(rows) / 2:
+        return f"{quoted(counted[0])} looks like a name and a count (write a count as 'A > B * 5')"
+    numbers = [cell for cell in firsts | later if is_number(cell)]
+    if 2 * len(numbers) > len(firsts | later) and 2 * sum(map(str.isdecimal, numbers)) < len(numbers):
+        return "most cells are numbers with a sign or decimals"
     return None
+
+
+def _why_a_table(rows: list[list[str]], uses: Counter[str]) -> str | None:
+    full = [row for row in rows if len(row) > 1]
+    if len(full) > 1 and sum(count == 1 for count in uses.values()) > 0.9 * uses.total():
+        return "almost no name comes twice, so there would be as many items as cells"
+    if len(full) > 2 and sum(len(set(row)) < len(row) for row in full) > len(full) / 3:
+        return "many rows repeat a cell, as answers on a scale do"
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    if len(full) < 3 or len(set(map(tuple, rows))) < 3:
+        return None
+    counts = Counter(chain.from_iterable(rows))
+    for position in dict.fromkeys([*range(min(width, 50)), -1]):
+        column = Counter(row[position] for row in rows if len(row) > position)
+        own = sum(count for cell, count in column.items() if count == counts[cell])
+        is_numbers = all(map(is_number, column)) and not all(map(is_number, counts))
+        is_apart = own > 0.9 * column.total() and (len(column) > 2 or is_numbers)
+        if is_apart or (own == column.total() and len(column) == 2 and len(rows) > _MANY_ROWS and width < 4):
+            where = "the last column" if position < 0 else f"column {position + 1}"
+            return (
+                f"{where} has cells of its own, such as {quoted(next(iter(column)))}, that no other place has"
+            )
+    return None
+
+
+def _require_rankings(rows: list[list[str]], uses: Counter[str]) -> None:
+    width = len(rows[0])
+    places = set(map(str, range(width + 1)))
+    if width > 2 and places.issuperset(uses) and all(len(row) == width for row in rows):
+        as_ranks = f"{option('header', 0)} and {option('columns', f'1-{width}=item')}"
+        doubt = "The numbers may stand for items, or be the ranks of the columns"
+        raise _may_be_lists(doubt, f" If each column is an item, add {as_ranks}.")
+    if len(set(map(frozenset, rows))) > _MANY_ROWS and len(uses) < len(rows) and not changes_order(rows):
+        raise _may_be_lists("No two names ever change order, as with ticked boxes or sorted tags")

@@ -8,45 +8,45 @@ from itertools import chain, takewhile
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake
-from hammerrank.formats.list_doubts import (
-    MOST_TITLE_ROWS,
-    may_be_headed,
-    not_lists,
-    refuse_headed,
-    why_not_lists,
-)
-from hammerrank.formats.lists import read_lists, split_line, unquoted
+from hammerrank.formats.list_doubts import MOST_TITLE_ROWS, NotLists, refuse_headed, require_lists
+from hammerrank.formats.lists import read_lists, split_count, split_line, unquoted
 from hammerrank.formats.options import LIST_SEPARATORS
 from hammerrank.formats.tables.sheets import NumberedRow, separator_hint, without_quoted_cells
 from hammerrank.formats.text import TextFile, lines_of
+from hammerrank.option_names import option
 
 _NAMES = {separator: name for name, separator in LIST_SEPARATORS.items()}
 _COMMENT = re.compile(r"(#|//) [^\t]*$")
 _JSON_LINE = re.compile(r'^[ \t]*(\[?\{ *"|\[+ *"[^"\n]*" *,)', re.MULTILINE)
+_STAR_IN_A_NAME = re.compile(r"\* *\d+ *[\t,;>=] *[^\W\d]")
 _SAMPLE_LINES = 5_000
 
 
 def read_headerless(text: TextFile, intake: Intake) -> Iterator[Batch]:
+    has_counts = not _STAR_IN_A_NAME.search(text.head)
     if separator := LIST_SEPARATORS.get(intake.options.format):
-        return read_lists(text.blocks(), separator, intake)
+        return read_lists(text.blocks(), separator, intake, has_counts=has_counts)
     lines = [
         (number, line) for number, line in enumerate(lines_of(text.head)[:_SAMPLE_LINES], 1) if line.strip()
     ]
+    if has_counts and "*" in text.head:
+        lines = [(number, split_count(line)[0]) for number, line in lines]
     hint, skip = separator_hint(text.head), 0
     while len(lines) > 1 and (_COMMENT.match(lines[0][1]) or (hint and not skip)):
         skip = lines.pop(0)[0]
     if intake.options.format != "lists" and (found := _JSON_LINE.search(text.head)):
         line = text.head.count("\n", 0, found.end()) + 1
-        raise not_lists(f"line {line} looks like JSON, though the file does not start as JSON")
+        raise NotLists(f"line {line} looks like JSON, though the file does not start as JSON")
     separator = hint or _separator([line for _, line in lines], intake)
-    rows = []
-    for number, content in lines:
-        with intake.at(number):
-            rows.append((number, [unquoted(cell) for cell in split_line(content, separator)]))
     blocks = text.blocks()
     if separator == ">" and text.head.count("->") == text.head.count(">"):
         blocks = (block.replace("->", ">") for block in blocks)
-    return read_lists(blocks, separator, intake, skip=lines_to_skip(rows, intake) or skip)
+        lines = [(number, line.replace("->", ">")) for number, line in lines]
+    rows = []
+    for number, content in lines:
+        with intake.at(number):
+            rows.append((number, [unquoted(cell) for cell in split_line(content, separator) if cell != "="]))
+    return read_lists(blocks, separator, intake, lines_to_skip(rows, intake) or skip, has_counts=has_counts)
 
 
 def lines_to_skip(rows: Sequence[NumberedRow], intake: Intake) -> int:
@@ -58,15 +58,14 @@ def lines_to_skip(rows: Sequence[NumberedRow], intake: Intake) -> int:
     uses = Counter(chain.from_iterable(names for _, names in filled))
     titles = _title_rows(filled, uses)
     body = [names for _, names in filled[titles:]]
-    if body and (reason := why_not_lists(body, uses)):
-        raise not_lists(reason)
-    if body and may_be_headed(body, uses):
-        intake.note("The first row was read as a vote. If it is a header, add --format place-columns.")
+    if body:
+        require_lists(body, Counter(chain.from_iterable(body)) if titles else uses)
     if not titles:
         return 0
     start = filled[titles][0]
     intake.note(
-        f"The text above {intake.unit.lower()} {start} was taken for a title. --format lists keeps it."
+        f"The text above {intake.unit.lower()} {start} was taken for a title. "
+        f"{option('format', 'lists')} keeps it."
     )
     return start - 1
 
@@ -87,7 +86,7 @@ def _separator(lines: list[str], intake: Intake) -> str:
     uses = {mark: count for mark in ">;," if (count := sum(mark in line for line in bare))}
     if any("\t" in line for line in lines):
         if 2 * sum("\t" not in line and any(mark in line for mark in uses) for line in bare) > len(bare):
-            others = [f"--format {_NAMES[mark]}" for mark in uses]
+            others = [option("format", _NAMES[mark]) for mark in uses]
             intake.note(
                 f"The file has a tab, so tabs alone separate items. Otherwise add {' or '.join(others)}."
             )
@@ -102,10 +101,10 @@ def _separator(lines: list[str], intake: Intake) -> str:
     if any(names & set(map(str.strip, line.split(mark))) for line in unsplit for mark in others) or any(
         mark in line for line in unsplit[1:] for mark in others
     ):
-        choices = " or ".join(f"--format {_NAMES[mark]}" for mark in uses)
+        choices = " or ".join(option("format", _NAMES[mark]) for mark in uses)
         raise InvalidInput("ambiguous_separator", f"The lines use several separators. Choose with {choices}.")
     intake.note(
         f"Items were split at {_NAMES[chosen]}, and {_NAMES[others[0]]} kept inside names. "
-        f"--format {_NAMES[others[0]]} does the opposite."
+        f"{option('format', _NAMES[others[0]])} does the opposite."
     )
     return chosen

@@ -9,18 +9,21 @@ from typing import BinaryIO
 
 import numpy as np
 
+from hammerrank.engine.arrays import Floats
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.intake import Intake, unweighted
+from hammerrank.formats.intake import Intake, unweighted, weighted
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.text import TextFile, lines_of
+from hammerrank.option_names import option
 
 EXPORT_MARK = "# hammerrank {"
 """Starts our TSV export. The line has no tab, so other tools see a one-item vote, which changes nothing."""
 
 _END_OF_LINE, _TIE = -2, -3
+_COUNT = re.compile(r" *\d+(?:[.,]\d+)?[ \t,;]*")
 _ARROW_TOKEN = re.compile(r'\s*("(?:[^"]|"")*")\s*(?=[>=]|$)|(=)|([^>=]+)')
 
 
@@ -38,7 +41,9 @@ def read_plain(source: BinaryIO, intake: Intake) -> Iterator[Batch]:
                 break  # say this before the lines, each taken for a name, pass the limit on items
             yield block
         if has_text and not has_tab:
-            message = "The input has no tab between items. For any other layout, add --format auto."
+            message = (
+                f"The input has no tab between items. For any other layout, add {option('format', 'auto')}."
+            )
             raise InvalidInput("no_tabs", message)
 
     return read_lists(blocks_with_a_tab(), "\t", intake, spelling_of=str)
@@ -57,8 +62,9 @@ def read_lists(
     intake: Intake,
     skip: int = 0,
     spelling_of: Callable[[str], str] = unquoted,
+    has_counts: bool = False,
 ) -> Iterator[Batch]:
-    """Read all but the first `skip` lines. Between arrows, `=` ties."""
+    """Read all but the first `skip` lines. Between arrows, `=` ties. With `has_counts`, `* 40` repeats."""
     blocks = iter(blocks)
     first = next(blocks, "")
     if first.startswith(EXPORT_MARK):
@@ -72,9 +78,28 @@ def read_lists(
     for block in chain([first.split("\n", skip)[-1]], blocks):
         if block:
             lines = range(line, line + block.count("\n"))
+            counts = None
+            if has_counts and "*" in block:
+                block, counts = _without_counts(block, lines, intake)
             votes = votes_from_cells(_cells(block, separator, line, intake), separator, ids, lines, intake)
+            if counts is not None:
+                votes = weighted(votes, counts)
             yield intake.batch(Batch(votes), lines)
             line = lines.stop
+
+
+def split_count(line: str) -> tuple[str, str]:
+    """`A > B * 40` is that vote, 40 times."""
+    vote, star, count = line.rpartition("*")
+    is_count = star and _COUNT.fullmatch(count) and vote.strip() and not vote[-1].isdigit()
+    return (vote, count.strip(" \t,;")) if is_count else (line, "1")
+
+
+def _without_counts(block: str, lines: Sequence[int], intake: Intake) -> tuple[str, Floats]:
+    votes, counts = zip(*map(split_count, lines_of(block)), strict=True)
+    return "\n".join(votes) + "\n", intake.look_up(
+        Lookup(intake.weight), counts, lines.__getitem__, np.float64
+    )
 
 
 def _read_export_mark(line: str, intake: Intake) -> None:

@@ -2,24 +2,64 @@
 
 from dataclasses import dataclass
 
-from hammerrank.engine.rules import require_choice
 from hammerrank.errors import InvalidInput
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
+from hammerrank.option_names import option
 
 DEFAULT_MAX_WEIGHT = 1_000_000
 
 LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ","}
-TABLE_LAYOUTS = ("item-columns", "place-columns", "ranking-cells", "battles")
+BALLOT_LAYOUTS = ("preflib", "abif", "blt", "cvotes", "debian")
+"""The keys of `BALLOT_FORMATS`, whose readers a plain `rank` should not wait to import."""
+TABLE_LAYOUTS = (
+    *("item-columns", "place-columns", "ranking-cells", "bubbles", "best-worst", "battles"),
+    *("pair-counts", "pair-matrix", "item-rows", "judge-columns", "list-columns"),
+)
 CONTAINERS = ("csv", "tsv", "xlsx")
 """These say how cells are stored; the layout is still recognised from them."""
 
 FORMATS = (
-    *("auto", "plain", "lists", *LIST_SEPARATORS, "json", "jsonl", "preflib", "abif", "blt"),
-    *("cvotes", "debian"),
+    *("auto", "plain", "lists", *LIST_SEPARATORS, "json", "jsonl", "votekit"),
+    *BALLOT_LAYOUTS,
     *CONTAINERS,
     *TABLE_LAYOUTS,
 )
-CELLS = ("ranks", "scores")
+CELLS = ("ranks", "scores", "ranks-from-0", "wins", "shares", "percentages", "names", "positions")
+SEPARATORS = (">", ";", ",", "|", "space", "brackets")
+ROLES = {
+    "item": "The heading is an item, and each cell its rank or score",
+    "place": "Each cell names the item in this place",
+    "ranking": "Each cell holds a whole ranking",
+    "mark": "The heading is an item and a place, and each cell 1 or 0",
+    "name": "Each cell names the item that its row is about",
+    "rank": "The place of the row's item; the lowest is best",
+    "score": "The score of the row's item or of one side; the highest is best",
+    "judge": "The heading is a judge, and each cell their rank or score for the row's item",
+    "list": "The heading is a judge, and the cells their ranking from the top down",
+    "side": "One of the two items that met",
+    "winner": "The item or side that won",
+    "loser": "The item or side that lost",
+    "wins": "How often a side won",
+    "tie": "Whether, or how often, the sides tied",
+    "opponent": "The heading is an item, and each cell how often the row's item beat it",
+    "shown": "One of the items that were offered",
+    "best": "The item picked as best",
+    "worst": "The item picked as worst",
+    "voter": "Who cast the vote",
+    "weight": "How much the row counts",
+    "time": "When the vote was cast",
+    "tag": "With the voter, tells which rows make one vote, as a round or a race does",
+    "question": "The question that the row answers",
+    "ignored": "Not read",
+}
+EXTRA_ROLES = frozenset({"voter", "weight", "time", "tag", "question", "ignored"})
+"""If only these are stated, the other columns are still recognised."""
+
+STATED_OPTIONS = (
+    *("format", "question", "sheet", "header", "columns", "cells", "separator", "no_answer", "scale"),
+    *("encoding", "exact_names"),
+)
+"""The fields of `ReadOptions` that a user gives. The others are limits."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +68,19 @@ class ReadOptions:
     """One of `FORMATS`. Only `plain`, which is `rank`'s standard input, needs no seekable source."""
     question: str | None = None
     """Any unique part of a question's title, where a file holds several."""
+    sheet: str | None = None
+    header: int | None = None
+    """The number of the header's first row, or 0 if there is none."""
+    columns: str | None = None
+    """As `judge=voter,2-5=item`: a heading, number or range, and one of `ROLES`."""
     cells: str | None = None
-    """`ranks`, where low wins, or `scores`, where high wins."""
+    """One of `CELLS`, such as `ranks`, where low wins, or `scores`, where high wins."""
+    separator: str | None = None
+    """One of `SEPARATORS`, for cells that each hold a ranking."""
+    no_answer: str | None = None
+    """Labels that mean no answer, with commas between."""
+    scale: str | None = None
+    """Labels that stand for ranks, best first, with commas between."""
     encoding: str | None = None
     exact_names: bool = False
     max_items: int = DEFAULT_MAX_ITEMS
@@ -39,12 +90,21 @@ class ReadOptions:
     """The most that a workbook may unzip to."""
 
     def __post_init__(self) -> None:
-        require_choice("--format", self.format, FORMATS)
-        if self.cells is not None:
-            require_choice("--cells", self.cells, CELLS)
+        for name, choices in (("format", FORMATS), ("cells", CELLS), ("separator", SEPARATORS)):
+            if (value := getattr(self, name)) is not None and value not in choices:
+                message = f"{option(name)} must be one of {', '.join(choices)}, not {value!r}."
+                raise InvalidInput("invalid_setting", message)
+        if self.header is not None and (type(self.header) is not int or self.header < 0):
+            raise InvalidInput("invalid_setting", f"{option('header')} is a row's number, or 0 for none.")
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
             except (LookupError, ValueError):
-                message = f"--encoding {self.encoding!r} is not known. Try utf-8, utf-16 or windows-1252."
+                message = (
+                    f"{option('encoding')} {self.encoding!r} is not known. Try utf-8, utf-16 or windows-1252."
+                )
                 raise InvalidInput("invalid_setting", message) from None
+
+    @property
+    def states_a_table(self) -> bool:
+        return bool(self.format in TABLE_LAYOUTS or self.columns or self.header)

@@ -15,3 +15,17 @@ def some_of(values: Sequence[str], most: int = 5) -> str:
 
 def count_of(number: float, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def joined(names: Sequence[str], most: int = 5) -> str:
+    """As in 'A', 'B' and 'C'."""
+    is_short = 1 < len(names) <= most
+    return f"{some_of(names[:-1], most)} and {quoted(names[-1])}" if is_short else some_of(names, most)
+
+
+def vote_sentence(subject: str, places: Sequence[Sequence[str]], weight: float, most: int = 6) -> str:
+    first, *later = [joined(place) + " tied" * (len(place) > 1) for place in places[:most]]
+    if left_out := sum(map(len, places[most:])):
+        later.append(f"{left_out:,} more")
+    weighs = "" if weight == 1 else f", with a weight of {weight:,}"
+    return f"{subject} puts {', then '.join([f'{first} first', *later])}{weighs}."

@@ -1,6 +1,6 @@
 """The one way in for every file: `rank`, `hammerrank import`, the HTTP import and the upload page."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -9,14 +9,18 @@ from hammerrank.formats.intake import Intake
 from hammerrank.formats.lists import read_plain
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import count_of, some_of
+from hammerrank.option_names import option
 
 if TYPE_CHECKING:
     from hammerrank.formats.report import ImportReport
 
 _WHAT_UNRANKED_DOES = {
-    "last": "Under unranked: last, those items tie for last place. --unranked ignore passes them over.",
-    "ignore": "Under unranked: ignore, a vote says nothing about those. An election needs --unranked last.",
+    "last": "Under unranked: last, those items tie for last place. "
+    f"{option('unranked', 'ignore')} passes them over.",
+    "ignore": "Under unranked: ignore, a vote says nothing about those. "
+    f"An election needs {option('unranked', 'last')}.",
 }
+_SHORT_BY_NATURE = ("plain", "battles", "pair-counts", "pair-matrix", "best-worst")
 
 
 class Reading:
@@ -35,6 +39,21 @@ class Reading:
         self.archive: dict[str, Any] | None = intake.archive
         """The first line of our own JSON Lines export. Its items have the first ids, in order."""
 
+    @property
+    def rows(self) -> int:
+        """How many votes have been read so far."""
+        return self._intake.rows
+
+    @property
+    def has_counts(self) -> bool:
+        """False for shares of wins, from which no interval can be worked out."""
+        return self._intake.has_counts
+
+    @property
+    def has_decimals(self) -> bool:
+        """Whether any weight so far has. Each row is then one voter, whatever it weighs."""
+        return self._intake.has_decimals
+
     def hidden_items(self) -> set[int]:
         """The ids of the items that an archive does not show."""
         declared = self.archive["items"] if self.archive else []
@@ -52,6 +71,8 @@ class Reading:
             "blank_rows": intake.blank_rows,
             "merged": intake.items.merged,
             "notes": [*intake.notes, *self._closing_notes(unranked)],
+            "first_vote": intake.first_vote,
+            "unread_columns": intake.unread_columns,
         }
 
     def _closing_notes(self, unranked: str) -> Iterator[str]:
@@ -65,9 +86,9 @@ class Reading:
                 f"An item is repeated in {count_of(intake.rows_with_repeats, 'row')}, first at "
                 f"{intake.unit.lower()} {intake.first_repeat}. It keeps its best place."
             )
-        cut_short = int(intake.weight_by_length[: len(self.names) - len(self.hidden_items())].sum())
-        if cut_short > intake.total_weight / 2 and intake.layout not in ("plain", "battles"):
-            share = f"{100 * cut_short // intake.total_weight}%"
+        cut_short = float(intake.weight_by_length[: len(self.names) - len(self.hidden_items())].sum())
+        if cut_short > intake.total_weight / 2 and intake.layout not in _SHORT_BY_NATURE:
+            share = f"{int(100 * cut_short / intake.total_weight)}%"
             yield f"{share} of the votes leave items out. {_WHAT_UNRANKED_DOES[unranked]}"
 
 
@@ -79,3 +100,17 @@ def read_votes(source: BinaryIO, options: ReadOptions | None = None) -> Reading:
     from hammerrank.formats.detect import read_any
 
     return Reading(intake, read_any(source, intake))
+
+
+def read_rows(
+    headings: Sequence[str], rows: Callable[[], Iterable[Sequence[str]]], options: ReadOptions | None = None
+) -> Reading:
+    """Read a table that is in memory. Each call of `rows` gives its cells from the top, blank for none."""
+    from hammerrank.formats.detect import Tables, read_sheet_as_lists
+    from hammerrank.formats.tables.sheets import headed_sheet
+
+    intake = Intake(options or ReadOptions())
+    intake.unit = "Row"
+    sheets = [headed_sheet(headings, lambda: enumerate(map(list, rows()), 1))]
+    is_lists = intake.options.format == "lists"
+    return Reading(intake, read_sheet_as_lists(sheets, intake) if is_lists else Tables(sheets).read(intake))

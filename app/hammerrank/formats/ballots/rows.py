@@ -1,9 +1,10 @@
 """A ballot's places as a row."""
 
+from hammerrank.engine.weights import Weight
 from hammerrank.formats.intake import Row
 
 
-def row_of_places(places: list[list[int]], weight: int) -> Row:
+def row_of_places(places: list[list[int]], weight: Weight) -> Row:
     """`places` are best first, and each holds no item, one, or several that tie."""
     items = [item for place in places for item in place]
     return Row(items, [number for number, place in enumerate(places) for _ in place], weight)

@@ -1,46 +1,50 @@
 """What the text in one cell stands for."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-ORDINALS = {
-    word: number
-    for number, word in enumerate(
-        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "  # noqa: SIM905
-        "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(),
-        1,
-    )
-}
-PLACE_WORD = r"(?:rank(?:ed|ing)?|choice|pref(?:erence)?|place|position|pick|priority)"
+from hammerrank.formats.tables.words import ORDINAL_ENDING, ORDINALS, PLACE_WORD, TOTAL, folded
 
-NOT_ITEMS = frozenset(
-    {"", "-", "--", "–", "—", "n/a", "no opinion", "-99", "skipped", "overvote", "undervote"}
-    | {"unranked", "not ranked", "no answer", "no preference", "no choice", "(blank)"}
+_NO_ANSWER = re.compile(
+    r"|-+|[–—]|n/a|-99|\\n|#(n/a|ref!|value!|name\?|div/0!|num!|null!)"
+    r"|[(\[]?(skipped|blank|(over|under)[ -]?vote|unranked|(not|did not|do not) (rank(ed)?|answer(ed)?|vote)"
+    r"|no (opinion|answer|response|selection|vote|rank(ing)?|(\w+ )?(choice|preference))"
+    r"|sin respuesta|sans réponse|keine angabe|未回答)[)\]]?"
 )
-"""What stands in a cell for no answer."""
-_NOT_RANKS = NOT_ITEMS | {"na", "nan", "null", "none", "abstain", ".", "-99.0"}
+_NO_NUMBER = frozenset({"na", "nan", "null", "none", "abstain", ".", "-99.0"})
+"""No answer among numbers, though each may be a name."""
 
-_NUMBER = re.compile(r"[-+]?\d{1,18}(?:\.\d*|,\d\d?)?(?:e[-+]?\d\d?)?")
+_NUMBER = re.compile(r"[-+]?(?:\d{1,18}(?:\.\d*|,\d\d?|,\d{4,})?|0?\.\d+|0,\d+)(?:[eE][-+]?\d\d?)?")
 _RANK = re.compile(
-    rf"({PLACE_WORD} ?)?(# ?)?(?:(\d{{1,6}})(st|nd|rd|th)?|({'|'.join(ORDINALS)}))( {PLACE_WORD})?"
-    r"(?: ?\([^\d].*\)| ?[-–:=] ?[^\W\d].*)?"
+    rf"({PLACE_WORD} ?)?(# ?|第)?(?:(\d{{1,6}})(\.?{ORDINAL_ENDING}|\.(?= ))?|({'|'.join(ORDINALS)}))"
+    rf"( ?{PLACE_WORD})?(?: ?\([^\d].*\)| ?[-–:=] ?[^\W\d].*)?"
 )
 _STAMP = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,].*\d:\d\d.*)?|[^@\s]+@[^@\s]+\.\w+|(\d+\.){3}\d+")
 _PRAISE = re.compile(r"\b(best|most|highest|top|favou?rite|excellent)\b")
 _BLAME = re.compile(r"\b(worst|least|lowest|poor)\b")
 
 
-def folded(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+def is_no_answer(cell: str) -> bool:
+    """Never an item's name."""
+    return len(cell) < 50 and bool(_NO_ANSWER.fullmatch(folded(cell)))
 
 
 def is_missing(cell: str) -> bool:
-    return folded(cell) in _NOT_RANKS
+    """No answer where a number is due."""
+    if len(cell) > 50 or cell.isdigit():
+        return cell.isspace()
+    text = folded(cell)
+    return text in _NO_NUMBER or bool(_NO_ANSWER.fullmatch(text))
 
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def is_totals(row: list[str]) -> bool:
+    """Numbers, and one word such as Total."""
+    words = [cell for cell in map(str.strip, row) if cell and not is_number(cell)]
+    return len(words) == 1 and bool(TOTAL.fullmatch(words[0]))
 
 
 def is_stamp(cell: str) -> bool:
@@ -50,19 +54,17 @@ def is_stamp(cell: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def value_of(cell: str) -> float | None:
-    """The number in `3`, `3rd`, `Third choice`, `Ranked #3` or `3 (worst)`; None for any other cell."""
+    """The number in `3`, `3rd`, `Third choice`, `第3希望` or `3 (worst)`; None for any other cell."""
     text = folded(cell)
-    if text in _NOT_RANKS:
-        return None
     if is_number(text):
-        return float(text.replace(",", "."))
+        return None if text in ("-99", "-99.0") else float(text.replace(",", "."))
     rank = _RANK.fullmatch(text)
     return None if not rank else float(rank[3] or ORDINALS[rank[5]])
 
 
 def is_worded_as_rank(cell: str) -> bool:
     rank = _RANK.fullmatch(folded(cell))
-    return bool(rank and any(rank.group(1, 2, 4, 5, 6)))
+    return bool(rank and (any(rank.group(1, 2, 5, 6)) or rank[4] in ("st", "nd", "rd", "th", "o", "°")))
 
 
 def is_worded_as_score(cell: str) -> bool:

@@ -1,134 +1,189 @@
-"""Chooses which of a table's questions to read, and says what it passed over."""
+"""Chooses among the readings of a table, applies one, and says what it passed over."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from hammerrank.errors import InvalidInput
+from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.battles import BattleColumns, find_battle_columns, read_battles
 from hammerrank.formats.intake import Intake
+from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import TABLE_LAYOUTS
 from hammerrank.formats.phrases import quoted, some_of
-from hammerrank.formats.tables.cells import folded
-from hammerrank.formats.tables.header import Header, is_bookkeeping, possible_headers
-from hammerrank.formats.tables.item_columns import find_own_export
-from hammerrank.formats.tables.item_search import find_item_questions
-from hammerrank.formats.tables.place_columns import all_columns_as_places, find_place_questions
-from hammerrank.formats.tables.question import Question
-from hammerrank.formats.tables.ranking_cells import find_cell_questions
-from hammerrank.formats.tables.sheets import Sheet
+from hammerrank.formats.tables.body import body_rows
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import likeliest_header
+from hammerrank.formats.tables.readers import apply_reading
+from hammerrank.formats.tables.readers.numbers import write_in_columns
+from hammerrank.formats.tables.recognition import propose
+from hammerrank.formats.tables.recognition.details import completed
+from hammerrank.formats.tables.recognition.extras import may_be_weights
+from hammerrank.formats.tables.recognition.proposal import Proposal
+from hammerrank.formats.tables.sheets import NumberedRow, Sheet
+from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.words import folded
+from hammerrank.option_names import option
+
+MOST_QUESTIONS = 1_000
 
 _MOST_COLUMNS = 16_384  # as in Excel
+_MOST_LISTED, _MOST_DOUBTS = 20, 3
 
 
-def read_table(sheets: Sequence[Sheet], intake: Intake) -> Iterator[Batch] | None:
-    """None if no sheet has a header with a ranking question under it."""
-    wanted = intake.options.format
-    questions = [question for sheet in sheets for question in _questions_in(sheet, intake)]
-    if not questions:
-        if wanted in TABLE_LAYOUTS:
-            raise InvalidInput("unknown_layout", f"No header fits --format {wanted}. Try --format auto.")
-        return None
-    question = _choose(questions, intake)
-    intake.layout = question.layout
-    intake.set_title(question.title)
-    _note_what_is_passed_over(question, sheets, intake)
-    return question.read(question, intake)
+def proposals_in(sheets: Sequence[Sheet], intake: Intake) -> list[Proposal]:
+    if intake.options.columns and len(sheets) > 1:
+        sheets = sheets_called("", sheets)
+    for sheet in sheets:
+        if (width := max((len(cells) for _, cells in sheet.sample), default=0)) > _MOST_COLUMNS:
+            intake.items.require_room(width)
+    return [proposal for sheet in sheets for proposal in propose(sheet, intake.options)]
 
 
-def _questions_in(sheet: Sheet, intake: Intake) -> list[Question]:
-    wanted = intake.options.format
-    if (width := max((len(cells) for _, cells in sheet.sample), default=0)) > _MOST_COLUMNS:
-        intake.items.require_room(width)
-    uncertain: list[Question] = []
-    for header in possible_headers(sheet):
-        questions = _questions_under(header, wanted)
-        if any(question.is_certain for question in questions):
-            return questions
-        if not uncertain and _is_headed(header):
-            uncertain = questions
-    if wanted == "place-columns":
-        return [*filter(None, map(all_columns_as_places, possible_headers(sheet)))][:1]
-    return uncertain
-
-
-def _is_headed(header: Header) -> bool:
-    """Whether no heading comes again as a cell, as the first line's names do in lists."""
-    headings = {column.heading for column in header.columns} - {""}
-    cells = [cell for column in header.columns for cell in column.cells[:200] if cell]
-    is_table = any(map(is_bookkeeping, headings)) or 2 * len(set(cells)) <= len(cells)
-    return is_table and all(headings.isdisjoint(c.cells) for c in header.columns)
-
-
-def _questions_under(header: Header, wanted: str) -> list[Question]:
-    if own := find_own_export(header):
-        return [own]
-    forced = wanted in TABLE_LAYOUTS
-    layouts = [wanted] if forced else TABLE_LAYOUTS
-    if "battles" in layouts and (battles := find_battle_columns([c.heading for c in header.columns])):
-        return [_battle_question(header, battles)]
-    questions = find_place_questions(header, forced) if "place-columns" in layouts else []
-    if "item-columns" in layouts:
-        taken = {column for question in questions for column in question.columns}
-        questions += find_item_questions(header, [c for c in header.columns if c not in taken], forced)
-    if "ranking-cells" in layouts:
-        taken = {column for question in questions for column in question.columns}
-        questions += [found for found in find_cell_questions(header, forced) if found.columns[0] not in taken]
-    return sorted(questions, key=lambda question: min(column.index for column in question.columns))
-
-
-def _battle_question(header: Header, battles: BattleColumns) -> Question:
-    def read(question: Question, intake: Intake) -> Iterator[Batch]:
-        chunks = question.chunks(intake)
-        columns = ((chunk.lines, {at: chunk.column(at) for at in battles.used()}) for chunk in chunks)
-        return read_battles(battles, columns, intake)
-
-    return Question("battles", header, [header.columns[index] for index in battles.used()], read)
-
-
-def _choose(questions: list[Question], intake: Intake) -> Question:
-    if len(questions) == 1 and questions[0].is_certain and intake.options.question is None:
-        return questions[0]
-    several_sheets = len({question.header.sheet.name for question in questions}) > 1
-    names = [
-        f"{q.header.sheet.name}: {q.name}" if several_sheets else q.name if q.columns else ""
-        for q in questions
-    ]
-    listing = "; ".join(f"{number}. {quoted(name)}" for number, name in enumerate(names[:20], 1))
-    wanted = intake.options.question
-    if wanted is None:
-        matching = [index for index, question in enumerate(questions) if question.is_certain]
-        problem = "The file has several ranking questions" if matching else "These columns may hold rankings"
-    else:
-        matching = _matching(folded(wanted), list(map(folded, names)))
-        problem = f"{quoted(wanted)} fits {'several' if matching else 'none'} of the file's ranking questions"
-    if len(matching) != 1:
-        message = f"{problem}: {listing}. Choose with --question and a part of the title, or the number."
+def sheets_called(wanted: str, sheets: Sequence[Sheet]) -> list[Sheet]:
+    names = [sheet.name for sheet in sheets]
+    if len(matching := _matching(wanted, names)) != 1:
+        message = (
+            f"The workbook has the sheets {some_of(names, _MOST_LISTED)}. Choose one with {option('sheet')}."
+        )
         raise InvalidInput("ambiguous_question", message)
-    if others := [name for index, name in enumerate(names) if index != matching[0]]:
-        intake.note(f"Read {quoted(names[matching[0]])}. --question chooses another: {some_of(others)}.")
-    return questions[matching[0]]
+    return [sheets[matching[0]]]
 
 
-def _matching(wanted: str, names: list[str]) -> list[int]:
-    if wanted in names:
-        return [index for index, name in enumerate(names) if name == wanted]
-    by_number = [index for index in range(len(names)) if wanted == str(index + 1)]
-    return by_number or [index for index, name in enumerate(names) if wanted.removesuffix("…") in name]
+def no_ranking(sheets: Sequence[Sheet], intake: Intake, reason: str | None) -> InvalidInput:
+    """Says what was seen, and advises no reading, since there is evidence for none."""
+    wanted = intake.options.format
+    start = (
+        f"No columns fit {option('format', wanted)}" if wanted in TABLE_LAYOUTS else "No ranking was found"
+    )
+    message = f"{start}: {reason}." if reason else f"{start}."
+    header = likeliest_header(sheets[0], intake.options.header)
+    if header and len(header.columns) > 1:
+        seen = [f"{quoted(column.name, 30)} ({_kind(column)})" for column in header.columns[:8]]
+        more = f" and {len(header.columns) - len(seen):,} more" if len(header.columns) > len(seen) else ""
+        message += (
+            f" The columns are {', '.join(seen)}{more}. If they do hold votes, give their roles with "
+            f"{option('columns')}{'' if header.sheet.starts_with_header else _NO_HEADER}."
+        )
+    return InvalidInput("unknown_layout", message)
 
 
-def _note_what_is_passed_over(question: Question, sheets: Sequence[Sheet], intake: Intake) -> None:
-    header, weight = question.header, question.weight_column
+_NO_HEADER = f", and add {option('header', 0)} if the first row is a vote"
+
+
+def _kind(column: Column) -> str:
+    if column.is_numeric and len(column.numbers):
+        return f"{column.numbers.min():g} to {column.numbers.max():g}"
+    return "empty" if not column.answers else "dates or addresses" if column.has_stamps else "text"
+
+
+def choose(proposals: list[Proposal], intake: Intake) -> TableReading:
+    """The only certain one, or the one that the option `question` names."""
+    several_sheets = len({proposal.reading.header.sheet.name for proposal in proposals}) > 1
+    names = [f"{p.reading.header.sheet.name}: {p.name}" if several_sheets else p.name for p in proposals]
+    certain = [index for index, proposal in enumerate(proposals) if not proposal.doubt]
+    wanted = intake.options.question
+    if len(certain) == 1 and (intake.options.columns or proposals[certain[0]].reading.having("question")):
+        wanted = None
+    if wanted is None and not certain:
+        doubts = " ".join(proposal.doubt or "" for proposal in proposals[:_MOST_DOUBTS])
+        if len(proposals) > 1:
+            doubts += f" {option('question')} chooses among: {_listing(names)}."
+        raise InvalidInput("ambiguous_layout", f"The file does not show how to read it. {doubts}")
+    chosen = certain[0] if wanted is None and len(certain) == 1 else _one_of(names, wanted)
+    if others := [name for index, name in enumerate(names) if index != chosen]:
+        intake.note(f"Read {quoted(names[chosen])}. {option('question')} chooses another: {some_of(others)}.")
+    return proposals[chosen].reading
+
+
+def _listing(names: Sequence[str]) -> str:
+    more = f"; and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return (
+        "; ".join(f"{number}. {quoted(name)}" for number, name in enumerate(names[:_MOST_LISTED], 1)) + more
+    )
+
+
+def _one_of(names: Sequence[str], wanted: str | None, other_way: str = "") -> int:
+    matching = [] if wanted is None else _matching(wanted, names)
+    if len(matching) == 1:
+        return matching[0]
+    problem = (
+        "The file has several ranking questions"
+        if wanted is None
+        else f"{quoted(wanted)} fits {'several' if matching else 'none'} of the file's ranking questions"
+    )
+    message = (
+        f"{problem}: {_listing(names)}. "
+        f"Choose with {option('question')} and a part of the title, or the number."
+    )
+    raise InvalidInput("ambiguous_question", message + other_way)
+
+
+def _matching(wanted: str, names: Sequence[str]) -> list[int]:
+    wanted, keys = folded(wanted), list(map(folded, names))
+    if wanted in keys:
+        return [index for index, key in enumerate(keys) if key == wanted]
+    by_number = [index for index in range(len(keys)) if wanted == str(index + 1)]
+    return by_number or [index for index, key in enumerate(keys) if wanted.removesuffix("…") in key]
+
+
+def read_chosen(proposals: list[Proposal], sheets: Sequence[Sheet], intake: Intake) -> Iterator[Batch]:
+    reading = completed(choose(proposals, intake), intake.options)
+    column, options = reading.one("question"), intake.options
+    if (
+        column
+        and reading.layout == "battles"
+        and not (options.question or "=question" in (options.columns or ""))
+    ):
+        # In a log of battles, it is the prompt that both sides answered.
+        reading, column = (
+            replace(reading, roles={c: r for c, r in reading.roles.items() if c is not column}),
+            None,
+        )
+    if not column:
+        return read_rows_as(reading, body_rows(reading, intake), sheets, intake)
+    title_of = question_titles(column)
+    for _, cells in body_rows(reading, Intake(options)):
+        title_of[cells[column.index]]
+    titles = list(dict.fromkeys(title_of.values()))
+    pooled = option("columns", f"{column.index + 1}={'tag' if reading.layout == 'item-rows' else 'ignored'}")
+    is_alone = len(titles) < 2 and options.question is None
+    title = (
+        "".join(titles) if is_alone else titles[_one_of(titles, options.question, f" {pooled} pools them.")]
+    )
+    rows = (row for row in body_rows(reading, intake) if title_of[row[1][column.index]] == title)
+    return read_rows_as(replace(reading, title=title), rows, sheets, intake)
+
+
+def question_titles(column: Column) -> Lookup[str]:
+    def title_in(cell: str) -> str:
+        if len(titles) >= MOST_QUESTIONS:
+            message = f"The column {quoted(column.name)} names more than {MOST_QUESTIONS:,} questions."
+            raise LimitExceeded("too_many_questions", message)
+        return " ".join(cell.split()) or "Untitled"
+
+    titles = Lookup(title_in)
+    return titles
+
+
+def read_rows_as(
+    reading: TableReading, rows: Iterable[NumberedRow], sheets: Sequence[Sheet], intake: Intake
+) -> Iterator[Batch]:
+    header = reading.header
+    intake.notes += header.sheet.notes
     if len(sheets) > 1:
         intake.note(f"Read the sheet {quoted(header.sheet.name)}.")
     if header.first:
-        intake.note(
-            f"The header is at {intake.unit.lower()} {header.rows[0][0]}. The text above it was skipped."
-        )
-    if weight is not None:
-        intake.note(f"The column {quoted(weight.heading)} was read as each row's weight.")
-    title = question.columns[0].title if question.columns else ""
-    used = {weight, *question.columns}
-    headings = (column.heading for column in header.columns if column.title == title and column not in used)
-    unread = [heading for heading in headings if heading and not is_bookkeeping(heading)]
-    if unread and not any(column.code for column in header.columns):
-        intake.note(f"Columns that were not read: {some_of(unread)}.")
+        intake.note(f"The header is at {intake.unit.lower()} {header.line}. The text above it was skipped.")
+    if weight := reading.one("weight"):
+        intake.note(f"The column {quoted(weight.name)} was read as each row's weight.")
+    used = {*reading.roles, *write_in_columns(reading.having("item"), header.columns).values()}
+    unread = [
+        column for column in header.columns if column not in used and (column.heading or column.answers)
+    ]
+    intake.unread_columns = [column.name for column in unread]
+    for column in unread:
+        if may_be_weights(column, reading):
+            advice = option("columns", f"{column.index + 1}=weight")
+            intake.note(
+                f"The column {quoted(column.name)} may hold weights, but was not read. If so, add {advice}."
+            )
+    return apply_reading(reading, rows, intake)

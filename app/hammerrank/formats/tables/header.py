@@ -1,86 +1,25 @@
 """Finds a table's header, under any title rows and over one, two or three rows."""
 
 import html
-import os.path
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 
-from hammerrank.formats.tables.cells import folded, is_missing, value_of
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.tables.cells import is_totals, value_of
+from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.sheets import FEWEST_SAMPLE_ROWS, SAMPLE_CELLS, NumberedRow, Sheet
+from hammerrank.formats.tables.words import folded, is_bookkeeping
+from hammerrank.option_names import option
 
 UNTITLED = "Untitled"
 """The title of `[Pizza]`."""
 
 _MOST_TITLE_ROWS, _MOST_WIDE_TITLE_ROWS = 20, 3
-_BOOKKEEPING = re.compile(
-    r"(.+ )?(id|uuid|time ?stamp|(e ?mail|ip) address)|#|unnamed( \d+)?|ip|e ?mail|precinct|user ?name"
-    r"|(voter|ballot|response|respondent|user|poll|record|collector)(id| ?number| ?no| ?name)?|judge"
-    r"|(start|end|recorded|completion|submit|vote) ?(time|date)|(first|last|full) name|ballot style"
-    r"|duration in seconds|location ?l(at|ong)itude|submitted( at| on)?|created at|total points"
-)
-_MAYBE_BOOKKEEPING = re.compile(
-    r"name|date|time|year|age|status|progress|finished|duration|score|points|total|sum|row|index|no|nr"
-    r"|number|ward|district|group|round|gender|comments?|notes?|remarks?|feedback|zip( code)?"
-)
-_WEIGHT = re.compile(r"weight|count|votes|voters|ballots|frequency|freq|n")
-_QUALTRICS_CODE = re.compile(r"(.+?)_\d+(_TEXT)?", re.IGNORECASE)
-
-
-def common_start(texts: Sequence[str]) -> str:
-    return os.path.commonprefix(texts)  # noqa: RUF071 (these are not paths)
-
-
-def _words(label: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=I[Dd]\b)", " ", label)
-    return " ".join(re.findall(r"[^\W_]+|#", folded(spaced)))
-
-
-def is_bookkeeping(label: str) -> bool:
-    """Whether a heading is that of a time stamp, an id or an address."""
-    return len(label) < 60 and bool(_BOOKKEEPING.fullmatch(_words(label)))
-
-
-def may_be_bookkeeping(label: str) -> bool:
-    """Whether it may be, though `Time` and `Weight` are also things that people rank."""
-    return is_weight(label) or bool(_MAYBE_BOOKKEEPING.fullmatch(_words(label)))
-
-
-def is_weight(label: str) -> bool:
-    return bool(_WEIGHT.fullmatch(_words(label)))
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    index: int
-    heading: str
-    """As the file has it. In `Lunch [Pizza]`, `title` is Lunch and `label` is Pizza."""
-    title: str
-    label: str
-    cells: tuple[str, ...]
-    """From the sample."""
-    code: str = ""
-    """Qualtrics' own name for the column."""
-
-    @cached_property
-    def answers(self) -> Counter[str]:
-        return Counter({cell: count for cell, count in Counter(self.cells).items() if not is_missing(cell)})
-
-    @cached_property
-    def values(self) -> list[float | None]:
-        known = {cell: value_of(cell) for cell in self.answers}
-        return list(map(known.get, self.cells))
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        """A few words among numbers are faults to report, and no reason to pass the column over."""
-        numbers = [count for cell, count in self.answers.items() if value_of(cell) is not None]
-        return bool(numbers) and (
-            2 * len(numbers) >= len(self.answers) or 2 * sum(numbers) >= self.answers.total()
-        )
+_QUALTRICS_CODE = re.compile(r"(.+?)_\d+(_TEXT|_RANK)?", re.IGNORECASE)
+_MARKUP = re.compile(r"</[a-z]+>|<(br|img)\b[^<>]*>", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,33 +28,72 @@ class Header:
     first: int
     """Where it starts in the sheet's sample."""
     height: int
+    """0 for a table that has none."""
     columns: list[Column]
 
     @property
     def rows(self) -> list[NumberedRow]:
         return self.sheet.sample[self.first : self.first + self.height]
 
+    @property
+    def body(self) -> list[NumberedRow]:
+        """The rest of the sample."""
+        return self.sheet.sample[self.first + self.height :]
 
-def possible_headers(sheet: Sheet) -> Iterator[Header]:
-    """From the top down. The first that has a question under it is the header."""
+    @property
+    def line(self) -> int:
+        return self.rows[0][0] if self.height else 0
+
+
+def common_start(texts: Sequence[str]) -> str:
+    pairs = zip(min(texts), max(texts), strict=False)
+    return "".join(first for first, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def possible_headers(sheet: Sheet, line: int | None = None) -> Iterator[Header]:
+    """From the top down, or only those that start at `line`."""
     rows = [cells for _, cells in sheet.sample]
-    wide_rows, seen = 0, set[str]()
-    for first, top in enumerate(rows[:_MOST_TITLE_ROWS]):
-        below = rows[first + 1] if first + 1 < len(rows) else []
-        if len(seen.intersection(top)) > 1:
-            return  # names from above come again, as they do in lists
-        seen.update(filter(None, top))
-        if height := _qualtrics_height(rows[first : first + 3]):
-            yield Header(sheet, first, height, _qualtrics_columns(top, below, rows[first + height :]))
-            return
-        if _is_two_level(top, below):
-            yield Header(sheet, first, 2, _two_level_columns(top, below, rows[first + 2 :]))
+    if sheet.starts_with_header:
+        yield Header(sheet, 0, 1, _plain_columns(rows[0], rows[1:]))
+    elif line == 0:
+        columns = _plain_columns([""] * max(map(len, rows), default=1), rows)
+        yield Header(sheet, 0, 0, [replace(column, label=str(column.index + 1)) for column in columns])
+    elif line is not None:
+        lines = [number for number, _ in sheet.sample]
+        if line not in lines:
+            message = f"{option('header', line)} names an empty row, or one far from the top."
+            raise InvalidInput("invalid_setting", message)
+        yield from _headers_at(sheet, rows, lines.index(line))
+    else:
+        wide_rows, seen = 0, set[str]()
+        for first, top in enumerate(rows[:_MOST_TITLE_ROWS]):
+            if len(seen.intersection(top)) > 1 or wide_rows > _MOST_WIDE_TITLE_ROWS:
+                return  # names from above come again, as they do in lists
+            seen.update(filter(None, top))
+            wide_rows += sum(map(bool, top)) > 2
+            yield from _headers_at(sheet, rows, first)
+            if _qualtrics_height(rows[first : first + 3]):
+                return
+
+
+def likeliest_header(sheet: Sheet, line: int | None) -> Header | None:
+    """For showing a table that has no reading: the first that is more than a title."""
+    headers = list(islice(possible_headers(sheet, line), _MOST_TITLE_ROWS))
+    wide = (header for header in headers if sum(bool(column.heading) for column in header.columns) > 1)
+    return next(chain(wide, headers), None)
+
+
+def _headers_at(sheet: Sheet, rows: list[list[str]], first: int) -> Iterator[Header]:
+    top, below = rows[first], rows[first + 1] if first + 1 < len(rows) else []
+    if height := _qualtrics_height(rows[first : first + 3]):
+        yield Header(sheet, first, height, _qualtrics_columns(top, below, rows[first + height :]))
+        return
+    if _is_two_level(top, below):
+        yield Header(sheet, first, 2, _two_level_columns(top, below, rows[first + 2 :]))
+    if _are_units(below, rows[first + 2 : first + 4]):
+        yield Header(sheet, first, 2, _plain_columns(top, rows[first + 2 :]))
+    else:
         yield Header(sheet, first, 1, _plain_columns(top, rows[first + 1 :]))
-        if _are_units(below):
-            yield Header(sheet, first, 2, _plain_columns(top, rows[first + 2 :]))
-        wide_rows += sum(map(bool, top)) > 2
-        if wide_rows > _MOST_WIDE_TITLE_ROWS:
-            return
 
 
 def _cells_by_column(body: list[list[str]], width: int) -> list[tuple[str, ...]]:
@@ -125,10 +103,16 @@ def _cells_by_column(body: list[list[str]], width: int) -> list[tuple[str, ...]]
 
 
 def _one_line(heading: str) -> str:
+    """CIVS and Qualtrics leave HTML in names. A name that is only a tag stays."""
+    if "<" in heading and _MARKUP.search(heading):
+        heading = " ".join(html.unescape(re.sub(r"<[^<>]*>", " ", heading)).split()) or heading
     return re.sub(r"[\t\n\r]+", " ", heading).strip()
 
 
 def _plain_columns(headings: list[str], body: list[list[str]]) -> list[Column]:
+    body = [row for row in body if row != headings]
+    if body and is_totals(body[-1]) and not any(map(is_totals, body[:-1])):
+        body.pop()
     if "pollid" in map(str.casefold, headings):  # star.vote writes names as HTML
         headings = list(map(html.unescape, headings))
     columns = [
@@ -156,7 +140,7 @@ def _title_and_label(heading: str) -> tuple[str, str]:
 def _is_two_level(top: list[str], below: list[str]) -> bool:
     """SurveyMonkey puts each question over its first column, and its items in the row below."""
     pairs = list(zip_longest(top, below, fillvalue=""))
-    spanned = [label for title, label in pairs if label and not title]
+    spanned = [label for title, label in pairs[1:] if label and not title]
     stands_alone = any(
         (is_bookkeeping(title) and not label) or folded(label) == "response" for title, label in pairs
     )
@@ -175,15 +159,24 @@ def _two_level_columns(top: list[str], below: list[str], body: list[list[str]]) 
     return columns
 
 
-def _are_units(row: list[str]) -> bool:
+def _are_units(row: list[str], next_rows: list[list[str]]) -> bool:
+    """A row such as `(1-5)` or `rank` under the headings, and above numbers."""
     filled = [cell for cell in row if cell]
-    is_bracketed = all(cell.startswith(("(", "[")) for cell in filled)
-    return bool(filled) and (is_bracketed or 2 * len(set(filled)) <= len(filled) + 1 > 2)
+    if len(filled) < 2 or not next_rows or any(set(filled).intersection(cells) for cells in next_rows):
+        return False
+    over_numbers = [
+        cell
+        for cell, under in zip(row, next_rows[0], strict=False)
+        if cell and value_of(cell) is None and value_of(under) is not None
+    ]
+    return all(cell[0] in "([" and cell[-1] in ")]" and "," not in cell for cell in filled) or (
+        len(over_numbers) > 1 and len(over_numbers) >= len(filled) - 1 and len(set(over_numbers)) == 1
+    )
 
 
 def _qualtrics_height(rows: list[list[str]]) -> int:
     """Codes, then labels, then (in CSV) import ids. 0 if these rows are no such header."""
-    if len(rows) == 3 and any('"importid"' in cell.casefold() for cell in rows[2]):
+    if len(rows) == 3 and any(re.match(r"""\{\s*['"]importid""", cell, re.IGNORECASE) for cell in rows[2]):
         return 3
     pairs = zip(rows[0], rows[1], strict=False) if len(rows) > 1 else ()
     marks = {("responseid", "response id"), ("startdate", "start date"), ("v1", "responseid")}
@@ -192,18 +185,25 @@ def _qualtrics_height(rows: list[list[str]]) -> int:
 
 def _qualtrics_columns(codes: list[str], headings: list[str], body: list[list[str]]) -> list[Column]:
     pairs = [
-        (code, " ".join(heading.split())) for code, heading in zip_longest(codes, headings, fillvalue="")
+        (code, " ".join(_one_line(heading).split()))
+        for code, heading in zip_longest(codes, headings, fillvalue="")
     ]
     stems = [found[1] if (found := _QUALTRICS_CODE.fullmatch(code)) else "" for code, _ in pairs]
     by_stem: dict[str, list[str]] = {}
     for stem, (_, heading) in zip(stems, pairs, strict=True):
         by_stem.setdefault(stem, []).append(heading)
-    shared = {stem: common_start(group).rpartition(" - ")[0] for stem, group in by_stem.items()}
+    starts = {stem: _question_and_dash(common_start(group)) for stem, group in by_stem.items()}
     columns = []
     for index, cells in enumerate(_cells_by_column(body, len(pairs))):
         (code, heading), stem = pairs[index], stems[index]
-        question = shared[stem] if stem else ""
-        title = f"{stem}: {question}" if question else stem or code
-        label = heading.removeprefix(f"{question} - ") if question else heading
+        start = starts[stem] if stem else ""
+        title = f"{stem}: {start.rstrip(' -')}" if start else stem or code
+        label = heading.removeprefix(start)
         columns.append(Column(index, label, title, label, cells, code))
     return columns
+
+
+def _question_and_dash(shared: str) -> str:
+    """Older exports put no spaces around the dash before an item."""
+    question, dash, _ = shared.rpartition(" - " if " - " in shared else "-")
+    return question + dash

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +27,10 @@ class Sheet:
     name: str
     rows: Callable[[], Iterator[NumberedRow]]
     """From the top, each time it is called."""
+    is_text: bool = False
+    """Whether a row with no cell for a column differs from one with an empty cell."""
+    starts_with_header: bool = False
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def sample(self) -> list[NumberedRow]:
@@ -35,7 +39,7 @@ class Sheet:
         cells = 0
         with suppress(InvalidInput):  # raised again when the rows are read, if they are a table
             for line, row in self.rows():
-                if "".join(row).strip():
+                if "".join(row).strip() or self.starts_with_header > len(sample):
                     sample.append((line, list(map(str.strip, row))))
                     cells += len(row)
                 if len(sample) >= _SAMPLE_ROWS or (
@@ -44,10 +48,20 @@ class Sheet:
                     break
         return sample
 
+    @property
+    def is_longer_than_sample(self) -> bool:
+        return len(self.sample) >= _SAMPLE_ROWS or sum(len(cells) for _, cells in self.sample) >= SAMPLE_CELLS
+
+
+def headed_sheet(headings: Sequence[str], rows: Callable[[], Iterable[NumberedRow]]) -> Sheet:
+    """For a table whose headings are known, as those of JSON objects or a DataFrame are."""
+    return Sheet("", lambda: chain([(0, list(headings))], rows()), starts_with_header=True)
+
 
 def delimited_sheet(text: TextFile, format: str) -> Sheet:
     hint = separator_hint(text.head)
     separator = hint or ("\t" if format == "tsv" else _steadiest_separator(text.head))
+    headings = _headings_with_commas(text.head) if separator == "," else None
 
     def rows() -> Iterator[NumberedRow]:
         lines = chain((line + "\n" for line in text.lines()), [_END])
@@ -59,12 +73,27 @@ def delimited_sheet(text: TextFile, format: str) -> Sheet:
                     if row != [_END]:
                         raise csv.Error("a quote is opened and never closed")
                 elif line > 1 or not hint:
-                    yield line, row
+                    yield line, headings if headings and line == 1 else row
                 line = reader.line_num + 1
         except csv.Error as error:
             raise InvalidInput("invalid_row", f"Line {line} cannot be split into cells: {error}.") from None
 
-    return Sheet("", rows)
+    notes = ("Commas that a space follows were kept inside the header's names.",) if headings else ()
+    return Sheet("", rows, is_text=True, notes=notes)
+
+
+def _headings_with_commas(head: str) -> list[str] | None:
+    """CIVS does not quote a name such as `Smith, Ann`, so its header has more commas than its rows."""
+    first, *lines = head.split("\n", 500)[:500]
+    headings = re.split(r",(?! )", first)
+    if '"' in first or not 1 < len(headings) <= first.count(","):
+        return None
+    are_ranks = all(re.fullmatch(r"(\d|No opinion|[, ])*", line) for line in lines)
+    return (
+        headings
+        if are_ranks and max((line.count(",") + 1 for line in lines), default=0) == len(headings)
+        else None
+    )
 
 
 def separator_hint(head: str) -> str | None:

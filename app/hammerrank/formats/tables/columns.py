@@ -1,0 +1,66 @@
+"""A table's column, with what its first cells show."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from hammerrank.engine.arrays import Floats
+from hammerrank.formats.tables.cells import is_missing, is_stamp, value_of
+from hammerrank.formats.tables.words import words_of
+
+_CELLS_TO_JUDGE = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    index: int
+    heading: str
+    """As the file has it. In `Lunch [Pizza]`, `title` is Lunch and `label` is Pizza."""
+    title: str
+    label: str
+    cells: tuple[str, ...]
+    """From the sample."""
+    code: str = ""
+    """Qualtrics' own name for the column."""
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return self.code or self.heading or f"column {self.index + 1}"
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return words_of(self.heading)
+
+    @cached_property
+    def answers(self) -> Counter[str]:
+        return Counter({cell: count for cell, count in Counter(self.cells).items() if not is_missing(cell)})
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each cell's number, or NaN."""
+        known = {cell: value_of(cell) for cell in self.answers}
+        return np.array(list(map(known.get, self.cells)), np.float64)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """A few words among numbers are faults to report, and no reason to pass the column over."""
+        answers = dict(islice(self.answers.items(), _CELLS_TO_JUDGE))
+        counts = [count for cell, count in answers.items() if value_of(cell) is not None]
+        return bool(counts) and (2 * len(counts) >= len(answers) or 2 * sum(counts) >= sum(answers.values()))
+
+    @property
+    def has_stamps(self) -> bool:
+        return bool(self.answers) and is_stamp(next(iter(self.answers)))
+
+    @property
+    def is_text(self) -> bool:
+        has_letters = any(map(str.isalpha, "".join(islice(self.answers, _CELLS_TO_JUDGE))))
+        return has_letters and not self.is_numeric and not self.has_stamps

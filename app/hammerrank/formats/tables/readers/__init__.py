@@ -1,0 +1,30 @@
+"""A reader for each layout. Readers apply a reading, and judge nothing."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.intake import Intake
+from hammerrank.formats.tables.body import Body
+from hammerrank.formats.tables.readers import battles, judges, numbers, pair_counts, places
+from hammerrank.formats.tables.sheets import NumberedRow
+from hammerrank.formats.tables.table_reading import TableReading
+
+_READERS: dict[str, Callable[[Body], Iterator[Batch]]] = {
+    "item-columns": numbers.read_item_columns,
+    "place-columns": places.read_place_columns,
+    "ranking-cells": places.read_ranking_cells,
+    "bubbles": places.read_bubbles,
+    "best-worst": places.read_best_worst,
+    "battles": battles.read_battles,
+    "pair-counts": pair_counts.read_pair_rows,
+    "pair-matrix": pair_counts.read_pair_matrix,
+    "item-rows": judges.read_item_rows,
+    "judge-columns": judges.read_judge_columns,
+    "list-columns": judges.read_list_columns,
+}
+
+
+def apply_reading(reading: TableReading, rows: Iterable[NumberedRow], intake: Intake) -> Iterator[Batch]:
+    intake.layout = reading.layout
+    intake.set_title(reading.title)
+    return _READERS[intake.layout](Body(reading, intake, rows))

@@ -1,0 +1,120 @@
+"""Battles and games: two items and an outcome in each row."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.votes import Votes
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.items import NO_ITEM
+from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.phrases import count_of, quoted
+from hammerrank.formats.tables.body import Body, Chunk
+from hammerrank.formats.tables.cells import is_missing
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.readers.numbers import number_in
+from hammerrank.formats.tables.readers.places import flag
+from hammerrank.formats.tables.words import TIE, folded, words_of
+from hammerrank.option_names import option
+
+FIRST, SECOND, TIED, UNPLAYED, UNKNOWN = range(5)
+RESULT = re.compile(r"(\d{1,3}|1/2|1⁄2) ?[-–:] ?(\d{1,3}|1/2|1⁄2)")
+
+_TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+
+
+def outcome_in(cell: str, sides: Sequence[Column]) -> int:
+    """What a winner cell says, if it is not an item's name."""
+    words = words_of(cell)
+    if is_missing(cell) or folded(cell) in ("*", "no result"):
+        return UNPLAYED
+    if result := RESULT.fullmatch(folded(cell)):
+        first, second = (int(goals) if goals.isdecimal() else 0.5 for goals in result.groups())
+        return TIED if first == second else FIRST if first > second else SECOND
+    for outcome, (own, other) in enumerate((sides, sides[::-1])):
+        marks = [word for word in own.words if word not in other.words]
+        initials = [word[0] for word in marks if word[0] not in (rival[0] for rival in other.words)]
+        spellings = ["".join(own.words), *marks, *initials]
+        if "".join(word for word in words if word not in ("win", "wins")) in filter(None, spellings):
+            # A 1 or 0 may as well mean that the first side won or lost.
+            return outcome if "0" not in (*own.words, *other.words) or len(words) > 1 else UNKNOWN
+        if words in (("w",), ("win",), ("l",), ("loss",)) and {"opponent", "opp"} & set(other.words):
+            return outcome if words[0][0] == "w" else 1 - outcome
+    is_tie = words and (
+        words[0] in TIE or "".join(words) in ("bothbad", "bothgood", "d", "t", "x", "引き分け")
+    )
+    return TIED if is_tie else UNKNOWN
+
+
+def read_battles(body: Body) -> Iterator[Batch]:
+    reading, intake = body.reading, body.intake
+    intake.defaults |= {"method": "bradley-terry", "repeat": "add"}
+    sides = reading.having("side") or reading.having("winner") + reading.having("loser")
+    verdict = reading.one("winner") or reading.one("loser") if reading.having("side") else None
+    ids, unplayed = Lookup(intake.items.find), 0
+    said = Lookup(lambda cell: outcome_in(cell, sides))
+
+    def votes_of(chunk: Chunk) -> Votes:
+        nonlocal unplayed
+        items = chunk.read(ids, sides)
+        outcomes = _named_outcomes(chunk, sides, verdict, said) if verdict else _scored_outcomes(chunk, body)
+        swapped = outcomes == (FIRST if verdict and reading.roles[verdict] == "loser" else SECOND)
+        items[swapped] = items[swapped, ::-1]
+        items[outcomes == UNPLAYED] = NO_ITEM
+        unplayed += int((outcomes == UNPLAYED).sum())
+        places = np.column_stack([np.zeros_like(outcomes), outcomes != TIED])
+        return Votes(items.ravel(), places.ravel(), np.full(len(items), 2), np.ones(len(items), np.int64))
+
+    yield from body.batches(votes_of)
+    if unplayed:
+        intake.note(f"Skipped {count_of(unplayed, 'row')} with no result.")
+
+
+def _named_outcomes(chunk: Chunk, sides: list[Column], verdict: Column, said: Lookup[int]) -> Ints:
+    """Names come before words for an outcome, since a team may be called Draw, but after headings."""
+    outcomes: Ints = chunk.read(said, [verdict]).ravel()
+    cells, headings = chunk.cells(verdict), {side.words for side in sides}
+    labels = {cell for cell in set(cells) if words_of(cell) in headings or cell == "tie"}
+    if labels.issuperset(cells):
+        return outcomes
+    key = Lookup(folded)
+    for row, (cell, *names) in enumerate(zip(cells, *map(chunk.cells, sides), strict=True)):
+        if cell in labels:
+            continue
+        if key[cell] in (offered := [key[name] for name in names]):
+            outcomes[row] = offered.index(key[cell])
+        elif outcomes[row] == UNKNOWN:
+            message = (
+                f"The winner is {quoted(cell)}, not {quoted(sides[0].name)}, {quoted(sides[1].name)}, tie or "
+                f"either item's name. If it means no result, add {option('no_answer')}."
+            )
+            raise chunk.refusal(row, "unknown_outcome", message)
+    return outcomes
+
+
+def _scored_outcomes(chunk: Chunk, body: Body) -> Ints:
+    """Without scores, the first side is the winner."""
+    outcomes = np.full(len(chunk.rows), FIRST)
+    tie = body.reading.having("tie")
+    is_tie = chunk.read(Lookup(flag), tie).ravel() == 1 if tie else np.zeros(len(outcomes), np.bool_)
+    if columns := body.reading.having("score"):
+        first, second = chunk.read(Lookup(_score), columns, np.float64).T
+        if body.reading.cells == "ranks":
+            first, second = second, first
+        outcomes = np.select(
+            [first > second, first < second, first == second], [FIRST, SECOND, TIED], UNPLAYED
+        )
+        if len(halves := np.flatnonzero(np.isnan(first) != np.isnan(second))):
+            raise chunk.refusal(halves[0], "unknown_outcome", "Only one side has a score.")
+        if tie and len(unclear := np.flatnonzero(is_tie != (outcomes == TIED))):
+            raise chunk.refusal(unclear[0], "unknown_outcome", "Exactly one of the winner columns must be 1.")
+    outcomes[is_tie] = TIED
+    return outcomes
+
+
+def _score(cell: str) -> float:
+    truth = _TRUTHS.get(folded(cell), math.nan)
+    return number_in(cell) if math.isnan(truth) else truth

@@ -1,0 +1,79 @@
+"""Layouts in which a vote spans rows: a row for each judge and item, or a column for each judge."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.votes import Votes
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.intake import ROWS_PER_BATCH
+from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.phrases import quoted
+from hammerrank.formats.tables.body import Body, Chunk
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
+from hammerrank.formats.tables.readers.places import item_ids
+
+
+def read_item_rows(body: Body) -> Iterator[Batch]:
+    """The rows that share a voter and tags are one vote, wherever they stand."""
+    reading, intake = body.reading, body.intake
+    grouping = reading.having("voter") + reading.having("tag")
+    if reading.having("tag"):
+        intake.defaults["repeat"] = "add"
+    ids, keys = Lookup(intake.items.find), sort_keys(body)
+    numbers: dict[tuple[str, ...], int] = {}
+    first_rows: list[tuple[int, list[str]]] = []
+    parts = []
+    for chunk in body.chunks():
+        owners = np.zeros(len(chunk.rows), np.int64)
+        for row, cells in enumerate(chunk.rows):
+            group = tuple([cells[column.index].strip() for column in grouping])
+            if group not in numbers:
+                if grouping and not any(group):
+                    raise chunk.refusal(row, "invalid_row", f"{quoted(grouping[0].name)} is blank.")
+                numbers[group] = len(numbers)
+                first_rows.append((chunk.lines[row], cells))
+            owners[row] = numbers[group]
+        ranks = chunk.read(keys, reading.having("rank") + reading.having("score"), np.float64).ravel()
+        parts.append((owners, ranks, chunk.read(ids, reading.having("name")).ravel()))
+    if not parts:
+        return
+    owners, ranks, items = map(np.concatenate, zip(*parts, strict=True))
+    votes = _gathered(owners, ranks, items, len(numbers))
+    for start in range(0, len(votes), ROWS_PER_BATCH):
+        lines, rows = zip(*first_rows[start : start + ROWS_PER_BATCH], strict=True)
+        batch = body.with_extras(votes.take(start + np.arange(len(rows))), Chunk(lines, rows, intake, None))
+        yield intake.batch(batch, lines, f"The vote that starts at {intake.unit.lower()} {{}}".format)
+
+
+def _gathered(owners: Ints, keys: Floats, items: Ints, count: int) -> Votes:
+    order = np.lexsort((keys, owners))
+    order = order[~np.isnan(keys[order])]
+    places = np.cumsum(np.diff(keys[order], prepend=np.nan) != 0)
+    return Votes(items[order], places, np.bincount(owners[order], minlength=count), np.ones(count, np.int64))
+
+
+def read_judge_columns(body: Body) -> Iterator[Batch]:
+    judges, name = body.reading.having("judge"), body.reading.having("name")
+    ids, keys = Lookup(body.intake.items.find), sort_keys(body)
+    parts = [(chunk.read(keys, judges, np.float64), chunk.read(ids, name)) for chunk in body.chunks()]
+    if parts:
+        ranks, items = map(np.concatenate, zip(*parts, strict=True))
+        yield _by_column(ordered(ranks.T, items.T), judges, body)
+
+
+def read_list_columns(body: Body) -> Iterator[Batch]:
+    judges = body.reading.having("list")
+    ids = item_ids([], body.intake)
+    if parts := [chunk.read(ids, judges) for chunk in body.chunks()]:
+        items = np.concatenate(parts).T
+        yield _by_column(ordered(np.indices(items.shape, np.float64)[1], items), judges, body)
+
+
+def _by_column(votes: Votes, judges: Sequence[Column], body: Body) -> Batch:
+    body.intake.unit = "Column"
+    batch = Batch(votes, [judge.label or None for judge in judges])
+    names = {judge.index + 1: judge.name for judge in judges}
+    return body.intake.batch(batch, list(names), lambda number: f"The column {quoted(names[number])}")

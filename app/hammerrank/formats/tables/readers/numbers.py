@@ -1,0 +1,127 @@
+"""Cells that are ranks or scores, and the layout with a column of them for each item."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import get_args
+
+import numpy as np
+
+from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.rules import Unranked
+from hammerrank.engine.votes import Votes
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.export import CSV_WEIGHT_HEADING
+from hammerrank.formats.items import NO_ITEM
+from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.phrases import quoted
+from hammerrank.formats.spreadsheet import from_spreadsheet_text
+from hammerrank.formats.tables.body import Body, Chunk
+from hammerrank.formats.tables.cells import is_missing, is_worded_as_rank, value_of
+from hammerrank.formats.tables.columns import Column
+from hammerrank.option_names import option
+
+EXPORT_HEADINGS = {CSV_WEIGHT_HEADING.format(unranked): unranked for unranked in get_args(Unranked)}
+"""The heading of the weights in our own CSV export, and the `unranked` that it states."""
+CHOOSE_CELLS = (
+    f"{option('cells', 'scores')} if the highest is best, or {option('cells', 'ranks')} if 1 is best"
+)
+
+
+def number_in(cell: str) -> float:
+    """NaN for no answer."""
+    value = value_of(cell)
+    if value is None and not is_missing(cell):
+        message = (
+            f"{quoted(cell.strip())} is not a rank or a score. If it means no answer, add "
+            f"{option('no_answer')}. For words that stand for ranks, add {option('scale')}."
+        )
+        raise InvalidInput("invalid_cell", message)
+    return math.nan if value is None else value
+
+
+def _rank(cell: str) -> float:
+    if (value := number_in(cell)) < 0:
+        raise InvalidInput("invalid_cell", f"A rank cannot be {quoted(cell.strip())}.")
+    return value or math.nan
+
+
+def _plain_rank(items: int, cell: str) -> float:
+    """A rank that leaves no doubt that it is one."""
+    value = number_in(cell)
+    if math.isnan(value) or (value.is_integer() and 1 <= value <= items) or is_worded_as_rank(cell):
+        return value
+    reason = f"{quoted(cell.strip())} is not a place among {items} items"
+    raise InvalidInput("ambiguous_cells", f"The cells may be scores: {reason}. Add {CHOOSE_CELLS}.")
+
+
+def sort_keys(body: Body, items: int | None = None) -> Lookup[float]:
+    """For each cell, a number that is lowest for the best item. Proposed ranks must be at most `items`."""
+    cells, intake = body.reading.cells, body.intake
+    if cells == "scores":
+        intake.note("The cells were read as scores: the highest is best.")
+        return Lookup(lambda cell: -number_in(cell))
+    if cells == "ranks-from-0":
+        intake.note("The cells were read as ranks that start at 0, which is best.")
+        return Lookup(number_in)
+    if intake.options.cells or body.reading.scale:
+        return Lookup(_rank)
+    intake.note(
+        f"The cells were read as ranks: 1 was read as best. "
+        f"For the opposite, add {option('cells', 'scores')}."
+    )
+    return Lookup(partial(_plain_rank, items) if items else _rank)
+
+
+def ordered(keys: Floats, ids: Ints) -> Votes:
+    """Each row's items from its lowest key up, without those that have none."""
+    order = np.argsort(keys, axis=1, kind="stable")
+    keys, ids = (
+        np.take_along_axis(keys, order, 1),
+        np.take_along_axis(np.broadcast_to(ids, keys.shape), order, 1),
+    )
+    given = ~np.isnan(keys)
+    places = np.cumsum(np.diff(keys[given], prepend=np.nan) != 0)
+    return Votes(ids[given], places, given.sum(axis=1), np.ones(len(keys), np.int64))
+
+
+def read_item_columns(body: Body) -> Iterator[Batch]:
+    reading, intake = body.reading, body.intake
+    columns, weight = reading.having("item"), reading.one("weight")
+    write_ins = write_in_columns(columns, reading.header.columns)
+    labels = [column.label for column in columns]
+    if unranked := weight and EXPORT_HEADINGS.get(weight.heading.casefold()):
+        intake.set_unranked(unranked)
+        headings = reading.header.rows[0][1]
+        labels, keys = [from_spreadsheet_text(headings[column.index]) for column in columns], Lookup(_rank)
+    else:
+        keys = sort_keys(body, len(columns))
+    with intake.at(reading.header.line):
+        declared = [
+            NO_ITEM if column in write_ins else intake.items.declare(label)
+            for column, label in zip(columns, labels, strict=True)
+        ]
+    written = Lookup(lambda cell: intake.items.find_unless_blank(" ".join(cell.split())))
+
+    def votes_of(chunk: Chunk) -> Votes:
+        numbers = chunk.read(keys, columns, np.float64)
+        ids = np.tile(np.array(declared, np.int64), (len(numbers), 1))
+        for column, text in write_ins.items():
+            position = columns.index(column)
+            ranked = ~np.isnan(numbers[:, position])
+            names = [
+                name if is_ranked else "" for name, is_ranked in zip(chunk.cells(text), ranked, strict=True)
+            ]
+            ids[:, position] = intake.look_up(written, names, chunk.lines.__getitem__)
+            if (ids[ranked, position] == NO_ITEM).any():
+                intake.note("Write-ins that were ranked but left blank were left out.")
+        return ordered(numbers, ids)
+
+    return body.batches(votes_of)
+
+
+def write_in_columns(items: Sequence[Column], columns: Sequence[Column]) -> dict[Column, Column]:
+    """For each Qualtrics column that ranks a write-in, the one that names it."""
+    by_code = {column.code.upper(): column for column in columns}
+    return {item: text for item in items if item.code and (text := by_code.get(f"{item.code.upper()}_TEXT"))}

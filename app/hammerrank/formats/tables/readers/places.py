@@ -1,0 +1,198 @@
+"""Layouts in which a row names its items: by place, in one cell, by marks, or as best and worst."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hammerrank.engine.arrays import ranges, starts_of
+from hammerrank.engine.votes import Votes
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.intake import Intake, unweighted
+from hammerrank.formats.items import NO_ITEM
+from hammerrank.formats.lists import split_block, votes_from_cells
+from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.phrases import quoted
+from hammerrank.formats.tables.body import Body, Chunk
+from hammerrank.formats.tables.cells import is_missing, is_no_answer
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.readers.numbers import ordered
+from hammerrank.formats.tables.words import folded
+
+_CLEAR_BALLOT = re.compile(r"Choice_\d+_\d+:(?P<contest>.*):(?P<place>\d{1,4}):[^:]*:(?P<item>[^:]+):[^:]*")
+_ITEM_AND_PLACE = re.compile(r"(?P<contest>)(?P<item>.+?) ?\((?P<place>\d{1,4})\)")
+_FLAGS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "x": 1, "0": 0, "0.0": 0, "false": 0, "no": 0, "": 0}
+
+
+def flag(cell: str) -> int:
+    if (value := _FLAGS.get(cell.strip().casefold())) is None:
+        raise InvalidInput("invalid_cell", f"This column holds 1 or 0, not {quoted(cell)}.")
+    return value
+
+
+def item_ids(columns: Sequence[Column], intake: Intake) -> Lookup[int]:
+    """For cells that hold a name or no answer."""
+    padding = padding_in(columns)
+
+    def item_of(cell: str) -> int:
+        if not is_no_answer(cell) and folded(cell) not in padding:
+            return intake.items.find(cell)
+        if cell.strip():
+            intake.note(f"{quoted(folded(cell))} is not an item, and was passed over.")
+        return NO_ITEM
+
+    return Lookup(item_of)
+
+
+def padding_in(columns: Sequence[Column]) -> set[str]:
+    """Programs write these after a vote's last place, so each is a name only if a name ever follows it."""
+    neighbours = set(chain.from_iterable(zip(a.cells, b.cells, strict=True) for a, b in pairwise(columns)))
+    followed = {
+        cell for cell, after in neighbours if len(cell) < 5 and after != cell and not is_no_answer(after)
+    }
+    return {"na", "nan", "null"} - set(map(folded, followed))
+
+
+def names_in_place(cell: str, known: set[str]) -> list[str]:
+    """Several, if the cell joins names that stand alone in others, whose folded forms are `known`."""
+    for marks, enough in ((r"[|\n]", any), (r"[;/]|, ", all)):
+        parts = [part for part in re.split(marks, cell) if part.strip()]
+        if len(parts) > 1 and enough(folded(part) in known for part in parts):
+            return parts
+    return [cell.replace("\n", " ")]
+
+
+def read_place_columns(body: Body) -> Iterator[Batch]:
+    intake, columns = body.intake, body.reading.having("place")
+    intake.set_unranked("last")
+    known, ids = {folded(cell) for column in columns for cell in column.answers}, item_ids(columns, intake)
+    ties: list[list[int]] = []
+
+    def item_or_tie(cell: str) -> int:
+        """A tie's position in `ties` is counted down from below `NO_ITEM`."""
+        first, *others = [ids[name] for name in names_in_place(cell, known)]
+        if not others:
+            return first
+        if not ties:
+            intake.note(f"Names that share a place, as in {quoted(cell)}, were read as tied.")
+        ties.append([first, *others])
+        return NO_ITEM - len(ties)
+
+    lookup = Lookup(item_or_tie)
+
+    def votes_of(chunk: Chunk) -> Votes:
+        cells = chunk.read(lookup, columns).ravel()
+        shared = np.flatnonzero(cells < NO_ITEM)
+        if not len(shared):
+            return unweighted(cells, np.full(len(chunk.rows), len(columns)))
+        tied = [ties[NO_ITEM - cell - 1] for cell in cells[shared].tolist()]
+        sizes = np.ones(len(cells), np.int64)
+        sizes[shared] = list(map(len, tied))
+        items = cells.repeat(sizes)
+        items[ranges(starts_of(sizes)[shared], sizes[shared])] = list(chain.from_iterable(tied))
+        lengths = sizes.reshape(-1, len(columns)).sum(axis=1)
+        return Votes(items, np.arange(len(cells)).repeat(sizes), lengths, np.ones(len(lengths), np.int64))
+
+    return body.batches(votes_of)
+
+
+def bracketed_places(cell: str) -> list[list[str]]:
+    """From a list as Python or JSON writes it, in which a set or a list is a tie."""
+    text = re.sub(r"(?<=[(\[ ])(?:frozenset|set)(?=\()", "", cell.strip())
+    try:
+        # Only flat, short text reaches Python's parser, which would warn of a stray backslash.
+        value = ast.literal_eval(text) if len(text) < 100_000 and _is_literal(text) else None
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        value = None
+    if isinstance(value, list | tuple):
+        places = [sorted(p, key=str) if isinstance(p, list | tuple | set | dict) else [p] for p in value]
+        if all(type(name) in (str, int) for place in places for name in place):
+            return [list(map(str, place)) for place in places]
+    raise InvalidInput("invalid_cell", f"{quoted(cell)} is not a list of names in brackets.")
+
+
+def _is_literal(text: str) -> bool:
+    strings = r"""'(?:[^'\\]|\\['"\\ux])*+'|"(?:[^"\\]|\\['"\\ux])*+\""""
+    return bool(re.fullmatch(r"[\[\](){},\s\d]*", re.sub(strings, "", text)))
+
+
+def read_ranking_cells(body: Body) -> Iterator[Batch]:
+    intake, [column], separator = body.intake, body.reading.having("ranking"), body.reading.separator
+    ids = Lookup(lambda name: NO_ITEM if is_no_answer(name) else intake.items.find(name))
+    mark = " " if separator == "space" else separator or ";"
+
+    def split_votes(chunk: Chunk) -> Votes:
+        lines = Lookup(lambda cell: "\n" if is_missing(cell) else cell.replace("\n", " ") + "\n")
+        block = "".join(map(lines.__getitem__, chunk.cells(column)))
+        if mark == ">":
+            block = block.replace("->", ">")
+        return votes_from_cells(split_block(block, mark), mark, ids, chunk.lines, intake)
+
+    def bracketed_votes(chunk: Chunk) -> Votes:
+        places = Lookup(
+            lambda cell: [] if is_missing(cell) else [[ids[n] for n in p] for p in bracketed_places(cell)]
+        )
+        return Votes.from_places(chunk.read(places, [column], object).ravel())
+
+    return body.batches(bracketed_votes if separator == "brackets" else split_votes)
+
+
+class Bubble(NamedTuple):
+    contest: str
+    item: str
+    place: int
+
+
+def bubble_of(heading: str) -> Bubble | None:
+    """From Clear Ballot's heading, or from one such as `Oak(2)`."""
+    found = _CLEAR_BALLOT.fullmatch(heading) or _ITEM_AND_PLACE.fullmatch(heading)
+    return Bubble(found["contest"], found["item"], int(found["place"])) if found else None
+
+
+def read_bubbles(body: Body) -> Iterator[Batch]:
+    intake, columns = body.intake, body.reading.having("mark")
+    intake.set_unranked("last")
+    ids, places = [], []
+    with intake.at(body.reading.header.line):
+        for column in columns:
+            if not (bubble := bubble_of(column.heading)):
+                message = f"Marks need a heading such as Oak(2), with a place, not {quoted(column.name)}."
+                raise InvalidInput("invalid_setting", message)
+            ids.append(intake.items.find(bubble.item))
+            places.append(bubble.place)
+    flags = Lookup(flag)
+    return body.batches(
+        lambda chunk: ordered(np.where(chunk.read(flags, columns), places, np.nan), np.array(ids))
+    )
+
+
+def read_best_worst(body: Body) -> Iterator[Batch]:
+    reading, intake = body.reading, body.intake
+    intake.defaults["repeat"] = "add"
+    shown, picks = reading.having("shown"), reading.having("best") + reading.having("worst")
+    ids = item_ids(shown, intake)
+    positions = {str(number): number - 1 for number in range(1, len(shown) + 1)}
+
+    def votes_of(chunk: Chunk) -> Votes:
+        items = chunk.read(ids, shown)
+        keys, names = np.where(items == NO_ITEM, np.nan, 1), chunk.cells(*shown)
+        for row, answers in enumerate(zip(*map(chunk.cells, picks), strict=True)):
+            offered = [name.strip().casefold() for name in names[row * len(shown) : (row + 1) * len(shown)]]
+            for key, answer in zip((0, 2), (cell.strip().casefold() for cell in answers), strict=True):
+                at = offered.index(answer) if answer and answer in offered else None
+                at = positions.get(answer) if reading.cells == "positions" else at
+                if at is not None and keys[row, at] == 1:
+                    keys[row, at] = key
+                elif not is_missing(answer):
+                    message = (
+                        f"The best and the worst are two of the items shown, and {quoted(answer)} is not."
+                    )
+                    raise chunk.refusal(row, "invalid_cell", message)
+        keys[np.isin(keys, (0, 2)).sum(axis=1) == 0] = np.nan
+        return ordered(keys, items)
+
+    return body.batches(votes_of)

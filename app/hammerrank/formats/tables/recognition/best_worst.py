@@ -1,0 +1,51 @@
+"""Finds best-worst (MaxDiff) answers: the items shown, and the two that were picked."""
+
+from collections.abc import Sequence
+
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import Header
+from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, share
+from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.words import BEST, WORST, is_bookkeeping
+
+
+def find_best_worst(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
+    bests, worsts = ([c for c in columns if c.answers and words & set(c.words)] for words in (BEST, WORST))
+    if len(bests) != 1 or len(worsts) != 1 or bests == worsts:
+        return []
+    picks = bests + worsts
+    others = [c for c in columns if c not in picks and c.answers and not is_bookkeeping(c.heading)]
+    stems: dict[tuple[str, ...], list[Column]] = {}
+    for column in others:
+        stems.setdefault(tuple(word for word in column.words if not _is_index(word)), []).append(column)
+    pooled = [
+        c for c in others if c.is_text and any(overlap(c, pick) + overlap(pick, c) > 0.2 for pick in picks)
+    ]
+    alike = sorted(stems.values(), key=len, reverse=True)
+    for shown in [*alike[:3], pooled, others]:
+        if len(shown) > 1 and (cells := picks_are(shown, picks)):
+            reading = TableReading.of(header, shown=shown, best=bests, worst=worsts)
+            is_certain = forced or shown in alike or (cells == "names" and all(c.is_text for c in shown))
+            return [only_if("each row picks the best and the worst of the items shown", reading, is_certain)]
+    return []
+
+
+def _is_index(word: str) -> bool:
+    return word.isdigit() or len(word) == 1
+
+
+def picks_are(shown: Sequence[Column], picks: Sequence[Column]) -> str | None:
+    """`names`, or `positions` among the columns shown; None if they are neither."""
+    rows = list(zip(*(column.cells for column in shown), strict=True))
+    if share(len(set(filled := [*filter(None, row)])) == len(filled) for row in rows) < 0.9:
+        return None
+    found = (
+        cell in row
+        for pick in picks
+        for cell, row in zip(pick.cells, rows, strict=True)
+        if cell in pick.answers
+    )
+    if share(found) >= 0.9:
+        return "names"
+    positions = {str(number) for number in range(1, len(shown) + 1)}
+    return "positions" if all(positions.issuperset(pick.answers) for pick in picks) else None

@@ -1,0 +1,119 @@
+"""Completes a reading whose roles are known: what its cells are, and whether anything needs asking."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.options import ReadOptions
+from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS, EXPORT_HEADINGS
+from hammerrank.formats.tables.recognition.best_worst import picks_are
+from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
+from hammerrank.formats.tables.recognition.judges import grid_by_group, groups_by
+from hammerrank.formats.tables.recognition.pairs import are_shares
+from hammerrank.formats.tables.recognition.place_columns import odd_labels
+from hammerrank.formats.tables.recognition.ranking_cells import separator_in
+from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.words import ASKS_FOR_ORDER
+from hammerrank.option_names import option
+
+_CELLS_BY_LAYOUT = {
+    **dict.fromkeys(["item-columns", "item-rows", "judge-columns"], ("ranks", "scores", "ranks-from-0")),
+    **dict.fromkeys(["pair-counts", "pair-matrix"], ("wins", "shares", "percentages")),
+    "battles": ("ranks", "scores"),
+    "best-worst": ("names", "positions"),
+}
+
+
+def completed(reading: TableReading, options: ReadOptions) -> TableReading:
+    """With what the caller stated, and otherwise with what the cells show. Refuses if they leave a doubt."""
+    layout = reading.layout
+    cells = options.cells if options.cells in _CELLS_BY_LAYOUT.get(layout, ()) else None
+    reading = replace(reading, cells=cells, no_answer=options.no_answer, scale=options.scale)
+    if weight := reading.one("weight"):
+        _require_plain_weights(weight)
+    if layout in ("item-columns", "item-rows", "judge-columns"):
+        _require_a_cell_for_each_item(reading, options)
+        return replace(reading, cells=_direction(reading))
+    if layout in ("pair-counts", "pair-matrix"):
+        return replace(
+            reading, cells=cells or are_shares(reading.having("wins") or reading.having("opponent")) or "wins"
+        )
+    if layout == "best-worst":
+        picks = reading.having("best") + reading.having("worst")
+        return replace(reading, cells=cells or picks_are(reading.having("shown"), picks) or "names")
+    if layout == "ranking-cells":
+        return replace(
+            reading, separator=options.separator or separator_in(reading.having("ranking")[0]) or ">"
+        )
+    if layout == "place-columns" and not options.no_answer and (odd := odd_labels(reading.having("place"))):
+        message = (
+            f"{some_of(odd)} may stand for no answer, such as an overvote or a skipped place. If so, add "
+            f"{option('no_answer', ','.join(odd[:10]))}. If all are items, add {option('no_answer', '-')}."
+        )
+        raise InvalidInput(
+            "ambiguous_label", message if message.isprintable() else message.partition(" If so")[0]
+        )
+    return reading
+
+
+def _direction(reading: TableReading) -> str:
+    weight = reading.one("weight")
+    if weight and weight.heading.casefold() in EXPORT_HEADINGS:
+        return "ranks"
+    if reading.cells == "ranks":
+        return "ranks-from-0" if _grid(reading)[0].starts_at_zero() else "ranks"
+    if reading.cells or reading.scale or reading.having("score"):
+        return reading.cells or ("ranks" if reading.scale else "scores")
+    grid, columns = _grid(reading)
+    is_asked = reading.layout == "item-rows" or bool(ASKS_FOR_ORDER.search(reading.title.casefold()))
+    if reason := why_not_ranks(grid, columns, reading.title, is_asked):
+        raise InvalidInput(
+            "ambiguous_cells", f"The cells may be scores and not ranks: {reason}. Add {CHOOSE_CELLS}."
+        )
+    return "ranks"
+
+
+def _grid(reading: TableReading) -> tuple[Grid, list[Column]]:
+    if items := reading.having("item"):
+        return Grid.of(items), items
+    [name] = reading.having("name")
+    if judges := reading.having("judge"):
+        return Grid(np.array([judge.values for judge in judges]), len(name.cells)), judges
+    ranks = reading.having("rank") + reading.having("score")
+    grouping = [column for role in ("voter", "tag", "question") for column in reading.having(role)]
+    return grid_by_group(groups_by(grouping, len(name.cells)), ranks[0], len(name.answers)), ranks
+
+
+def _require_a_cell_for_each_item(reading: TableReading, options: ReadOptions) -> None:
+    """A name with an unquoted separator in it moves every later name to the wrong column."""
+    header, items = reading.header, reading.having("item")
+    if (
+        not (items and header.sheet.is_text and header.body)
+        or options.columns
+        or options.format == "item-columns"
+    ):
+        return
+    widest = max(len(cells) for _, cells in header.body)
+    if widest <= max(column.index for column in items) and not header.sheet.is_longer_than_sample:
+        message = (
+            f"The header has {len(header.columns)} cells, and no row has more than {widest}. "
+            f"Put double quotes around any name that holds the separator. "
+            f"If no one ranked {quoted(items[-1].label)}, add {option('format', 'item-columns')}."
+        )
+        raise InvalidInput("ambiguous_layout", message)
+
+
+def _require_plain_weights(column: Column) -> None:
+    """Among whole numbers, 1.234 is more likely a count with a thousands separator."""
+    broken = [cell for cell in column.answers if not re.fullmatch(r"\d+(\.0{1,2})?", cell)]
+    has_counts = any(cell.isdecimal() and len(cell) > 1 for cell in column.answers)
+    if broken and has_counts and all(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell) for cell in broken):
+        message = (
+            f"The weight {quoted(broken[0])} may have decimals or a thousands separator. Write it as "
+            f"{broken[0].replace('.', '')} or as {broken[0]}0."
+        )
+        raise InvalidInput("invalid_weight", message)

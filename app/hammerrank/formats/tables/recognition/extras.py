@@ -1,0 +1,54 @@
+"""Finds the columns that go with any layout: weights, voters and questions."""
+
+from dataclasses import replace
+
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.recognition.proposal import Proposal
+from hammerrank.formats.tables.table_reading import Roles, TableReading
+from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, is_named, is_weight
+
+_A_VOTE_PER_ROW = ("item-columns", "place-columns", "ranking-cells", "bubbles", "best-worst", "battles")
+_SEVERAL_VOTES_EACH = ("battles", "best-worst")
+
+
+def with_extras(proposal: Proposal, stated: Roles) -> Proposal:
+    """What the caller states comes before what is found."""
+    reading = proposal.reading
+    spare = [c for c in reading.header.columns if c not in reading.roles and c not in stated and c.answers]
+    layout = reading.layout
+    found = {
+        "weight": [c for c in spare if layout in _A_VOTE_PER_ROW and _is_the_weight(c, reading)],
+        "voter": [c for c in spare if layout in _SEVERAL_VOTES_EACH and is_named(c.heading, VOTER)],
+        "question": [c for c in spare if c.heading.casefold() in QUESTION and _repeats(c)],
+    }
+    taken = {*reading.roles.values(), *stated.values()}
+    extras = {columns[0]: role for role, columns in found.items() if columns and role not in taken}
+    roles = {column: role for column, role in (reading.roles | extras | stated).items() if role != "ignored"}
+    return replace(proposal, reading=replace(reading, roles=roles))
+
+
+def _repeats(column: Column) -> bool:
+    return len(column.answers) < column.answers.total()
+
+
+def _is_the_weight(column: Column, reading: TableReading) -> bool:
+    if not column.is_numeric or not is_weight(column.heading):
+        return False
+    if reading.layout == "battles":
+        return column.heading.casefold() in ("weight", "count")
+    # With time stamps each row is one person's answers, and this is perhaps their own weight.
+    return _averages_one(column) or not any(other.has_stamps for other in reading.header.columns)
+
+
+def _averages_one(column: Column) -> bool:
+    """As survey weights do."""
+    numbers = column.numbers
+    return bool(
+        len(numbers) > 2 and numbers.min() >= 0 and 0.7 <= numbers.mean() <= 1.5 and (numbers % 1).any()
+    )
+
+
+def may_be_weights(column: Column, reading: TableReading) -> bool:
+    is_worded = bool((WEIGHT | COUNT) & set(column.words)) or "weight" in column.heading.casefold()
+    is_wanted = reading.layout in _A_VOTE_PER_ROW and not reading.having("weight")
+    return is_wanted and column.is_numeric and (is_worded or _averages_one(column))

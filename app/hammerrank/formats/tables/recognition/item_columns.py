@@ -1,0 +1,229 @@
+"""Finds the columns that are items, among ids, ages, weights and other questions."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from hammerrank.formats.phrases import some_of
+from hammerrank.formats.tables.cells import is_missing, is_stamp, value_of
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import UNTITLED, Header
+from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS, EXPORT_HEADINGS
+from hammerrank.formats.tables.recognition.grid import Grid, are_worded_as_ranks, why_not_ranks
+from hammerrank.formats.tables.recognition.proposal import Proposal, only_if
+from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.words import ASKS_FOR_ORDER, is_bookkeeping, is_weight, may_be_bookkeeping
+
+_NEVER_ITEMS = ("", "overvote_rank", "has_duplicate_rank")  # BetterVoting's remarks on a ballot
+_FEWEST_ROWS_TO_SPLIT, _ENOUGH_ROWS, _MOST_STRAYS, _MOST_TRIALS = 5, 10, 6, 60
+
+
+def find_own_export(header: Header) -> list[Proposal]:
+    """The heading of its weights settles what would otherwise be judged from the cells."""
+    weights = [column for column in header.columns if column.heading.casefold() in EXPORT_HEADINGS][:1]
+    items = [column for column in header.columns if column.heading and column not in weights]
+    return [Proposal(TableReading.of(header, item=items, weight=weights))] if weights else []
+
+
+def find_item_columns(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
+    groups: dict[str, list[Column]] = {}
+    for column in columns:
+        if column.label not in _NEVER_ITEMS and not column.code.upper().endswith("_TEXT"):
+            groups.setdefault(column.title, []).append(column)
+    for title, group in groups.items():
+        items = _rank_columns(group)
+        for part in _cut_where_names_restart(items if title else _without_bookkeeping(items)):
+            if _is_headed_by_names(part, forced):
+                yield from _proposals(header, part, title, forced)
+
+
+def _proposals(header: Header, columns: list[Column], title: str, forced: bool) -> Iterator[Proposal]:
+    def reading(items: list[Column]) -> TableReading:
+        return TableReading.of(header, title, item=items)
+
+    grid, is_asked = Grid.of(columns), bool(ASKS_FOR_ORDER.search(title.casefold()))
+    is_worded = are_worded_as_ranks(columns) and (bool(title) or grid.share(Grid.strict) >= 0.25)
+    is_ranking = not columns[0].cells or is_worded or grid.has_ranks(is_asked)
+    is_plain = is_ranking and min(grid.share(Grid.strict), grid.share(Grid.orderly)) >= 0.9
+    if not title and not is_plain and len(grid.rows) >= _FEWEST_ROWS_TO_SPLIT:
+        runs = [] if is_ranking else list(_rankings_within(columns))
+        if len(runs) > 1 and (sum(map(len, runs)) == len(columns) or min(map(len, runs)) > 2):
+            yield from (Proposal(reading(run)) for run in runs)
+            return
+        if kept := _without_strays(columns) or max(runs, key=len, default=[]):
+            is_certain = len(kept) > 2 and len(grid.rows) >= _ENOUGH_ROWS and _stand_apart(kept, columns)
+            if is_certain or is_ranking or (len(kept) > 2 and not forced):
+                yield only_if(f"only {_labels(kept)} are items", reading(kept), is_certain)
+                if is_ranking and not is_certain:
+                    yield only_if(f"{_labels(columns)} are all items", reading(columns), forced)
+                return
+    if is_ranking or forced:
+        yield Proposal(reading(columns))
+    elif is_asked or (grid.is_on_one_scale() and _stand_together(columns, header)):
+        reason = why_not_ranks(grid, columns, title, is_asked) or "no row compares two items"
+        advice = f"If {_labels(columns)} are items that each row rates or ranks, add {CHOOSE_CELLS}."
+        yield Proposal(reading(columns), f"The numbers may not be ranks: {reason}. {advice}")
+
+
+def _stand_together(columns: list[Column], header: Header) -> bool:
+    is_run = columns[-1].index - columns[0].index < len(columns)
+    return is_run and (len(columns) > 2 or len(header.columns) < 4)
+
+
+def _labels(columns: Sequence[Column]) -> str:
+    return some_of([column.label for column in columns])
+
+
+def _rank_columns(group: list[Column]) -> list[Column]:
+    """With one word in it and ranks on both sides, a column is an item with a bad cell, to be reported."""
+    numeric = [column.index for column in group if column.is_numeric] or [0]
+    return [
+        column
+        for column in group
+        if column.is_numeric
+        or not column.answers
+        or (column.answers.total() == 1 and numeric[0] < column.index < numeric[-1] and not _is_aside(column))
+    ]
+
+
+def _is_aside(column: Column) -> bool:
+    return may_be_bookkeeping(column.label) or column.label.endswith("?")
+
+
+def _is_headed_by_names(columns: list[Column], forced: bool) -> bool:
+    answered = [column for column in columns if column.answers]
+    if len(columns) < 2 or not answered:
+        return (
+            len(columns) > 1 and not columns[0].cells and (forced or columns[0].title not in ("", UNTITLED))
+        )
+    firsts = [column.cells[0] for column in answered]
+    words_below = sum(value_of(cell) is None and not is_missing(cell) for cell in firsts)
+    numbers_above = sum(value_of(c.heading) is not None or is_stamp(c.heading) for c in columns)
+    is_labelled = forced or bool(columns[0].title) or 2 * numbers_above < len(columns)
+    return is_labelled and 2 * words_below <= len(answered)
+
+
+def _cut_where_names_restart(columns: list[Column]) -> list[list[Column]]:
+    """Two questions over the same items, side by side."""
+    starts = [index for index, column in enumerate(columns) if column.label == columns[0].label]
+    parts = [columns[start:end] for start, end in pairwise([*starts, len(columns)])]
+    return parts if all(len(part) > 1 for part in parts) else [columns]
+
+
+def _without_bookkeeping(columns: list[Column]) -> list[Column]:
+    columns = _without_ids([c for c in columns if c.answers or not _is_aside(c)])
+    columns = [column for column in columns if not counts_rows(column, max(len(columns), 3))]
+    columns = _in_range(columns)
+    for column in [column for column in columns if may_be_bookkeeping(column.label)][:_MOST_TRIALS]:
+        if len(columns) > 2 and not _takes_part(column, columns):
+            columns = [other for other in columns if other is not column]
+    return columns
+
+
+def _without_ids(columns: list[Column]) -> list[Column]:
+    """A column headed `Email` or `Voter ID` stays only if the ranks have gaps without it."""
+    ids = {column for column in columns if is_bookkeeping(column.label)}
+    rest = [column for column in columns if column not in ids]
+    small = [c for c in columns if c in ids and c.answers and _highest(c) <= len(columns)][:_MOST_TRIALS]
+    trials = [[c for c in columns if c not in ids or c in kept] for kept in (small, *([c] for c in small))]
+    best = max([rest, *trials], key=_orderliness) if small else rest
+    return best if best is rest or _orderliness(best) >= 1 else rest
+
+
+def _in_range(columns: list[Column]) -> list[Column]:
+    """Without ages, codes and measures, if the rest then hold ranks or small scores."""
+    kept, size = columns, 0
+    while size != len(kept):
+        size = len(kept)
+        kept = [
+            c for c in kept if not len(c.numbers) or np.isin(c.numbers, np.arange(size + 1)).mean() >= 0.8
+        ]
+    are_outside = all(
+        len(c.numbers) >= _FEWEST_ROWS_TO_SPLIT or not np.isin(c.numbers, np.arange(size + 2)).any()
+        for c in columns
+        if c not in kept
+    )
+    if are_outside and (len(kept) > 3 or 1 < len(kept) >= len(columns) / 2) and Grid.of(kept).has_ranks():
+        return kept
+    small = [column for column in columns if _highest(column) <= max(len(columns), 10)]
+    is_far = all(np.median(c.numbers) > max(2 * len(columns), 10) for c in columns if c not in small)
+    return small if is_far and 1 < len(small) >= 2 * len(columns) / 3 else columns
+
+
+def _highest(column: Column) -> float:
+    return float(column.numbers.max(initial=0))
+
+
+def counts_rows(column: Column, more_than: int) -> bool:
+    return len(column.numbers) > more_than and bool((np.diff(column.numbers) == 1).all())
+
+
+def _takes_part(column: Column, columns: list[Column]) -> bool:
+    """Whether the rows are better rankings with this column than without it."""
+    others = [other for other in columns if other is not column]
+    with_it, without_it = _orderliness(columns), _orderliness(others)
+    if with_it != without_it and max(with_it, without_it) >= 1:
+        return with_it > without_it
+    highest = max([len(columns), *map(_highest, others)])
+    return _highest(column) <= highest and not (is_weight(column.label) and column is columns[0])
+
+
+def _orderliness(columns: list[Column]) -> float:
+    """2 if every row is 1 to k, 1 if every row is that with ties, and less otherwise."""
+    if len(columns) < 2:
+        return 0
+    grid = Grid.of(columns)
+    return grid.share(Grid.perfect) + grid.share(Grid.orderly)
+
+
+def _without_strays(columns: list[Column]) -> list[Column]:
+    """The rest, if leaving out a few columns makes nearly every row 1 to k."""
+    values, kept = Grid.of(columns).values[:100], list(range(len(columns)))
+    for _ in range(min(_MOST_STRAYS, len(columns) - 2) if len(columns) <= _MOST_TRIALS else 0):
+        trials = ([at for at in kept if at != stray] for stray in kept)
+        kept = min(trials, key=lambda trial: _misfits(Grid(values[:, trial], len(trial))))
+        if _is_clean_ranking(rest := [columns[at] for at in kept], 0.95):
+            return rest
+    return []
+
+
+def _misfits(grid: Grid) -> int:
+    """How many numbers are repeats, or lie outside 1 to k in a row of k."""
+    rows = np.sort(grid.values, axis=1)
+    given = ~np.isnan(rows)
+    fits = (rows >= 1) & (rows <= given.sum(axis=1, keepdims=True)) & (np.diff(rows, prepend=0) > 0)
+    return int(given.sum() - fits.sum())
+
+
+def _stand_apart(kept: list[Column], columns: list[Column]) -> bool:
+    """Whether each other column spoils most rankings, unlike an item that is tied now and then."""
+    for other in [column for column in columns if column not in kept and column.answers][:_MOST_TRIALS]:
+        values = Grid.of([*kept, other]).values
+        if Grid(values[~np.isnan(values[:, -1])], len(kept) + 1).share(Grid.perfect) > 0.3:
+            return False
+    return True
+
+
+def _rankings_within(columns: list[Column]) -> Iterator[list[Column]]:
+    """Runs of columns that are clean rankings by themselves, where the whole is not."""
+    values = Grid.of(columns).values[:30]
+    counts, sums = (
+        np.pad(part.cumsum(axis=1), ((0, 0), (1, 0))) for part in (values > 0, np.nan_to_num(values))
+    )
+    start = 0
+    while start < len(columns) - 1:
+        sizes = counts[:, start:] - counts[:, [start]]
+        adds_up = (sums[:, start:] - sums[:, [start]] == sizes * (sizes + 1) / 2).mean(axis=0) > 0.8
+        ends = np.flatnonzero(adds_up & (sizes.max(axis=0) > 1))[::-1][:_MOST_STRAYS]
+        runs = (columns[start : start + size] for size in ends.tolist() if columns[start].answers)
+        if run := next((run for run in runs if run[-1].answers and _is_clean_ranking(run, 0.85)), []):
+            yield run
+        start += len(run) or 1
+
+
+def _is_clean_ranking(columns: list[Column], share: float) -> bool:
+    grid = Grid.of(columns)
+    is_varied = sum(len(column.answers) > 1 for column in columns) > 1
+    compares = len(grid.rows) >= max(_FEWEST_ROWS_TO_SPLIT, len(grid.values) / 2)
+    return is_varied and compares and grid.share(Grid.perfect) >= share

@@ -1,0 +1,223 @@
+"""Finds columns that are places, with names in their cells, and columns of marks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from hammerrank.formats.phrases import some_of
+from hammerrank.formats.tables.cells import is_no_answer, is_worded_as_rank, value_of
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import Header, common_start
+from hammerrank.formats.tables.readers.places import bubble_of, padding_in
+from hammerrank.formats.tables.recognition.grid import Grid
+from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, rows_of, share
+from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.words import (
+    ORDINAL_ENDING,
+    ORDINALS,
+    PLACE_WORD,
+    folded,
+    is_bookkeeping,
+    may_be_bookkeeping,
+)
+from hammerrank.option_names import option
+
+_WORD = re.compile(rf"(?<![a-z])(?:{PLACE_WORD}s?|top)(?![a-z])")
+_NUMBERINGS = [
+    re.compile(
+        rf"(?<![a-z\d])(\d{{1,4}})\.?{ORDINAL_ENDING}(?![a-z])|(?<![a-z])({'|'.join(ORDINALS)})(?![a-zà-ÿ])"
+    ),
+    re.compile(rf"{PLACE_WORD}[ _#.]*(\d{{1,4}})(?![-_.]?\d)|[#第](\d{{1,4}})"),
+    re.compile(r"(?<!\d)(\d{1,4})\W*$|^(\d{1,4})(?!\d)"),
+]
+_NO_VOTE_CODES = frozenset(
+    {"ov", "uv", "over", "under", "none", "null", "na", "spoiled", "invalid", "exhausted", "abstain", "0"}
+)
+_FEW_CELLS, _MOST_UNNUMBERED = 20, 60
+
+
+class _Place(NamedTuple):
+    number: int
+    stem: str
+    """The label without its number."""
+    column: Column
+
+    @property
+    def is_worded(self) -> bool:
+        return not self.stem or bool(_WORD.search(self.stem))
+
+
+def find_place_columns(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
+    for places in _groups([place for column in columns if (place := _place_of(column))]):
+        places.sort(key=lambda place: place.number)
+        if len(places) > 1 and (proposal := _proposal(header, places, forced)):
+            yield proposal
+
+
+def _proposal(header: Header, places: list[_Place], forced: bool) -> Proposal | None:
+    columns = [place.column for place in places]
+    reading = TableReading.of(header, _title(columns), place=columns)
+    if forced:
+        return Proposal(reading)
+    answers = {cell for column in columns for cell in column.answers}
+    is_worded = all(place.is_worded for place in places)
+    if 2 * sum(column.label in answers for column in columns) > len(columns) + 1:
+        return None  # a list whose items are called First and Second
+    if not answers and not places[0].stem:
+        return None
+    if answers and all(column.is_numeric for column in columns if column.answers):
+        if all(map(is_worded_as_rank, answers)) or not is_worded or not _holds_choices(columns):
+            return None
+        may_be_items = places[0].stem in ("", "choice", "pick") and columns[0].label[-1].isdigit()
+        if may_be_items and (not places[0].stem or Grid.of(columns).has_ranks()):
+            return _numbers_either_way(reading)
+    elif not _holds_choices(columns) or not (is_worded or _share_names(columns)):
+        return None
+    is_in_order = places[0].number <= 1 and places[-1].number <= len(places)
+    is_certain = is_in_order and (is_worded or _are_permutations(columns))
+    return only_if(f"{some_of([c.label for c in columns])} are places, best first", reading, is_certain)
+
+
+def _numbers_either_way(reading: TableReading) -> Proposal:
+    advice = (
+        f"Numbers under {some_of([column.label for column in reading.roles])} can be read in two ways. Add "
+        f"{option('format', 'place-columns')} if they stand for items, or {option('format', 'item-columns')} "
+        "if they are ranks."
+    )
+    return Proposal(reading, advice)
+
+
+def _holds_choices(columns: Sequence[Column]) -> bool:
+    """Names come again from row to row, unlike ids, and seldom within a row, unlike ratings."""
+    rows = rows_of(columns)
+    cells = list(chain.from_iterable(rows))
+    if any(column.has_stamps for column in columns) and not _share_names(columns):
+        return False
+    if len(cells) >= _FEW_CELLS and (len(set(cells)) > 0.8 * len(cells) or not _share_names(columns)):
+        return len(set(cells)) <= len(columns) and all(len(set(row)) == len(row) for row in rows)
+    fillers = set(_repeated_labels(columns))
+    kept = [[cell for cell in row if cell not in fillers] for row in rows]
+    return share(len(set(row)) < len(row) for row in kept if len(row) > 1) <= 0.5
+
+
+def _share_names(columns: Sequence[Column]) -> bool:
+    pool = Counter(cell for column in columns for cell in column.answers)
+    shared = sum(count for column in columns for cell, count in column.answers.items() if pool[cell] > 1)
+    return shared > 0.3 * sum(column.answers.total() for column in columns)
+
+
+def _are_permutations(columns: Sequence[Column]) -> bool:
+    """The same names in every row and in changing orders, which only a ranking gives."""
+    rows = rows_of(columns)
+    names = set(chain.from_iterable(rows))
+    is_whole = len(names) == len(columns) > 2 and share(len(set(row)) == len(names) for row in rows) >= 0.9
+    return is_whole and len(set(map(tuple, rows))) > 1
+
+
+def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
+    """For headings such as Gold, Silver, Bronze, whose order nothing but the caller can confirm."""
+    named = [
+        c for c in columns if c.heading and not (is_bookkeeping(c.heading) or may_be_bookkeeping(c.heading))
+    ]
+    named = [column for column in named if not column.has_stamps]
+    texts = [column for column in named if column.is_text and not column.title][:_MOST_UNNUMBERED]
+    pooled = [c for c in texts if any(overlap(c, other) >= 0.5 for other in texts if other is not c)]
+    if forced:
+        places = pooled if len(pooled) > 1 and len(columns[0].cells) >= _FEW_CELLS else named
+        return [Proposal(TableReading.of(header, place=places))] if len(places) > 1 else []
+    is_most = len(pooled) > 2 or len(pooled) == len(named) == 2
+    is_most = is_most and all(any(c.cells[0] in other.cells[1:] for other in pooled) for c in pooled[:1])
+    if not is_most or share(len(set(row)) == len(row) > 1 for row in rows_of(pooled)) < 0.8:
+        return []
+    assumption = f"{some_of([column.label for column in pooled])} are places, best first"
+    return [only_if(assumption, TableReading.of(header, place=pooled))]
+
+
+def in_place_order(columns: list[Column]) -> list[Column]:
+    """By the numbers in their headings, if each has its own."""
+    places = {place.number: column for column in columns if (place := _place_of(column))}
+    return [places[number] for number in sorted(places)] if len(places) == len(columns) else columns
+
+
+def _place_of(column: Column) -> _Place | None:
+    label = folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.label))
+    found = next(filter(None, (numbering.search(label) for numbering in _NUMBERINGS)), None)
+    if not found or is_bookkeeping(label):
+        return None
+    group = found.lastindex or 0
+    number = ORDINALS.get(found[group]) or int(found[group])
+    end = found.end() if found.re is _NUMBERINGS[0] else found.end(group)
+    return _Place(number, (label[: found.start(group)] + label[end:]).strip(" #_.:"), column)
+
+
+def _groups(places: list[_Place]) -> list[list[_Place]]:
+    """By question. `First choice (required)` and `Second choice` are one, unless a place comes twice."""
+    # In a survey with a question for each place, each column has a title of its own.
+    sizes = Counter(place.column.title for place in places)
+    titles = {p.column: p.column.title if sizes[p.column.title] > 1 else "" for p in places}
+    worded: dict[str, list[_Place]] = {}
+    for place in places:
+        if place.is_worded:
+            worded.setdefault(titles[place.column], []).append(place)
+    groups = [group for group in worded.values() if len({place.number for place in group}) == len(group)]
+    grouped = {place.column for place in chain.from_iterable(groups)}
+    by_stem: dict[tuple[str, str], list[dict[int, _Place]]] = {}
+    for place in places:
+        if place.column not in grouped:
+            runs = by_stem.setdefault((titles[place.column], place.stem), [{}])
+            if place.number in runs[-1]:
+                runs.append({})
+            runs[-1][place.number] = place
+    return [*groups, *([*run.values()] for runs in by_stem.values() for run in runs)]
+
+
+def _title(columns: Sequence[Column]) -> str:
+    shared = common_start([column.heading for column in columns]).strip(" -_:[#/")
+    return columns[0].title if columns[0].title == columns[1].title != "" else shared if " " in shared else ""
+
+
+def odd_labels(columns: Sequence[Column]) -> list[str]:
+    """What stands where names do, but looks like a code for no answer."""
+    padding = padding_in(columns)
+    labels = {cell for column in columns for cell in set(column.cells) if not is_no_answer(cell)}
+    labels = {label for label in labels if folded(label) not in padding}
+    codes = {label for label in labels if folded(label) in _NO_VOTE_CODES or len(label) < 4}
+    if sum(label != label.lower() for label in labels - codes) + sum(map(str.istitle, codes)) < 2:
+        codes = {label for label in codes if folded(label) in _NO_VOTE_CODES and value_of(label) is None}
+    else:  # names have capitals, so a short label without any is not one
+        codes = {label for label in codes if folded(label) in _NO_VOTE_CODES or _is_lower_case(label)}
+    return sorted(codes | set(_repeated_labels(columns)))
+
+
+def _is_lower_case(label: str) -> bool:
+    return label.isascii() and label == label.lower() and not label.isdigit()
+
+
+def _repeated_labels(columns: Sequence[Column]) -> list[str]:
+    """Those that fill the last places of a row again and again, as no name does."""
+    rows = rows_of(columns)
+    uses, repeats = Counter[str](), Counter[str]()
+    for row in rows:
+        for label, count in Counter(row).items():
+            uses[label] += 1
+            repeats[label] += count > 1
+    return [
+        label
+        for label, count in repeats.items()
+        if count >= max(2, 0.2 * uses[label], 0.02 * len(rows))
+        and count / uses[label] > 3 * (repeats.total() - count) / max(uses.total() - uses[label], 1)
+        and columns[-1].answers[label] > 2 * columns[0].answers[label]
+    ]
+
+
+def find_bubbles(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
+    contests: dict[str, dict[Column, int]] = {}
+    for column in columns:
+        if (bubble := bubble_of(column.heading)) and set(column.answers) <= {"0", "1", "0.0", "1.0"}:
+            contests.setdefault(bubble.contest or column.title, {})[column] = bubble.place
+    for contest, places in contests.items():
+        sizes = Counter(places.values())
+        if len(sizes) > 1 and (forced or sizes[1] > 1):
+            yield Proposal(TableReading.of(header, contest, mark=places))

@@ -1,0 +1,46 @@
+"""What recognition gives: a reading, and any reason to ask before it is used."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.table_reading import TableReading, spell_roles
+from hammerrank.option_names import option
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    reading: TableReading
+    doubt: str | None = None
+    """What the reading assumes without evidence, and the option that confirms it."""
+
+    @property
+    def name(self) -> str:
+        """What the option `question` is matched against."""
+        columns = list(self.reading.roles)
+        return self.reading.title or " to ".join(dict.fromkeys([columns[0].label, columns[-1].label]))
+
+
+def only_if(assumption: str, reading: TableReading, is_certain: bool = False) -> Proposal:
+    advice = f"If {assumption}, add {option('columns', spell_roles(reading.roles))}."
+    return Proposal(reading, None if is_certain else advice)
+
+
+def rows_of(columns: Sequence[Column], most: int = 1_000) -> list[list[str]]:
+    """The answers in these columns, from rows spread over the sample. Rows with none are left out."""
+    step = len(columns[0].cells) // most + 1
+    rows = zip(*(column.cells[::step] for column in columns), strict=True)
+    answers = set().union(*(column.answers for column in columns))
+    return [names for row in rows if (names := [cell for cell in row if cell in answers])]
+
+
+def share(marks: Iterable[object]) -> float:
+    """Of those that are true; 0 if there are none."""
+    truths = list(map(bool, marks))
+    return sum(truths) / max(len(truths), 1)
+
+
+def overlap(first: Column, second: Column) -> float:
+    """The share of the first column's answers that the second has too."""
+    shared = sum(count for cell, count in first.answers.items() if cell in second.answers)
+    return shared / max(first.answers.total(), 1)

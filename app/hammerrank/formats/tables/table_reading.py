@@ -1,0 +1,160 @@
+"""How a table is read, as a value: recognition proposes one, a caller can state one, and readers apply it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Self
+
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.options import EXTRA_ROLES, ROLES
+from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import Header
+from hammerrank.formats.tables.words import folded
+from hammerrank.option_names import option
+
+Roles = dict[Column, str]
+"""In the order that matters: places from the best, and each side's score in the order of the sides."""
+
+_OPTIONAL, _ONE, _TWO = range(2), range(1, 2), range(2, 3)
+_ANY, _SOME, _SEVERAL = (range(fewest, 1 << 20) for fewest in range(3))
+_SHAPES: list[tuple[str, dict[str, range]]] = [
+    ("item-columns", {"item": _ANY}),
+    ("place-columns", {"place": _SEVERAL}),
+    ("ranking-cells", {"ranking": _ONE}),
+    ("bubbles", {"mark": _SEVERAL}),
+    ("best-worst", {"shown": _SEVERAL, "best": _ONE, "worst": _ONE}),
+    ("battles", {"side": _TWO, "winner": _ONE}),
+    ("battles", {"side": _TWO, "loser": _ONE}),
+    ("battles", {"side": _TWO, "score": _TWO, "tie": _OPTIONAL}),
+    ("battles", {"winner": _ONE, "loser": _ONE, "tie": _OPTIONAL}),
+    ("pair-counts", {"side": _TWO, "wins": range(1, 3), "tie": _OPTIONAL}),
+    ("pair-matrix", {"name": _ONE, "opponent": _SEVERAL}),
+    ("item-rows", {"name": _ONE, "rank": _ONE}),
+    ("item-rows", {"name": _ONE, "score": _ONE}),
+    ("judge-columns", {"name": _ONE, "judge": _SOME}),
+    ("list-columns", {"list": _SOME}),
+]
+_WITHOUT_A_VOTE_PER_ROW = ("pair-counts", "pair-matrix", "judge-columns", "list-columns")
+_ENTRY = re.compile(rf"\s*(.+?)\s*=\s*({'|'.join(ROLES)})\s*(?:,|$)", re.DOTALL)
+
+
+@dataclass(frozen=True, eq=False)
+class TableReading:
+    header: Header
+    roles: Roles
+    """A column that is left out is not read."""
+    title: str = ""
+    cells: str | None = None
+    """One of `CELLS`, in a layout whose cells are numbers."""
+    separator: str | None = None
+    """What stands between the names in a cell that holds a ranking."""
+    no_answer: str | None = None
+    scale: str | None = None
+
+    def having(self, role: str) -> list[Column]:
+        return [column for column, its_role in self.roles.items() if its_role == role]
+
+    def one(self, role: str) -> Column | None:
+        return next(iter(self.having(role)), None)
+
+    @property
+    def layout(self) -> str:
+        return layout_of(self.roles)
+
+    @classmethod
+    def of(cls, header: Header, title: str = "", /, **columns: Iterable[Column | None]) -> Self:
+        """Each keyword is a role."""
+        return cls(header, {c: role for role, some in columns.items() for c in some if c}, title)
+
+    def as_options(self) -> dict[str, str | int]:
+        """The options that state this reading."""
+        options: dict[str, str | int | None] = {
+            "sheet": self.header.sheet.name or None,
+            "header": None if self.header.sheet.starts_with_header else self.header.line,
+            "columns": spell_roles(self.roles),
+            "cells": self.cells,
+            "separator": self.separator,
+            "no_answer": self.no_answer,
+            "scale": self.scale,
+        }
+        return {name: value for name, value in options.items() if value is not None}
+
+
+def layout_of(roles: Roles) -> str:
+    counts = Counter(roles.values())
+    main = counts.keys() - EXTRA_ROLES
+    for layout, shape in _SHAPES:
+        if main <= shape.keys() and all(counts[role] in allowed for role, allowed in shape.items()):
+            _require_usable_extras(layout, counts)
+            return layout
+    near = [shape for _, shape in _SHAPES if main & shape.keys()]
+    wanted = "; or ".join(
+        ", ".join(f"{_how_many(allowed)} {role}" for role, allowed in shape.items() if allowed != _OPTIONAL)
+        for shape in near
+    )
+    raise InvalidInput("invalid_setting", f"These roles make no layout. Give {option('columns')} {wanted}.")
+
+
+def _how_many(allowed: range) -> str:
+    return (
+        f"{max(allowed.start, 1)}{'' if len(allowed) == 1 else ' or 2' if len(allowed) == 2 else ' or more'}"
+    )
+
+
+def _require_usable_extras(layout: str, counts: Counter[str]) -> None:
+    for role in ("voter", "weight", "time", "question", "tag"):
+        if counts[role] > 1 and role != "tag":
+            raise InvalidInput("invalid_setting", f"Only one column can have the role {role}.")
+        is_unusable = layout != "item-rows" if role == "tag" else layout in _WITHOUT_A_VOTE_PER_ROW
+        if counts[role] and is_unusable and role != "question":
+            raise InvalidInput("invalid_setting", f"The layout {layout} has no use for the role {role}.")
+
+
+def parse_roles(text: str, header: Header) -> Roles:
+    """From `judge=voter,2-5=item`. A later entry overrides an earlier one."""
+    roles: Roles = {}
+    position = 0
+    while position < len(text):
+        if not (entry := _ENTRY.match(text, position)):
+            message = (
+                f"{option('columns')} takes COLUMN=ROLE, with commas between, not {quoted(text[position:])}. "
+                f"The roles are {', '.join(ROLES)}."
+            )
+            raise InvalidInput("invalid_setting", message)
+        roles |= dict.fromkeys(_columns_called(entry[1], header.columns), entry[2])
+        position = entry.end()
+    return roles
+
+
+def _columns_called(wanted: str, columns: Sequence[Column]) -> Sequence[Column]:
+    if span := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", wanted):
+        first, last = int(span[1]), int(span[2] or span[1])
+        if 1 <= first <= last <= len(columns):
+            return columns[first - 1 : last]
+    key = folded(wanted)
+    if found := [c for c in columns if key in (folded(c.heading), folded(c.code), folded(c.title))]:
+        return found
+    message = (
+        f"{option('columns')} names {quoted(wanted)}, which is no heading and no number from 1 to "
+        f"{len(columns)}. The headings are {some_of([column.name for column in columns], 20)}."
+    )
+    raise InvalidInput("unknown_column", message)
+
+
+def spell_roles(roles: Roles) -> str:
+    """By number, which is short and needs no quoting."""
+    entries = []
+    for (role, _), run in groupby(enumerate(roles), lambda at: (roles[at[1]], at[1].index - at[0])):
+        numbers = [column.index + 1 for _, column in run]
+        entries.append(f"{numbers[0]}{f'-{numbers[-1]}' if len(numbers) > 1 else ''}={role}")
+    return ",".join(entries)
+
+
+def relabelling(no_answer: str | None, scale: str | None) -> dict[str, str]:
+    """What a cell is read as, by its folded text: blank for no answer, and a rank for a scale's label."""
+    ranks = {folded(label): str(rank) for rank, label in enumerate((scale or "").split(","), 1)}
+    labels = ranks | {folded(label): "" for label in (no_answer or "").split(",")}
+    return {label: text for label, text in labels.items() if label}

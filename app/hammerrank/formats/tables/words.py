@@ -1,0 +1,135 @@
+"""The words in headings and cells that recognition knows, in several languages.
+
+Structure decides first. A word settles only what structure cannot, such as a winner from a loser.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_ORDINALS_BY_LANGUAGE = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
+    "primera/primero/primer segunda/segundo tercera/tercero/tercer cuarta/cuarto quinta/quinto sexta/sexto "
+    "séptima/séptimo octava/octavo novena/noveno décima/décimo",
+    "primeira/primeiro segunda terceira/terceiro quarta/quarto quinta sexta sétima/sétimo oitava/oitavo",
+    "premier/première deuxième/seconde troisième quatrième cinquième sixième septième huitième neuvième",
+    "erste/erster/erstwunsch/erstwahl zweite/zweiter/zweitwunsch/zweitwahl "
+    "dritte/dritter/drittwunsch/drittwahl vierte/vierter fünfte/fünfter sechste/sechster siebte/siebter",
+    "prima/primo seconda/secondo terza/terzo quarta quinta sesta/sesto settima/settimo ottava/ottavo",
+    "eerste tweede derde vierde vijfde zesde zevende achtste",
+    "第一 第二 第三 第四 第五 第六 第七 第八 第九",
+)
+ORDINALS = {
+    word: number
+    for language in _ORDINALS_BY_LANGUAGE
+    for number, forms in enumerate(language.split(), 1)
+    for word in forms.split("/")
+}
+ORDINAL_ENDING = r"(?:st|nd|rd|th|ère|ème|er|re|ra|da|do|ro|ta|to|ste|de|[eaoº°])"
+PLACE_WORD = (
+    r"(?:rank(?:ed|ing)?|choice|pref(?:erence)?|place|position|pick|priority"
+    r"|opci[oó]n|op[cç][aã]o|prefer[eê]ncia|preferenza|préférence|prioridade?|priorité|priorität|lugar|puesto"
+    r"|escolha|choix|v(?:oe|œ)u|rang|wahl|wunsch|platz|scelta|posto|keuze|voorkeur|выбор|место|приоритет"
+    r"|希望|志望|志愿|志願|順位|选择|選擇|位|名|순위|지망)"
+)
+ASKS_FOR_ORDER = re.compile(
+    r"(?<![a-z])(rank|ballot|priorit|order (?:of|the|these|them|your|from)|in (?:the )?order(?! to)|orden"
+    r"|classe[zr]|reihenfolge|rangfolge|ordina)|^order$|^preferences?$|順位|順番|排序|순위"
+)
+
+RANK = _set(
+    "rank ranking ranked place placing position pos finish preference pref rang platz puesto 順位 排名"
+)
+SCORE = _set(
+    "score scores goal goals point points pts runs rating mark grade goles gols puntos tore punkte buts 得点"
+)
+WINNER = _set(
+    "winner winning won victor ganador vencedor vainqueur gagnant sieger gewinner vincitore winnaar 勝者 胜者"
+)
+LOSER = _set("loser losing lost perdedor perdant verlierer perdente verliezer 敗者 败者")
+OUTCOME = _set(
+    "outcome result res ftr ft choice chosen preferred preference resultado résultat ergebnis 結果"
+)
+WINS = _set("win wins won beat beats victories victorias victoires siege")
+LOSSES = _set("loss losses lost defeats")
+TIE = _set("tie ties tied draw draws drawn equal empate nul unentschieden remis pareggio gelijk 引き分け")
+BEST = _set("best most mejor melhor meilleur beste migliore")
+WORST = _set("worst least peor pior pire schlechteste peggiore slechtste")
+VOTER = _set(
+    "judge worker voter annotator rater user respondent reviewer evaluator assessor participant juror "
+    "subject panelist expert juez jurado votante juge votant 審査員 回答者"
+)
+ITEM = _set("item name team player model option candidate project entry alternative equipo équipe mannschaft")
+QUESTION = _set("question statement pregunta pergunta frage domanda vraag 質問")
+WEIGHT = _set("weight weights wt wgt peso poids gewicht ponderador 重み")
+COUNT = _set("count votes voters ballots frequency freq n votos anzahl")
+FILLER = _set("id name is num number n of count final overall the match game")
+SIDES = [
+    pair.split("/")
+    for pair in _set(
+        "home/away home/visitor home/visiting left/right white/black red/blue r/b h/a a/b 1/2 x/y 0/1 "
+        "one/two first/second team/opponent player/opponent team/opp local/visitante "
+        "heim/gast domicile/extérieur"
+    )
+]
+"""What tells the headings of a game's two sides apart. A result such as 1-0 names the first one first."""
+
+_BOOKKEEPING = re.compile(
+    r"(.+ )?(id|uuid|time ?stamp|(e ?mail|ip) address)|#|unnamed( \d+)?|ip|e ?mail|precinct|user ?name"
+    r"|(voter|ballot|response|respondent|user|poll|record|collector)(id| ?number| ?no| ?name)?|judge"
+    r"|(start|end|recorded|completion|submit|vote) ?(time|date)|(first|last|full) name|ballot style"
+    r"|duration in seconds|location ?l(at|ong)itude|submitted( at| on)?|created at|total points"
+)
+_MAYBE_BOOKKEEPING = _set(
+    "name date time year age status progress finished duration score points total sum row index no nr number "
+    "ward district group round gender comment comments note notes remark remarks feedback zip zipcode"
+)
+TOTAL = re.compile(r"(grand )?totals?:?|sum|average|avg|mean|median", re.IGNORECASE)
+
+
+def folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+@lru_cache(maxsize=1024)
+def words_of(heading: str) -> tuple[str, ...]:
+    """`HomeTeam2`, `home_team_2` and `Home team 2` have the same words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", heading)
+    return tuple(re.findall(r"[^\W\d_]+|\d+|#", folded(spaced)))
+
+
+def is_named(heading: str, words: frozenset[str]) -> bool:
+    """Whether it is one of these words, alone or as in `judge_id` or `Judge name`."""
+    found = words_of(heading)
+    rest = [word for word in found if word not in ("id", "name", "hash")] or found
+    return len(rest) == 1 and (rest[0] in words or rest[0].removesuffix("id").removesuffix("name") in words)
+
+
+def is_headed(heading: str, words: frozenset[str], beside: frozenset[str] = frozenset()) -> bool:
+    """By one of `words`, and nothing that changes its meaning, as `toss` does that of `winner`."""
+    found = set(words_of(heading))
+    return bool(words & found) and found <= words | beside | FILLER
+
+
+def is_bookkeeping(heading: str) -> bool:
+    """Whether it heads time stamps, ids or addresses."""
+    return len(heading) < 60 and bool(_BOOKKEEPING.fullmatch(" ".join(words_of(heading))))
+
+
+def may_be_bookkeeping(heading: str) -> bool:
+    """Whether it may, though `Time` and `Weight` are also things that people rank."""
+    return is_weight(heading) or "".join(words_of(heading)) in _MAYBE_BOOKKEEPING
+
+
+def is_weight(heading: str) -> bool:
+    words = words_of(heading)
+    rest = [
+        word for word in words if word not in ("survey", "sample", "final", "vote", "number", "num", "of")
+    ]
+    return len(rest) == 1 and (rest[0] in WEIGHT or rest[0] in COUNT)

@@ -1,0 +1,152 @@
+"""Counts a file's votes as they stream by, and ranks them, with no database."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.counts import Counts, PairCounts
+from hammerrank.engine.kendall import KendallScore
+from hammerrank.engine.ranking import Ranking, name_order, rank
+from hammerrank.engine.rules import Rules
+from hammerrank.engine.voter_numbers import VoterNumbers
+from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import own_voters
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.phrases import joined
+from hammerrank.formats.reading import Reading
+from hammerrank.spool import Spool
+
+if TYPE_CHECKING:
+    from hammerrank.reports.confidence import ConfidenceReport
+    from hammerrank.reports.groups import GroupsReport
+    from hammerrank.reports.ranking import RankingReport
+
+_MOST_SETS_SHOWN = 5
+
+
+class Wanted(NamedTuple):
+    score: bool = False
+    confidence: bool = False
+    groups: bool = False
+    group_count: int | None = None
+    seed: int = 0
+
+
+@dataclass
+class Outcome:
+    names: list[str]
+    counts: Counts
+    ranking: Ranking
+    score: KendallScore | None = None
+    confidence: "ConfidenceReport | None" = None
+    groups: "GroupsReport | None" = None
+
+    def named(self, ids: Ints) -> list[str]:
+        return [self.names[item] for item in ids.tolist()]
+
+    def report(self) -> "RankingReport":
+        from hammerrank.reports.ranking import ranking_report
+
+        return ranking_report(self.ranking, self.counts, self.names)
+
+    def sentences(self) -> list[str]:
+        return result_sentences(self.ranking, self.names)
+
+
+def result_sentences(ranking: Ranking, names: Sequence[str]) -> list[str]:
+    """Who comes first, and any sets of items that never met."""
+    order, ranks = ranking.order.tolist(), ranking.ordering.ranks
+    if not order:
+        return []
+    winners = [names[item] for item in order[: int((ranks == 1).sum())]]
+    sentences = [f"{joined(winners)} {'comes' if len(winners) == 1 else 'tie for'} first."]
+    sets = [
+        [names[item] for item in ranking.ranked[members].tolist()]
+        for members in _sets_that_met(ranking.counts)
+    ]
+    if len(sets) > 1:
+        listed = "; ".join(joined(members) for members in sets[:_MOST_SETS_SHOWN])
+        more = f"; and {len(sets) - _MOST_SETS_SHOWN:,} more" if len(sets) > _MOST_SETS_SHOWN else ""
+        sentences.append(
+            f"The items fall into {len(sets):,} sets that never met, so the order between the sets means "
+            f"nothing: {listed}{more}."
+        )
+    return sentences
+
+
+def _sets_that_met(counts: PairCounts) -> list[Ints]:
+    """The connected components. SciPy has them, but takes longer to import than `rank` to run."""
+    first, second = counts.pairs_where(counts.meetings() > 0)
+    roots = np.arange(len(counts))
+    while len(first):
+        np.minimum.at(roots, first, second)
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+        apart = roots[first] != roots[second]
+        first, second = roots[first[apart]], roots[second[apart]]
+    return [np.flatnonzero(roots == root) for root in np.flatnonzero(roots == np.arange(len(roots)))]
+
+
+def rules_for(reading: Reading, **given: Any) -> Rules:
+    """Each setting as given, or if that is None, as the file's layout brings it."""
+    brought = {"min_votes": "auto"} | reading.defaults
+    settings = {}
+    for name in ("method", "unranked", "smoothing", "min_votes"):
+        if given.get(name) is not None:
+            settings[name] = given[name]
+        elif isinstance(brought.get(name), str | int | float):
+            settings[name] = brought[name]
+    return Rules(**settings)
+
+
+def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batch] | None = None) -> Outcome:
+    """`batches` are the reading's own, if the caller has kept them or shows their progress."""
+    if wanted.confidence and not reading.has_counts:
+        message = "The file holds shares, not counts, so there are no intervals. Give the numbers of wins."
+        raise InvalidInput("no_counts", message)
+    with ExitStack() as stack:
+        spool, counts, needs_voters = None, Counts.empty(), wanted.confidence or wanted.groups
+        if wanted.score or needs_voters:
+            import tempfile
+
+            spool = Spool[Batch](stack.enter_context(tempfile.TemporaryFile()))
+        for batch in map(Batch.counted, reading.batches if batches is None else batches):
+            counts.grow(len(reading.names))
+            counts.add(batch.votes)
+            if spool:
+                spool.add(Batch(batch.votes, batch.voters if needs_voters else None))
+        counts.grow(len(reading.names))
+        hidden = reading.hidden_items()
+        by_name = np.array([item for item in name_order(reading.names) if item not in hidden], np.int64)
+        outcome = Outcome(reading.names, counts, rank(counts, by_name, rules))
+        if spool and wanted.score:
+            outcome.score = KendallScore(outcome.ranking.rank_by_id(len(counts)), rules.unranked)
+            for batch in spool:
+                outcome.score.add(batch.votes)
+        if spool and needs_voters:
+            _analyse(outcome, spool, by_name, wanted, reading.has_decimals)
+        return outcome
+
+
+def _analyse(
+    outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wanted, has_decimals: bool
+) -> None:
+    batches = list(spool)
+    votes = Votes.concatenate(batch.votes for batch in batches)
+    voters = VoterNumbers[str]().of(
+        voter for batch in batches for voter in batch.voters or [None] * len(batch.votes)
+    )
+    given = (votes, own_voters(voters, has_decimals), outcome.names, by_name, outcome.ranking.rules)
+    if wanted.confidence:
+        from hammerrank.reports.confidence import confidence_report
+
+        outcome.confidence = confidence_report(*given, seed=wanted.seed)
+    if wanted.groups:
+        from hammerrank.reports.groups import analyse_groups
+
+        outcome.groups = analyse_groups(*given, k=wanted.group_count).report()
