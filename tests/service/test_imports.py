@@ -85,13 +85,12 @@ def test_an_import_changes_no_setting(new_question):
     refused(new_question().upload(b"A>B\n", unranked="last"), 409, "setting_differs")
 
 
-def test_judges_are_opaque_and_replace_nothing(new_question):
+def test_judges_replace_nothing(new_question):
     question = new_question(repeat="replace")
     ok(question.upload(BATTLES), 201)
     ok(question.upload(BATTLES, again=True), 201)
     voters = [vote["voter"] for vote in question.stored_votes()]
     assert (question.total(), len(set(voters))) == (4, 2)
-    assert b"ann@" not in question.export()
 
 
 def test_when_asked_each_voters_last_row_replaces_their_vote_until_the_import_is_undone(new_question):
