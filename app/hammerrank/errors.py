@@ -39,6 +39,10 @@ class Conflict(HammerrankError):
     """The request does not fit the present state, as a vote on a closed question."""
 
 
+class Outdated(Conflict):
+    """What a write was based on has since been changed or deleted."""
+
+
 class RateLimited(HammerrankError):
     """The caller should slow down."""
 

@@ -31,6 +31,7 @@ def upgrade() -> None:
 
 def _change_tables() -> None:
     op.add_column("topics", sa.Column("settings", sa.JSON(), nullable=False, server_default="{}"))
+    op.add_column("topics", sa.Column("former_names", sa.JSON(), nullable=False, server_default="{}"))
     op.add_column("items", sa.Column("origin", sa.Text(), nullable=False, server_default="list"))
     op.add_column("questions", sa.Column("per_network", sa.Integer()))
     op.add_column("questions", sa.Column("held_votes", sa.BigInteger(), nullable=False, server_default="0"))

@@ -11,7 +11,7 @@ from tests.support.server import ADMIN_TOKEN, Server
 
 OPEN_TO_ALL = {
     *["GET /", "GET /admin", "GET /docs", "GET /docs/start.js", "GET /healthz", "GET /readyz"],
-    *["GET /api/questions", "GET /api/topics", "POST /api/voters"],
+    *["GET /api/questions", "GET /api/topics", "POST /api/voters", "GET /api/voters/me"],
     # Settings, items and the caller's own votes.
     *["GET /api/questions/{slug}", "GET /api/topics/{slug}", "GET /api/{kind}/{slug}/items"],
     *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],

@@ -75,7 +75,14 @@ def create_api(settings: Settings, pages: list[APIRouter], answer_error: Callabl
             CORSMiddleware,
             allow_origins=settings.cors_origins,
             allow_methods=["*"],
-            allow_headers=["Authorization", "Content-Type", "Idempotency-Key", "If-None-Match", VOTER_HEADER],
+            allow_headers=[
+                "Authorization",
+                "Content-Type",
+                "Idempotency-Key",
+                "If-Match",
+                "If-None-Match",
+                VOTER_HEADER,
+            ],
             expose_headers=["ETag", "Retry-After", VOTER_HEADER],
         )
     app.add_middleware(Envelope, access_log=settings.access_log)

@@ -4,7 +4,7 @@ from fastapi import Response
 from typing_extensions import TypedDict
 
 from hammerrank.http.call import Call
-from hammerrank.http.routing import routers, serve
+from hammerrank.http.routing import IfMatch, routers, serve
 from hammerrank.reports.topic import ItemProfile
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.catalogue import items
@@ -32,7 +32,7 @@ async def read_item_profile(call: Call, kind: OwnerKind, slug: Slug, item_id: Ro
 
 @admin_router.patch("/api/{kind}/{slug}/items/{item_id}")
 async def change_item(
-    call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, changes: ItemChanges
+    call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, changes: ItemChanges, if_match: IfMatch = None
 ) -> ItemReport:
     """Rename, hide, show or approve it, on every question that shares it. No vote is lost."""
-    return await call.run(items.change_item, Owner(kind, slug), item_id, changes)
+    return await call.run(items.change_item, Owner(kind, slug), item_id, changes, if_match)

@@ -4,8 +4,9 @@ from fastapi import Response
 from typing_extensions import TypedDict
 
 from hammerrank.http.call import Call
-from hammerrank.http.routing import After, PageSize, routers
-from hammerrank.service.catalogue import questions
+from hammerrank.http.routing import After, IfMatch, PageSize, routers
+from hammerrank.service.access.owners import Owner
+from hammerrank.service.catalogue import etags, questions
 from hammerrank.service.catalogue.questions import QuestionChanges, QuestionReport, QuestionSummary
 from hammerrank.service.runtime.fields import Slug
 
@@ -27,28 +28,39 @@ async def list_questions(
 
 
 @router.get("/api/questions/{slug}")
-async def read_question(call: Call, slug: Slug) -> QuestionReport:
+async def read_question(call: Call, response: Response, slug: Slug) -> QuestionReport:
+    """The admin also gets the `ETag` of its settings, for `If-Match`."""
+    if call.caller.is_admin:
+        response.headers["etag"] = await call.run(etags.read, Owner("questions", slug))
     return await call.run(questions.get_question, slug)
 
 
 @admin_router.put("/api/questions/{slug}", responses={201: {"model": QuestionReport}})
 async def save_question(
-    call: Call, response: Response, slug: Slug, changes: QuestionChanges | None = None
+    call: Call,
+    response: Response,
+    slug: Slug,
+    changes: QuestionChanges | None = None,
+    if_match: IfMatch = None,
 ) -> QuestionReport:
     """Creates the question, or changes the fields that are given."""
     wanted = changes or QuestionChanges()
-    question, is_new = await call.run(questions.save_question, slug, wanted, may_create=True)
+    question, is_new = await call.run(
+        questions.save_question, slug, wanted, may_create=True, if_match=if_match
+    )
     response.status_code = 201 if is_new else 200
     return question
 
 
 @admin_router.patch("/api/questions/{slug}")
-async def change_question(call: Call, slug: Slug, changes: QuestionChanges) -> QuestionReport:
-    question, _ = await call.run(questions.save_question, slug, changes, may_create=False)
+async def change_question(
+    call: Call, slug: Slug, changes: QuestionChanges, if_match: IfMatch = None
+) -> QuestionReport:
+    question, _ = await call.run(questions.save_question, slug, changes, may_create=False, if_match=if_match)
     return question
 
 
 @admin_router.delete("/api/questions/{slug}", status_code=204)
-async def delete_question(call: Call, slug: Slug) -> None:
+async def delete_question(call: Call, slug: Slug, if_match: IfMatch = None) -> None:
     """Its votes go with it."""
-    await call.run(questions.delete_question, slug)
+    await call.run(questions.delete_question, slug, if_match)

@@ -4,9 +4,10 @@ from fastapi import Response
 from typing_extensions import TypedDict
 
 from hammerrank.http.call import Call
-from hammerrank.http.routing import After, PageSize, routers, serve
+from hammerrank.http.routing import After, IfMatch, PageSize, routers, serve
 from hammerrank.reports.topic import FaceOff, Leaders, Related, Scatter
-from hammerrank.service.catalogue import topics
+from hammerrank.service.access.owners import Owner
+from hammerrank.service.catalogue import etags, topics
 from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, TopicSummary
 from hammerrank.service.runtime.fields import Slug
 
@@ -30,24 +31,27 @@ async def list_topics(call: Call, after: After = "", limit: PageSize = 100) -> T
 
 
 @router.get("/api/topics/{slug}")
-async def read_topic(call: Call, slug: Slug) -> TopicReport:
+async def read_topic(call: Call, response: Response, slug: Slug) -> TopicReport:
+    """The admin also gets the `ETag` of its settings, for `If-Match`."""
+    if call.caller.is_admin:
+        response.headers["etag"] = await call.run(etags.read, Owner("topics", slug))
     return await call.run(topics.get_topic, slug)
 
 
 @admin_router.put("/api/topics/{slug}", responses={201: {"model": TopicReport}})
 async def save_topic(
-    call: Call, response: Response, slug: Slug, changes: TopicChanges | None = None
+    call: Call, response: Response, slug: Slug, changes: TopicChanges | None = None, if_match: IfMatch = None
 ) -> TopicReport:
     """Sets up the topic with its items and questions. Safe to repeat."""
-    topic, is_new = await call.run(topics.save_topic, slug, changes or TopicChanges())
+    topic, is_new = await call.run(topics.save_topic, slug, changes or TopicChanges(), if_match)
     response.status_code = 201 if is_new else 200
     return topic
 
 
 @admin_router.delete("/api/topics/{slug}", status_code=204)
-async def delete_topic(call: Call, slug: Slug) -> None:
+async def delete_topic(call: Call, slug: Slug, if_match: IfMatch = None) -> None:
     """Its questions and their votes go with it."""
-    await call.run(topics.delete_topic, slug)
+    await call.run(topics.delete_topic, slug, if_match)
 
 
 @router.get("/api/topics/{slug}/leaders", response_model=TopicLeaders)

@@ -36,6 +36,13 @@ class Voter(TypedDict):
     token: str
 
 
+class Identity(TypedDict):
+    role: str
+    """`visitor`, `invite`, `key` or `admin`."""
+    name: str | None
+    """The label of an invite or a key."""
+
+
 class OwnVotes(TypedDict):
     votes: list[OwnVote]
 
@@ -89,6 +96,13 @@ async def get_voter_token(call: Call, response: Response) -> Voter:
     if call.caller.role != "invite":
         call.set_cookie(response, VOTER_COOKIE, token, VOTER_COOKIE_SECONDS)
     return {"token": token}
+
+
+@router.get("/api/voters/me")
+async def identify_voter(call: Call) -> Identity:
+    """Who the request's token or cookie says the caller is."""
+    credential = call.caller.credential
+    return {"role": call.caller.role, "name": credential and (credential.label or f"Invite {credential.id}")}
 
 
 @router.get("/api/questions/{slug}/next-ballot")

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from functools import cached_property
 from typing import Annotated, Any, get_args
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
@@ -21,6 +21,7 @@ from hammerrank.service.results.documents import Document
 JSON = "application/json"
 
 After = Annotated[str, Query(pattern=f"^$|{SLUG_PATTERN}", description="The `next` of the page before.")]
+IfMatch = Annotated[str | None, Header(description="The ETag that was read. 412 if it has changed since.")]
 PageSize = Annotated[int, Query(ge=1, le=1_000)]
 
 

@@ -25,6 +25,10 @@ class Heading(TypedDict):
 class Leaders(Heading):
     votes: Weight
     top: list[str]
+    ranks: list[int]
+    """Those of `top`. Tied items share one."""
+    also_tied: int
+    """How many more items share the last of them."""
 
 
 class Placing(Heading):
@@ -128,7 +132,16 @@ class Answered(NamedTuple):
 
 
 def leaders(answered: Answered) -> Leaders:
-    return {**answered.heading, "votes": answered.order.votes, "top": answered.order.names[:3]}
+    order = answered.order
+    ranks = order.ranks[:3].tolist()
+    also_tied = int(np.isin(order.ranks[3:], ranks).sum())
+    return {
+        **answered.heading,
+        "votes": order.votes,
+        "top": order.names[:3],
+        "ranks": ranks,
+        "also_tied": also_tied,
+    }
 
 
 def item_profile(questions: Sequence[Answered], names: Sequence[str], shown: Ints, item: int) -> ItemProfile:

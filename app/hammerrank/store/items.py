@@ -1,7 +1,7 @@
 """A topic's items, the view that each question has of them, and finding one by any of its spellings."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, cast
 
@@ -36,10 +36,17 @@ class Item(NamedTuple):
 class Items:
     """One state of a topic's or a question's items, by id. Never changed, so threads share it freely."""
 
-    def __init__(self, exact_names: bool, rows: Sequence[Item], of_topic: "Items | None" = None) -> None:
+    def __init__(
+        self,
+        exact_names: bool,
+        rows: Sequence[Item],
+        of_topic: "Items | None" = None,
+        former_names: Mapping[str, int] | None = None,
+    ) -> None:
         self.exact_names = exact_names
         self.all = rows
         self.of_topic = self if of_topic is None else of_topic
+        self.former_names = former_names or {}
         self.names = [item.name for item in rows]
         self.active = [item for item in rows if item.status not in DORMANT]
         self.shown = [item for item in rows if item.status == "shown"]
@@ -67,8 +74,10 @@ class Items:
 
     @cached_property
     def _by_key(self) -> dict[str, Item]:
-        # The last one wins: an active item over a dormant one, and a stored spelling over a cleaned one.
+        # The last one wins: a stored spelling over a cleaned one, over a former name, over a dormant item.
         found = {self.key(item.name): item for item in self.all if item.status in DORMANT}
+        former = ((key, self.all[item_id]) for key, item_id in self.former_names.items())
+        found |= {key: item for key, item in former if item.status not in DORMANT}
         found |= {self.key(single_spaced(item.name)): item for item in self.active}
         return found | {self.key(item.name): item for item in self.active}
 
@@ -119,7 +128,8 @@ def _cached(key: object, read: Callable[[], Items]) -> Items:
 
 def _of_topic(connection: Connection, owner: Topic | Question) -> Items:
     ids, *rest = bulk.fetch_columns(connection, _SELECT, len(Item._fields), {"topic": owner.topic_id})
-    return Items(owner.exact_names, sorted(map(Item._make, zip(map(int, ids), *rest, strict=True))))
+    rows = sorted(map(Item._make, zip(map(int, ids), *rest, strict=True)))
+    return Items(owner.exact_names, rows, None, topics.by_id(connection, owner.topic_id).former_names)
 
 
 def _of_question(connection: Connection, question: Question, shared: Items) -> Items:
@@ -136,7 +146,7 @@ def _of_question(connection: Connection, question: Question, shared: Items) -> I
         return item._replace(status=status) if is_held_back else item
 
     rows = list(map(seen, shared.all))
-    return shared if rows == shared.all else Items(shared.exact_names, rows, shared)
+    return shared if rows == shared.all else Items(shared.exact_names, rows, shared, shared.former_names)
 
 
 def save(connection: Connection, owner: Topic | Question, changed: Sequence[Item]) -> None:
@@ -150,6 +160,14 @@ def save(connection: Connection, owner: Topic | Question, changed: Sequence[Item
     if question and has_own(question):
         save_own(connection, question, changed)
     revise(connection, owner)
+
+
+def add_former_name(connection: Connection, owner: Topic | Question, name: str, item_id: int) -> None:
+    """The name goes on meaning that item, unless another is given it. Follow this with `save`."""
+    known = topics.by_id(connection, owner.topic_id).former_names
+    topics.change(
+        connection, owner.topic_id, former_names=known | {name_key(name, owner.exact_names): item_id}
+    )
 
 
 def save_own(connection: Connection, question: Question, changed: Sequence[Item]) -> None:

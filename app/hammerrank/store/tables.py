@@ -53,6 +53,7 @@ topics = Table(
     _required("exact_names", Boolean),
     _required("items_stamp", BigInteger),
     Column("settings", JSON, nullable=False, server_default="{}"),  # for its new questions
+    Column("former_names", JSON, nullable=False, server_default="{}"),  # item ids, by the name's key
     sqlite_autoincrement=True,
 )
 

@@ -19,6 +19,7 @@ class Topic(NamedTuple):
     exact_names: bool
     items_stamp: int
     settings: dict[str, Any]
+    former_names: dict[str, int]
 
 
 _LOCK = select(topics.c.id).where(topics.c.id == bindparam("topic")).with_for_update(key_share=True)

@@ -108,12 +108,13 @@ async def read_kendall_scores(call: Call, slug: Slug) -> Response:
 async def _tab(
     call: Call, owner: Owner, tab: str, overview: Overview | None = None, **context: Any
 ) -> Response:
-    subject, listed = overview or await call.run(administration.overview, owner)
+    subject, listed, etag = overview or await call.run(administration.overview, owner)
     return await page(
         call,
         f"admin/{tab}.html",
         tab=tab,
         subject=subject,
+        etag=etag,
         is_topic=owner.kind == "topics",
         path=f"/{owner.kind}/{owner.slug}",
         shared=_shared_settings(subject),

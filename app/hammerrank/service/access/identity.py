@@ -50,7 +50,10 @@ class Identity:
         if kind == "invite" and (found := await self._lookups.credential(token_hash)):
             return Caller("invite", address, token_hash, found.voter, found)
         if kind == "invite":
-            raise Unauthenticated("invalid_token", "This invite is no longer valid. Ask for a new link.")
+            raise Unauthenticated(
+                "invalid_token",
+                "This invite is no longer valid. A vote already cast with it stands. Ask for a new link.",
+            )
         raise Unauthenticated(
             "invalid_token", "This link is incomplete. Copy the whole link from your invitation."
         )

@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, InvalidInput, LimitExceeded, NotFound
-from hammerrank.names import clean_name
+from hammerrank.names import clean_name, single_spaced
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
+from hammerrank.service.catalogue import etags
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, Request
 from hammerrank.settings import Settings
@@ -35,6 +36,8 @@ class ItemReport(TypedDict):
     id: int
     name: str
     status: str
+    etag: str
+    """For `If-Match`."""
 
 
 def distinct_names(items: Items, spellings: Iterable[str], settings: Settings) -> list[str]:
@@ -177,29 +180,42 @@ def list_items(context: Context, caller: Caller, owner: Owner) -> list[ItemRepor
 
 
 def change_item(
-    context: Context, caller: Caller, owner: Owner, item_id: int, changes: ItemChanges
+    context: Context,
+    caller: Caller,
+    owner: Owner,
+    item_id: int,
+    changes: ItemChanges,
+    if_match: str | None = None,
 ) -> ItemReport:
     with context.database.write() as connection:
         found = owner.open(connection, caller, "manage", lock=True)
         items = item_rows.load(connection, found)
-        is_closed = isinstance(found, Question) and found.closed
+        stays_local = isinstance(found, Question) and found.closed and item_rows.has_own(found)
         if item_id >= len(items) or items.all[item_id].status in DORMANT:
             raise NotFound("unknown_item", f"{owner.slug!r} has no item {item_id}.")
         item = items.all[item_id]
+        etags.require_match(connection, item, if_match)
         name = (
             item.name if changes.name is None else clean_name(changes.name, context.settings.max_name_length)
         )
-        other = (items if is_closed else items.of_topic).find(name)
-        if other and other.id != item.id:
+        other = (items if stays_local else items.of_topic).find(name)
+        # Another item's former name is free to take.
+        if (
+            other
+            and other.id != item.id
+            and items.key(single_spaced(other.name)) == items.key(single_spaced(name))
+        ):
             raise Conflict("name_taken", f"There is already an item {other.name!r}. Choose another name.")
         if changes.status == "shown" and item.status != "shown":
             require_room(len(items.shown) + 1, context.settings)
         if changes.status == "shown" and isinstance(found, Topic):
             item_rows.approve_in_elections(connection, found, item.id)
+        if items.key(name) != items.key(item.name) and not stays_local:
+            item_rows.add_former_name(connection, found, item.name, item.id)
         item = item._replace(name=name, status=changes.status or item.status)
         item_rows.save(connection, found, [item])
     return _report(item)
 
 
 def _report(item: Item) -> ItemReport:
-    return {"id": item.id, "name": item.name, "status": item.status}
+    return {"id": item.id, "name": item.name, "status": item.status, "etag": etags.of_item(item)}

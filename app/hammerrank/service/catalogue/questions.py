@@ -12,7 +12,7 @@ from hammerrank.errors import Conflict
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue import deletion
+from hammerrank.service.catalogue import deletion, etags
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import Line, Request, Slug
@@ -147,17 +147,25 @@ def list_questions(
 
 
 def save_question(
-    context: Context, caller: Caller, slug: str, changes: QuestionChanges, *, may_create: bool
+    context: Context,
+    caller: Caller,
+    slug: str,
+    changes: QuestionChanges,
+    *,
+    may_create: bool,
+    if_match: str | None = None,
 ) -> tuple[QuestionReport, bool]:
     """The question as it now is, and whether it is new."""
     policy.require(caller, "manage")
     with context.database.write() as connection:
         lock_catalogue(connection)
         is_new = may_create and questions.find(connection, slug) is None
-        if is_new:
-            create(connection, slug, changes, context.settings)
+        question = None if is_new else topics.lock_question(connection, slug)
+        etags.require_match(connection, question, if_match)
+        if question:
+            update(connection, question, changes, context.settings)
         else:
-            update(connection, topics.lock_question(connection, slug), changes, context.settings)
+            create(connection, slug, changes, context.settings)
         return _report(connection, questions.get(connection, slug), caller), is_new
 
 
@@ -257,10 +265,11 @@ def require_same_names(owner: Topic | Question, names: Names | None) -> None:
         )
 
 
-def delete_question(context: Context, caller: Caller, slug: str) -> None:
+def delete_question(context: Context, caller: Caller, slug: str, if_match: str | None = None) -> None:
     with context.database.write() as connection:
         lock_catalogue(connection)
         question = open_question(connection, caller, "manage", slug, lock=True)
+        etags.require_match(connection, question, if_match)
         deletion.mark_deleted(connection, question)
     deletion.discard_questions(context, [question])
 

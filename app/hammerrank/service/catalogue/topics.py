@@ -12,7 +12,7 @@ from hammerrank.errors import InvalidInput
 from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_topic
-from hammerrank.service.catalogue import deletion
+from hammerrank.service.catalogue import deletion, etags
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue.questions import Names, QuestionChanges, QuestionSettings, QuestionSummary
@@ -71,11 +71,13 @@ def list_topics(context: Context, caller: Caller, after: str, limit: int) -> lis
 
 
 def save_topic(
-    context: Context, caller: Caller, slug: str, changes: TopicChanges
+    context: Context, caller: Caller, slug: str, changes: TopicChanges, if_match: str | None = None
 ) -> tuple[TopicReport, bool]:
     """The topic as it now is, and whether it is new."""
     policy.require(caller, "manage")
     with context.database.write() as connection:
+        lock_catalogue(connection)
+        etags.require_match(connection, topics.find(connection, slug), if_match)
         is_new = save(connection, slug, changes, context.settings)
         return _report(connection, topics.get(connection, slug), caller), is_new
 
@@ -104,10 +106,11 @@ def save(connection: Connection, slug: str, changes: TopicChanges, settings: Set
     return is_new
 
 
-def delete_topic(context: Context, caller: Caller, slug: str) -> None:
+def delete_topic(context: Context, caller: Caller, slug: str, if_match: str | None = None) -> None:
     with context.database.write() as connection:
         lock_catalogue(connection)
         topic = open_topic(connection, caller, "manage", slug, lock=True)
+        etags.require_match(connection, topic, if_match)
         deleted = questions.of_topic(connection, topic.topic_id)
         for question in deleted:
             deletion.mark_deleted(connection, question)

@@ -35,6 +35,10 @@ class Fragments:
     results: Results
     analyses: Analyses
 
+    async def summary(self, caller: Caller, slug: str) -> QuestionSummary:
+        """Cheap enough for every open page to ask each second."""
+        return summary(await self.views.question(caller, slug, "read"), caller)
+
     async def standings(
         self, caller: Caller, slug: str, variant: str, timeout: float, draw: Callable[[Standings], str]
     ) -> str:

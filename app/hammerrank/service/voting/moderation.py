@@ -42,6 +42,7 @@ class VoteFilter(Request):
     address: Identifier | None = None
     voter: StoredVoter | None = None
     import_id: RowId | None = None
+    status: Status | None = None
 
     def selection(self) -> Selection:
         since, until = (as_milliseconds(time) if time else None for time in (self.since, self.until))
@@ -49,7 +50,6 @@ class VoteFilter(Request):
 
 
 class VoteQuery(VoteFilter):
-    status: Status | None = None
     before: VoteId | None = None
     """The `next` of the page before."""
     limit: int = Field(100, ge=1, le=1_000)
@@ -79,6 +79,8 @@ class VoteReport(TypedDict):
 class VotePage(TypedDict):
     votes: list[VoteReport]
     matching: int
+    counted: int
+    """How many of those that match have the status `counted`."""
     next: int | None
 
 
@@ -88,18 +90,20 @@ def list_votes(context: Context, caller: Caller, slug: str, query: VoteQuery) ->
         question = open_question(connection, caller, "manage", slug)
         found = votes.page(connection, question, selection, query.limit + 1, query.before)
         known = items.load(connection, question)
+        counted = replace(selection, statuses=["counted"])
         return {
             "votes": [_report(vote, known, question.unit) for vote in found[: query.limit]],
             "matching": votes.count(connection, question, selection),
+            "counted": votes.count(connection, question, counted) if query.status in (None, "counted") else 0,
             "next": found[-2].id if len(found) > query.limit else None,
         }
 
 
 def exclude(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many votes no longer count."""
-    if which.selection() == Selection():
+    if which.selection() == Selection() and which.status is None:
         raise InvalidInput(
-            "filter_required", "Say which votes to exclude: by ids, time, source, voter or import."
+            "filter_required", "Say which votes to exclude: by ids, time, source, voter, import or status."
         )
     return _change(context, caller, slug, which, {"counted": "excluded", "held": "excluded"})
 
@@ -117,6 +121,9 @@ def release(context: Context, caller: Caller, slug: str, which: VoteFilter) -> i
 def _change(context: Context, caller: Caller, slug: str, which: VoteFilter, statuses: dict[str, str]) -> int:
     with context.database.connect() as connection:
         question = open_question(connection, caller, "manage", slug)
+    statuses = {old: new for old, new in statuses.items() if which.status in (None, old)}
+    if not statuses:
+        return 0
     # A vote that an import replaced must come back from an undo with the status that it would have had.
     underneath = {REPLACED_BY_IMPORT[old]: REPLACED_BY_IMPORT[new] for old, new in statuses.items()}
     with changing(context, question) as change:

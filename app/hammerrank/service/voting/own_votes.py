@@ -15,6 +15,7 @@ from hammerrank.service.runtime.fields import NamedRanking, as_time
 from hammerrank.service.voting import vote_ids
 from hammerrank.service.voting.delta import count_out
 from hammerrank.store import items, questions, vote_text, votes
+from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import STANDING, Selection, Status, StoredVote
 
@@ -26,6 +27,10 @@ class OwnVote(TypedDict):
     ranking: NamedRanking
     cast_at: datetime
     status: Status
+    pending: list[str]
+    """Its items that wait for approval."""
+    hidden: list[str]
+    """Its items that were turned down or hidden. Neither kind is in the results."""
 
 
 def own_votes(context: Context, caller: Caller, slug: str) -> list[OwnVote]:
@@ -36,15 +41,20 @@ def own_votes(context: Context, caller: Caller, slug: str) -> list[OwnVote]:
             return []
         found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), MOST_SHOWN)
         known = items.load(connection, question)
-    return [
-        {
-            "id": vote_ids.shown_id(context, caller, question, vote.id),
-            "ranking": named(vote_text.decode(vote.ranking), known),
-            "cast_at": as_time(vote.cast_at),
-            "status": vote.status,
-        }
-        for vote in found
-    ]
+    return [_report(vote, vote_ids.shown_id(context, caller, question, vote.id), known) for vote in found]
+
+
+def _report(vote: StoredVote, shown_id: int, known: Items) -> OwnVote:
+    places = vote_text.decode(vote.ranking)
+    ranked = [known.all[item] for place in places for item in place]
+    return {
+        "id": shown_id,
+        "ranking": named(places, known),
+        "cast_at": as_time(vote.cast_at),
+        "status": vote.status,
+        "pending": [item.name for item in ranked if item.status == "pending"],
+        "hidden": [item.name for item in ranked if item.status not in ("shown", "pending")],
+    }
 
 
 def questions_answered(context: Context, caller: Caller, topic: str) -> list[str]:

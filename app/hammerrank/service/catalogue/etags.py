@@ -1,0 +1,54 @@
+"""Entity tags, with which a write is refused if what it was based on has changed. Votes change none."""
+
+from sqlalchemy import Connection
+
+from hammerrank.errors import Outdated
+from hammerrank.service.access import tokens
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import Owner
+from hammerrank.service.runtime.context import Context
+from hammerrank.store import questions
+from hammerrank.store.items import Item
+from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
+
+TAGGED_FIELDS = (
+    *("id", "title", "listed", "write_ins", "unranked", "method", "smoothing", "min_votes"),
+    *("voting", "closed", "results", "repeat", "per_network"),
+)
+
+
+def read(context: Context, caller: Caller, owner: Owner) -> str:
+    """Call it before reading what it tags: a change in between then costs a retry, and is never lost."""
+    with context.database.read() as connection:
+        return of_owner(connection, owner.open(connection, caller, "manage"))
+
+
+def of_owner(connection: Connection, owner: Topic | Question) -> str:
+    """A topic's covers its questions, since its settings are written to them."""
+    if isinstance(owner, Question):
+        return _tag(*(getattr(owner, name) for name in TAGGED_FIELDS))
+    own = [of_owner(connection, question) for question in questions.of_topic(connection, owner.topic_id)]
+    return _tag(owner.topic_id, owner.title, owner.listed, sorted(owner.settings.items()), own)
+
+
+def of_item(item: Item) -> str:
+    return _tag(item.id, item.name, item.status)
+
+
+def require_match(
+    connection: Connection, found: Topic | Question | Item | None, if_match: str | None
+) -> None:
+    """`found` must have been read under the lock that the write holds."""
+    if if_match is None:
+        return
+    if found is None:
+        raise Outdated("deleted_since", "It has been deleted since you read it. Nothing was saved.")
+    current = of_item(found) if isinstance(found, Item) else of_owner(connection, found)
+    # A proxy that compresses an answer marks its tag as weak.
+    if not {"*", current} & {tag.strip().removeprefix("W/") for tag in if_match.split(",")}:
+        raise Outdated("changed_since", "It has changed since you read it. Nothing was saved.")
+
+
+def _tag(*values: object) -> str:
+    return f'"{tokens.digest(*map(repr, values))[:16]}"'
