@@ -22,6 +22,8 @@ def rounded(number):
 
 
 def in_words(ratio):
+    if ratio == 1:
+        return "as fast"
     return f"{rounded(ratio)} times as fast" if ratio >= 1 else f"{rounded(1 / ratio)} times as slow"
 
 
