@@ -1,7 +1,7 @@
 """Many rows in or out with few steps of the database driver.
 
-The SQLite driver gives up the GIL for every row it steps over, and on a busy server waits
-milliseconds to get it back. So rows go in by the thousand, and come out as one text.
+The SQLite driver gives up the GIL for every row it steps over, and on a busy server has to wait
+to get it back. So rows go in by the thousand, and come out as one text.
 """
 
 import functools
@@ -117,7 +117,11 @@ def _from_arrays(table: Table, columns: Mapping[str, Sequence[Any]], shared: int
 
 
 def packed(*columns: ColumnElement[Any]) -> Select[str]:
-    """Selects these columns of all rows, in no fixed order, as one text. NULL becomes empty."""
+    """Selects these columns of all rows, in no fixed order, as one text. NULL becomes empty.
+
+    For thousands of rows only. As plain rows, pair counts take 2.5 to 4 times as long to read, votes to count
+    twice as long, and votes to export on a busy server 1.5 times as long.
+    """
     fields = [func.coalesce(cast(column, Text), sql("''"), type_=Text) for column in columns]
     row = functools.reduce(lambda left, right: left.concat(sql(f"'{SEPARATOR}'")).concat(right), fields)  # type: ignore[arg-type,return-value]
     return select(func.aggregate_strings(row, SEPARATOR))

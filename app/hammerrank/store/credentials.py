@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, insert, select, update
 
-from hammerrank.store import bulk, tables
+from hammerrank.store import tables
 from hammerrank.store.database import Database, lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
@@ -95,11 +95,11 @@ def remove_invite(connection: Connection, voter: str) -> None:
 
 
 def invitees_who_voted(connection: Connection, scope: Scope) -> set[str]:
-    statement = bulk.packed(credentials.c.voter).where(
+    statement = select(credentials.c.voter).where(
         _within("invite", scope),
         select(votes.c.id).where(votes.c.voter == credentials.c.voter, votes.c.status.in_(STANDING)).exists(),
     )
-    return set(bulk.fetch_columns(connection, statement, 1)[0])
+    return set(connection.scalars(statement).all())
 
 
 def address_key(database: Database) -> bytes:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from cachetools import LRUCache
 from sqlalchemy import Connection, bindparam, delete, select, update
@@ -88,8 +88,8 @@ class Items:
         return order[[self.all[item].status == "shown" for item in order]]
 
 
-_SELECT = bulk.packed(*(items.c[name] for name in Item._fields)).where(items.c.topic_id == bindparam("topic"))
-_SELECT_OWN = bulk.packed(question_items.c.id, question_items.c.name, question_items.c.status).where(
+_SELECT = select(*(items.c[name] for name in Item._fields)).where(items.c.topic_id == bindparam("topic"))
+_SELECT_OWN = select(question_items.c.id, question_items.c.name, question_items.c.status).where(
     question_items.c.question_id == bindparam("question")
 )
 # An item that waits for review in an election stays shown on the other questions.
@@ -127,14 +127,13 @@ def _cached(key: object, read: Callable[[], Items]) -> Items:
 
 
 def _of_topic(connection: Connection, owner: Topic | Question) -> Items:
-    ids, *rest = bulk.fetch_columns(connection, _SELECT, len(Item._fields), {"topic": owner.topic_id})
-    rows = sorted(map(Item._make, zip(map(int, ids), *rest, strict=True)))
+    rows = sorted(map(Item._make, connection.execute(_SELECT, {"topic": owner.topic_id}).all()))
     return Items(owner.exact_names, rows, None, topics.by_id(connection, owner.topic_id).former_names)
 
 
 def _of_question(connection: Connection, question: Question, shared: Items) -> Items:
-    ids, names, statuses = bulk.fetch_columns(connection, _SELECT_OWN, 3, {"question": question.id})
-    own = dict(zip(map(int, ids), zip(names, cast(list[Status], statuses), strict=True), strict=True))
+    stored = connection.execute(_SELECT_OWN, {"question": question.id}).all()
+    own = {item_id: (name, status) for item_id, name, status in stored}
 
     def seen(item: Item) -> Item:
         name, status = own.get(item.id, (item.name, "absent"))

@@ -134,7 +134,7 @@ def _shown_columns(question: Question) -> list[ColumnElement[Any]]:
 
 
 _STATUS = _status_under(bindparam("change", type_=BigInteger))
-_OF_VOTERS = bulk.packed(
+_OF_VOTERS = select(
     votes.c.voter, votes.c.id, votes.c.ranking, _weight_in(bindparam("unit")), _STATUS, votes.c.address
 ).where(
     votes.c.voter.in_(bindparam("voters", expanding=True)),
@@ -185,9 +185,8 @@ def replaceable_votes(
     for chunk in bulk.in_chunks(voters):
         parameters = {"question": question.id, "change": question.pending_change, "voters": chunk}
         parameters["unit"] = question.unit
-        columns = bulk.fetch_columns(connection, _OF_VOTERS, 6, parameters)
-        for voter, vote_id, ranking, weight, status, address in zip(*columns, strict=True):
-            found.setdefault(voter, []).append(VoteState(int(vote_id), ranking, int(weight), status, address))
+        for voter, *state in connection.execute(_OF_VOTERS, parameters).all():
+            found.setdefault(voter, []).append(VoteState._make(state))
     return {voter: sorted(own) for voter, own in found.items()}
 
 
