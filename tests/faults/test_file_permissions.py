@@ -65,3 +65,8 @@ def test_a_running_server_replaces_a_foreign_lock_file_and_is_not_ready_while_it
 def test_a_database_that_may_not_be_written_is_named_at_start(file, unprivileged):
     file.chmod(0o444)
     assert f"may not write to {file}" in refusal_at_start(f"sqlite:///{file}", program=unprivileged)
+
+
+def test_a_folder_that_is_missing_is_named_at_start(tmp_path):
+    file = tmp_path / "missing/hammerrank.db"
+    assert f"{file} could not be opened" in refusal_at_start(f"sqlite:///{file}")

@@ -55,6 +55,14 @@ def test_a_database_that_is_not_in_utf8_is_refused_at_start(postgres, encoding):
     assert f"encoding is {encoding}, and Hammerrank needs UTF8" in refusal_at_start(url)
 
 
+@pytest.mark.parametrize(
+    ("name", "cause"), [("none", '"none" does not exist'), ("postgres?sslmod=require", '"sslmod"')]
+)
+def test_a_mistake_in_the_url_is_named_at_start(postgres, name, cause):
+    refusal = refusal_at_start(postgres.url(name))
+    assert (cause in refusal, "Check HAMMERRANK_DATABASE_URL" in refusal) == (True, True), refusal
+
+
 def test_a_default_client_encoding_does_not_limit_names(postgres):
     url = postgres.new_database()
     run_sql(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET client_encoding = 'LATIN1'")

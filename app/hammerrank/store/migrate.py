@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, exc
 
-from hammerrank.errors import Conflict, NotFound
+from hammerrank.errors import Conflict, NotFound, Unavailable
 from hammerrank.store import failures
 from hammerrank.store.database import Database, lock_catalogue
 
@@ -37,9 +37,8 @@ def migrate(database: Database, *, may_create: bool = True) -> None:
         require_existing(database)
     config = Config()
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
+    _require_usable(database)
     with database.connect() as connection:
-        if not database.is_sqlite:
-            _require_utf8(connection)
         if _is_current(connection, config) and not _needs_wal(connection):
             return
     try:
@@ -73,9 +72,18 @@ def _upgrade(connection: Connection, config: Config) -> None:
         raise Conflict("migration_failed", message) from error
 
 
-def _require_utf8(connection: Connection) -> None:
-    """In any other encoding, some names could not be stored."""
-    if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
+def _require_usable(database: Database) -> None:
+    try:
+        with database.engine.connect() as connection:
+            if database.is_sqlite:
+                return
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    except exc.DBAPIError as error:
+        if database.file and not failures.may_write(database.file):
+            raise failures.ReadOnly from error
+        cause = f"{database.file or 'The database'} could not be opened: {failures.first_line(error.orig)}."
+        raise Unavailable("database_unavailable", f"{cause} Check HAMMERRANK_DATABASE_URL.") from error
+    if encoding != "UTF8":  # some names could not be stored
         message = (
             f"The database's encoding is {encoding}, and Hammerrank needs UTF8. Make one with: "
             "createdb --encoding=UTF8 --locale=C --template=template0 NAME"
