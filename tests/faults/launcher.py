@@ -22,7 +22,7 @@ from sqlalchemy.engine.default import DefaultDialect
 from hammerrank.cli import serve
 from hammerrank.cli.main import main
 from hammerrank.service import wiring
-from hammerrank.service.files import imports
+from hammerrank.service.files import question_import
 from hammerrank.service.results import analyses
 from hammerrank.store import pairs
 from hammerrank.store.database import Database
@@ -103,7 +103,7 @@ def stall(original, *arguments, **options):
 
 
 around(analyses, "analyse_groups")(stall)
-around(imports, "let_others_write")(stall)
+around(question_import, "let_others_write")(stall)
 
 if __name__ == "__main__":
     sys.exit(main())

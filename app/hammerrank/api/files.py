@@ -1,7 +1,7 @@
 """Imports and exports."""
 
-from collections.abc import Generator
-from typing import Annotated, Literal
+from collections.abc import Callable, Generator
+from typing import Annotated, BinaryIO, Literal, TypeVar
 
 from fastapi import Query, Response
 from fastapi.concurrency import run_in_threadpool
@@ -9,15 +9,20 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 from typing_extensions import TypedDict
 
-from hammerrank.formats import EXPORT_TYPES
+from hammerrank.formats import EXPORT_TYPES, ROLES
+from hammerrank.formats.preview import Preview
 from hammerrank.http.call import Call
 from hammerrank.http.problems import WrongMediaType
 from hammerrank.http.routing import answers_in, as_download, routers
-from hammerrank.service.files import exports, import_history
+from hammerrank.service.files import exports, import_history, imports
 from hammerrank.service.files.import_history import ImportRecord
-from hammerrank.service.files.import_plan import ImportOptions
-from hammerrank.service.files.imports import ImportOutcome
+from hammerrank.service.files.import_plan import ImportOptions, ReadingOptions
+from hammerrank.service.files.imports import TopicOutcome
+from hammerrank.service.files.question_import import ImportOutcome
+from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import RowId, Slug
+
+T = TypeVar("T")
 
 FILE_BODY = {
     "requestBody": {
@@ -31,6 +36,13 @@ _, admin_router = routers("Files")
 
 class Imports(TypedDict):
     imports: list[ImportRecord]
+
+
+class TablePreview(TypedDict):
+    table: Preview | None
+    """Null for a file that is no table."""
+    roles: dict[str, str]
+    """Each role that `columns` takes, and what it means."""
 
 
 class _Export(StreamingResponse):
@@ -55,14 +67,41 @@ async def import_file(
     call: Call, response: Response, slug: Slug, options: Annotated[ImportOptions, Query()]
 ) -> ImportOutcome:
     """The file is the body. Creates the question if need be. It answers 200 if it stored nothing."""
+    response.status_code = 200 if options.dry_run else 201
+    return await _with_file(
+        call, lambda context, file: imports.import_file(context, call.caller, slug, file, options)
+    )
+
+
+@admin_router.post(
+    "/api/admin/topics/{slug}/imports",
+    status_code=201,
+    responses={200: {"model": TopicOutcome}},
+    openapi_extra=FILE_BODY,
+)
+async def import_topic(
+    call: Call, response: Response, slug: Slug, options: Annotated[ImportOptions, Query()]
+) -> TopicOutcome:
+    """Every question of the file, all or none. Creates the topic and the questions that it lacks."""
+    response.status_code = 200 if options.dry_run else 201
+    return await _with_file(
+        call, lambda context, file: imports.import_topic(context, call.caller, slug, file, options)
+    )
+
+
+@admin_router.post("/api/admin/previews", openapi_extra=FILE_BODY)
+async def preview_file(call: Call, options: Annotated[ReadingOptions, Query()]) -> TablePreview:
+    """A table's first rows, and the role proposed for each column, also where an import is refused."""
+    table = await _with_file(call, lambda context, file: imports.preview(context, call.caller, file, options))
+    return {"table": table, "roles": ROLES}
+
+
+async def _with_file(call: Call, work: Callable[[Context, BinaryIO], T]) -> T:
     if call.fields.get("content-type", "").lower().startswith("multipart/"):
         raise WrongMediaType(
             "file_as_body", "Send the file itself as the body, as curl --data-binary @FILE does."
         )
-    body = call.limited_stream("max_upload_bytes")
-    outcome = await call.service.uploads.import_file(call.caller, slug, body, options)
-    response.status_code = 200 if outcome["id"] is None else 201
-    return outcome
+    return await call.service.uploads.run(call.caller, call.limited_stream("max_upload_bytes"), work)
 
 
 @admin_router.get("/api/admin/questions/{slug}/imports")

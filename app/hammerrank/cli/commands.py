@@ -8,10 +8,13 @@ from pathlib import Path
 
 from hammerrank.cli.reading import open_source, report_lines, with_progress
 from hammerrank.errors import Conflict
+from hammerrank.formats.phrases import count_of
 from hammerrank.service.access import credentials
 from hammerrank.service.access.callers import LOCAL_ADMIN
 from hammerrank.service.files import exports, import_history, imports
 from hammerrank.service.files.import_plan import ImportOptions
+from hammerrank.service.files.imports import TopicOutcome
+from hammerrank.service.files.question_import import ImportOutcome
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting import recount
 from hammerrank.settings import load_settings
@@ -51,21 +54,40 @@ def _token(context: Context, _: Namespace) -> None:
 
 
 def _import(context: Context, arguments: Namespace) -> None:
-    given = {
-        name: value for name, value in vars(arguments).items() if name in ImportOptions.model_fields and value
-    }
-    filename = "".join(filter(str.isprintable, Path(arguments.file).name))[:255] or "-"
-    options = ImportOptions.model_construct(**given, filename=filename)
+    given = {name: getattr(arguments, name, None) for name in ImportOptions.model_fields}
+    given["filename"] = "".join(filter(str.isprintable, Path(arguments.file).name))[:255] or "-"
+    options = ImportOptions.model_construct(**{name: one for name, one in given.items() if one is not None})
     with open_source(arguments.file) as source:
-        outcome = imports.import_file(context, LOCAL_ADMIN, arguments.slug, source, options, with_progress)
-    print(*report_lines(outcome), sep="\n")
-    where = f"{'the new question ' * outcome['created']}{arguments.slug}"
-    if options.dry_run:
-        print(f"Nothing was stored. Without --dry-run, these go into {where}.")
-    elif outcome["id"] is None:
-        print("No vote was new, so nothing was stored.")
-    else:
-        print(f"Stored in {where}, as import {outcome['id']}.")
+        if arguments.topic:
+            topic = imports.import_topic(context, LOCAL_ADMIN, arguments.slug, source, options)
+            _print_topic(topic, options.dry_run)
+        else:
+            outcome = imports.import_file(
+                context, LOCAL_ADMIN, arguments.slug, source, options, with_progress
+            )
+            print(*report_lines(outcome, outcome["result"]), _whereabouts(outcome, options.dry_run), sep="\n")
+
+
+def _print_topic(topic: TopicOutcome, is_dry_run: bool) -> None:
+    """A line that several questions share, such as a note on the file, stands only under the first."""
+    told: set[str] = set()
+    for outcome in topic["questions"]:
+        summary, *lines = report_lines(outcome, outcome["result"])
+        lines = [line for line in lines if line not in told or line in outcome["result"]]
+        told.update(lines)
+        print(outcome["title"], summary, *lines, _whereabouts(outcome, is_dry_run), sep="\n  ")
+    where = f"the {'new ' * topic['created']}topic {topic['topic']}"
+    questions = count_of(len(topic["questions"]), "question")
+    print(f"{questions} {'would go into' if is_dry_run else 'in'} {where}.")
+
+
+def _whereabouts(outcome: ImportOutcome, is_dry_run: bool) -> str:
+    where = f"{'the new question ' * outcome['created']}{outcome['question']}"
+    if is_dry_run:
+        return f"Nothing was stored. Without --dry-run, these go into {where}."
+    if outcome["id"] is None:
+        return "No vote was new, so nothing was stored."
+    return f"Stored in {where}, as import {outcome['id']}."
 
 
 def _undo_import(context: Context, arguments: Namespace) -> None:

@@ -57,6 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
 def _add_import(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("slug", type=_slug)
     parser.add_argument("file", help="or - for standard input")
+    parser.add_argument("--topic", action="store_true", help="SLUG is a topic: import every question")
     parser.add_argument("--dry-run", action="store_true", help="say what the file holds, and store nothing")
     parser.add_argument("--again", action="store_true", help="import votes that were imported before")
     parser.add_argument("--only-new", action="store_true", help="leave those out, and import the rest")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from hammerrank.engine.methods import Method
 from hammerrank.engine.ordering import Optimality, Ordering
 from hammerrank.engine.ranking import Ranking, name_order, rank
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
+from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.library.encoder import VoteEncoder, refuse_missing, refuse_table
@@ -41,6 +42,22 @@ class Result:
     """Items that were compared with nothing."""
     optimality: Optimality | None = None
     """From `kemeny`: the order's disagreements, their lower bound, and whether it is proven optimal."""
+
+
+def result_of(ranking: Ranking, items: Sequence[Any]) -> Result:
+    def named(ids: Ints) -> list[Any]:
+        return [items[item] for item in ids.tolist()]
+
+    ordering = ranking.ordering
+    return Result(
+        method=ranking.rules.method,
+        order=named(ranking.order),
+        ranks=ordering.ranks.tolist(),
+        scores=None if ordering.scores is None else ordering.scores[ordering.order].tolist(),
+        provisional=named(ranking.provisional),
+        no_data=named(ranking.no_data),
+        optimality=ordering.optimality,
+    )
 
 
 class Ranker:
@@ -75,17 +92,7 @@ class Ranker:
         return self.result("rough").order
 
     def result(self, method: Method = "ranked-pairs") -> Result:
-        ranking = self._ranking(method)
-        ordering = ranking.ordering
-        return Result(
-            method=method,
-            order=self._named(ranking.order),
-            ranks=ordering.ranks.tolist(),
-            scores=None if ordering.scores is None else ordering.scores[ordering.order].tolist(),
-            provisional=self._named(ranking.provisional),
-            no_data=self._named(ranking.no_data),
-            optimality=ordering.optimality,
-        )
+        return result_of(self._ranking(method), list(self._encoder.ids))
 
     def explain(self, a: Hashable, b: Hashable, method: Method = "ranked-pairs") -> Explanation:
         """The head-to-head counts of two items, and why `result(method)` places them as it does."""
@@ -115,7 +122,8 @@ class Ranker:
         known_ids = None if known is None else np.fromiter(map(self._id, known), np.int64)
         kept_ids = [self._id(item) for item in kept]
         ballot = self._planners[method].suggest(size, np.random.default_rng(seed), known_ids, focus, kept_ids)
-        return self._named(np.array(ballot, np.int64))
+        items = list(self._encoder.ids)
+        return [items[item] for item in ballot]
 
     def _ranking(self, method: Method) -> Ranking:
         if method not in self._rankings:
@@ -134,10 +142,6 @@ class Ranker:
     def _count_held_votes(self) -> None:
         self._counts.grow(len(self._encoder.ids))
         self._counts.add(self._encoder.take())
-
-    def _named(self, ids: Ints) -> list[Any]:
-        items = list(self._encoder.ids)
-        return [items[item] for item in ids.tolist()]
 
 
 def combine_rankings(rankings: Iterable[Iterable[Any]]) -> list[Any]:
@@ -169,10 +173,9 @@ def ranking_confidence(
     rules = Rules(method, unranked, smoothing, min_votes)
     encoder = VoteEncoder(keep_empty=True)  # so that the voters line up with the rankings
     votes = Votes.concatenate(encoder.batches(rankings, weights))
-    numbers: dict[Hashable, int] = {None: -1}
-    named = [None] * len(votes) if voters is None else voters
-    numbered = np.array([numbers.setdefault(voter, len(numbers)) for voter in named], np.int64)
-    refuse_missing(numbers, "a voter", "Use None for a ranking with no voter.")
+    named = [None] * len(votes) if voters is None else list(voters)
+    refuse_missing(set(named), "a voter", "Use None for a ranking with no voter.")
+    numbered = VoterNumbers[Hashable]().of(named)
     if len(numbered) != len(votes):
         message = (
             f"There are {len(votes):,} rankings but {len(numbered):,} voters. Give one for each ranking."

@@ -1,32 +1,62 @@
 """Where a file's votes will go: the question that takes them, and the item that each name means."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ValidationError
+from pydantic import Field, StringConstraints, ValidationError
 
 from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import Unranked
 from hammerrank.errors import Conflict, InvalidInput
-from hammerrank.formats import Reading, ReadOptions
+from hammerrank.formats import STATED_OPTIONS, Reading, ReadOptions
 from hammerrank.option_names import option
+from hammerrank.service.access import policy
 from hammerrank.service.catalogue.items import NewItems, distinct_names, unknown_item
 from hammerrank.service.catalogue.questions import QuestionChanges
-from hammerrank.service.runtime.fields import Identifier, Request, describe_faults
+from hammerrank.service.runtime.fields import ONE_LINE_PATTERN, Identifier, Request, describe_faults
 from hammerrank.settings import Settings
 from hammerrank.store.items import Item, Items, Status
 from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
 
 UNZIPPED_PER_UPLOADED_BYTE = 2
+CLOSED_TO_VISITORS = {"voting": "key", "write_ins": "off"}
+
+Listing = Annotated[str, StringConstraints(min_length=1, max_length=10_000, pattern=ONE_LINE_PATTERN)]
 
 
-class ImportOptions(Request):
+class ReadingOptions(Request):
     format: Identifier = "auto"
     question: Identifier | None = None
     """Any unique part of a question's title, where the file holds several."""
+    sheet: Identifier | None = None
+    header: int | None = Field(None, ge=0, le=10**9)
+    """The number of the header's row, or 0 if there is none."""
+    columns: Listing | None = None
+    """As `judge=voter,2-5=item`: a heading, number or range, and its role."""
     cells: Identifier | None = None
-    """`ranks` or `scores`."""
+    """What the numbers are, such as `ranks`, where low wins, or `scores`, where high wins."""
+    separator: Identifier | None = None
+    """What stands between the names in a cell that holds a ranking."""
+    no_answer: Listing | None = None
+    """Labels that mean no answer, with commas between."""
+    scale: Listing | None = None
+    """Labels that stand for ranks, best first, with commas between."""
     encoding: Identifier | None = None
     exact_names: bool = False
+
+    def for_reading(self, target: Question | Topic | None, settings: Settings) -> ReadOptions:
+        stated = {name: getattr(self, name) for name in STATED_OPTIONS}
+        stated["exact_names"] |= bool(target and target.exact_names)
+        return ReadOptions(
+            **stated,
+            max_items=settings.max_items,
+            max_weight=settings.max_weight,
+            max_name_length=settings.max_name_length,
+            max_bytes=UNZIPPED_PER_UPLOADED_BYTE * settings.max_upload_bytes,
+        )
+
+
+class ImportOptions(ReadingOptions):
     unranked: Unranked | None = None
     method: Method | None = None
     """This and `unranked` are for a question that the import creates."""
@@ -41,23 +71,13 @@ class ImportOptions(Request):
     """Add unknown names as items, whatever `write_ins` says."""
     filename: Identifier = "upload"
 
-    def for_reading(self, target: Question | None, settings: Settings) -> ReadOptions:
-        return ReadOptions(
-            format=self.format,
-            question=self.question,
-            cells=self.cells,
-            encoding=self.encoding,
-            exact_names=self.exact_names or bool(target and target.exact_names),
-            max_items=settings.max_items,
-            max_weight=settings.max_weight,
-            max_name_length=settings.max_name_length,
-            max_bytes=UNZIPPED_PER_UPLOADED_BYTE * settings.max_upload_bytes,
-        )
-
-    def require_fit(self, target: Question) -> None:
+    def require_fit(self, target: Question | None) -> None:
         if self.again and self.only_new:
             message = f"Use {option('again', True)} or {option('only_new', True)}, not both."
             raise InvalidInput("invalid_request", message)
+        if target is None:
+            return
+        policy.require_open(target)
         for name in ("unranked", "method"):
             if getattr(self, name) not in (None, getattr(target, name)):
                 message = (
@@ -66,11 +86,10 @@ class ImportOptions(Request):
                 raise Conflict("setting_differs", message)
 
 
-def new_question(reading: Reading, options: ImportOptions) -> QuestionChanges:
+def new_question(reading: Reading, options: ImportOptions, topic: Topic | None) -> QuestionChanges:
     """An archive brings all its settings; any other file makes a question that visitors cannot add to."""
     given: dict[str, Any] = {
-        "voting": "key",
-        "write_ins": "off",
+        **({} if topic else CLOSED_TO_VISITORS),  # in a topic, it takes the topic's settings
         **reading.defaults,
         "topic": None,
         "items": None,

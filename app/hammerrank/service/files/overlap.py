@@ -25,7 +25,8 @@ from hammerrank.store.votes import Selection
 CAST_HERE = 0
 """In place of an import's id. An archive of this very question repeats the votes that were cast on it."""
 
-_JUDGE = tokens.our_voter("judge", "")
+_MADE_UP = (tokens.our_voter("row", ""), tokens.our_voter("judge", ""))
+"""These ids differ from one import of a file to the next."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,12 @@ class Overlap:
 
 
 def find_overlap(
-    connection: Connection, question: Question, reading: Reading, staged: Staged, among: Collection[int]
+    connection: Connection,
+    question: Question,
+    reading: Reading,
+    staged: Staged,
+    among: Collection[int],
+    by_voter: bool,
 ) -> Overlap | None:
     """With the imports whose ids are `among`. A row that replaces its voter's votes cannot count twice."""
     if not among or not staged.rows:
@@ -72,7 +78,9 @@ def find_overlap(
     known = items.load(connection, question)
     found = map(known.find, reading.names)
     ids = np.array([item.id if item else len(known) + number for number, item in enumerate(found)], np.int64)
-    parts = [_keys_and_counts(chunk.votes.renumber(ids), chunk.voters) for chunk in staged]
+    parts = [
+        _keys_and_counts(chunk.votes.renumber(ids), chunk.voters if by_voter else None) for chunk in staged
+    ]
     keys, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
     is_compared = np.ones(len(keys), np.bool_)
     if staged.last_row_of:
@@ -81,7 +89,7 @@ def find_overlap(
         ]
     whole = left = Bag.of(keys[is_compared], counts[is_compared])
     matched = []
-    for import_id, earlier in _stored(connection, question, among):
+    for import_id, earlier in _stored(connection, question, among, by_voter):
         if (shared := repeated(left, earlier)).any():
             matched.append(import_id)
             left = Bag(left.keys, left.counts - shared)
@@ -93,11 +101,15 @@ def find_overlap(
     )
 
 
-def _stored(connection: Connection, question: Question, among: Collection[int]) -> Iterator[tuple[int, Bag]]:
+def _stored(
+    connection: Connection, question: Question, among: Collection[int], by_voter: bool
+) -> Iterator[tuple[int, Bag]]:
     parts: dict[int, list[tuple[Keys, Ints]]] = defaultdict(list)
     columns = votes.read_columns(connection, question, Selection(), "ranking", "weight", "voter", "import_id")
     for rankings, weights, voters, import_ids in columns:
-        keys, counts = _keys_and_counts(vote_text.decode_many(rankings, weights, question.unit), voters)
+        keys, counts = _keys_and_counts(
+            vote_text.decode_many(rankings, weights, question.unit), voters if by_voter else None
+        )
         origins = np.array([int(one or CAST_HERE) for one in import_ids])
         for origin in set(origins.tolist()).intersection(among):
             parts[origin].append((keys[origins == origin], counts[origins == origin]))
@@ -107,8 +119,7 @@ def _stored(connection: Connection, question: Question, among: Collection[int]) 
 
 def _keys_and_counts(batch: Votes, voters: Sequence[str | None] | None) -> tuple[Keys, Ints]:
     """A row with no voter stands for as many votes as it weighs, so `40: A>B` can grow to `45: A>B`."""
-    # A judge's id may differ from one file to the next.
-    hashes = {voter: _hash(voter) for voter in set(voters or ()) if voter and not voter.startswith(_JUDGE)}
+    hashes = {voter: _hash(voter) for voter in set(voters or ()) if voter and not voter.startswith(_MADE_UP)}
     who = np.array([hashes.get(voter or "", 0) for voter in voters or ()] or [0], np.uint64)
     whole, rest = np.divmod(batch.weights, batch.unit)
     # A row with decimals is one vote, and its weight helps to tell it from the others.

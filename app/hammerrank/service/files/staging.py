@@ -1,6 +1,6 @@
 """An import's first half: read and check the whole file, and keep its votes on disk until they are stored."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import IO, Any
@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from hammerrank.engine.weights import MILLION, Weight, amount
+from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import MILLION
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch, Reading
 from hammerrank.service.access import tokens
@@ -40,14 +41,14 @@ _VOTERS = TypeAdapter(list[StoredVoter | None])
 
 def checked_chunks(reading: Reading, batches: Iterable[Batch]) -> Iterator[Batch]:
     """The file's votes with the voter ids that will be stored, in chunks of one transaction each."""
-    is_battles = reading.report("ignore")["layout"] == "battles"
-    # Judges are numbered within one file, so another file's judge 1 is someone else.
-    judges = tokens.new_token("judge")[-8:] if is_battles else None
+    rows_of_file = tokens.our_voter("row", tokens.new_token("row")[-8:])
     done = 0
     for batch in batches:
         voters = batch.voters and _validated(_VOTERS, batch.voters, done)
         if voters and reading.archive is None:
-            voters = [voter and _stored_voter(voter, judges) for voter in voters]
+            voters = [voter and tokens.back_end_voter(voter) for voter in voters]
+        if reading.has_decimals and reading.archive is None:
+            voters = _with_own_voters(batch.votes, voters, rows_of_file, done)
         details = _validated(_DETAILS, batch.details, done) if batch.details else None
         fullness = np.maximum(batch.votes.lengths / ITEMS_PER_CHUNK, 1 / VOTES_PER_CHUNK).cumsum()
         cuts = np.flatnonzero(np.diff(fullness.astype(int))) + 1
@@ -57,8 +58,14 @@ def checked_chunks(reading: Reading, batches: Iterable[Batch]) -> Iterator[Batch
         done += len(batch.votes)
 
 
-def _stored_voter(voter: str, judges: str | None) -> str:
-    return tokens.our_voter("judge", f"{judges}:{voter}") if judges else tokens.back_end_voter(voter)
+def _with_own_voters(
+    votes: Votes, voters: Sequence[str | None] | None, prefix: str, done: int
+) -> list[str | None]:
+    """In a survey with decimals, a row of weight 2 is one voter too, and not a count of two."""
+    named = list(voters or [None] * len(votes))
+    for row in np.flatnonzero((votes.weights % votes.unit == 0) & (votes.weights > votes.unit)).tolist():
+        named[row] = named[row] or f"{prefix}:{done + row + 1}"
+    return named
 
 
 def _validated(adapter: TypeAdapter[Any], values: list[Any], done: int) -> Any:
@@ -76,7 +83,7 @@ class Staged(Spool[Batch]):
 
     def __init__(self, chunks: Iterable[Batch], file: IO[bytes], by_voter: bool) -> None:
         super().__init__(file)
-        self.rows, self.unit, self._millionths = 0, 1, 0
+        self.rows, self.unit = 0, 1
         self.last_row_of: dict[str, int] = {}
         """Only with `by_voter`."""
         self.last_id: int | None = 0
@@ -88,13 +95,8 @@ class Staged(Spool[Batch]):
                 }
             self.rows += len(chunk.votes)
             self.unit = self.unit if chunk.votes.unit == 1 else MILLION
-            self._millionths += int(chunk.counted().votes.weights.sum()) * (MILLION // chunk.votes.unit)
             if self.last_id is not None:
                 ids = [self.last_id, *(details.get("id", 0) for details in chunk.details or [{}])]
                 are_usable = np.diff(ids).min() > 0 and ids[-1] <= self.rows + WIDEST_ID_GAP
                 self.last_id = ids[-1] if are_usable else None
             self.add(chunk)
-
-    @property
-    def weight(self) -> Weight:
-        return amount(self._millionths, MILLION)

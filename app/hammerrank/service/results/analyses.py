@@ -1,6 +1,6 @@
 """What needs the raw votes: confidence, opinion groups and the Kendall score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -14,7 +14,7 @@ from hammerrank.engine.ranking import rank
 from hammerrank.engine.resampling import CELLS_AT_ONCE
 from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
-from hammerrank.errors import LimitExceeded
+from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.reports.confidence import confidence_report
 from hammerrank.reports.groups import GroupMethod, analyse_groups
 from hammerrank.service.access.callers import Caller
@@ -94,6 +94,7 @@ class Analyses:
         chosen = method or question.method
 
         def compute() -> Entry[Document]:
+            self._require_counts(question)
             ballots = self._ballots(question)
             current, items = ballots.tally.question, ballots.tally.items
             report = confidence_report(
@@ -181,6 +182,13 @@ class Analyses:
             return Entry(current, groups, size, is_bulky=len(groups.group_of) > FEW_VOTERS)
 
         return await self.views.recent(question, caller, View("groups", (method, k), compute, self.scheduler))
+
+    def _require_counts(self, question: Question) -> None:
+        if question.unit > 1:  # shares have decimals, so other questions are spared the search
+            with self.database.read() as connection:
+                if vote_rows.count(connection, question, replace(COUNTED, source=vote_rows.SHARES)):
+                    message = "These results were given as shares, not counts, so there are no intervals."
+                    raise InvalidInput("no_counts", message)
 
     def _ballots(self, question: Question) -> _Ballots:
         # They are all held in memory, and any visitor can ask. Neither number is less than their count.

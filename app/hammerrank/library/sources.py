@@ -1,0 +1,146 @@
+"""Reads votes from a file or a DataFrame, with the reader that the commands and the service use."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, Protocol, TypedDict, Unpack, cast
+
+from hammerrank import formats
+from hammerrank.engine.weights import Weight, amounts
+from hammerrank.errors import InvalidInput
+from hammerrank.formats import Reading, ReadOptions
+from hammerrank.formats.phrases import count_of, quoted, some_of
+from hammerrank.library.encoder import MAX_WEIGHT
+from hammerrank.names import MAX_NAME_LENGTH
+from hammerrank.option_names import as_keywords
+
+
+class DataFrame(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+
+Source = str | os.PathLike[str] | BinaryIO | DataFrame
+
+
+class StatedReading(TypedDict, total=False):
+    """What a caller can say about how to read a source."""
+
+    format: str
+    question: str | int
+    sheet: str | int
+    header: int
+    columns: str | Mapping[Any, str]
+    cells: str
+    separator: str
+    no_answer: str | Sequence[str]
+    scale: str | Sequence[str]
+    encoding: str
+    exact_names: bool
+    max_items: int
+
+
+class VoteSet:
+    """Votes that have been read, and are held in memory."""
+
+    def __init__(self, reading: Reading, library: str | None) -> None:
+        self._reading, self._library = reading, library
+        self._batches = [batch.counted() for batch in reading.batches]
+        report = reading.report(reading.defaults.get("unranked", "ignore"))
+        self.items: list[str] = list(reading.names)
+        self.layout: str = report["layout"]
+        self.weight: Weight = report["votes"]
+        self.first_vote: str | None = report["first_vote"]
+        self.unread_columns: list[str] = report["unread_columns"]
+        self.notes = notes_on(reading, reading.defaults.get("unranked", "ignore"))
+
+    def __len__(self) -> int:
+        return sum(len(batch.votes) for batch in self._batches)
+
+    @property
+    def rankings(self) -> list[list[str | list[str]]]:
+        """Each best first, with a list for a tie, as the other functions take them."""
+        names = self.items
+        return [
+            [names[place[0]] if len(place) == 1 else [names[item] for item in place] for place in vote]
+            for batch in self._batches
+            for vote in batch.votes
+        ]
+
+    @property
+    def weights(self) -> list[Weight]:
+        return [one for batch in self._batches for one in amounts(batch.votes.weights, batch.votes.unit)]
+
+    @property
+    def voters(self) -> list[str | None]:
+        return [one for batch in self._batches for one in batch.voters or [None] * len(batch.votes)]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.notes)
+
+
+def read_votes(source: Source, **stated: Unpack[StatedReading]) -> VoteSet:
+    """The votes in a file or a pandas or Polars DataFrame. Anything unclear raises `InvalidInput`."""
+    with opened(source, stated) as (reading, library):
+        return VoteSet(reading, library)
+
+
+def notes_on(reading: Reading, unranked: str, result: Sequence[str] = ()) -> list[str]:
+    """What was read, in words."""
+    report = reading.report(unranked)
+    counts = f"{count_of(report['items'], 'item')}, {count_of(report['votes'], 'vote')}"
+    unread = report["unread_columns"]
+    lines = [
+        f"Read {report['layout']}: {counts}.",
+        report["first_vote"],
+        *result,
+        f"Columns that were not read: {some_of(unread, 20)}." if unread else None,
+        *(f"Merged {some_of(others)} into {quoted(name)}." for name, others in report["merged"].items()),
+        *map(as_keywords, report["notes"]),
+    ]
+    return [line for line in lines if line]
+
+
+@contextmanager
+def opened(source: Source, stated: StatedReading) -> Iterator[tuple[Reading, str | None]]:
+    """The reading, and the library that a DataFrame is from. Refusals name options as keywords."""
+    if unknown := stated.keys() - StatedReading.__optional_keys__:
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    try:
+        if isinstance(source, str | os.PathLike):
+            with Path(source).expanduser().open("rb") as file:
+                yield formats.read_votes(file, _options(stated)), None
+        elif hasattr(type(source), "readinto"):
+            yield formats.read_votes(cast(BinaryIO, source), _options(stated)), None
+        else:
+            yield _read_frame(source, stated)
+    except InvalidInput as error:
+        raise type(error)(error.code, as_keywords(error.message)) from None
+
+
+def _read_frame(source: object, stated: StatedReading) -> tuple[Reading, str]:
+    from hammerrank.library.frames import frame_of
+
+    if (frame := frame_of(source)) is None:
+        message = (
+            f"Give a path, a binary file or a DataFrame, not a {type(source).__name__}. "
+            "For lists of items, use Ranker or combine_rankings."
+        )
+        raise InvalidInput("invalid_source", message)
+    options = _options(stated, frame.headings)
+    if frame.has_headings or options.states_a_table or options.cells:
+        return formats.read_rows(frame.headings, frame.rows, options), frame.library
+    return formats.read_votes(frame.as_headless_file(), options), frame.library
+
+
+def _options(stated: StatedReading, headings: Sequence[str] = ()) -> ReadOptions:
+    given: dict[str, Any] = {name: value for name, value in stated.items() if value is not None}
+    if isinstance(roles := given.get("columns"), Mapping):
+        # A DataFrame's column goes by its number, since a name such as 2 would be taken for one.
+        numbers = {heading: number for number, heading in enumerate(headings, 1)}
+        given["columns"] = ",".join(f"{numbers.get(str(name), name)}={role}" for name, role in roles.items())
+    for name in given.keys() & {"no_answer", "scale", "question", "sheet"}:
+        value = given[name]
+        given[name] = ",".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
+    return ReadOptions(**given, max_weight=MAX_WEIGHT, max_name_length=10 * MAX_NAME_LENGTH)

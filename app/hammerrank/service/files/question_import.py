@@ -1,0 +1,319 @@
+"""The steps by which one question takes a file's votes, without making live votes wait.
+
+They are stored in short transactions under a pending import that no reader sees. One last transaction
+adds their counts and publishes them. A new question has no slug until then.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+from sqlalchemy import Connection
+
+from hammerrank.engine import pair_rows
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.ranking import name_order, rank
+from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import amount, require_exact
+from hammerrank.errors import Conflict, InvalidInput, Unavailable
+from hammerrank.formats import Batch, Reading
+from hammerrank.formats.report import ImportReport
+from hammerrank.formats.tally import result_sentences
+from hammerrank.option_names import option
+from hammerrank.service.access import policy
+from hammerrank.service.catalogue import deletion
+from hammerrank.service.catalogue import questions as question_changes
+from hammerrank.service.files.import_plan import ImportOptions, new_question, place_items
+from hammerrank.service.files.overlap import CAST_HERE, Overlap, find_overlap
+from hammerrank.service.files.staging import Staged, checked_chunks
+from hammerrank.service.runtime.context import Context, let_others_write
+from hammerrank.service.runtime.fields import as_milliseconds
+from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
+from hammerrank.service.voting.delta import Delta
+from hammerrank.store import bulk, changes, imports, items, pairs, questions, topics, vote_text, votes
+from hammerrank.store.imports import Effects
+from hammerrank.store.items import DORMANT, Item
+from hammerrank.store.questions import Question
+from hammerrank.store.stamps import now
+from hammerrank.store.topics import Topic
+from hammerrank.store.votes import REPLACED_BY_IMPORT, SHARES, Selection
+
+Progress = Callable[[Iterable[Batch], str], Iterable[Batch]]
+"""Passes the batches on, and may show how many have been "Read" or "Stored"."""
+
+
+class ImportOutcome(ImportReport):
+    id: int | None
+    """Null for a dry run, and where no vote was new."""
+    question: str
+    created: bool
+    new_items: list[str]
+    names: list[str]
+    already_imported: int
+    """The votes that `only_new` left out."""
+    result: list[str]
+    """In sentences: what comes first by these votes alone, and any sets of items that never met."""
+
+
+@dataclass(frozen=True)
+class _Pending:
+    id: int
+    question: Question
+    item_ids: Ints
+    added: list[Item]
+    first_vote_id: int | None
+    """None where an archive's votes keep their own ids."""
+
+
+class QuestionImport:
+    """Creating one reads and checks the votes. Then: `begin`, `count`, `store`, `prepare` and `publish`."""
+
+    def __init__(
+        self,
+        context: Context,
+        slug: str,
+        target: Question | None,
+        reading: Reading,
+        options: ImportOptions,
+        new_spool: Callable[[], IO[bytes]],
+        progress: Progress,
+    ) -> None:
+        self.context, self.slug, self.target = context, slug, target
+        self.reading, self.options, self._progress = reading, options, progress
+        chunks = checked_chunks(reading, progress(reading.batches, "Read"))
+        self.staged = Staged(chunks, new_spool(), by_voter=options.replace)
+        if not self.staged.rows and reading.archive is None:
+            raise InvalidInput("no_votes", "The file holds no votes.")
+        self._compared: set[int] = set()
+        self._overlap = self._find_overlap()
+        if self._overlap and not options.only_new:
+            raise self._overlap.refusal()
+        if self._overlap:
+            self.staged = Staged(self._overlap.new_votes(self.staged), new_spool(), options.replace)
+        self._delta = Delta(self.staged.unit)
+        self._change: Change | None = None
+
+    @property
+    def stores_nothing(self) -> bool:
+        return self.options.dry_run or (self._overlap is not None and not self.staged.rows)
+
+    def _find_overlap(self) -> Overlap | None:
+        """With the earlier imports that the file has not been compared with yet."""
+        if self.target is None or self.options.again:
+            return None
+        with self.context.database.read() as connection:
+            question = questions.by_id(connection, self.target.id)
+            published = imports.of_question(connection, question, "published")
+            earlier = {one.id for one in published} | ({CAST_HERE} if self.reading.archive else set())
+            among, self._compared = earlier - self._compared, earlier
+            # Release 0.1 numbered a battle log's judges anew in each import, and reported no first vote.
+            by_voter = all(
+                "first_vote" in one.report or one.report["layout"] != "battles" for one in published
+            )
+            return find_overlap(connection, question, self.reading, self.staged, among, by_voter)
+
+    def begin(self, connection: Connection, topic: Topic | None) -> None:
+        """Meets every check, and reserves the ids of its items and votes."""
+        settings = self.context.settings
+        if self.target:
+            question = topics.lock_again(connection, self.target)
+            self._require_open(question)
+        else:
+            wanted = new_question(self.reading, self.options, topic)
+            if topic:
+                created = question_changes.create_in(connection, topic, None, wanted, settings, None)
+            else:
+                created = question_changes.create(connection, None, wanted, settings)
+            question = questions.by_id(connection, created)
+        known = items.load(connection, question)
+        may_add = self.options.add_items or not (self.target or (topic and topic.slug))
+        ids, added = place_items(self.reading, known, question, may_add, settings)
+        reserved = [item._replace(status="reserved") for item in added if item.id >= len(known)]
+        items.save(connection, question, reserved)
+        self._names = known.names + [item.name for item in reserved]
+        own_last_id = None if question.last_vote_id else self.staged.last_id
+        first_id = questions.reserve_vote_ids(connection, question, own_last_id or self.staged.rows)
+        self._report = self.reading.report(question.unranked)
+        import_id = imports.begin(connection, question, self.options.filename, self._report)
+        self.pending = _Pending(
+            import_id, question, np.array(ids, np.int64), added, None if own_last_id else first_id
+        )
+
+    def _require_open(self, question: Question) -> None:
+        if question.slug != self.slug:
+            raise questions.not_found(self.slug)
+        policy.require_open(question)
+
+    def count(self) -> None:
+        replaced_rows = 0
+        for _, ours, statuses, _ in self._chunks(self.staged):
+            self._delta.add_votes(ours.take(np.flatnonzero(np.array(statuses) == "counted")))
+            self._delta.held += statuses.count("held")
+            replaced_rows += statuses.count("replaced")
+        report = self._report
+        report["votes"], report["rows"] = amount(self._delta.weight, self._delta.unit), self.staged.rows
+        if self._overlap:
+            report["notes"].append(f"{self._overlap.describe()} They are left out.")
+        if replaced_rows and self.reading.archive is None:
+            report["notes"].append(
+                f"Under {option('replace', True)} only each voter's last row counts, "
+                f"which leaves out {replaced_rows:,} of the rows."
+            )
+
+    def _chunks(self, chunks: Iterable[Batch]) -> Iterator[tuple[Batch, Votes, list[str], int]]:
+        """Each with its votes on the question's item ids, their statuses, and the number of rows before."""
+        done = 0
+        for chunk in chunks:
+            statuses: list[str] = ["counted"] * len(chunk.votes)
+            if chunk.details:
+                statuses = [details.get("status", "counted") for details in chunk.details]
+            if self.options.replace:
+                for offset, voter in enumerate(chunk.voters or ()):
+                    if voter and self.staged.last_row_of[voter] != done + offset:
+                        statuses[offset] = "replaced"
+            yield chunk, chunk.votes.renumber(self.pending.item_ids), statuses, done
+            done += len(statuses)
+
+    def store(self) -> None:
+        pending, source = self.pending, "import" if self.reading.has_counts else SHARES
+        for chunk, ours, statuses, done in self._chunks(self._progress(self.staged, "Stored")):
+            columns = _columns(pending, chunk, ours, statuses, done, source)
+            with self.context.database.write() as connection:
+                _advance(connection, pending)
+                votes.insert(connection, pending.question, columns)
+            let_others_write()
+        if not self.target:  # nobody can reach it, so its counts need not wait for the last transaction
+            with self.context.database.write() as connection:
+                _advance(connection, pending)
+                if self._delta.unit > 1:
+                    require_exact(self._delta.weight, self._delta.unit)
+                    pairs.allow_decimals(connection, questions.by_id(connection, pending.question.id))
+                self._delta.save(connection, questions.by_id(connection, pending.question.id))
+
+    def prepare(self, held: ExitStack) -> None:
+        """Until `held` is left, no other import is published in this question."""
+        if not self.target:
+            return
+        change = self._change = held.enter_context(changing(self.context, self.pending.question))
+        if overlap := self._find_overlap():
+            raise overlap.refusal()
+        if self._delta.unit > 1:
+            change.allow_decimals()
+        change.delta.add_delta(self._delta)
+        self._replace_votes(change, self.pending)
+
+    def keep_alive(self) -> None:
+        if self._change:
+            self._change.keep_alive()
+
+    def _replace_votes(self, change: Change, pending: _Pending) -> None:
+        for voters in bulk.in_chunks(list(self.staged.last_row_of), IDS_PER_SLICE):
+            with self.context.database.read() as connection:
+                found = votes.replaceable_votes(connection, change.question, voters)
+            for ids in bulk.in_chunks([vote.id for own in found.values() for vote in own], IDS_PER_SLICE):
+                change.mark(Selection(ids=ids), REPLACED_BY_IMPORT, replaced_by_import=pending.id)
+            change.keep_alive()
+
+    def _replace_latest_votes(
+        self, connection: Connection, question: Question, change: Change, import_id: int
+    ) -> None:
+        """Those cast since the change began."""
+        latest = Selection(id_range=range(change.question.last_vote_id + 1, question.last_vote_id + 1))
+        for ids, voters in votes.read_columns(connection, question, latest, "id", "voter"):
+            theirs = [
+                int(one) for one, voter in zip(ids, voters, strict=True) if voter in self.staged.last_row_of
+            ]
+            for some in bulk.in_chunks(theirs):
+                marked = changes.mark(
+                    connection,
+                    question,
+                    Selection(ids=some),
+                    REPLACED_BY_IMPORT,
+                    replaced_by_import=import_id,
+                )
+                change.count(marked, REPLACED_BY_IMPORT)
+
+    def publish(self, connection: Connection) -> None:
+        """For a new question, the catalogue must be locked."""
+        pending = self.pending
+        if change := self._change:
+            self._require_open(question := change.lock(connection))
+            if self.options.replace:
+                self._replace_latest_votes(connection, question, change, pending.id)
+            require_exact(question.total_weight + change.delta.weight, question.unit)
+            change.publish(connection, question)
+        else:
+            if questions.find(connection, self.slug):
+                raise slug_taken(self.slug)
+            question = topics.lock_again(connection, pending.question)
+            questions.revise(connection, question, slug=self.slug, title=question.title or self.slug)
+        question = questions.by_id(connection, question.id)
+        known = items.load(connection, question)
+        # A write-in, or another question of this import, may have added one of them in the meantime.
+        added = [item for item in pending.added if known.all[item.id].status in DORMANT]
+        items.save(connection, question, added)
+        effects = Effects(added_items=[item.id for item in added], replaces=self.options.replace)
+        _advance(connection, pending, status="published", effects=effects, report=self._report)
+
+    def abandon(self) -> None:
+        pending = self.pending
+        with suppress(Unavailable):  # no reader sees it either way, and a later sweep will remove it
+            with self.context.database.write() as connection:
+                # If the commit that published it went through after all, it stands.
+                is_abandoned = imports.advance(connection, pending.id, "pending", status="abandoned")
+            if is_abandoned:
+                deletion.discard_import(self.context, pending.question.id, pending.id)
+
+    def outcome(self) -> ImportOutcome:
+        return {
+            **self._report,
+            "id": None if self.stores_nothing else self.pending.id,
+            "question": self.slug,
+            "created": self.target is None,
+            "new_items": [item.name for item in self.pending.added],
+            "names": self.reading.names,
+            "already_imported": self._overlap.votes if self._overlap else 0,
+            "result": self._result(),
+        }
+
+    def _result(self) -> list[str]:
+        delta = self._delta
+        counts, _ = pair_rows.overwritten(None, delta.rows, len(self._names), delta.weight, delta.unit)
+        ids = np.delete(self.pending.item_ids, list(self.reading.hidden_items()))
+        by_name = ids[name_order([self._names[item] for item in ids.tolist()])]
+        return result_sentences(rank(counts, by_name, self.pending.question.rules()), self._names)
+
+
+def slug_taken(slug: str) -> Conflict:
+    return Conflict("slug_taken", f"{slug!r} was created meanwhile. Import the file again.")
+
+
+def _advance(connection: Connection, pending: _Pending, **values: object) -> None:
+    topics.lock(connection, pending.question.topic_id)
+    if not imports.advance(connection, pending.id, "pending", **values):
+        raise Conflict(
+            "import_abandoned", "The import stalled, or its question was deleted. Nothing was added."
+        )
+
+
+def _columns(
+    pending: _Pending, chunk: Batch, ours: Votes, statuses: list[str], done: int, source: str
+) -> dict[str, Sequence[object]]:
+    details, first, stored_at = chunk.details or [{}] * len(ours), pending.first_vote_id, now()
+    columns: dict[str, Sequence[object]] = {
+        "ranking": vote_text.encode_many(ours),
+        **votes.weight_columns(ours),
+        "status": statuses,
+        "source": [one.get("source", source) for one in details],
+        "cast_at": [as_milliseconds(one["cast_at"]) if "cast_at" in one else stored_at for one in details],
+        "voter": chunk.voters or [None] * len(ours),
+        "import_id": [pending.id] * len(ours),
+    }
+    if first is None:
+        return columns | {
+            "id": [one["id"] for one in details],
+            "replaces": [one.get("replaces") for one in details],
+        }
+    return columns | {"id": list(range(first + done, first + done + len(ours)))}
