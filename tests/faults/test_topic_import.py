@@ -2,7 +2,7 @@ import itertools
 
 from tests.support.question import Question, new_slug, ok
 
-PAIRS = "question,a,b,a_wins,b_wins\nFast,C,Go,9,1\nFun,C,Go,1,5\n"
+PAIRS = "question,a,b,a_wins,b_wins\nFast,C,Go,9,0\nFast,Go,Perl,1,0\nFun,C,Go,1,4\nFun,C,Perl,1,0\n"
 
 
 def test_whichever_statement_fails_a_topic_is_imported_whole_or_not_at_all(faulty):

@@ -90,7 +90,7 @@ def test_judges_replace_nothing(new_question):
     ok(question.upload(BATTLES), 201)
     ok(question.upload(BATTLES, again=True), 201)
     voters = [vote["voter"] for vote in question.stored_votes()]
-    assert (question.total(), len(set(voters))) == (4, 2)
+    assert (question.total(), set(voters)) == (4, {"ann@example.org"})
 
 
 def test_when_asked_each_voters_last_row_replaces_their_vote_until_the_import_is_undone(new_question):

@@ -1,7 +1,8 @@
 """Imports and exports."""
 
 from collections.abc import Callable, Generator
-from typing import Annotated, BinaryIO, Literal, TypeVar
+from functools import partial
+from typing import Annotated, Literal, TypeVar
 
 from fastapi import Query, Response
 from fastapi.concurrency import run_in_threadpool
@@ -19,7 +20,6 @@ from hammerrank.service.files.import_history import ImportRecord
 from hammerrank.service.files.import_plan import ImportOptions, ReadingOptions
 from hammerrank.service.files.imports import TopicOutcome
 from hammerrank.service.files.question_import import ImportOutcome
-from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import RowId, Slug
 
 T = TypeVar("T")
@@ -67,10 +67,9 @@ async def import_file(
     call: Call, response: Response, slug: Slug, options: Annotated[ImportOptions, Query()]
 ) -> ImportOutcome:
     """The file is the body. Creates the question if need be. It answers 200 if it stored nothing."""
-    response.status_code = 200 if options.dry_run else 201
-    return await _with_file(
-        call, lambda context, file: imports.import_file(context, call.caller, slug, file, options)
-    )
+    outcome = await _with_file(call, partial(imports.import_file, slug=slug, options=options))
+    response.status_code = 200 if outcome["id"] is None else 201
+    return outcome
 
 
 @admin_router.post(
@@ -83,20 +82,19 @@ async def import_topic(
     call: Call, response: Response, slug: Slug, options: Annotated[ImportOptions, Query()]
 ) -> TopicOutcome:
     """Every question of the file, all or none. Creates the topic and the questions that it lacks."""
-    response.status_code = 200 if options.dry_run else 201
-    return await _with_file(
-        call, lambda context, file: imports.import_topic(context, call.caller, slug, file, options)
-    )
+    outcome = await _with_file(call, partial(imports.import_topic, slug=slug, options=options))
+    response.status_code = 201 if any(one["id"] for one in outcome["questions"]) else 200
+    return outcome
 
 
 @admin_router.post("/api/admin/previews", openapi_extra=FILE_BODY)
 async def preview_file(call: Call, options: Annotated[ReadingOptions, Query()]) -> TablePreview:
     """A table's first rows, and the role proposed for each column, also where an import is refused."""
-    table = await _with_file(call, lambda context, file: imports.preview(context, call.caller, file, options))
+    table = await _with_file(call, partial(imports.preview, options=options))
     return {"table": table, "roles": ROLES}
 
 
-async def _with_file(call: Call, work: Callable[[Context, BinaryIO], T]) -> T:
+async def _with_file(call: Call, work: Callable[..., T]) -> T:
     if call.fields.get("content-type", "").lower().startswith("multipart/"):
         raise WrongMediaType(
             "file_as_body", "Send the file itself as the body, as curl --data-binary @FILE does."

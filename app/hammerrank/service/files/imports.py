@@ -59,15 +59,14 @@ class Uploads:
     context: Context
     pool: Pool
 
-    async def run(
-        self, caller: Caller, pieces: AsyncIterable[bytes], work: Callable[[Context, BinaryIO], T]
-    ) -> T:
+    async def run(self, caller: Caller, pieces: AsyncIterable[bytes], work: Callable[..., T]) -> T:
+        """`work` is one of the functions below, with all but its context, caller and source given."""
         policy.require(caller, "manage")  # before any of it is written to disk
         with scratch_file() as upload:
             async for piece in pieces:
                 upload.write(piece)
             upload.seek(0)
-            return await self.pool.run(caller.address, lambda: work(self.context, upload))
+            return await self.pool.run(caller.address, lambda: work(self.context, caller, source=upload))
 
 
 def preview(context: Context, caller: Caller, source: BinaryIO, options: ReadingOptions) -> Preview | None:
