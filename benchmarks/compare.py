@@ -4,7 +4,6 @@ Each checkout's server runs with this environment's packages. They take turns, s
 """
 
 import argparse
-import os
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
@@ -14,6 +13,7 @@ import psycopg
 from benchmarks.generated import generate_rankings, item_names
 from benchmarks.harness import COMMANDS, print_line
 from benchmarks.load import NO_RATE_LIMIT, databases, requests_a_second
+from tests.faults import pressure
 from tests.support.question import Question
 from tests.support.server import Server
 
@@ -29,8 +29,7 @@ def cpu_seconds(server):
         with psycopg.connect(server.database_url) as connection:
             others = "datname = current_database() AND pid <> pg_backend_pid() AND client_addr IS NOT NULL"
             pids += [pid for (pid,) in connection.execute(f"SELECT pid FROM pg_stat_activity WHERE {others}")]
-    fields = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
-    return sum(int(one[11]) + int(one[12]) for one in fields) / os.sysconf("SC_CLK_TCK")
+    return sum(map(pressure.cpu_seconds, pids))
 
 
 def measure(question, view, connections, rankings, seconds):

@@ -6,7 +6,6 @@ address, and all votes are generated.
 
 import argparse
 import itertools
-import json
 import random
 import resource
 import time
@@ -25,6 +24,7 @@ from tests.support.question import Question, Topic, new_slug, ok
 from tests.support.server import Server
 
 ADDRESS_SPACE = 2 << 30
+ACCENTS = ('{"ranking": ["a' + "\u0315" * 30_000 + "\u0316" * 30_000 + '"]}').encode()
 
 
 def methods_of(server):
@@ -84,13 +84,10 @@ def bad_votes(server):
 
 
 def bad_votes_anywhere(server):
-    accents = json.dumps(
-        {"ranking": ["a" + "\u0315" * 30_000 + "\u0316" * 30_000]}, ensure_ascii=False
-    ).encode()
     body, path = ones(), f"{Question(server).create().path}/votes"
     return [
         (lambda line: line.call("POST", f"/api/questions/{new_slug()}/votes", body), 15),
-        (cycling(("POST", path, accents)), 1),
+        (cycling(("POST", path, ACCENTS)), 1),
     ]
 
 
@@ -110,11 +107,14 @@ def bad_bodies_from_a_key(server):
     return [(cycling(*requests, ("POST", f"{question.path}/votes/batch", batch, key)), 16)]
 
 
-def write_in(server, paths, votes=666):
+def write_in_votes(paths, votes=666):
     """Each vote is a new visitor's, with three new names."""
     bodies = ({"ranking": [f"name {vote} {letter}" for letter in "abc"]} for vote in range(votes))
-    requests = [("POST", f"{path}/votes", body) for path, body in zip(itertools.cycle(paths), bodies)]
-    assert {answer.status for answer in send_all(server, requests)} == {201}
+    return [("POST", f"{path}/votes", body) for path, body in zip(itertools.cycle(paths), bodies)]
+
+
+def write_in(server, paths):
+    assert {answer.status for answer in send_all(server, write_in_votes(paths))} == {201}
 
 
 def every_view(question):
@@ -129,6 +129,12 @@ def write_ins(server, **settings):
     write_in(server, [question.path])
     vote = ("POST", f"{question.path}/votes", {"ranking": ["name 0 a", "name 1 a"]})
     return [(cycling(vote, *every_view(question)), 8)]
+
+
+def write_ins_at_once(server):
+    """Sent while the bystander is timed, on a connection for each."""
+    requests = iter(write_in_votes([Question(server).create(write_ins="open").path]))
+    return [(lambda line: line.call(*next(requests, ("GET", "/healthz"))), 666, 0.5)]
 
 
 def topic_views(topic, paths):
@@ -176,6 +182,7 @@ FLOODS = {
     "bad-votes-anywhere": bad_votes_anywhere,
     "bad-bodies-from-a-key": bad_bodies_from_a_key,
     "write-ins": write_ins,
+    "write-ins-at-once": write_ins_at_once,
     "write-ins-unranked-last": partial(write_ins, unranked="last"),
     "write-ins-under-review": write_ins_under_review,
     "topic-44": partial(large_topic, questions=44),
@@ -183,7 +190,7 @@ FLOODS = {
     "analyses-across-a-topic": analyses_across_a_topic,
     "hall": None,
 }
-"""Each sets a server up, and gives the calls to repeat, each with its number of connections."""
+"""Each sets a server up, and gives the calls to repeat, each with its number of connections and any pause."""
 
 
 def run(server, flood, seconds):

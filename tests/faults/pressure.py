@@ -1,12 +1,14 @@
 """Too much load from everyone, and too much from one visitor."""
 
 import itertools
+import os
 import random
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple, get_args
 
 from hammerrank.engine.methods import METHODS
@@ -28,6 +30,22 @@ def peak_megabytes(server):
     if not status.exists():
         missing("Linux's /proc")
     return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) / 1000
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def cost_to(server):
+    """Gives an object that ends up with the block's `cpu_seconds`, and the `megabytes` added at its peak."""
+    peak_megabytes(server)  # skips the test where there is no /proc
+    Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")  # resets the peak
+    cost, megabytes, seconds = SimpleNamespace(), peak_megabytes(server), cpu_seconds(server.process.pid)
+    yield cost
+    cost.megabytes = peak_megabytes(server) - megabytes
+    cost.cpu_seconds = cpu_seconds(server.process.pid) - seconds
 
 
 class Overload(NamedTuple):

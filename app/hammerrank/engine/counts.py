@@ -84,7 +84,9 @@ class PairCounts(ABC):
 
     def meetings(self) -> Ints:
         """The weight of the votes that compare each pair."""
-        return self.wins + self.mirrored(self.wins) + self.ties
+        meetings: Ints = self.wins + self.mirrored(self.wins)
+        meetings += self.ties
+        return meetings
 
     def margins(self) -> Ints:
         return self.wins - self.mirrored(self.wins)
@@ -195,9 +197,12 @@ class Counts(PairCounts):
     def under(self, unranked: str) -> "Counts":
         if unranked == "ignore":
             return self
-        only_first = self.appearances[:, None] - self.meetings()
-        neither = self.total - self.appearances[None, :] - only_first
-        wins, ties = self.wins + only_first, self.ties + neither
+        # In place, since each matrix can be large. `wins` first counts the votes that name `a` but not `b`.
+        wins = self.meetings()
+        np.subtract(self.appearances[:, None], wins, out=wins)
+        ties = self.ties - wins
+        ties += self.total - self.appearances
+        wins += self.wins
         np.fill_diagonal(wins, 0)
         np.fill_diagonal(ties, 0)
         return replace(self, wins=wins, ties=ties)

@@ -24,6 +24,8 @@ DORMANT = ("reserved", "withdrawn", "absent")
 """To users these do not exist. An unfinished import reserves ids, an undone one withdraws its items, and
 an item that the topic has can be absent from a closed question or an election."""
 
+MOST_CACHED_ITEMS = 100_000
+
 
 class Item(NamedTuple):
     id: int
@@ -99,7 +101,10 @@ _OVERWRITE = (
 )
 _OVERWRITE_OWN = "ON CONFLICT (question_id, id) DO UPDATE SET name = excluded.name, status = excluded.status"
 
-_loaded: LRUCache[object, Items] = LRUCache(200_000, getsizeof=lambda items: min(len(items) + 10, 200_000))
+_loaded: LRUCache[object, tuple[int, Items]] = LRUCache(
+    MOST_CACHED_ITEMS, getsizeof=lambda entry: min(len(entry[1]) + 10, MOST_CACHED_ITEMS)
+)
+"""Each topic's and question's latest items, with their stamp."""
 _loaded_lock = threading.Lock()
 
 
@@ -110,20 +115,22 @@ def has_own(question: Question) -> bool:
 
 def load(connection: Connection, owner: Topic | Question) -> Items:
     """`owner` must have been read in this snapshot, or under this transaction's lock."""
-    shared = _cached(owner.items_stamp, lambda: _of_topic(connection, owner))
+    shared = _cached(owner.topic_id, owner.items_stamp, lambda: _of_topic(connection, owner))
     if isinstance(owner, Topic) or not has_own(owner):
         return shared
-    return _cached((owner.items_stamp, owner.id), lambda: _of_question(connection, owner, shared))
+    return _cached(
+        (owner.topic_id, owner.id), owner.items_stamp, lambda: _of_question(connection, owner, shared)
+    )
 
 
-def _cached(key: object, read: Callable[[], Items]) -> Items:
+def _cached(key: object, stamp: int, read: Callable[[], Items]) -> Items:
     with _loaded_lock:
         found = _loaded.get(key)
-    if found is None:
-        found = read()
+    if found is None or found[0] != stamp:
+        found = stamp, read()
         with _loaded_lock:
             _loaded[key] = found
-    return found
+    return found[1]
 
 
 def _of_topic(connection: Connection, owner: Topic | Question) -> Items:

@@ -14,7 +14,7 @@ from hammerrank.store.database import Database
 from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
 
-BYTES_PER_ITEM = 300
+BYTES_PER_ITEM = 600
 BYTES_PER_PAIR = 32
 WORKING_BYTES_PER_PAIR = 150
 WORKING_BYTES_PER_CELL = 12

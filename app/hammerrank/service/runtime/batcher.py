@@ -19,10 +19,14 @@ WATCH_SECONDS = 0.5
 GATHER_SECONDS = 0.01
 TURNS_TO_ARRIVE = 3  # of the event loop, from a socket being readable to its request being queued
 
+PUT_BACK = Exception()
+"""The outcome of a request that was not reached. It goes into a later batch."""
+
 
 class _Waiting(NamedTuple, Generic[In, Out]):
     request: In
     load: int
+    owner: str
     arrived_at: float
     answer: asyncio.Future[Out]
 
@@ -43,11 +47,17 @@ class _Lane(Generic[In, Out]):
         self._queues: OrderedDict[str, deque[_Waiting[In, Out]]] = OrderedDict()
         self.load = 0
 
-    def add(self, owner: str, waiting: _Waiting[In, Out]) -> None:
+    def add(self, waiting: _Waiting[In, Out]) -> None:
         """Past the capacity, there is as much room again for the owners who have few requests waiting."""
-        if self.load >= self._capacity * (1 if len(self._queues.get(owner, ())) >= FEW_WAITING else 2):
+        if self.load >= self._capacity * (
+            1 if len(self._queues.get(waiting.owner, ())) >= FEW_WAITING else 2
+        ):
             raise overloaded()
-        self._queues.setdefault(owner, deque()).append(waiting)
+        self._queues.setdefault(waiting.owner, deque()).append(waiting)
+        self.load += waiting.load
+
+    def put_back(self, waiting: _Waiting[In, Out]) -> None:
+        self._queues.setdefault(waiting.owner, deque()).appendleft(waiting)
         self.load += waiting.load
 
     def take(self) -> list[_Waiting[In, Out]]:
@@ -90,9 +100,8 @@ class Batcher(Generic[In, Out]):
         self._runner: asyncio.Task[None] | None = None
 
     def submit(self, request: In, load: int = 1, owner: str = "") -> asyncio.Future[Out]:
-        lane = self._light if load == 1 else self._heavy
         answer: asyncio.Future[Out] = asyncio.get_running_loop().create_future()
-        lane.add(owner, _Waiting(request, load, time.monotonic(), answer))
+        self._lane(load).add(_Waiting(request, load, owner, time.monotonic(), answer))
         if self._runner is None:
             self._runner = asyncio.create_task(self._run())
         return answer
@@ -103,10 +112,19 @@ class Batcher(Generic[In, Out]):
             self._runner.cancel()
         self._thread.shutdown(wait=False)
 
+    def _lane(self, load: int) -> _Lane[In, Out]:
+        return self._light if load == 1 else self._heavy
+
     async def _run(self) -> None:
         while batch := self._light.take() + self._heavy.take():
+            unreached = []
             for waiting, outcome in zip(batch, await self._outcomes(batch), strict=True):
-                waiting.settle(outcome)
+                if outcome is not PUT_BACK:
+                    waiting.settle(outcome)
+                elif not waiting.answer.done():
+                    unreached.append(waiting)
+            for waiting in reversed(unreached):
+                self._lane(waiting.load).put_back(waiting)
             self._refuse_overdue()
             if len(batch) > 1:
                 await self._gather()

@@ -86,4 +86,7 @@ class Scheduler:
             with suppress(Exception):  # its thread and its memory are not free until it has ended
                 await outcome
             raise
-        return outcome.result()
+        try:
+            return outcome.result()
+        finally:
+            del outcome  # an error's traceback would make a cycle of it, which keeps the job's memory

@@ -1,5 +1,7 @@
 """One question's share of a commit: each submission is checked alone, and all are written together."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Sequence
 
@@ -42,12 +44,22 @@ class BatchAnswer(TypedDict):
 
 
 def record(
-    connection: Connection, question: Question, submissions: Sequence[Submission], context: Context
+    connection: Connection,
+    question: Question,
+    submissions: Sequence[Submission],
+    context: Context,
+    seconds: float = math.inf,
 ) -> list[str | HammerrankError]:
-    """Each submission's answer as JSON, or why it was refused. The question must be locked."""
+    """Each submission's answer as JSON, or why it was refused. The question must be locked.
+
+    Those that are not reached within `seconds` are left out, and nothing is done with them.
+    """
     ledger = _Ledger(connection, question, submissions, context)
     outcomes: list[str | HammerrankError] = []
+    deadline = time.monotonic() + seconds
     for submission in submissions:
+        if outcomes and time.monotonic() > deadline:
+            break
         try:
             outcomes.append(ledger.accept(submission))
         except HammerrankError as refusal:

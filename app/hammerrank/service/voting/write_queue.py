@@ -7,7 +7,7 @@ from itertools import repeat
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.throttle import Throttle
 from hammerrank.service.runtime import metrics
-from hammerrank.service.runtime.batcher import Batcher
+from hammerrank.service.runtime.batcher import PUT_BACK, Batcher
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.service.voting import ledger, own_votes, submissions
@@ -17,6 +17,8 @@ from hammerrank.store.failures import LockTimeout, unavailable
 
 PAIRS_PER_LOAD = 1_000
 PAIRS_PER_ROW = 10  # what storing a vote costs, in pairs counted
+CHECKING_SECONDS = 0.1
+"""For one commit, shared by its questions. A write-in or a misspelt name takes milliseconds."""
 
 
 class Voting:
@@ -58,7 +60,7 @@ class Voting:
             outcomes = self._record(by_slug)
         metrics.COMMITS.inc()
         return [
-            next(outcomes[one.slug]) if one.slug in outcomes else questions.not_found(one.slug)
+            next(outcomes[one.slug], PUT_BACK) if one.slug in outcomes else questions.not_found(one.slug)
             for one in queued
         ]
 
@@ -72,10 +74,12 @@ class Voting:
                 self._held_up -= suspects - held
                 locked |= free
                 outcomes = {slug: repeat(unavailable()) for slug in held}
-            written_topics = set()
+            written_topics, seconds = set(), CHECKING_SECONDS / len(by_slug)
             for slug, question in locked.items():
                 if question.topic_id in written_topics:  # a write-in may have changed it since it was read
                     question = questions.by_id(connection, question.id)
                 written_topics.add(question.topic_id)
-                outcomes[slug] = iter(ledger.record(connection, question, by_slug[slug], self._context))
+                outcomes[slug] = iter(
+                    ledger.record(connection, question, by_slug[slug], self._context, seconds)
+                )
         return outcomes
