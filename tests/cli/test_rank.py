@@ -173,14 +173,14 @@ def test_the_chart_keeps_names_as_text_and_needs_no_styles(rank, tmp_path):
     assert not [element for element in chart.iter() if "style" in element.attrib]
 
 
-def test_a_chart_of_many_items_shows_the_top_inside_the_slide(rank, tmp_path):
+def test_a_chart_of_many_items_shows_the_top_with_their_whole_names(rank, tmp_path):
     names = [f"{number:03} {'wide ' * 30}" for number in range(300)]
     chart, texts = chart_of(rank, tmp_path, "\t".join(names))
     assert texts[1].startswith("Top 20 of 300 items")
-    assert [text[:3] for text in texts if text.endswith("…")] == [f"{number:03}" for number in range(20)]
+    assert all(name.strip() in " ".join(texts) for name in names[:20])
     for bar in list(chart.iter(f"{SVG}rect"))[1:]:
         assert 0 < float(bar.get("x")) < float(bar.get("x")) + float(bar.get("width")) < 1280
-        assert float(bar.get("y")) + float(bar.get("height")) < 720
+        assert float(bar.get("y")) + float(bar.get("height")) < float(chart.get("height"))
 
 
 def test_a_chart_of_no_votes_says_so(rank, tmp_path):

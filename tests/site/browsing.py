@@ -37,7 +37,7 @@ class Visitors:
         page = context.new_page()
         page.on("pageerror", lambda error: self._errors.append(str(error)))
         page.on("console", lambda message: message.type == "error" and self._errors.append(message.text))
-        page.on("dialog", self._answer)
+        page.on("dialog", lambda dialog: self._errors.append(f"A script opened a dialog: {dialog.message}"))
         page.goto(address)
         return page
 
@@ -46,11 +46,6 @@ class Visitors:
 
     def expect_errors(self, *texts):
         self._expected += texts
-
-    def _answer(self, dialog):
-        if dialog.type != "confirm":
-            self._errors.append(f"A script opened a dialog: {dialog.message}")
-        dialog.accept()
 
 
 def new_topic(site, questions=2, **fields):
@@ -81,6 +76,10 @@ def submit(page):
     expect(page.locator(".receipt").get_by_text("Your vote is counted")).to_be_visible()
 
 
+def confirm(page):
+    page.locator("#confirm [value=yes]").click()
+
+
 def counted_votes(question):
     return [vote["ranking"] for vote in question.stored_votes(status="counted")]
 
@@ -91,7 +90,7 @@ def expect_standings(page, names):
 
 def expect_done(page):
     """An admin's change has gone through, and the page has been redrawn."""
-    expect(page.locator("#toast")).to_have_text(re.compile("Done|changed|imported"))
+    expect(page.locator("#toast")).to_have_text(re.compile(r"^(?!Nothing|No |Still).*\w\.$"))
     page.locator("#toast").evaluate("toast => toast.replaceChildren()")
 
 

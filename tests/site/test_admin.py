@@ -3,7 +3,16 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.site.browsing import button, counted_votes, expect_done, expect_standings, new_topic, pick, submit
+from tests.site.browsing import (
+    button,
+    confirm,
+    counted_votes,
+    expect_done,
+    expect_standings,
+    new_topic,
+    pick,
+    submit,
+)
 from tests.support.question import Question, ok
 from tests.support.server import ADMIN_TOKEN
 
@@ -13,7 +22,10 @@ def manage(visitors, question, tab=""):
 
 
 def do(page, name):
+    asks = button(page, name).get_attribute("data-confirm")
     button(page, name).click()
+    if asks:
+        confirm(page)
     expect_done(page)
 
 
@@ -55,7 +67,7 @@ def test_an_admin_goes_from_nothing_to_a_shared_link_and_a_closed_vote(visitors)
 
     assert page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]") == ["", 0, 0]
     button(page, "Sign out").click()
-    expect(page.get_by_label("Admin token")).to_be_visible()
+    expect(page.get_by_role("heading", name="Sign in", exact=True)).to_be_visible()
 
 
 def test_without_its_script_the_sign_in_form_sends_the_token_nowhere(visitors):
@@ -104,6 +116,7 @@ def test_saving_a_topics_settings_leaves_alone_those_on_which_its_questions_diff
         ("schulze", 2, "public"),
     ]
     button(page, "Delete this topic").click()
+    confirm(page)
     page.wait_for_url("**/admin")
     assert site.admin.get(f"/api/topics/{topic}").status_code == 404
 
@@ -182,6 +195,7 @@ def test_invites_come_as_a_csv_and_are_counted_reissued_and_revoked(ask, visitor
     expect(page.get_by_text("1 of 1 have voted")).to_be_visible()
 
     button(page, "Reissue seat 1").click()
+    confirm(page)
     expect(page.get_by_role("dialog")).to_be_visible()
     voter.goto(page.locator("#secret textarea").input_value())
     pick(voter, "A")

@@ -97,7 +97,7 @@ def test_a_filled_ballot_its_receipt_and_an_explanation_are_accessible_and_all_t
     expect(page.locator("#ranking .name")).to_have_text(NAMES[:4])
     require_accessible(page)
     submit(page)
-    expect(page.locator("#receipt")).to_contain_text(f"{SCRIPT} = {IMAGE} > {QUOTE}")
+    expect(page.locator(".receipt .places")).to_contain_text(f"{SCRIPT} = {IMAGE} > {QUOTE}")
     require_names_as_text(page)
 
     page.get_by_role("link", name="Go to the results").click()

@@ -38,7 +38,7 @@ def computed(site, view):
 def test_the_demo_opens_on_its_topic_and_has_intervals_groups_and_opposed_questions(site):
     visitor = site.client()
     assert "generated" in read(visitor, "/").h1.text
-    assert len(read(visitor, "/questions/readable/parts/groups").select(".camp")) == 2
+    assert len(read(visitor, "/questions/readable/parts/groups").select(".group-card")) == 2
     assert len(texts(read(visitor, "/questions/readable/parts/related"), "h3")) == 2
     intervals = [row["rank_interval"] for row in Question(site, "readable").get("confidence")["ranking"]]
     drawn = texts(read(visitor, "/questions/readable"), "td.range")
@@ -129,7 +129,7 @@ def test_a_vote_on_one_question_does_not_recompute_the_other_109(site):
     read(visitor, f"/topics/{topic}")
     before = computed(site, "ranking")
     Question(site, f"{topic}-7").cast("C>A")
-    assert texts(read(visitor, f"/topics/{topic}"), ".podium li") == ["C", "A"]
+    assert texts(read(visitor, f"/topics/{topic}"), ".leaders li") == ["C", "A"]
     for view in ("items/0", "face-off", "scatter"):
         read(visitor, f"/topics/{topic}/{view}")
     read(visitor, f"/questions/{topic}-8/parts/related")

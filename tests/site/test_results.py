@@ -76,7 +76,7 @@ def test_a_voter_is_shown_their_own_opinion_group(ask, visitors):
     pick(page, *"FEDCBA")
     submit(page)
     page.get_by_role("link", name="Go to the results").click()
-    own = page.locator(".camp", has=page.locator("[data-own]:visible"))
+    own = page.locator(".group-card", has=page.locator("[data-own]:visible"))
     expect(own.locator("ol li")).to_have_text(list("FEDCB"))
     expect(page.locator(".map .centre")).to_have_count(2)
 
@@ -129,4 +129,4 @@ def test_a_topic_leads_to_an_item_a_face_off_and_a_scatter_plot(site, visitors):
     page.get_by_role("link", name="C#").click()
     expect(page.locator("section", has_text="Ranks highest").get_by_role("link")).to_have_text(["Question 1"])
     page.get_by_role("link", name="Face-off with C++").click()
-    expect(page.locator(".bouts b")).to_have_text(["C# 7", "C++ 0", "C# 0", "C++ 5"])
+    expect(page.locator(".comparisons b")).to_have_text(["C# 7", "C++ 0", "C# 0", "C++ 5"])

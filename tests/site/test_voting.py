@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.browsing import PHONE, button, chip, counted_votes, new_topic, pick, submit
+from tests.site.browsing import PHONE, button, chip, confirm, counted_votes, new_topic, pick, submit
 from tests.support.question import Question, ok
 
 
@@ -133,6 +133,7 @@ def test_a_voter_comes_back_to_change_their_vote_and_to_withdraw_it(ask, visitor
     submit(page)
     assert counted_votes(question) == [["B", "A"]]
     button(page, "Withdraw my vote").click()
+    confirm(page)
     expect(page.locator("#toast")).to_have_text("Your vote is withdrawn.")
     assert question.total() == 0
 
@@ -169,7 +170,7 @@ def test_the_ballot_says_what_leaving_out_means_and_offers_all_where_it_means_la
     expect(page.get_by_text("neither for nor against")).to_be_visible()
     page.goto(ballot(ask(items=names, unranked="last")))
     assert sorted(offered(page)) == sorted(names)
-    expect(page.get_by_text("count as last")).to_be_visible()
+    expect(page.get_by_text("you leave out count as last")).to_be_visible()
     expect(page.get_by_text("neither for nor against")).to_be_hidden()
     page.get_by_role("searchbox").fill("m 149")
     expect(page.locator("#pool .chip:visible")).to_have_text(["item 149"])

@@ -19,11 +19,17 @@ def element(name: str, *children: str, **attributes: str | float) -> str:
 
 
 def text(content: str, **attributes: str | float) -> str:
-    return element("text", escaped(content), **attributes)
+    return element("text", escaped(isolated(content)), **attributes)
 
 
 def escaped(content: str) -> str:
     return escape(_NOT_XML.sub(" ", content))
+
+
+def isolated(name: str) -> str:
+    """Keeps a right-to-left name from reordering the text around it."""
+    is_right_to_left = any(unicodedata.bidirectional(character) in ("R", "AL") for character in name)
+    return f"\u2068{name}\u2069" if is_right_to_left else name
 
 
 def picture(width: int, height: int, description: str, *children: str) -> str:
@@ -53,6 +59,18 @@ def fitted(content: str, size: float, width: float) -> str:
     room = width / size - 1
     kept = [character for character in content if (room := room - _ems(character)) >= 0]
     return "".join(kept).rstrip() + "…"
+
+
+def wrapped(content: str, size: float, width: float) -> list[str]:
+    """Lines no wider than `width`. Only a word that is wider by itself is broken."""
+    lines = [""]
+    for word in content.split():
+        pieces = [f" {word}"] if text_width(word, size) <= width else [f" {word[0]}", *word[1:]]
+        for piece in pieces:
+            if text_width((lines[-1] + piece).lstrip(), size) > width:
+                lines.append("")
+            lines[-1] = (lines[-1] + piece).lstrip()
+    return lines
 
 
 def _ems(character: str) -> float:

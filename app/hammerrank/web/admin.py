@@ -1,5 +1,6 @@
 """The admin's pages."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import Query, Response
@@ -13,7 +14,7 @@ from hammerrank.service.catalogue import administration
 from hammerrank.service.catalogue.administration import Overview
 from hammerrank.service.catalogue.questions import QuestionSettings
 from hammerrank.service.files import import_history
-from hammerrank.service.runtime.fields import Slug
+from hammerrank.service.runtime.fields import Slug, as_milliseconds
 from hammerrank.service.voting import moderation
 from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
 from hammerrank.web.home import read_catalogue
@@ -77,12 +78,19 @@ async def show_keys(call: Call, kind: OwnerKind, slug: Slug) -> Response:
 
 @admin_router.get("/admin/questions/{slug}/votes")
 async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()]) -> Response:
+    if query.until and not query.until.microsecond:  # the page shows whole seconds
+        query.until = query.until.replace(microsecond=999_000)
+    query.voter = query.voter and query.voter.strip()
+    which = query.model_dump(mode="json", include=set(VoteFilter.model_fields), exclude_none=True)
+    # What is done to all that match must spare the votes that arrive after the page is drawn.
+    now = datetime.now(UTC)
+    until = min(now, query.until or now, key=as_milliseconds)
     return await _tab(
         call,
         Owner("questions", slug),
         "votes",
         given=dict(call.query_params),
-        which=query.model_dump(mode="json", include=set(VoteFilter.model_fields), exclude_none=True),
+        which=which and which | {"until": until.isoformat()},
         found=await call.run(moderation.list_votes, slug, query),
     )
 

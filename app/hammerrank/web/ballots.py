@@ -37,7 +37,7 @@ async def _voting_page(
     listed = await call.run(items.list_items, owner)
     setup = {
         "topic": topic,
-        "isTour": owner.kind == "topics",
+        "isTopic": owner.kind == "topics",
         "isAdmin": call.caller.is_admin,
         "items": [{"id": item["id"], "name": item["name"]} for item in listed if item["status"] == "shown"],
         "questions": asked,

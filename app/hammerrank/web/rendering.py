@@ -11,6 +11,7 @@ from hammerrank.http.call import Call
 from hammerrank.http.routing import Route
 from hammerrank.service.access.callers import Caller
 from hammerrank.web import assets, wording
+from hammerrank.web.layouts import layout_of
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -25,7 +26,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"static": assets.PREFIX, "SETTINGS": wording.SETTINGS}
+_templates.globals |= {"static": assets.PREFIX, "SETTINGS": wording.SETTINGS, "layout_of": layout_of}
 _templates.filters |= wording.FILTERS
 
 

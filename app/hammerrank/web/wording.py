@@ -1,12 +1,15 @@
 """Settings and numbers in the words that pages use."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+from hammerrank.charts.svg import isolated
 from hammerrank.service.runtime.fields import NamedRanking
 
 PLACES_SPELLED = 12
+SHORT_NAME, SHORT_WORD = 20, 9
 
 
 class Setting(NamedTuple):
@@ -52,18 +55,31 @@ def counted(number: int, noun: str) -> str:
 
 
 def spelled(ranking: NamedRanking) -> str:
-    places = [place if isinstance(place, str) else " = ".join(place) for place in ranking]
+    places = [" = ".join(map(isolated, [place] if isinstance(place, str) else place)) for place in ranking]
     rest = len(places) - PLACES_SPELLED
     return " > ".join(places[:PLACES_SPELLED]) + (f" > {rest:,} more" if rest > 0 else "")
+
+
+def names_isolated(sentence: str, names: Iterable[str]) -> str:
+    longest_first = sorted(names, key=len, reverse=True)
+    return re.sub("|".join(map(re.escape, longest_first)), lambda found: isolated(found[0]), sentence)
+
+
+def are_short(names: Iterable[str]) -> bool:
+    """Whether they fit a narrow column with no word broken."""
+    return all(len(name) <= SHORT_NAME and max(map(len, name.split())) <= SHORT_WORD for name in names)
 
 
 def moment(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M:%S}"
 
 
-FILTERS: dict[str, Callable[..., str]] = {
+FILTERS: dict[str, Callable[..., object]] = {
     "counted": counted,
     "spelled": spelled,
+    "isolated": isolated,
+    "names_isolated": names_isolated,
+    "are_short": are_short,
     "moment": moment,
     "number": "{:,}".format,
     "percent": "{:.0%}".format,

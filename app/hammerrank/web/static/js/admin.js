@@ -1,48 +1,84 @@
 // The admin's forms and buttons. Most say in their markup what they do:
-//   data-api="METHOD /path"   the request; its body is data-body, with a form's fields added
+//   data-api="METHOD /path"   the request; its body is data-body, with a form's edited fields added
 //   data-confirm="…"          a question to ask first
+//   data-done="…"             what to say once it is done; {votes} is the number that changed
+//   data-adds="items"         instead, say by how many that list has grown
 //   data-then="…"             one of AFTERWARDS; by default the page is redrawn
+// A request to a path that some element names in data-resource carries that element's data-etag as If-Match.
 
-import { send } from "./api.js";
-import { attempt, counted, make, on, one, toast } from "./dom.js";
-import { fieldsOf, freeSlug, redraw } from "./forms.js";
+import { LONG_TIMEOUT_SECONDS, api, send } from "./api.js";
+import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "./dom.js";
+import { fieldsOf, freeSlug, isEdited, redraw } from "./forms.js";
 import { adoptParts } from "./parts.js";
 import "./upload.js";
 
+const OUTDATED = [404, 409, 412];
+
+// Each returns what to say, if anything.
 const AFTERWARDS = {
   leave: () => location.assign("/admin"),
 
-  async redraw(response) {
-    const answer = response.status === 204 ? {} : await response.json();
-    await redraw();
-    toast("changed" in answer ? `${counted(answer.changed, "vote")} changed.` : "Done.");
+  async redraw(response, { done }) {
+    if (!done.includes("{votes}")) return done;
+    const { changed } = await response.json();
+    return changed ? done.replace("{votes}", counted(changed, "vote")) : "No vote needed that any more, so none was changed.";
   },
 
   async reveal(response) {
     const { link, token } = await response.json();
-    await showSecret(link ?? token);
+    showSecret(link ?? token);
   },
 
   async download(response) {
     const file = await response.blob();
     const [, name] = response.headers.get("Content-Disposition").match(/filename="(.*)"/);
     make("a", { href: URL.createObjectURL(file), download: name }).click();
-    await showSecret(await file.text());
+    showSecret(await file.text());
   },
 };
 
 // It is on the screen before anything else can fail, as it cannot be asked for again.
 function showSecret(text) {
   one("#secret textarea").value = text;
-  one("#secret").showModal();
-  return redraw();
+  openDialog(one("#secret")).then(() => (one("#secret textarea").value = ""));
 }
 
-function perform(element, fields) {
-  const { api, body, confirm: question, then = "redraw" } = element.dataset;
-  if (question && !confirm(question)) return;
-  const merged = body || fields ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined;
-  attempt(element, async () => AFTERWARDS[then](await send(...api.split(" "), { body: merged })));
+async function perform(element, fields) {
+  const { body, confirm: question, then = "redraw", adds } = element.dataset;
+  const [method, path] = element.dataset.api.split(" ");
+  const etag = one(`[data-resource="${path}"]`)?.dataset.etag;
+  const request = {
+    body: body || fields ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined,
+    headers: etag ? { "If-Match": etag } : {},
+    seconds: LONG_TIMEOUT_SECONDS,
+  };
+  if (question && !(await confirmed(question, element.textContent))) return;
+  await attempt(element, async () => {
+    if (fields && !Object.keys(request.body).length) throw new Error("Nothing is filled in or changed, so nothing was saved.");
+    const before = adds && (await api("GET", path));
+    const response = await send(method, path, request).catch(showTrueState);
+    const outcome = adds
+      ? describeAdded(adds, (await response.json())[adds].length - before[adds].length, fields[adds]?.length)
+      : await AFTERWARDS[then](response, element.dataset);
+    if (then === "leave") return;
+    await redraw(element).then(
+      () => toast(outcome ?? ""),
+      () => toast(`${outcome ?? "Saved."} The page could not be refreshed, so reload it.`, { stays: true }),
+    );
+  });
+}
+
+async function showTrueState(error) {
+  if (!error.isUncertain && !OUTDATED.includes(error.status)) throw error;
+  const isRedrawn = await redraw().then(() => true, () => false);
+  const advice = isRedrawn ? "check the page as it is now" : "reload the page to check";
+  if (error.isUncertain) error.message = `No answer came from the server. This may have gone through: ${advice}.`;
+  throw error;
+}
+
+function describeAdded(list, added, typed) {
+  const rest = added < typed ? ` The ${added ? "rest" : "names"} are there already, perhaps hidden or renamed.` : "";
+  return `${added > 0 ? counted(added, list.slice(0, -1)) : "Nothing"} added.${rest}`;
 }
 
 async function signIn(form) {
@@ -52,15 +88,29 @@ async function signIn(form) {
   await send("POST", "/api/admin/session", { headers: { Authorization: `Bearer ${token}` } }).catch((error) => {
     throw [401, 403].includes(error.status) ? refusal : error;
   });
-  location.reload();
+  const dialog = form.closest("dialog");
+  if (!dialog) return location.reload();
+  form.reset();
+  dialog.close("signed in");
 }
+
+async function signOut() {
+  await send("DELETE", "/api/admin/session").catch((error) => {
+    if (error.status !== 401) throw error;
+  });
+  location.assign("/admin");
+}
+
+// The address is kept while its fate is unknown, so that trying again makes no second one.
+let creating = null;
 
 async function create(form) {
   const kind = form.dataset.create;
   const body = fieldsOf(form);
-  const slug = await freeSlug(form, kind, body.title ?? "");
-  await send("PUT", `/api/${kind}/${slug}`, { body });
-  location.assign(`/admin/${kind}/${slug}`);
+  const chosen = one("[data-slug]", form).value;
+  if (creating?.chosen !== chosen) creating = { chosen, slug: await freeSlug(form, kind, body.title ?? "") };
+  await send("PUT", `/api/${kind}/${creating.slug}`, { body });
+  location.assign(`/admin/${kind}/${creating.slug}`);
 }
 
 async function copy(button) {
@@ -77,9 +127,11 @@ async function copy(button) {
 }
 
 on("click", "button[data-api]", (button) => perform(button));
-on("submit", "form[data-api]", (form) => perform(form, fieldsOf(form)));
+on("submit", "form[data-api]", (form) => perform(form, fieldsOf(form, isEdited)));
 on("submit", "[data-sign-in]", (form) => attempt(form, () => signIn(form)));
 on("submit", "[data-create]", (form) => attempt(form, () => create(form)));
+on("click", "#sign-out", (button) => attempt(button, signOut));
 on("click", "[data-copy]", copy);
-one("#secret").addEventListener("close", () => (one("#secret textarea").value = ""));
+// Back may bring the page out of memory, as it was before it was left.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 adoptParts();

@@ -1,93 +1,137 @@
-// One question's ballot: what it offers, and casting or withdrawing the vote.
+// One question's ballot: what it offers, the draft, and casting or withdrawing the vote.
 
-import { api, randomHex } from "./api.js";
-import { attempt, make, on, one } from "./dom.js";
+import { attempt, confirmed, make, on, one, toast } from "./dom.js";
 import { Editor } from "./editor.js";
-import { voterHeaders } from "./memory.js";
+import { OwnVotes, isSame } from "./own_votes.js";
 import { fromVote, shuffled, toVote } from "./ranking.js";
 import { showStep } from "./steps.js";
 
 const SUGGESTED = 6;
 const OFFERED_WHOLE = 12; // a question on its own with no more items than this offers them all
-const SIEVED = 30;
+const FILTERED_ABOVE = 30;
 const LONGEST_QUERY = 4000;
+const NO_LONGER_OPEN = ["question_closed", "invite_required", "key_required", "unknown_question"];
+
+// The whole page waits for each action, so that none overtakes another.
+export const act = (work) => attempt(one("#voting"), work);
+
+// The server decides; this only spares a voter a ballot that it would refuse.
+export function obstacle({ closed, voting }, { voter, isAdmin }) {
+  if (closed) return "closed";
+  const isLetIn = voter.invite ? voting !== "key" : isAdmin || voting === "public";
+  return isLetIn ? null : voting;
+}
 
 export class Ballot {
   #setup;
-  #names;
-  #editor = new Editor(() => this.#touch());
+  #events;
+  #editor = new Editor(() => this.#saveDraft());
+  #opened; // the arguments of `open`
   #question;
-  #voteId = null;
-  #idempotencyKey = null; // null while the ranking is untouched
+  #items;
+  #votes;
+  #latestVote;
 
-  // `events` has `cast(question, places, isHeld)` and `withdrawn(question)`.
+  // `events.cast(question, vote)` takes over after a vote. `events.read(question, isAnswered)` is optional.
   constructor(setup, events) {
     this.#setup = setup;
-    on("submit", "#adding", (form) => attempt(one("#ballot"), () => this.#add(form)));
-    on("click", "#submit", () => attempt(one("#ballot"), async () => {
-      const { status } = await this.#cast();
-      await events.cast(this.#question, this.#editor.places, status === "held");
-    }));
-    on("click", "#retract, #undo", (button) => attempt(button.closest("[data-step]"), async () => {
-      await this.#call("DELETE", `votes/${this.#voteId}`);
-      await events.withdrawn(this.#question);
-    }));
-  }
-
-  // `known` is the names that the voter ticked, or null for all.
-  async open(question, known) {
-    // An election does not have the items that were written in on its topic's other questions.
-    const asked = ["votes/mine", "items"].map((path) => this.#call("GET", path, {}, question));
-    const [{ votes }, { items }] = await Promise.all(asked);
-    this.#names = items.filter(({ status }) => status === "shown").map(({ name }) => name);
-    known &&= known.filter((name) => this.#names.includes(name));
-    one("#all-items").replaceChildren(...this.#names.map((value) => make("option", { value })));
-    const earlier = question.repeat === "replace" ? votes[0] : undefined;
-    const places = fromVote(earlier?.ranking);
-    const offered = new Set([...(await this.#offer(question, known)), ...places.flat()]);
-    this.#question = question;
-    this.#voteId = earlier?.id ?? null;
-    this.#idempotencyKey = null;
-    this.#editor.start(shuffled([...offered]), places);
-    one("#adding").reset();
-    one('[data-sieve="pool"]').value = "";
-    const takesWriteIns = question.write_ins !== "off";
-    const { invite, isAdmin } = this.#setup;
-    showStep("ballot", question.title, {
-      [question.unranked]: true,
-      [invite ? "invited" : isAdmin ? "admin" : "anonymous"]: true,
-      [takesWriteIns ? "write-in" : "lookup"]: true,
-      adding: takesWriteIns || this.#names.some((name) => !offered.has(name)),
-      review: question.write_ins === "review",
-      many: offered.size > SIEVED,
-      voted: earlier,
-      held: earlier?.status === "held",
+    this.#events = events;
+    on("submit", "#adding", (form) => this.#add(form));
+    on("input", "#adding", () => this.#saveDraft());
+    on("click", "#submit", () => act(() => this.#cast().catch((error) => this.#explainClosing(error))));
+    on("click", "[data-withdraw]", async () => {
+      if (!(await confirmed("Withdraw your vote? It will no longer count.", "Withdraw it"))) return;
+      await act(() => this.#withdraw().catch((error) => this.#explainClosing(error, true)));
     });
   }
 
-  async #offer(question, known) {
-    const isShort = !this.#setup.isTour && this.#names.length <= OFFERED_WHOLE;
-    if (question.unranked === "last" || isShort) return this.#names;
-    const query = new URLSearchParams({ size: SUGGESTED });
-    // An address has room for only so many names. A random share of them still leaves a good choice.
-    for (const name of known?.length < this.#names.length ? shuffled(known) : []) {
-      if (String(query).length < LONGEST_QUERY) query.append("known", name);
+  // `known` is the ids that the voter ticked, or null for all. `facts` adds to the words that apply.
+  async open(listed, known, facts = {}) {
+    const votes = new OwnVotes(this.#setup.voter, listed.slug);
+    // An election does not have the items that were written in on its topic's other questions.
+    const asked = [votes.call("GET", ""), votes.call("GET", "/items"), votes.list()];
+    const [question, all, [latest] = []] = await Promise.all(asked).catch((error) => {
+      if (error.code === "unknown_question") return [];
+      throw error;
+    });
+    const cause = question ? obstacle(question, this.#setup) : "deleted";
+    if (cause) {
+      this.#latestVote = latest;
+      this.#events.read?.(listed, Boolean(latest));
+      return showStep("unavailable", (question ?? listed).title, { [cause]: true, next: this.#setup.isTopic }, latest);
     }
-    return (await this.#call("GET", `next-ballot?${query}`, {}, question)).items;
+    const items = all.items.filter(({ status }) => status === "shown");
+    const names = items.map(({ name }) => name);
+    const draft = this.#loadDraft(question, items);
+    const places = draft?.places ?? fromVote(question.repeat === "replace" ? latest?.ranking : []);
+    const isWhole = question.unranked === "last" || (!this.#setup.isTopic && names.length <= OFFERED_WHOLE);
+    const kept = draft && isSame(draft.known, known) ? draft.offered : null;
+    const fresh = isWhole ? names : (kept ?? (await suggest(votes, items, known)));
+    const offered = new Set([...(kept ?? []), ...shuffled([...fresh, ...places.flat()])]);
+
+    this.#opened = [listed, known];
+    [this.#question, this.#items, this.#votes, this.#latestVote] = [question, items, votes, latest];
+    this.#events.read?.(question, Boolean(latest));
+    this.#editor.start([...offered], places);
+    one("#all-items").replaceChildren(...names.map((value) => make("option", { value })));
+    one("#adding input").value = draft?.typed ?? "";
+    one('[data-filter="pool"]').value = "";
+    const takesWriteIns = question.write_ins !== "off";
+    const { voter, isAdmin } = this.#setup;
+    one("#ballot").dataset.unranked = question.unranked;
+    showStep("ballot", question.title, {
+      ...facts,
+      [question.unranked]: true,
+      [question.repeat]: true,
+      [voter.invite ? "invited" : isAdmin ? "admin" : "anonymous"]: true,
+      [takesWriteIns ? "write-in" : "lookup"]: true,
+      adding: takesWriteIns || names.some((name) => !offered.has(name)),
+      review: question.write_ins === "review",
+      many: offered.size > FILTERED_ABOVE,
+      voted: latest,
+      draft: draft && places.length && !isSame(toVote(places), latest?.ranking),
+    }, latest);
   }
 
-  #touch() {
-    this.#idempotencyKey = randomHex(16);
+  reopen() {
+    return this.open(...this.#opened);
+  }
+
+  // Items are kept by id, so that a draft follows a new name and drops a hidden item. A write-in has only its name.
+  #saveDraft() {
+    const ids = new Map(this.#items.map(({ id, name }) => [name, id]));
+    const stored = (names) => names.map((name) => ids.get(name) ?? name);
+    this.#setup.voter.memory.set(`draft:${this.#question.slug}`, {
+      known: this.#opened[1],
+      offered: stored(this.#editor.offered),
+      places: this.#editor.places.map(stored),
+      typed: one("#adding input").value,
+    });
     one("#ballot .problem").replaceChildren();
+  }
+
+  #loadDraft({ slug }, items) {
+    const draft = this.#setup.voter.memory.get(`draft:${slug}`);
+    const names = new Map(items.map(({ id, name }) => [id, name]));
+    const named = (entries) => entries.map((entry) => (typeof entry === "number" ? names.get(entry) : entry)).filter(Boolean);
+    return draft && { ...draft, offered: named(draft.offered), places: draft.places.map(named).filter((place) => place.length) };
   }
 
   #add(form) {
     const typed = one("input", form).value.trim().normalize();
     const fold = (name) => (this.#question.names === "exact" ? name : name.toLowerCase());
-    const name = [...this.#editor.offered, ...this.#names].find((name) => fold(name) === fold(typed));
-    if (!name && this.#question.write_ins === "off") throw new Error(`“${typed}” is not one of the items.`);
-    if (typed) this.#editor.add(name ?? typed);
+    const name = [...this.#editor.offered, ...this.#items.map(({ name }) => name)].find((name) => fold(name) === fold(typed));
+    if (!name && this.#question.write_ins === "off") return act(() => Promise.reject(new Error(`“${typed}” is not one of the items.`)));
     form.reset();
+    if (typed) this.#editor.add(name ?? typed);
+    this.#saveDraft();
+  }
+
+  async #explainClosing(error, isWithdrawal = false) {
+    if (!NO_LONGER_OPEN.includes(error.code)) throw error;
+    await this.reopen();
+    if (isWithdrawal) throw new Error("It is too late to withdraw.");
+    if (!isSame(toVote(this.#editor.places), this.#latestVote?.ranking)) throw new Error("The ranking you just submitted came too late to be saved.");
   }
 
   async #cast() {
@@ -96,17 +140,41 @@ export class Ballot {
     if (typed) throw new Error(`Press Add to rank “${typed}”, or clear the box.`);
     const fewest = this.#question.unranked === "last" ? 1 : 2;
     if (places.flat().length < fewest) throw new Error(`Pick at least ${fewest === 1 ? "one" : "two"} first.`);
-    if (!this.#idempotencyKey) throw new Error("This is the vote you gave before. It still counts.");
-    // With a token from the start, a retry after a lost answer cannot become a second voter.
-    if (!this.#setup.invite) await api("POST", "/api/voters");
-    const headers = { "Idempotency-Key": this.#idempotencyKey };
-    const answer = await this.#call("POST", "votes", { body: { ranking: toVote(places) }, headers });
-    this.#voteId = answer.id;
-    return answer;
+    await this.#requireSameBallot();
+    this.#latestVote = await this.#votes.cast(toVote(places), this.#question.repeat).catch((error) => {
+      if (error.isUncertain) error.message += " Submitting again will not count your vote twice.";
+      throw error;
+    });
+    this.#setup.voter.memory.set(`draft:${this.#question.slug}`, null);
+    await this.#events.cast(this.#question, this.#latestVote);
   }
 
-  #call(method, path, { body, headers } = {}, question = this.#question) {
-    const options = { body, headers: { ...headers, ...voterHeaders(this.#setup.invite) } };
-    return api(method, `/api/questions/${question.slug}/${path}`, options);
+  // A vote would mean something else under other rules, or with a candidate that its voter has not seen.
+  async #requireSameBallot() {
+    const now = await this.#votes.call("GET", "");
+    const offered = new Set(this.#editor.offered);
+    const hasUnseen = now.unranked === "last" && now.items.some((name) => !offered.has(name));
+    if (now.closed || (!hasUnseen && ["unranked", "repeat"].every((name) => now[name] === this.#question[name]))) return;
+    this.#saveDraft();
+    await this.reopen();
+    throw new Error("The ballot has changed since you opened it. Check your ranking, then submit it again.");
   }
+
+  async #withdraw() {
+    const isWithdrawn = await this.#votes.withdraw(this.#latestVote.id, this.#question.repeat);
+    if (isWithdrawn) this.#saveDraft(); // one press of Submit brings it back
+    const outcome = isWithdrawn ? "Your vote is withdrawn." : "Nothing was withdrawn: you have voted again since, and that vote stands.";
+    await this.reopen().catch((error) => Promise.reject(new Error(`${outcome} ${error.message}`)));
+    toast(outcome, { stays: !isWithdrawn });
+  }
+}
+
+async function suggest(votes, items, known) {
+  const names = known ? items.filter(({ id }) => known.includes(id)).map(({ name }) => name) : [];
+  const query = new URLSearchParams({ size: SUGGESTED });
+  // An address has room for only so many names. A random share of them still leaves a good choice.
+  for (const name of names.length > 1 && names.length < items.length ? shuffled(names) : []) {
+    if (String(query).length < LONGEST_QUERY) query.append("known", name);
+  }
+  return (await votes.call("GET", `/next-ballot?${query}`)).items;
 }

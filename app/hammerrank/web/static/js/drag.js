@@ -2,7 +2,7 @@
 
 import { all, make, on } from "./dom.js";
 
-const SLACK = 6; // pixels that a press may wander and still be a click
+const CLICK_PIXELS = 6; // pixels that a press may wander and still be a click
 const TIE_ZONE = 0.2; // how near a row's middle a drop must be to tie, as a share of its height
 const SCROLL_EDGE = 70;
 const SCROLL_STEP = 10;
@@ -17,7 +17,7 @@ export function enableDragging(root, list, drop) {
 }
 
 function follow(source, start, list, drop) {
-  const ghost = make("div", { className: "ghost" }, source.dataset.name);
+  const label = make("div", { className: "drag-label" }, source.dataset.name);
   const dragging = new AbortController();
   const listen = (type, handle) => addEventListener(type, handle, { signal: dragging.signal });
   let pointer = start;
@@ -26,28 +26,28 @@ function follow(source, start, list, drop) {
     if (dragging.signal.aborted) return;
     if (pointer.clientY < SCROLL_EDGE) scrollBy(0, -SCROLL_STEP);
     if (pointer.clientY > innerHeight - SCROLL_EDGE) scrollBy(0, SCROLL_STEP);
-    ghost.style.translate = `${pointer.clientX + 14}px ${pointer.clientY - 44}px`;
+    label.style.translate = `${pointer.clientX + 14}px ${pointer.clientY - 44}px`;
     mark(list, targetAt(pointer, list, source));
     requestAnimationFrame(draw);
   }
 
   function end() {
     dragging.abort();
-    ghost.remove();
-    source.classList.remove("lifted");
+    label.remove();
+    source.classList.remove("dragged");
     mark(list, null);
   }
 
   listen("pointermove", (event) => {
     if (event.pointerId !== start.pointerId) return;
     pointer = event;
-    if (ghost.isConnected || Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < SLACK) return;
-    document.body.append(ghost);
-    source.classList.add("lifted");
+    if (label.isConnected || Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < CLICK_PIXELS) return;
+    document.body.append(label);
+    source.classList.add("dragged");
     draw();
   });
   listen("pointerup", (event) => {
-    const target = ghost.isConnected && targetAt(event, list, source);
+    const target = label.isConnected && targetAt(event, list, source);
     end();
     if (target) drop(source.dataset.name, target.position);
   });

@@ -1,6 +1,6 @@
 // The ballot's two halves: the items on offer, and the ranking that the voter builds from them.
 
-import { all, make, on, one } from "./dom.js";
+import { all, isBusy, make, on, one } from "./dom.js";
 import { enableDragging } from "./drag.js";
 import { isTiedWithAbove, put, rankOf, step, toggleTie, without } from "./ranking.js";
 
@@ -10,6 +10,7 @@ const MOVES = {
   tie: toggleTie,
   out: without,
 };
+const KEYS = { ArrowUp: "up", ArrowDown: "down", "=": "tie", Delete: "out" };
 
 export class Editor {
   places = [];
@@ -23,7 +24,12 @@ export class Editor {
       if (rankOf(this.places, name)) this.#change(without(this.places, name), name);
       else this.add(name);
     }, this.#pool);
-    on("click", "[data-move]", (button) => this.#move(button), this.#list);
+    on("click", "[data-move]", (button) => this.#move(button.closest("li").dataset.name, button.dataset.move), this.#list);
+    on("keydown", "[data-name]", ({ dataset: { name } }, event) => {
+      if (!KEYS[event.key] || event.ctrlKey || event.metaKey || !rankOf(this.places, name)) return;
+      event.preventDefault();
+      this.#move(name, KEYS[event.key]);
+    }, one("#ballot"));
     enableDragging(one("#ballot"), this.#list, (name, position) => this.#change(put(this.places, name, position), name));
   }
 
@@ -42,16 +48,18 @@ export class Editor {
     if (!rankOf(this.places, name)) this.#change([...this.places, [name]], name);
   }
 
-  #move(button) {
-    const { move } = button.dataset;
-    const { name } = button.closest("li").dataset;
-    const named = (parent) => [...parent.children].find((child) => child.dataset.name === name);
+  #move(name, move) {
+    const focused = document.activeElement;
     this.#change(MOVES[move](this.places, name), name);
-    // The rows are new, so the focus is handed on: the same key then repeats the move.
-    (move === "out" ? named(this.#pool) : one(`[data-move="${move}"]`, named(this.#list))).focus();
+    if (focused.isConnected) return;
+    // The rows are new, so the focus is handed on. A second key repeats a move, but removes no second row.
+    const row = [...this.#list.children].find((row) => row.dataset.name === name);
+    if (row) (one(`[data-move="${focused.dataset.move}"]`, row) ?? row).focus();
+    else this.#list.focus({ preventScroll: true });
   }
 
   #change(places, name) {
+    if (isBusy(this.#list)) return;
     this.places = places;
     this.#draw();
     const rank = rankOf(places, name);
@@ -69,6 +77,7 @@ export class Editor {
     }
     const rows = this.places.flatMap((place, index) => place.map((name) => this.#rowFor(name, index)));
     this.#list.replaceChildren(...rows);
+    one("#ranked").textContent = `${rows.length} of ${this.#pool.children.length} ranked.`;
   }
 
   #rowFor(name, index) {
@@ -94,7 +103,7 @@ export class Editor {
 }
 
 function chipFor(name) {
-  const chip = make("button", { type: "button", className: "chip" }, name);
+  const chip = make("button", { type: "button", className: "chip" }, make("bdi", {}, name));
   chip.dataset.name = name;
   return chip;
 }

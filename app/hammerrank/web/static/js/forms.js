@@ -1,17 +1,24 @@
-// What the admin's forms share: their fields as JSON, addresses for new things, and redrawing the page.
+// What forms share: their fields as JSON, addresses for new things, and redrawing the page.
 
-import { fetchThisPage, randomHex, send } from "./api.js";
+import { randomHex, send } from "./api.js";
 import { all, one } from "./dom.js";
 import { adoptParts } from "./parts.js";
+import { released } from "./taps.js";
 
 // A blank field is left out, and so keeps its value. "settings.voting" is a field within "settings".
-export function fieldsOf(form) {
+export function fieldsOf(form, isWanted = () => true) {
   const fields = {};
-  for (const field of all("[name]", form).filter((field) => field.value.trim())) {
+  for (const field of all("[name]", form).filter((field) => field.value.trim() && isWanted(field))) {
     const [outer, inner] = field.name.split(".");
     fields[outer] = inner ? { ...fields[outer], [inner]: valueOf(field) } : valueOf(field);
   }
   return fields;
+}
+
+export function isEdited(field) {
+  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  if (!field.options) return field.value !== field.defaultValue;
+  return field.selectedIndex !== Math.max([...field.options].findIndex((option) => option.defaultSelected), 0);
 }
 
 function valueOf(field) {
@@ -37,11 +44,34 @@ export async function freeSlug(form, kind, title) {
   throw new Error(`The address “${chosen}” is taken. Choose another.`);
 }
 
-export async function redraw() {
+let latestRedraw = 0;
+
+// Shows the page as it is now. What was typed stays, except in the form that has just been `saved`.
+export async function redraw(saved) {
+  const request = ++latestRedraw;
+  const markup = await send("GET", location.href).then((response) => response.text(), (error) => {
+    if (error.status === 404 && error.text.includes("<main")) return error.text;
+    throw error;
+  });
+  await released;
+  if (request !== latestRedraw) return;
   const main = one("main");
   const controls = () => all("a, button, input, select, textarea", main);
-  const focused = controls().indexOf(document.activeElement);
-  main.replaceChildren(...one("main", await fetchThisPage()).childNodes);
-  (controls()[focused] ?? main).focus({ preventScroll: true });
+  const twinOf = (control) => controls().find((other) => keyOf(other) === keyOf(control));
+  const focused = document.activeElement;
+  const position = controls().indexOf(focused);
+  const edited = all("form:not([data-upload]) [name]", main).filter((field) => field.form !== saved && isEdited(field));
+  main.replaceChildren(...one("main", new DOMParser().parseFromString(markup, "text/html")).childNodes);
+  for (const field of edited) Object.assign(twinOf(field) ?? {}, { value: field.value, checked: field.checked });
+  // Never a different control in the same place, which a second Enter would press.
+  if (position >= 0) focus(twinOf(focused) ?? controls()[position]?.closest("li, section") ?? main);
   adoptParts();
+  main.dispatchEvent(new Event("drawn", { bubbles: true }));
+}
+
+const keyOf = ({ tagName, form, dataset, name, href }) => JSON.stringify([tagName, form?.dataset.api, dataset, name, href]);
+
+function focus(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
 }

@@ -1,42 +1,68 @@
-// Keeps a results page up to date. The event stream says when; the server renders what.
+// Keeps a page of results up to date. It asks the server for the page's state: a new revision refreshes the live
+// parts, and a new layout, as after closing or unsealing, redraws the page.
 
-import { fetchThisPage } from "./api.js";
+import { api } from "./api.js";
 import { one } from "./dom.js";
+import "./fit.js";
+import { redraw } from "./forms.js";
 import { adoptParts, expireLiveParts } from "./parts.js";
 
-const POLL_MILLISECONDS = 4000;
+const QUICK_SECONDS = 1;
+const SLOW_SECONDS = 4;
+const TIMEOUT_SECONDS = 8;
 
-function watch({ watch: slug, revision }) {
-  let stream;
+// Over HTTP/1.1 a browser has six connections to a server, for all its tabs and frames, and a stream keeps one.
+const mayStream = /^h[23]/.test(performance.getEntriesByType("navigation")[0]?.nextHopProtocol);
 
-  function listen() {
-    stream?.close();
-    // A browser has few connections to one server, so a tab in the background gives its own up.
-    if (document.hidden) return;
-    stream = new EventSource(`/api/questions/${slug}/events`);
-    stream.addEventListener("ranking", (event) => {
-      const latest = String(JSON.parse(event.data).revision);
-      if (latest !== revision) expireLiveParts();
-      revision = latest;
-    });
-    stream.addEventListener("error", ({ target }) => {
-      // The browser retries a broken stream by itself, but not a refused one.
-      if (target.readyState !== EventSource.CLOSED) return;
-      expireLiveParts();
-      setTimeout(listen, POLL_MILLISECONDS);
-    });
-  }
+let timer, stream;
+let pause = QUICK_SECONDS;
+let latestCheck = 0;
 
-  document.addEventListener("visibilitychange", listen);
-  listen();
+async function check() {
+  const request = ++latestCheck;
+  clearTimeout(timer);
+  const watched = one("[data-watch]")?.dataset;
+  if (document.hidden || !watched) return stream?.close();
+  const isConnected = await catchUp(watched, request).then(() => true, () => false);
+  if (request !== latestCheck) return;
+  showConnection(isConnected);
+  if (isConnected && mayStream && watched.events) listen(watched.events);
+  const isQuick = watched.events && stream?.readyState !== EventSource.OPEN;
+  timer = setTimeout(check, 1000 * (isQuick ? pause : SLOW_SECONDS));
+  pause = Math.min(pause * 1.1, SLOW_SECONDS);
 }
 
-async function reloadIfUnsealed() {
-  const latest = document.hidden ? null : await fetchThisPage().catch(() => null);
-  if (latest && one("[data-watch]", latest)) location.reload();
+async function catchUp(watched, request) {
+  const state = await api("GET", watched.watch, { seconds: TIMEOUT_SECONDS }).catch((error) => {
+    if (error.status === 404) return {};
+    throw error;
+  });
+  if (request !== latestCheck) return;
+  if (state.layout === watched.layout) return follow(state.revision);
+  stream?.close();
+  await redraw();
 }
 
-const watched = one("[data-watch]");
+function follow(revision) {
+  const watched = one("[data-watch]")?.dataset;
+  if (!watched?.events || watched.revision === String(revision)) return;
+  watched.revision = revision;
+  pause = QUICK_SECONDS;
+  expireLiveParts();
+}
+
+function listen(address) {
+  if (stream && stream.readyState !== EventSource.CLOSED) return;
+  stream = new EventSource(address);
+  stream.addEventListener("ranking", (event) => follow(JSON.parse(event.data).revision));
+}
+
+function showConnection(isConnected) {
+  document.documentElement.dataset.connection = isConnected ? "live" : "lost";
+}
+
+document.addEventListener("visibilitychange", check);
+addEventListener("online", check);
+addEventListener("offline", () => showConnection(false));
 adoptParts();
-if (watched) watch(watched.dataset);
-else setInterval(reloadIfUnsealed, POLL_MILLISECONDS);
+check();

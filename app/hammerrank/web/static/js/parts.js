@@ -1,9 +1,10 @@
 // Parts of a page that the server renders, fetched when they are in view and out of date.
 
+import { LONG_TIMEOUT_SECONDS, send } from "./api.js";
 import { all, make, one } from "./dom.js";
+import { released } from "./taps.js";
 
 const RETRY_SECONDS = [1, 2, 4, 8, 15, 30];
-const GONE = [401, 403, 404];
 
 const parts = new WeakMap();
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
@@ -11,16 +12,6 @@ const inView = new IntersectionObserver(
   (entries) => entries.forEach((entry) => parts.get(entry.target).see(entry.isIntersecting)),
   { rootMargin: "600px" },
 );
-
-// A click is lost if what was pressed is replaced before the release, so a change waits for that.
-let released = Promise.resolve();
-addEventListener("pointerdown", () => {
-  const pressed = new AbortController();
-  released = new Promise((resolve) => pressed.signal.addEventListener("abort", () => setTimeout(resolve, 50)));
-  for (const type of ["pointerup", "pointercancel", "pointermove"]) {
-    addEventListener(type, (event) => event.buttons || pressed.abort(), { signal: pressed.signal });
-  }
-});
 
 class Part {
   #element;
@@ -52,11 +43,11 @@ class Part {
   }
 
   async #catchUp() {
-    if (this.#isBusy || !this.#isDue || !this.#isSeen) return;
+    if (this.#isBusy || !this.#isDue || !this.#isSeen || !this.#element.isConnected) return;
     clearTimeout(this.#retryTimer);
     this.#isBusy = true;
     this.#isDue = false;
-    const isLoaded = await this.load();
+    const isLoaded = await this.load().then(() => true, (error) => this.#showFailure(error));
     if (!isLoaded || this.#isPending) {
       // The server drops a computation that nobody has asked about for 10 seconds.
       const seconds = Math.min(RETRY_SECONDS[this.#retries] ?? RETRY_SECONDS.at(-1), isLoaded ? 4 : Infinity);
@@ -67,19 +58,26 @@ class Part {
     this.#catchUp();
   }
 
-  async load() {
+  async load(address = this.#element.dataset.part) {
     const element = this.#element;
     const request = ++this.#latestRequest;
-    const response = await fetch(element.dataset.part).catch(() => null);
-    const markup = response?.ok ? await response.text().catch(() => null) : null;
+    const seconds = element.dataset.pace === "0" ? undefined : LONG_TIMEOUT_SECONDS;
+    const markup = await (await send("GET", address, { seconds })).text();
     await released;
-    if (request !== this.#latestRequest) return true;
-    if (GONE.includes(response?.status)) location.reload();
-    else if (markup !== null) replaceContent(element, markup);
-    else if (element.children.length === 1 && this.#isPending) {
+    if (request !== this.#latestRequest) return;
+    element.dataset.part = address;
+    delete element.dataset.stale;
+    replaceContent(element, markup);
+  }
+
+  #showFailure({ status }) {
+    const element = this.#element;
+    element.dataset.stale = "";
+    if (status === 401) location.reload(); // to the sign-in form
+    if (element.children.length === 1 && this.#isPending) {
       element.replaceChildren(make("p", { className: "quiet" }, "This could not be worked out just now. Trying again…"));
     }
-    return markup !== null;
+    return false;
   }
 }
 
@@ -101,7 +99,7 @@ function replaceContent(element, markup) {
       row.animate({ transform: [`translateY(${shift}px)`, "none"] }, { duration: 450, easing: "ease-out" });
     }
   }
-  element.dispatchEvent(new Event("part", { bubbles: true }));
+  element.dispatchEvent(new Event("drawn", { bubbles: true }));
 }
 
 export function adoptParts() {
@@ -115,7 +113,4 @@ export function expireLiveParts() {
   for (const element of all("[data-part][data-pace]")) parts.get(element).expire();
 }
 
-export function loadPart(element, address) {
-  element.dataset.part = address;
-  return parts.get(element).load();
-}
+export const loadPart = (element, address) => parts.get(element).load(address);

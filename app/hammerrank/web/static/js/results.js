@@ -1,36 +1,36 @@
 // The results page: explanations on a click, the heat map's windows, and the reader's own group.
 
-import { api } from "./api.js";
-import { on, one, toast } from "./dom.js";
+import { api, send } from "./api.js";
+import { attempt, on, one, openDialog } from "./dom.js";
 import "./live.js";
-import { keptInvite, voterHeaders } from "./memory.js";
 import { loadPart } from "./parts.js";
+import { headersOf, keptInvite } from "./voter.js";
 
 const { question, topic } = one("[data-question]").dataset;
 
-async function explain(a, b) {
-  if (a === b) return toast("Choose two different items.");
-  const address = `/questions/${question}/parts/why?${new URLSearchParams({ a, b })}`;
-  const response = await fetch(address).catch(() => null);
-  if (!response?.ok) return toast("The explanation could not be loaded. Reload the page and try again.");
+const explain = (control, a, b) => attempt(control, async () => {
+  if (a === b) throw new Error("Choose two different items.");
+  const response = await send("GET", `/questions/${question}/parts/why?${new URLSearchParams({ a, b })}`).catch((error) => {
+    throw error.status === 422 ? new Error("One of those items is no longer shown. Reload the page.") : error;
+  });
   one("#why > div").innerHTML = await response.text();
-  one("#why").showModal();
-}
+  openDialog(one("#why"));
+});
 
 async function markOwnGroup() {
   if (!one("[data-group]")) return;
-  const headers = voterHeaders(keptInvite(question, topic));
+  const headers = headersOf(keptInvite([`questions/${question}`, `topics/${topic}`])?.token);
   const own = await api("GET", `/api/questions/${question}/groups/mine`, { headers }).catch(() => null);
   one(`[data-group="${own?.group}"] [data-own]`)?.removeAttribute("hidden");
 }
 
-on("click", "button[data-a]", (button) => explain(button.dataset.a, button.dataset.b));
+on("click", "button[data-a]", (button) => explain(button, button.dataset.a, button.dataset.b));
 
-on("click", ".heat tbody td:not(.self)", (cell) => {
+on("click", "td[data-explains]", (cell) => {
   const headings = [cell.parentElement.cells[0], cell.closest("table").rows[0].cells[cell.cellIndex]];
-  explain(...headings.map((heading) => heading.textContent));
+  explain(cell, ...headings.map((heading) => heading.dataset.name));
 });
 
-on("submit", "[data-why]", ({ elements }) => explain(elements.a.value, elements.b.value));
-on("click", "[data-load]", (button) => loadPart(button.closest("[data-part]"), button.dataset.load));
-on("part", "#groups", markOwnGroup);
+on("submit", "[data-why]", (form) => explain(form, form.elements.a.value, form.elements.b.value));
+on("click", "[data-load]", (button) => attempt(button, () => loadPart(button.closest("[data-part]"), button.dataset.load)));
+on("drawn", "#groups", markOwnGroup);

@@ -2,13 +2,13 @@
 
 import { on } from "./dom.js";
 
-on("input", "[data-sieve]", (box) => {
+on("input", "[data-filter]", (box) => {
   const wanted = box.value.trim().toLowerCase();
-  for (const entry of document.getElementById(box.dataset.sieve).children) {
+  for (const entry of document.getElementById(box.dataset.filter).children) {
     entry.hidden = !entry.textContent.toLowerCase().includes(wanted);
   }
 });
 
-on("keydown", "[data-sieve]", (_, event) => {
+on("keydown", "[data-filter]", (_, event) => {
   if (event.key === "Enter") event.preventDefault();
 });

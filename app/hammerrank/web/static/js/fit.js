@@ -1,0 +1,19 @@
+// What a stylesheet cannot measure: whether a box scrolls, and the largest type at which a room's screen fits.
+
+import { all, one } from "./dom.js";
+
+const SMALLEST_SCALE = 0.3;
+
+function fit() {
+  for (const box of all(".scroller")) box.toggleAttribute("data-scrolls", box.scrollWidth > box.clientWidth);
+  const room = one(".room");
+  if (!room) return;
+  for (let scale = 1; scale >= SMALLEST_SCALE; scale -= 0.05) {
+    room.style.setProperty("--scale", scale);
+    if (document.body.offsetHeight <= innerHeight) break;
+  }
+}
+
+addEventListener("drawn", fit);
+addEventListener("resize", fit);
+fit();

@@ -1,0 +1,63 @@
+// A voter's votes on one question. Whatever this returns was read from the server.
+
+import { api, randomHex } from "./api.js";
+
+export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+export class OwnVotes {
+  #voter;
+  #slug;
+
+  constructor(voter, slug) {
+    this.#voter = voter;
+    this.#slug = slug;
+  }
+
+  call(method, path, { body, headers } = {}) {
+    return api(method, `/api/questions/${this.#slug}${path}`, { body, headers: { ...headers, ...this.#voter.headers } });
+  }
+
+  // Newest first.
+  async list() {
+    return (await this.call("GET", "/votes/mine")).votes;
+  }
+
+  // The vote as it is stored. However often this fails and is tried again, it adds one vote.
+  async cast(ranking, repeat) {
+    // With a token from the start, a retry after a lost answer cannot become a second voter.
+    if (!this.#voter.invite) await api("POST", "/api/voters");
+    const unanswered = this.#voter.memory.get(`sent:${this.#slug}`);
+    // Only the same request again can tell what became of it.
+    let stored = unanswered && (await this.#submit(unanswered).catch((error) => (isFinal(error) ? null : Promise.reject(error))));
+    if (stored && !isSame(unanswered.ranking, ranking)) {
+      if (repeat === "add") await this.call("DELETE", `/votes/${stored.id}`);
+      stored = null;
+    }
+    stored ??= await this.#submit({ ranking, key: randomHex(16) });
+    this.#voter.memory.set(`sent:${this.#slug}`, null);
+    if (!stored) throw new Error("Your vote was changed in another window just now. Submit again to keep this one.");
+    return stored;
+  }
+
+  // False if a later vote had replaced it, which then still stands.
+  async withdraw(id, repeat) {
+    await this.call("DELETE", `/votes/${id}`).catch((error) => {
+      if (!["vote_replaced", "unknown_vote"].includes(error.code)) throw error;
+    });
+    return !(await this.list()).some((vote) => repeat === "replace" || vote.id === id);
+  }
+
+  async #submit(request) {
+    this.#voter.memory.set(`sent:${this.#slug}`, request);
+    const options = { body: { ranking: request.ranking }, headers: { "Idempotency-Key": request.key } };
+    const { id } = await this.call("POST", "/votes", options).catch((error) => {
+      if (isFinal(error)) this.#voter.memory.set(`sent:${this.#slug}`, null);
+      throw error;
+    });
+    const votes = await this.list();
+    return votes.find((vote) => vote.id === id) ?? null;
+  }
+}
+
+// A refusal that says the vote was not stored. The rate limit comes before the server looks.
+const isFinal = (error) => !error.isUncertain && error.status !== 429;

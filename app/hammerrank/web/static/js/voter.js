@@ -1,0 +1,71 @@
+// Who is voting, and what this browser remembers for them.
+
+// Storage may be blocked; the page then remembers for as long as it is open.
+function storage(area, prefix) {
+  const fallback = new Map();
+  return {
+    get(key) {
+      try {
+        return JSON.parse(window[area].getItem(prefix + key)) ?? fallback.get(key) ?? null;
+      } catch {
+        return fallback.get(key) ?? null;
+      }
+    },
+    set(key, value) {
+      try {
+        if (value === null) window[area].removeItem(prefix + key);
+        else window[area].setItem(prefix + key, JSON.stringify(value));
+      } catch {
+        fallback.set(key, value);
+      }
+    },
+    clear() {
+      try {
+        for (const key of Object.keys(window[area])) if (key.startsWith(prefix)) window[area].removeItem(key);
+      } catch {
+        fallback.clear();
+      }
+    },
+  };
+}
+
+const tab = storage("sessionStorage", "hammerrank:");
+const checkOf = (token) => token.slice(-8); // tells invites apart, and opens no ballot
+
+export const headersOf = (token) => (token ? { "Voter-Token": token } : {});
+
+// The invite that this tab used last, if it is for one of these topics and questions.
+export function keptInvite(owners) {
+  const invite = tab.get("invite");
+  return owners.includes(invite?.owner) ? invite : null;
+}
+
+export class Voter {
+  // An invite moves from the address bar, where it could be shared by accident, to this entry of the tab's
+  // history. Back and Reload thus open the ballot of the link that made the entry. `owners[0]` is this page's.
+  constructor(owners) {
+    const token = new URLSearchParams(location.hash.slice(1)).get("invite");
+    if (token) tab.set(`left:${checkOf(token)}`, null);
+    let invite = token ? { token, owner: owners[0] } : history.state ? history.state.invite : keptInvite(owners);
+    if (invite && tab.get(`left:${checkOf(invite.token)}`)) invite = null;
+    if (invite) tab.set("invite", invite);
+    history.replaceState({ invite }, "", location.pathname);
+    this.invite = invite?.token;
+    this.headers = headersOf(this.invite);
+    this.memory = storage("localStorage", invite ? `hammerrank:invite:${checkOf(invite.token)}:` : "hammerrank:");
+    // Going to another invite's entry, or pasting its link, does not load the page again by itself.
+    addEventListener("popstate", ({ state }) => {
+      if (location.hash.startsWith("#invite=") || (state && state.invite?.token !== this.invite)) location.reload();
+      else history.replaceState({ invite }, "");
+    });
+    addEventListener("pageshow", (event) => event.persisted && location.reload());
+  }
+
+  // Only the link itself brings the invite back.
+  leave() {
+    tab.set(`left:${checkOf(this.invite)}`, true);
+    tab.set("invite", null);
+    this.memory.clear();
+    location.reload();
+  }
+}
