@@ -30,6 +30,12 @@ def rows(seed):
                 "Counts to order", "library", size, measure(to_order, 10), peer, peers[peer], target, others
             )
         if items == 300:
+            under_auto = partial(rank, counts, np.arange(items), Rules(smoothing="auto"))
+            with patch.object(compiled, "SECONDS_TO_LOAD_NUMBA", 0):
+                ours = measure(under_auto, 10)
+            yield Row(
+                "The same with `smoothing: auto`", "library", size, ours, "the gem", peers["the gem"], 200
+            )
             with patch.object(compiled, "SECONDS_TO_LOAD_NUMBA", math.inf):
                 yield Row(
                     "The same before Numba has loaded",

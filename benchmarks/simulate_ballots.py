@@ -23,9 +23,9 @@ def errors(order, items):
     return 100 * wrong_pairs, np.count_nonzero(order[:TOP] >= TOP)
 
 
-def one_poll(method, ballots, population, size, checkpoints):
+def one_poll(method, ballots, population, size, checkpoints, smoothing):
     """`ballots` is `random` or a focus. Voters come in waves that all get ballots from the same counts."""
-    rules, counts = Rules(method), Counts.empty(population.items)
+    rules, counts = Rules(method, smoothing=smoothing), Counts.empty(population.items)
     for votes in checkpoints:
         while missing := votes - counts.total:
             if ballots == "random":
@@ -38,10 +38,12 @@ def one_poll(method, ballots, population, size, checkpoints):
         yield errors(rank(counts, population.by_name, rules).order, population.items)
 
 
-def polls(method, ballots, trials, seed, items=50, size=5, noise=0.25, checkpoints=VOTES):
+def polls(method, ballots, trials, seed, items=50, size=5, noise=0.25, checkpoints=VOTES, smoothing="auto"):
     """Errors by trial, checkpoint and kind."""
     populations = (Population(items, noise, np.random.default_rng([seed, trial])) for trial in range(trials))
-    return np.array([list(one_poll(method, ballots, each, size, checkpoints)) for each in populations])
+    return np.array(
+        [list(one_poll(method, ballots, each, size, checkpoints, smoothing)) for each in populations]
+    )
 
 
 def main():

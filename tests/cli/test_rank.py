@@ -50,7 +50,12 @@ def test_standard_input_ranks_every_item_and_a_file_sets_newcomers_aside(rank):
     assert output == "A\tB\tC\n"
     assert "Merged 'a' into 'A'" in notes
     assert "Provisional, with under 20 votes (--min-votes 0 ranks them): 'New'" in notes
-    assert rank(content, "FILE", "--min-votes", "0")[1] == "New\tA\tB\tC\n"
+    assert rank(content, "FILE", "--min-votes", "0", "--smoothing", "5")[1] == "New\tA\tB\tC\n"
+
+
+def test_a_file_is_smoothed_by_auto_and_standard_input_as_in_the_gem(rank):
+    found = [rank("A\tB\n", *flags, "--json")[1] for flags in ([], ["FILE"], ["--smoothing", "auto"])]
+    assert [json.loads(each)["settings"]["smoothing"] for each in found] == [5, "auto", "auto"]
 
 
 def test_a_layout_brings_defaults_that_options_override(rank):

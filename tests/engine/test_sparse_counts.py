@@ -24,6 +24,7 @@ from hammerrank.reports.ranking import ranking_report
 
 EACH_ONCE = Votes.from_places([[[item], [item + 1], [item + 2]] for item in range(0, 1_998, 3)])
 MATRIX_BYTES = 8 * 1_998**2
+RULES = [*((method, 5) for method in METHODS), ("ranked-pairs", "auto"), ("rough", "auto")]
 
 
 def tied_and_weighted(items, count, seed):
@@ -44,9 +45,9 @@ def in_both_forms(monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("method", "smoothing"), RULES)
 @pytest.mark.parametrize("unranked", ["ignore", "last"])
-def test_both_forms_rank_and_explain_alike(in_both_forms, method, unranked):
+def test_both_forms_rank_and_explain_alike(in_both_forms, method, smoothing, unranked):
     def reports():
         for seed in range(12):
             counts, names = (
@@ -54,7 +55,7 @@ def test_both_forms_rank_and_explain_alike(in_both_forms, method, unranked):
                 item_names(24),
             )
             shown = np.random.default_rng(seed).permutation(24)[:21]
-            ranking = rank(counts, shown, Rules(method, unranked, min_votes=seed % 3))
+            ranking = rank(counts, shown, Rules(method, unranked, smoothing, seed % 3))
             report = ranking_report(ranking, counts, names)
             whys = [explanation_report(ranking, counts, names, shown[0], other) for other in shown[1:]]
             scores = [row.pop("score") or 0 for row in report["ranking"]]
@@ -126,17 +127,21 @@ def peak_bytes(work):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_items_that_each_appear_once_are_ranked_without_matrices_of_counts(method):
-    counts, ids = SparseCounts.of(EACH_ONCE, 1_998), np.arange(1_998)
-    assert set(rank(counts, ids, Rules(method)).ordering.ranks) == {1, 667, 1_333}
-    assert peak_bytes(lambda: BallotPlanner(counts, ids, Rules(method))) < 1.5 * MATRIX_BYTES
-    assert peak_bytes(lambda: rank(counts, ids, Rules(method))) < 1.5 * MATRIX_BYTES
+@pytest.mark.parametrize(("method", "smoothing"), RULES)
+def test_items_that_each_appear_once_are_ranked_without_matrices_of_counts(method, smoothing):
+    counts, ids, rules = (
+        SparseCounts.of(EACH_ONCE, 1_998),
+        np.arange(1_998),
+        Rules(method, smoothing=smoothing),
+    )
+    assert set(rank(counts, ids, rules).ordering.ranks) == {1, 667, 1_333}
+    assert peak_bytes(lambda: BallotPlanner(counts, ids, rules)) < 1.5 * MATRIX_BYTES
+    assert peak_bytes(lambda: rank(counts, ids, rules)) < 1.5 * MATRIX_BYTES
 
 
 def test_their_intervals_groups_and_rows_need_none_either_however_high_their_ids():
     votes = EACH_ONCE.renumber(50 * np.arange(1_998))
-    inputs = votes, np.full(666, -1), item_names(100_000), 50 * np.arange(1_998), Rules()
+    inputs = votes, np.full(666, -1), item_names(100_000), 50 * np.arange(1_998), Rules(smoothing="auto")
     assert peak_bytes(lambda: confidence_report(*inputs)) < 1.5 * MATRIX_BYTES
     assert peak_bytes(lambda: analyse_groups(*inputs, k=2).report()) < MATRIX_BYTES
     assert peak_bytes(lambda: pair_rows.rows_for(votes)) < MATRIX_BYTES / 10

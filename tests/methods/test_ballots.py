@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.generated import generate_votes
 from benchmarks.simulate_ballots import polls
+from benchmarks.simulated import Population
 from hammerrank import InvalidInput
 from hammerrank.engine.ballots import BallotPlanner
 from hammerrank.engine.counts import Counts
@@ -85,11 +86,34 @@ def test_suggestions_follow_new_votes():
 @pytest.mark.parametrize("method", ["ranked-pairs", "rough", "schulze", "bradley-terry"])
 def test_suggestions_beat_random_ballots_on_generated_voters(method):
     random, suggested, top = (
-        polls(method, kind, trials=5, seed=0, items=30, checkpoints=[300]).mean(axis=(0, 1))
+        polls(method, kind, trials=5, seed=0, items=30, checkpoints=[300], smoothing=5).mean(axis=(0, 1))
         for kind in ("random", "all", "top")
     )
     assert suggested[0] < random[0]
     assert top[1] < random[1]
+
+
+def test_suggestions_beat_random_ballots_under_auto_too():
+    random, suggested = (
+        polls("ranked-pairs", kind, trials=25, seed=0, items=30, checkpoints=[100, 400]).mean(axis=(0, 1))
+        for kind in ("random", "all")
+    )
+    assert suggested[0] < random[0]
+
+
+@pytest.mark.parametrize(("items", "size"), [(200, 2), (600, 5)])
+def test_few_judges_on_a_long_list_give_every_item_about_as_many_looks(items, size):
+    population, counts = Population(items, 0.25, np.random.default_rng(0)), Counts.empty(items)
+    while counts.appearances.mean() < 4:
+        planner = BallotPlanner(counts, population.by_name, Rules(smoothing="auto"))
+        counts.add(population.vote_on([planner.suggest(size, population.random) for _ in range(8)]))
+    assert counts.appearances.min() >= 3
+    assert np.mean(counts.appearances <= 5) > 0.97
+
+
+def test_items_that_no_voter_knows_do_not_fill_the_ballots():
+    ranker = ranker_of("A>B>C>D>E>F>G>H", items="WXYZ")
+    assert any(len(set(ranker.next_ballot(4, seed=seed)) - set("WXYZ")) == 2 for seed in range(9))
 
 
 @pytest.mark.parametrize("options", [{"size": 0}, {"size": 2.5}, {"focus": "bottom"}, {"known": ["Nobody"]}])

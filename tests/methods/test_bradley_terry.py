@@ -39,6 +39,12 @@ def test_lopsided_sparse_weights_get_their_most_probable_scores():
         assert_most_probable((random.random((size, size)) < 0.15) * 10 ** (7 * random.random((size, size))))
 
 
+def test_huge_weights_beside_small_ones_on_a_long_list_converge():
+    random = np.random.default_rng(0)
+    for size in random.integers(100, 160, 12):
+        assert_most_probable((random.random((size, size)) < 0.015) * 10 ** (9 * random.random((size, size))))
+
+
 def test_a_long_chain_of_landslides_does_not_overflow():
     assert_most_probable(np.eye(300, k=1) * 1_000_000)
 

@@ -77,6 +77,25 @@ def test_explanations_agree_with_the_result_where_ties_and_cycles_abound(method,
     assert set(reasons) == expected
 
 
+def test_explanations_under_auto_call_nothing_a_majority_that_is_not_one():
+    random, reasons = np.random.default_rng(0), Counter()
+    for _ in range(60):
+        ranker = ranker_of([(random.permutation(7)[:2].tolist(), 1) for _ in range(25)], smoothing="auto")
+        for higher, lower in combinations(ranker.result().order, 2):
+            why = ranker.explain(higher, lower)
+            reason, wins, losses = why["reason"], why["a"]["wins"], why["b"]["wins"]
+            reasons[reason] += 1
+            assert why["higher"] == higher or reason == "tie"
+            assert (reason == "majority") == (wins > losses) or reason == "tie"
+            assert reason != "other_votes" or losses
+            assert reason != "rough" or wins == losses
+            if any(link["wins"] <= link["losses"] for link in why["chain"]):
+                reasons["chain with a thin link"] += 1
+                assert "despite" in why["sentence"]
+                assert "majorities" not in why["sentence"]
+    assert {"majority", "other_votes", "chain", "rough", "chain with a thin link"} <= set(reasons)
+
+
 def test_an_overruled_majority_shows_its_chain():
     assert ranker_of("9*A>B 2*B>A 7*B>C C=B 3*C>A A>C").explain("C", "A") == {
         "method": "ranked-pairs",

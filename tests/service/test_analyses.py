@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections import Counter
 from functools import partial
 
 import pytest
@@ -93,6 +94,12 @@ def test_a_ballot_holds_known_items_and_extends_a_returning_voters_vote(server, 
         2,
         5,
     )
+
+
+def test_judges_who_may_not_see_the_results_still_share_their_looks_evenly(server, new_question):
+    question, judge = new_question(items=[f"entry {n}" for n in range(40)], results="admin"), server.client()
+    looks = Counter(item for _ in range(30) for item in question.get("next-ballot", judge, size=4)["items"])
+    assert (len(looks), min(looks.values()) >= 2, max(looks.values()) <= 4) == (40, True, True)
 
 
 def test_ballots_say_nothing_of_hidden_results(server, new_question):

@@ -18,7 +18,7 @@ from hammerrank.cli.reading import (
     with_progress,
 )
 from hammerrank.engine.methods import METHODS
-from hammerrank.engine.rules import MinVotes, Unranked
+from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.formats import read_votes
 from hammerrank.formats.phrases import quoted, some_of
@@ -72,8 +72,8 @@ def _run(arguments: argparse.Namespace) -> None:
     )
     with open_source(path, seekable=not is_plain) as source:
         reading = read_votes(source, options)
-        if is_plain and arguments.min_votes is None:
-            arguments.min_votes = 0
+        if is_plain:
+            reading.defaults |= {"smoothing": Rules.smoothing, "min_votes": Rules.min_votes}  # the gem's
         rules = rules_for(reading, **vars(arguments))
         outcome = tally(reading, rules, wanted, with_progress(reading.batches))
     report = reading.report(rules.unranked)
@@ -154,7 +154,10 @@ def _parser() -> argparse.ArgumentParser:
         "--unranked", choices=get_args(Unranked), help="what a vote says of the items it leaves out"
     )
     rules.add_argument(
-        "--smoothing", type=float, metavar="S", help="imagined even votes per pair; default: 5"
+        "--smoothing",
+        type=number_or_auto,
+        metavar="S",
+        help="auto, or the even votes to imagine for each pair",
     )
     rules.add_argument(
         "--min-votes", type=number_or_auto, metavar="N", help="fewer leave an item provisional"

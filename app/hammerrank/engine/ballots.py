@@ -2,7 +2,7 @@
 
 Every pair of items has a value: how much comparing it once more would teach the question's method. A ballot
 is drawn item by item, in proportion to value, so that voters who ask at once get different ballots. On a
-long list it is drawn from a shortlist of its own.
+long list it is drawn from a shortlist of its own. At first, though, the items with the fewest looks go first.
 """
 
 from collections.abc import Sequence
@@ -18,10 +18,12 @@ from hammerrank.engine.rules import Rules, require_choice
 from hammerrank.engine.sparse_counts import counts_among
 from hammerrank.errors import InvalidInput
 
-__all__ = ["BallotPlanner", "Focus"]
+__all__ = ["BallotPlanner", "Focus", "least_seen"]
 
 SHARPNESS = 2  # above 1, so that the many pairs of little value do not outweigh the few of much
 SHORTLIST = 150
+EVEN_LOOKS = 5
+"""Looks are shared evenly until the median item has had this many."""
 
 
 class BallotPlanner:
@@ -31,14 +33,17 @@ class BallotPlanner:
         self._ids = by_name
         self._index = {item: index for index, item in enumerate(by_name.tolist())}
         self._is_new = np.zeros(len(by_name), np.bool_)
+        self._looks: Floats | None = None
         self._values: PairValues | None = None
         self._matrices: dict[Focus, Floats] = {}
         # Where a left-out item loses, being shown more often would be an advantage: ballots stay random.
         if rules.unranked == "ignore":
             counts = counts_among(counts, by_name)
-            _, _, established = sort_out(counts, rules)
+            _, compared, established = sort_out(counts, rules)
             self._is_new = ~established
-            if established.sum() > 1:
+            if not compared.any() or np.median(counts.appearances) < EVEN_LOOKS * counts.unit:
+                self._looks = counts.appearances / counts.unit
+            else:
                 self._values = PairValues(counts, rules)
 
     @property
@@ -64,7 +69,9 @@ class BallotPlanner:
             is_open[self._indices(known.tolist())] = True
         is_open[beside] = False
         chosen = np.flatnonzero(is_open)
-        if self._values and size < len(chosen):
+        if self._looks is not None:
+            chosen = chosen[least_seen(self._looks[chosen], size, rng)]
+        elif self._values and size < len(chosen):
             chosen = self._choose(self._values, focus, chosen, beside, size, rng)
         ballot: list[int] = self._ids[rng.permutation(chosen)[:size]].tolist()
         return ballot
@@ -94,6 +101,18 @@ class BallotPlanner:
         items = np.append(shortlist, rng.permutation(np.array(beside, np.int64))[:SHORTLIST])
         listed, kept = np.arange(len(shortlist)), list(range(len(shortlist), len(items)))
         return items[_draw(values.among(items, focus), self._is_new[items], listed, kept, size, rng)]
+
+
+def least_seen(looks: Floats, size: int, rng: np.random.Generator) -> Ints:
+    """Half the seats go to the very least seen items, and the rest to any with at most the median's looks.
+
+    Were all seats given the first way, a few items that no voter knows would fill every ballot.
+    """
+    by_looks, first = np.lexsort((rng.random(len(looks)), looks)), (size + 1) // 2
+    if size >= len(looks):
+        return by_looks
+    eligible = max(size, int(np.count_nonzero(looks <= looks[by_looks[(len(looks) - 1) // 2]])))
+    return np.append(by_looks[:first], rng.permutation(by_looks[first:eligible])[: size - first])
 
 
 def _draw(

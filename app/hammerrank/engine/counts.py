@@ -93,8 +93,8 @@ class PairCounts(ABC):
 
     def compared(self) -> Bools:
         """For each item, whether any vote compares it with another."""
-        compared: Bools = self._records().sum(axis=0) > 0
-        return compared
+        compared: Bools = self.sums(self.wins) > 0
+        return compared if compared.all() else self.records().sum(axis=0) > 0
 
     def head_to_head(self, a: int, b: int, unranked: str) -> tuple[Weight, Weight, Weight]:
         """The wins, losses and ties of `a` against `b`, as `unranked` reads them."""
@@ -113,12 +113,12 @@ class PairCounts(ABC):
 
     def win_rates(self) -> Floats:
         """Each item's share of its comparisons, a tie counting half; 0.5 if it has none."""
-        won, lost, tied = self._records()
+        won, lost, tied = self.records()
         played = won + lost + tied
         rates: Floats = np.divide(won + tied / 2, played, out=np.full(len(self), 0.5), where=played > 0)
         return rates
 
-    def _records(self) -> Ints:
+    def records(self) -> Ints:
         """Each item's wins, losses and ties in all."""
         return np.array([self.sums(values) for values in (self.wins, self.mirrored(self.wins), self.ties)])
 

@@ -6,12 +6,14 @@ from typing import Literal
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Floats, Ints
+from hammerrank.engine.methods.chances import smoothed
 from hammerrank.engine.methods.rough import rough
 from hammerrank.engine.methods.schulze import STRENGTHS, strongest_paths
 from hammerrank.engine.ranking import Ranking
 
 Reason = Literal[
     "majority",
+    "other_votes",
     "chain",
     "held_back",
     "rough",
@@ -29,7 +31,7 @@ class Grounds:
 
     reason: Reason
     chain: list[int] = field(default_factory=list)
-    """Items that each beat the next, ending in the lower one. For `chain` and `held_back`."""
+    """Items that are each locked above the next, ending in the lower one. For `chain` and `held_back`."""
 
 
 def grounds_for(ranking: Ranking, higher: int, lower: int) -> Grounds:
@@ -48,12 +50,17 @@ def grounds_for(ranking: Ranking, higher: int, lower: int) -> Grounds:
 
 
 def _locked_chain(ranking: Ranking, higher: int, lower: int) -> Grounds:
-    """The locked majorities are exactly those that the order keeps, so the lock need not run again."""
+    """The locked pairs are exactly those that the order keeps, so the lock need not run again."""
     counts, ranks = ranking.counts, ranking.ordering.rank_by_item()
-    chances = counts.as_matrix(counts.chances(ranking.rules.smoothing))
-    kept = (chances > 0.5) & (ranks[:, None] <= ranks)
+    found = smoothed(counts, ranking.rules.smoothing)
+    chances = counts.as_matrix(found.values * found.favoured)
+    if chances[higher, lower]:
+        return Grounds("other_votes")
+    kept = (chances > 0) & (ranks[:, None] <= ranks)
     overruled = chances[lower, higher]
-    for links in (kept & (chances > overruled), kept & (chances >= overruled)):
+    stronger = kept & (chances > overruled)
+    majorities = counts.as_matrix(counts.margins() > 0)
+    for links in (stronger & majorities, stronger, kept & (chances >= overruled)):
         if chain := _shortest_chain(links, chances, higher, lower):
             return Grounds("chain", chain)
     rough_ranks = rough(counts, ranking.rules.smoothing).rank_by_item()

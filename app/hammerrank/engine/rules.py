@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Literal, get_args
 
 from hammerrank.engine.methods import METHODS, Method
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.errors import InvalidInput
 
 Unranked = Literal["ignore", "last"]
@@ -19,14 +20,14 @@ MIN_SMOOTHING, MAX_SMOOTHING = 0.001, 1_000_000
 class Rules:
     method: Method = "ranked-pairs"
     unranked: Unranked = "ignore"
-    smoothing: float = 5
+    smoothing: Smoothing = 5
     min_votes: MinVotes = 0
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)
         require_choice("unranked", self.unranked, get_args(Unranked))
-        if not _is_between(self.smoothing, MIN_SMOOTHING, MAX_SMOOTHING):
-            message = f"smoothing must be a number from {MIN_SMOOTHING} to {MAX_SMOOTHING:,}."
+        if self.smoothing != "auto" and not _is_between(self.smoothing, MIN_SMOOTHING, MAX_SMOOTHING):
+            message = f"smoothing must be 'auto' or a number from {MIN_SMOOTHING} to {MAX_SMOOTHING:,}."
             raise InvalidInput("invalid_setting", message)
         if self.min_votes != "auto" and not _is_between(self.min_votes, 0, math.inf):
             raise InvalidInput("invalid_setting", "min_votes must be 'auto' or a number from 0 up.")

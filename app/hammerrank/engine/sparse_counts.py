@@ -156,7 +156,7 @@ def counts_among(counts: PairCounts, ids: Ints) -> PairCounts:
     if isinstance(counts, SparseCounts):
         return counts.subset(ids)
     dense = counts.select(ids)
-    if not _is_sparse(len(ids), np.count_nonzero(dense.wins)):
+    if not _is_sparse(len(ids), np.count_nonzero(dense.wins != 0)):  # several times faster on booleans
         return dense
     met = np.concatenate([pair_keys(*dense.pairs_where(values != 0)) for values in (dense.wins, dense.ties)])
     keys = np.unique(met)

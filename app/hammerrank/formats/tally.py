@@ -94,7 +94,7 @@ def _sets_that_met(counts: PairCounts) -> list[Ints]:
 
 def rules_for(reading: Reading, **given: Any) -> Rules:
     """Each setting as given, or if that is None, as the file's layout brings it."""
-    brought = {"min_votes": "auto"} | reading.defaults
+    brought = {"smoothing": "auto", "min_votes": "auto"} | reading.defaults
     settings = {}
     for name in ("method", "unranked", "smoothing", "min_votes"):
         if given.get(name) is not None:

@@ -5,6 +5,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any, Unpack
 
 from hammerrank.engine.methods import Method
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.rules import MinVotes, Unranked
 from hammerrank.formats import Batch, Reading
 from hammerrank.formats.phrases import some_of
@@ -66,7 +67,7 @@ def rank(
     confidence: bool = False,
     *,
     unranked: Unranked | None = None,
-    smoothing: float | None = None,
+    smoothing: Smoothing | None = None,
     min_votes: MinVotes | None = None,
     seed: int = 0,
     **stated: Unpack[StatedReading],

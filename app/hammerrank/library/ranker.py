@@ -12,6 +12,7 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.methods import Method
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.ordering import Optimality, Ordering
 from hammerrank.engine.ranking import Ranking, name_order, rank
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
@@ -65,7 +66,7 @@ class Ranker:
 
     def __init__(
         self,
-        smoothing: float = 5,
+        smoothing: Smoothing = 5,
         unranked: Unranked = "ignore",
         items: Iterable[Hashable] = (),
         min_votes: MinVotes = 0,
@@ -159,7 +160,7 @@ def ranking_confidence(
     weights: Iterable[int] | None = None,
     voters: Iterable[Hashable] | None = None,
     method: Method = "ranked-pairs",
-    smoothing: float = 5,
+    smoothing: Smoothing = 5,
     unranked: Unranked = "ignore",
     min_votes: MinVotes = 0,
     seed: int = 0,

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.explain import Grounds, Reason, grounds_for
 from hammerrank.engine.ranking import Ranking
-from hammerrank.engine.weights import Weight, amount
+from hammerrank.engine.weights import Weight, amount, amounts
 from hammerrank.errors import InvalidInput
 
 LINKS_IN_A_SENTENCE = 5
@@ -73,9 +74,11 @@ def explanation_report(
     else:
         grounds = grounds_for(ranking, index[higher], index[lower])
         chain = [link(*pair) for pair in pairwise(ranking.ranked[grounds.chain].tolist())]
-        sentence = (
-            f"{names[higher]} is above {names[lower]}: {_cause(grounds.reason, direct, chain, ranking)}."
-        )
+        if grounds.reason == "other_votes":
+            cause = _other_votes(direct, ranking.counts, index[higher], index[lower])
+        else:
+            cause = _cause(grounds.reason, direct, chain, ranking)
+        sentence = f"{names[higher]} is above {names[lower]}: {cause}."
     return {
         "method": ranking.rules.method,
         "a": side(a, b),
@@ -103,14 +106,27 @@ def _tie_cause(direct: Link) -> str:
     return f"{_head_to_head(direct)}, but the other votes cancel that out"
 
 
+def _other_votes(direct: Link, counts: PairCounts, higher: int, lower: int) -> str:
+    pair, records = counts.select(np.array([higher, lower])), counts.records()
+    others = records[:2, [higher, lower]] - pair.records()[:2]
+    (won, lost), (rival_won, rival_lost) = (amounts(record, counts.unit) for record in others.T)
+    verb = "outweigh that" if direct["losses"] > direct["wins"] else "decide"
+    return (
+        f"{_head_to_head(direct)}, but their other comparisons {verb}, allowing for whom each met "
+        f"({direct['winner']} won {won:,} and lost {lost:,}, "
+        f"{direct['loser']} won {rival_won:,} and lost {rival_lost:,})"
+    )
+
+
 def _cause(reason: Reason, direct: Link, chain: list[Link], ranking: Ranking) -> str:
     facts, higher, lower = _head_to_head(direct), direct["winner"], direct["loser"]
     joint = "and" if direct["wins"] > direct["losses"] else "but"
+    links = "majorities" if all(link["wins"] > link["losses"] for link in chain) else "results"
     match reason:
         case "chain" if direct["losses"] > direct["wins"]:
-            return f"{facts}, but a chain of majorities overrules that ({_links(chain)})"
+            return f"{facts}, but a chain of {links} overrules that ({_links(chain)})"
         case "chain":
-            return f"{facts}, {joint} a chain of majorities decides it ({_links(chain)})"
+            return f"{facts}, {joint} a chain of {links} decides it ({_links(chain)})"
         case "held_back":
             return f"{facts}, but {lower} has to wait for {chain[0]['winner']} ({_links(chain)})"
         case "rough":
@@ -138,6 +154,11 @@ def _head_to_head(pair: Link) -> str:
 def _links(chain: list[Link]) -> str:
     if len(chain) > LINKS_IN_A_SENTENCE:
         return f"{_links(chain[:2])}, {len(chain) - 3:,} more, {_links(chain[-1:])}"
-    return ", ".join(
-        f"{link['winner']} beats {link['loser']} {link['wins']:,} to {link['losses']:,}" for link in chain
-    )
+    return ", ".join(map(_link, chain))
+
+
+def _link(link: Link) -> str:
+    tally = f"{link['wins']:,} to {link['losses']:,}"
+    if link["wins"] > link["losses"]:
+        return f"{link['winner']} beats {link['loser']} {tally}"
+    return f"{link['winner']} leads {link['loser']} on their other comparisons despite {tally}"

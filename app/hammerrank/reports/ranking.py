@@ -6,6 +6,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.ordering import Optimality
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.weights import Weight, amount, amounts
@@ -26,7 +27,7 @@ class ProvisionalItem(TypedDict):
 
 class SettingsUsed(TypedDict):
     unranked: str
-    smoothing: float
+    smoothing: Smoothing
     min_votes: float
 
 

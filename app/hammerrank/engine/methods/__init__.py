@@ -8,6 +8,7 @@ from typing import Literal
 
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods.bradley_terry import bradley_terry
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.methods.kemeny import kemeny
 from hammerrank.engine.methods.ranked_pairs import ranked_pairs
 from hammerrank.engine.methods.rough import rough
@@ -16,7 +17,7 @@ from hammerrank.engine.ordering import Ordering
 
 Method = Literal["ranked-pairs", "rough", "kemeny", "schulze", "schulze-margins", "bradley-terry"]
 
-METHODS: dict[Method, Callable[[PairCounts, float], Ordering]] = {
+METHODS: dict[Method, Callable[[PairCounts, Smoothing], Ordering]] = {
     "ranked-pairs": ranked_pairs,
     "rough": rough,
     "kemeny": kemeny,

@@ -17,14 +17,16 @@ EQUAL_WITHIN = 1e-7
 DECIMALS = 9
 LAST_STEP_WITHIN = 2e-5  # the error left after a step is about its square
 SAFE_STEP = 1  # the curvature changes too little over a Newton step this short for it to lose
-MAX_STEPS = 200
+SHORT_STEP = 0.1
+FIRST_REACH = 16
+MAX_STEPS = 2_000
 LARGEST_EXPONENT = 100
 CELLS_PER_BLOCK = 1 << 14  # small enough to stay in the processor's cache
 SOLVE_DIRECTLY_UP_TO = 100
 MAX_CONJUGATE_STEPS = 30
 
 
-def bradley_terry(counts: PairCounts, smoothing: float) -> Ordering:
+def bradley_terry(counts: PairCounts, smoothing: object) -> Ordering:
     scores = Posterior(counts).scores
     return Ordering.from_levels(levels_of(-scores, EQUAL_WITHIN), scores=scores.round(DECIMALS) + 0.0)
 
@@ -32,8 +34,8 @@ def bradley_terry(counts: PairCounts, smoothing: float) -> Ordering:
 class Posterior:
     """What the counts say about the scores. `scores` are the most probable ones, and their mean is 0."""
 
-    def __init__(self, counts: PairCounts) -> None:
-        self._counts = counts
+    def __init__(self, counts: PairCounts, prior_precision: float = PRIOR_PRECISION) -> None:
+        self._counts, self._prior = counts, prior_precision
         self._won: Floats = counts.ties / 2
         self._won += counts.wins
         if counts.unit > 1:
@@ -53,31 +55,36 @@ class Posterior:
     def diagonal(self) -> Floats:
         """Of `precision`."""
         # The prior must outlast rounding beside the largest weights, or the matrix turns singular.
-        return PRIOR_PRECISION + self._shared_information(np.ones(len(self._counts))) * (1 + 1e-14)
+        return self._prior + self._shared_information(np.ones(len(self._counts))) * (1 + 1e-14)
 
     def _climb(self) -> Floats:
         # The log odds of an item's record are near the answer when its opponents were random.
         won, lost = self._counts.sums(self._won), self._counts.sums(self._counts.mirrored(self._won))
         record: Floats = np.log((1 + won) / (1 + lost))
-        scores, step = record - float(record.mean()), np.zeros(len(record))
+        scores = record - float(record.mean())
+        slope, reach, last_length = self._try(scores), float(FIRST_REACH), np.inf
         for _ in range(MAX_STEPS):
             checkpoint()
-            slope = self._try(scores + step)
+            # Damping each item by its own slope keeps its step within reach, and holds no other item back.
+            step = self._newton_step(slope, np.abs(slope) / reach)
+            length = np.abs(step).max()
+            if reach == np.inf:
+                # Short steps shrink fast, until rounding errors beside huge weights are all that is left.
+                if length < LAST_STEP_WITHIN or last_length <= length < SHORT_STEP:
+                    scores += step
+                    return scores - float(scores.mean())
+                last_length = length
+            reach = np.inf if length < SHORT_STEP else 2 * min(reach, FIRST_REACH + length)
             # The posterior is concave, so a step has gained if it ends still going uphill.
-            if slope @ step >= 0 or np.ptp(step) <= SAFE_STEP:
-                scores = scores + step
-                step = self._newton_step(slope)
-                step /= max(1, np.ptp(step) / (SAFE_STEP + np.ptp(scores)))
-            else:
+            while (slope := self._try(scores + step)) @ step < 0 and np.ptp(step) > SAFE_STEP:
                 step /= 2
-            if np.abs(step).max() < LAST_STEP_WITHIN:
-                scores = scores + step
-                break
-        return scores - float(scores.mean())
+                reach = float(np.ptp(step))
+            scores += step
+        raise ArithmeticError("The Bradley-Terry scores did not converge.")
 
     def _try(self, scores: Floats) -> Floats:
         """The slope of the log posterior: surprising wins, less surprising losses, less the prior's pull."""
-        slope, ones = -PRIOR_PRECISION * scores, np.ones(len(scores))
+        slope, ones = -self._prior * scores, np.ones(len(scores))
         if isinstance(counts := self._counts, SparseCounts):
             odds = _exp(scores[counts.sides[0]] - scores[counts.sides[1]])
             surprises = self._surprises(slice(None), odds)
@@ -102,10 +109,10 @@ class Posterior:
         counts, information = self._counts, self._information
         return counts.product(information, by_item) + counts.product(counts.mirrored(information), by_item)
 
-    def _newton_step(self, slope: Floats) -> Floats:
+    def _newton_step(self, slope: Floats, damping: Floats) -> Floats:
         """By conjugate gradients, which need few steps when items are well mixed; or else by elimination."""
         if len(slope) > SOLVE_DIRECTLY_UP_TO:
-            diagonal = self.diagonal()
+            diagonal = self.diagonal() + damping
             step, residual, direction = np.zeros(len(slope)), slope, slope / diagonal
             error = first_error = residual @ direction
             # A step over sparse counts is cheap, and a long chain of items needs one for each.
@@ -117,7 +124,9 @@ class Posterior:
                 step, residual = step + length * direction, residual - length * bent
                 error, previous_error = residual @ (residual / diagonal), error
                 direction = residual / diagonal + error / previous_error * direction
-        return np.asarray(np.linalg.solve(self.precision(), slope), np.float64)
+        precision = self.precision()
+        precision[np.diag_indices(len(slope))] += damping
+        return np.asarray(np.linalg.solve(precision, slope), np.float64)
 
 
 def _odds(some: Floats, scores: Floats) -> Floats:

@@ -12,6 +12,7 @@ from hammerrank.engine.arrays import Bools, Ints, submatrix
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.fingerprints import scramble
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.methods.cycles import knots_of
 from hammerrank.engine.methods.kemeny_search import improved_order
 from hammerrank.engine.methods.lock import topological_order
@@ -24,7 +25,7 @@ SEARCH_PER_ITEM = 40_000
 SEARCH_SWEEPS = 200
 
 
-def kemeny(counts: PairCounts, smoothing: float) -> Ordering:
+def kemeny(counts: PairCounts, smoothing: Smoothing) -> Ordering:
     kinds = ranked_pairs(counts, smoothing).rank_by_item()
     if len(np.unique(kinds)) < len(kinds):
         both_ranks = kinds * len(kinds) + rough(counts, smoothing).rank_by_item()
@@ -35,7 +36,7 @@ def kemeny(counts: PairCounts, smoothing: float) -> Ordering:
     return replace(tied, optimality=Optimality(disagreements(counts, tied.order), found.lower_bound))
 
 
-def quick_kemeny(counts: PairCounts, smoothing: float) -> Ordering:
+def quick_kemeny(counts: PairCounts, smoothing: Smoothing) -> Ordering:
     """The default order, improved until no single move helps. For callers that need hundreds of orders."""
     default = ranked_pairs(counts, smoothing)
     order = improved_order(counts.as_matrix(counts.margins().astype(np.float64)), start=default.order)

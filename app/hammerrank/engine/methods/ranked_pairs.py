@@ -3,18 +3,19 @@
 import numpy as np
 
 from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.methods.chances import Smoothing, smoothed
 from hammerrank.engine.methods.lock import Majorities, locked_order
 from hammerrank.engine.methods.rough import rough_levels, stationary_mass
 from hammerrank.engine.methods.ties import with_shared_ranks
 from hammerrank.engine.ordering import Ordering
 
 
-def ranked_pairs(counts: PairCounts, smoothing: float) -> Ordering:
-    chances = counts.chances(smoothing)
+def ranked_pairs(counts: PairCounts, smoothing: Smoothing) -> Ordering:
+    chances = smoothed(counts, smoothing)
     levels = rough_levels(stationary_mass(counts, chances))
-    is_majority = chances > 0.5
+    is_majority = chances.favoured
     majorities = Majorities.of(
-        *counts.pairs_where(is_majority), chances.compress(is_majority.ravel()), len(counts)
+        *counts.pairs_where(is_majority), chances.values.compress(is_majority.ravel()), len(counts)
     )
     del chances
     names = np.arange(len(counts))

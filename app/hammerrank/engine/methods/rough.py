@@ -10,6 +10,7 @@ import numpy as np
 from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.methods.chances import Chances, Smoothing, smoothed
 from hammerrank.engine.ordering import Ordering, levels_of
 from hammerrank.engine.sparse_counts import SparseCounts
 
@@ -20,8 +21,8 @@ MAX_STEPS = 10_000
 MOST_SPARSE_LEAN = 0.45
 
 
-def rough(counts: PairCounts, smoothing: float) -> Ordering:
-    mass = stationary_mass(counts, counts.chances(smoothing))
+def rough(counts: PairCounts, smoothing: Smoothing) -> Ordering:
+    mass = stationary_mass(counts, smoothed(counts, smoothing))
     return Ordering.from_levels(rough_levels(mass), scores=mass)
 
 
@@ -29,7 +30,7 @@ def rough_levels(mass: Floats) -> Ints:
     return levels_of(np.log(mass), EQUAL_WITHIN)
 
 
-def stationary_mass(counts: PairCounts, chances: Floats) -> Floats:
+def stationary_mass(counts: PairCounts, chances: Chances) -> Floats:
     """The share of its time that the chain spends on each item. Low is good."""
     outflow, inflow = _flows(counts, chances)
     mass: Floats = 1 / outflow
@@ -42,18 +43,30 @@ def stationary_mass(counts: PairCounts, chances: Floats) -> Floats:
     return mass / float(mass.sum())
 
 
-def _flows(counts: PairCounts, chances: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+def _flows(counts: PairCounts, chances: Chances) -> tuple[Floats, Callable[[Floats], Floats]]:
     """The rate at which the chain leaves each item, and what flows into each from given masses."""
     if isinstance(counts, SparseCounts):
-        lean = chances - 0.5  # which is nothing for the pairs that never met
-        if counts.sums(np.abs(lean)).max() < MOST_SPARSE_LEAN * len(counts):
-            outflow = (len(counts) - 1) / 2 + counts.sums(lean)
-            return outflow, lambda mass: (mass.sum() - mass) / 2 - counts.product(lean, mass)
+        if counts.sums(np.abs(chances.values - 0.5)).max() < MOST_SPARSE_LEAN * len(counts):
+            times_leans = _lean_product(counts, chances)
+            outflow = (len(counts) - 1) / 2 + times_leans(np.ones(len(counts)))
+            return outflow, lambda mass: (mass.sum() - mass) / 2 - times_leans(mass)
         # An item is far ahead of or behind nearly all the others, and the subtraction would lose digits.
         moves = np.full((len(counts), len(counts)), 0.5)
-        moves[counts.sides] = chances
+        if unmet := chances.unmet:
+            moves += unmet.lean(unmet.scores[:, None] - unmet.scores)
+        moves[counts.sides] = chances.values
     else:
-        moves = chances.copy()
+        moves = chances.values.copy()
     # Nothing is subtracted here, so even a tiny mass is exact to its last digits.
     np.fill_diagonal(moves, 0)
     return moves.sum(axis=1), lambda mass: mass @ moves
+
+
+def _lean_product(counts: SparseCounts, chances: Chances) -> Callable[[Floats], Floats]:
+    """Multiplies by the matrix of every pair's chance less a half."""
+    lean, unmet = chances.values - 0.5, chances.unmet
+    if unmet is None:
+        return lambda by_item: counts.product(lean, by_item)
+    lean -= unmet.lean(unmet.scores[counts.sides[0]] - unmet.scores[counts.sides[1]])
+    as_if_unmet = unmet.product()
+    return lambda by_item: counts.product(lean, by_item) + as_if_unmet(by_item)

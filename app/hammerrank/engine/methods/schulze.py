@@ -12,6 +12,7 @@ import numpy as np
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.compiled import compiled
 from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.ordering import Ordering, layers_of
 
 BITS = 62  # to a word, which keeps clear of the sign
@@ -33,11 +34,11 @@ STRENGTHS: dict[str, Callable[[PairCounts], Ints]] = {
 """By method, the strength of each pair's link. It is positive exactly where there is a majority."""
 
 
-def schulze(counts: PairCounts, smoothing: float) -> Ordering:
+def schulze(counts: PairCounts, smoothing: Smoothing) -> Ordering:
     return _by_paths(counts, winning_votes(counts))
 
 
-def schulze_margins(counts: PairCounts, smoothing: float) -> Ordering:
+def schulze_margins(counts: PairCounts, smoothing: Smoothing) -> Ordering:
     return _by_paths(counts, counts.margins())
 
 

@@ -1,16 +1,20 @@
 """The next ballot: which few items to put before a voter."""
 
-from dataclasses import dataclass
+import threading
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 import numpy as np
+from cachetools import LRUCache
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from hammerrank.engine.ballots import BallotPlanner, Focus
+from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.ballots import BallotPlanner, Focus, least_seen
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import named, shown_id
-from hammerrank.service.results.cache import Entry
+from hammerrank.service.results.cache import Entry, key_for
 from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.context import Context
@@ -21,6 +25,8 @@ from hammerrank.store import items as item_rows
 from hammerrank.store import questions, vote_text, votes
 from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
+
+MOST_DEALT_ITEMS = 1_000_000
 
 
 class BallotQuery(Request):
@@ -38,6 +44,27 @@ class Ballot(TypedDict):
     """The vote that this voter's next one will replace."""
 
 
+class Dealer:
+    """Shares looks evenly without reading the votes, by counting what this process has handed out."""
+
+    def __init__(self) -> None:
+        self._dealt: LRUCache[Hashable, Floats] = LRUCache(MOST_DEALT_ITEMS, lambda dealt: len(dealt) + 100)
+        self._lock = threading.Lock()
+
+    def deal(self, question: Question, candidates: Ints, size: int, random: np.random.Generator) -> list[int]:
+        with self._lock:
+            dealt = self._dealt.pop(key_for(question), np.zeros(0))
+            # A late item starts level with the most dealt, or it would be on every ballot for a long time.
+            missing = max(0, int(candidates.max(initial=0)) + 1 - len(dealt))
+            dealt = np.append(dealt, np.full(missing, dealt.max(initial=0)))
+            chosen = candidates[least_seen(dealt[candidates], size, random)]
+            dealt[chosen] += 1
+            if self._dealt.getsizeof(dealt) <= MOST_DEALT_ITEMS:
+                self._dealt[key_for(question)] = dealt
+        ballot: list[int] = chosen.tolist()
+        return ballot
+
+
 @dataclass(frozen=True)
 class Suggestions:
     context: Context
@@ -45,11 +72,13 @@ class Suggestions:
     views: Views
     scheduler: Scheduler
     pool: Pool
+    dealer: Dealer = field(default_factory=Dealer)
 
     async def next_ballot(self, caller: Caller, slug: str, query: BallotQuery) -> Ballot:
         question = await self.views.question(caller, slug, "read")
-        # A choice made from the votes would say something about hidden results, so theirs is random.
-        planner = await self._planner(question, caller) if policy.may_see_results(caller, question) else None
+        # A choice made from the votes would say something about hidden results.
+        is_planned = policy.may_see_results(caller, question) and question.unranked == "ignore"
+        planner = await self._planner(question, caller) if is_planned else None
         return await self.pool.run(caller.address, lambda: self._ballot(question, caller, query, planner))
 
     async def _planner(self, question: Question, caller: Caller) -> BallotPlanner:
@@ -73,7 +102,7 @@ class Suggestions:
         if planner and size > 0:
             added = planner.suggest(size, random, known, query.focus, kept)
         else:
-            added = random.permutation(np.setdiff1d(known, kept))[: max(size, 0)].tolist()
+            added = self.dealer.deal(question, np.setdiff1d(known, kept), max(size, 0), random)
         return {
             "items": [items.names[item] for item in random.permutation(kept + added)],
             "current": named(current, items) or None,

@@ -95,7 +95,8 @@ def _batches(parts: list[_Pairs], body: Body) -> Iterator[Batch]:
     pairs = pairs.take(np.flatnonzero(pairs.sides[:, 0] != pairs.sides[:, 1]))
     pairs = _each_count_once(pairs, intake)
     if body.reading.cells != "wins":
-        intake.has_counts, intake.defaults["min_votes"] = False, 0
+        intake.has_counts = False
+        intake.defaults |= {"min_votes": 0, "smoothing": 5}  # both `auto`s go by the number of votes
         intake.note("The cells are shares, so each pair counts as one vote, and there are no intervals.")
         wins, losses, ties = pairs.counts.T
         alone = np.isnan(losses) & (pairs.reverses() < 0)

@@ -1,0 +1,89 @@
+"""The smoothed chance that a voter puts one item before another, which `ranked-pairs` and `rough` run on.
+
+A number pulls every pair towards even. `auto` also pulls a pair that few of the votes compare towards what
+the other comparisons of its two items say, as Bradley-Terry's model reads them.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hammerrank.engine.arrays import Bools, Floats
+from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.methods.bradley_terry import EQUAL_WITHIN, Posterior
+from hammerrank.engine.ordering import levels_of
+
+Smoothing = float | Literal["auto"]
+
+EVEN_VOTES = 5
+MOST_BORROWED_VOTES = 100
+PRIOR_PRECISION = 8  # with a light prior, an item that won its few comparisons would lead
+SCORE_STEP = 2.0**-30
+
+
+@dataclass(frozen=True, eq=False)
+class Chances:
+    values: Floats
+    """For each pair that the counts hold."""
+    favoured: Bools
+    """The pairs that have met, and whose chance is over a half."""
+    unmet: "UnmetPairs | None" = None
+    """None if a pair that never met is even."""
+
+
+@dataclass(frozen=True, eq=False)
+class UnmetPairs:
+    """The lean, or chance less a half, that a pair would have if it had never met."""
+
+    scores: Floats
+    borrowed: float
+
+    def lean(self, gaps: Floats) -> Floats:
+        return np.tanh(gaps / 2) * (self.borrowed / (EVEN_VOTES + self.borrowed) / 2)
+
+    def product(self) -> Callable[[Floats], Floats]:
+        """Multiplies by the matrix of all leans, without making it.
+
+        A lean is smooth in both scores, so interpolation on a few Chebyshev points is exact to rounding.
+        """
+        scores = self.scores
+        middle, radius = (scores.max() + scores.min()) / 2, max(np.ptp(scores) / 2, 0.1)
+        size = 2 + math.ceil(36 / math.asinh(math.pi / radius))  # tanh(x / 2) has a pole at pi * i
+        if size >= len(scores):
+            return self.lean(scores[:, None] - scores).dot
+        angles, degrees = (np.arange(size) + 0.5) * math.pi / size, np.arange(size)
+        points = radius * np.cos(angles)
+        transform = np.cos(np.outer(degrees, angles)) * np.where(degrees, 2, 1)[:, None] / size
+        coefficients = transform @ self.lean(points[:, None] - points) @ transform.T
+        basis = np.cos(np.outer(np.arccos(((scores - middle) / radius).clip(-1, 1)), degrees))
+        return lambda by_item: basis @ (coefficients @ (by_item @ basis))
+
+
+def smoothed(counts: PairCounts, smoothing: Smoothing) -> Chances:
+    if smoothing != "auto":
+        values = counts.chances(smoothing)
+        return Chances(values, values > 0.5)
+    met = counts.meetings()
+    # Complete ballots borrow nothing, and need no fit.
+    if np.count_nonzero(met >= max(1, counts.total / 2)) == len(counts) * (len(counts) - 1):
+        return smoothed(counts, EVEN_VOTES)
+    scores, (a, b) = _scores(counts), counts.sides
+    borrowed = (counts.total - 2.0 * met).clip(0, MOST_BORROWED_VOTES * counts.unit)
+    values = np.tanh((scores / 2)[a] - (scores / 2)[b])
+    values *= borrowed
+    weighed = borrowed + met + EVEN_VOTES * counts.unit
+    values += weighed + counts.margins()
+    values /= 2 * weighed
+    unmet = UnmetPairs(scores, min(counts.total / counts.unit, MOST_BORROWED_VOTES))
+    return Chances(values, (values > 0.5) & (met > 0), unmet)
+
+
+def _scores(counts: PairCounts) -> Floats:
+    """Equal scores and equal gaps are made exactly equal, or rounding errors would break ties."""
+    scores = Posterior(counts, PRIOR_PRECISION).scores
+    levels = levels_of(scores, EQUAL_WITHIN)
+    means = np.bincount(levels, scores) / np.bincount(levels)
+    return np.round(means / SCORE_STEP)[levels] * SCORE_STEP
