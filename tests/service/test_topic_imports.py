@@ -62,6 +62,11 @@ def test_a_fault_in_the_last_question_imports_none(server):
     assert fast.total() == 19
 
 
+def test_the_command_offers_a_topic_for_a_file_of_several_questions(server, tmp_path):
+    (path := tmp_path / "pairs.csv").write_text(PAIRS)
+    assert server.command("import", new_slug(), path).stderr.endswith("To import them all, add --topic.\n")
+
+
 @needs_shared
 def test_the_command_brings_the_hammer_principle_back(server):
     slug = new_slug()

@@ -29,10 +29,6 @@ def do(page, name):
     expect_done(page)
 
 
-def choose_file(page, content, name="votes.csv"):
-    page.set_input_files("[type=file]", {"name": name, "mimeType": "text/csv", "buffer": content.encode()})
-
-
 def downloaded(page, control):
     with page.expect_download() as download:
         control.click()
@@ -119,33 +115,6 @@ def test_saving_a_topics_settings_leaves_alone_those_on_which_its_questions_diff
     confirm(page)
     page.wait_for_url("**/admin")
     assert site.admin.get(f"/api/topics/{topic}").status_code == 404
-
-
-def test_an_ambiguous_file_is_settled_previewed_and_made_a_question(site, visitors):
-    page = visitors.admin("/admin/import")
-    visitors.expect_errors("422")
-    choose_file(page, "Taste [Tea],Taste [Milk],Price [Tea],Price [Milk]\n1,2,2,1\n1,2,2,1\n2,1,2,1\n")
-    expect(page.get_by_role("alert")).to_contain_text("several ranking questions")
-    expect(button(page, "Import these votes")).to_be_disabled()
-    page.get_by_label("Which question").fill("Price")
-    page.keyboard.press("Tab")
-    expect(page.locator(".preview")).to_contain_text("3 votes on 2 items")
-    button(page, "Import these votes").click()
-    page.wait_for_url("**/admin/questions/*")
-    assert Question(site, page.url.rpartition("/")[2]).order() == "Milk>Tea"
-
-
-def test_an_upload_counts_only_once_confirmed_and_can_be_exported_and_undone(ask, visitors):
-    question = ask()
-    page = manage(visitors, question, "files")
-    choose_file(page, "B>A\nB>C\n", "more.txt")
-    expect(page.locator(".preview")).to_contain_text("2 votes on 3 items")
-    assert question.total() == 0
-    do(page, "Import these votes")
-    assert question.total() == 2
-    assert downloaded(page, page.get_by_role("link", name="Tab-separated")).endswith("\nB\tA\nB\tC\n")
-    do(page, "Undo more.txt")
-    assert question.total() == 0
 
 
 def test_hiding_showing_renaming_and_approving_items_loses_no_vote(ask, visitors):

@@ -19,7 +19,7 @@ PAGES = [
     "/",
     *(f"/topics/{{topic}}{view}" for view in ("", "/vote", "/items/0", "/face-off", "/scatter")),
     *(f"/questions/{{question}}{view}" for view in ("", "/vote", "/embed", "/room")),
-    *(f"/admin{view}" for view in ("", "/new/topics", "/import", "/topics/{topic}")),
+    *(f"/admin{view}" for view in ("", "/new/topics", "/import", "/topics/{topic}", "/topics/{topic}/files")),
     *(
         f"/admin/questions/{{question}}{tab}"
         for tab in (

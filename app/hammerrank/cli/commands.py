@@ -5,9 +5,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 from hammerrank.cli.reading import open_source, report_lines, with_progress
-from hammerrank.errors import Conflict
+from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.formats.phrases import count_of
 from hammerrank.service.access import credentials
 from hammerrank.service.access.callers import LOCAL_ADMIN
@@ -62,10 +63,17 @@ def _import(context: Context, arguments: Namespace) -> None:
             topic = imports.import_topic(context, LOCAL_ADMIN, arguments.slug, source, options)
             _print_topic(topic, options.dry_run)
         else:
-            outcome = imports.import_file(
-                context, LOCAL_ADMIN, arguments.slug, source, options, with_progress
-            )
-            print(*report_lines(outcome, outcome["result"]), _whereabouts(outcome, options.dry_run), sep="\n")
+            _import_question(context, arguments.slug, source, options)
+
+
+def _import_question(context: Context, slug: str, source: BinaryIO, options: ImportOptions) -> None:
+    try:
+        outcome = imports.import_file(context, LOCAL_ADMIN, slug, source, options, with_progress)
+    except InvalidInput as error:
+        if error.code == "ambiguous_question" and not options.question:
+            error.message += " To import them all, add --topic."
+        raise
+    print(*report_lines(outcome, outcome["result"]), _whereabouts(outcome, options.dry_run), sep="\n")
 
 
 def _print_topic(topic: TopicOutcome, is_dry_run: bool) -> None:

@@ -101,6 +101,11 @@ async def show_files(call: Call, slug: Slug) -> Response:
     return await _tab(call, Owner("questions", slug), "files", imports=imports, formats=FORMATS)
 
 
+@admin_router.get("/admin/topics/{slug}/files")
+async def show_topic_files(call: Call, slug: Slug) -> Response:
+    return await _tab(call, Owner("topics", slug), "files", formats=FORMATS)
+
+
 @admin_router.get("/admin/questions/{slug}/methods")
 async def show_methods(call: Call, slug: Slug) -> Response:
     return await _tab(call, Owner("questions", slug), "methods")

@@ -204,8 +204,9 @@ def _by_title(readings: list[Reading]) -> dict[str, Reading]:
 
 def _as_words(title: str) -> str:
     """`i-enjoy-using-it` becomes `I enjoy using it`."""
-    is_slug = re.fullmatch("[a-z]+(-[a-z0-9]*){2,}", title)
-    return " ".join(title.replace("-", " ").split()).capitalize() if is_slug else title
+    if not re.fullmatch("[a-z]+(-[a-z0-9]*){2,}", title):
+        return title
+    return re.sub(r"\bi\b", "I", " ".join(title.replace("-", " ").split()).capitalize())
 
 
 def _lock(connection: Connection, topic: Topic) -> int:

@@ -1,91 +1,155 @@
 // Importing a file: a dry run for the preview whenever the file or an option changes, then the real one.
 
 import { Refusal, api } from "./api.js";
-import { attempt, counted, make, on, one, toast } from "./dom.js";
+import { all, attempt, counted, make, on, one, toast } from "./dom.js";
 import { fieldsOf, freeSlug, redraw } from "./forms.js";
+import { ANY_VALUE, describe, votesIn, withOffers } from "./upload_report.js";
+import { showTable, statedRoles } from "./upload_table.js";
 
-const NAMES_SHOWN = 12;
+const OPPOSITES = { again: "only_new", only_new: "again" };
 
-let latestPreview = null;
+let latestPreview = new AbortController();
+let shownTable = null;
 
+const fieldOf = (form, name) => one(`[name="${name}"]`, form) ?? {};
 const fileOf = (form) => one('[type="file"]', form).files[0];
+const stemOf = (file) => file.name.replace(/(.)\.\w+$/, "$1");
 const titleOf = (form) => one("[data-title]", form)?.value.trim();
+const kindOf = (form) => (one("[data-as-topic]", form)?.checked ? "topics" : form.dataset.kind);
 
 // Only XMLHttpRequest reports an upload's progress.
-async function upload(form, isDryRun, request = new XMLHttpRequest()) {
-  const file = fileOf(form);
-  const slug = form.dataset.upload || (await freeSlug(form, "questions", titleOf(form) || stemOf(file)));
-  const query = new URLSearchParams({ ...fieldsOf(form), dry_run: isDryRun, filename: file.name });
-  const meter = one("[data-progress]", form);
-  const [caption, bar] = meter.children;
-  request.upload.onprogress = ({ loaded, total }) => {
-    caption.textContent = loaded < total ? "Sending the file…" : isDryRun ? "Reading it…" : "Storing the votes…";
-    if (loaded < total) bar.value = loaded / total;
-    else bar.removeAttribute("value");
-    meter.hidden = false;
-  };
-  request.open("POST", `/api/admin/questions/${slug}/imports?${query}`);
+async function post(path, options, file, { signal, onprogress = null }) {
+  const request = new XMLHttpRequest();
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", () => request.abort());
+  request.upload.onprogress = onprogress;
+  request.open("POST", `/api/admin/${path}?${new URLSearchParams(options)}`);
   request.setRequestHeader("Content-Type", "application/octet-stream");
   request.send(file);
   await new Promise((resolve) => (request.onloadend = resolve));
-  meter.hidden = true;
   if (![200, 201].includes(request.status)) throw Refusal.of(request.status, request.responseText);
   return JSON.parse(request.responseText);
 }
 
-const stemOf = (file) => file.name.replace(/(.)\.\w+$/, "$1");
-
-function someOf(names) {
-  const rest = names.length - NAMES_SHOWN;
-  return names.slice(0, NAMES_SHOWN).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+async function upload(form, isDryRun, signal) {
+  const [file, kind, meter] = [fileOf(form), kindOf(form), one("[data-progress]", form)];
+  const [caption, bar] = meter.children;
+  const slug = form.dataset.upload || (await freeSlug(form, kind, titleOf(form) || stemOf(file)));
+  const onprogress = ({ loaded, total }) => {
+    caption.textContent = loaded < total ? "Sending the file…" : isDryRun ? "Reading it…" : "Storing the votes…";
+    if (loaded < total) bar.value = loaded / total;
+    else bar.removeAttribute("value");
+  };
+  const slow = setTimeout(() => (meter.hidden = false), 300);
+  const options = { ...fieldsOf(form), dry_run: isDryRun, filename: file.name };
+  return post(`${kind}/${slug}/imports`, options, file, { signal, onprogress }).finally(() => {
+    clearTimeout(slow);
+    meter.hidden = true;
+  });
 }
 
-function describe(report) {
-  const merged = Object.entries(report.merged).map(([name, others]) => [name, ...others].join(" = "));
-  const lines = [
-    `Items: ${someOf(report.names)}.`,
-    !report.created && report.new_items.length && `New to this question: ${someOf(report.new_items)}.`,
-    merged.length && `Spellings taken as one: ${someOf(merged)}.`,
-    report.blank_rows && `${counted(report.blank_rows, "blank row")} skipped.`,
-    ...report.notes,
-  ];
-  return [
-    make("strong", {}, `${counted(report.votes, "vote")} on ${counted(report.items, "item")}, read as ${report.layout}`),
-    make("ul", {}, ...lines.filter(Boolean).map((line) => make("li", {}, line))),
-  ];
-}
-
-async function preview(form) {
+async function preview(form, { keepsTable = false } = {}) {
   const [shown, problem, button] = [".preview", ".problem", ".primary"].map((selector) => one(selector, form));
-  latestPreview?.abort();
-  const request = (latestPreview = new XMLHttpRequest());
-  shown.replaceChildren();
-  problem.replaceChildren();
+  latestPreview.abort();
+  const { signal } = (latestPreview = new AbortController());
   button.disabled = true;
-  if (!fileOf(form)) return;
-  const outcome = await upload(form, true, request).catch((error) => error);
-  if (request !== latestPreview) return;
-  if (outcome instanceof Error) {
-    problem.textContent = outcome.message;
-    one("details", form).open = true;
-  } else {
-    shown.append(...describe(outcome));
-    button.disabled = false;
+  form.classList.add("waiting");
+  const file = fileOf(form);
+  const [outcome, found] = await Promise.all([
+    file && upload(form, true, signal).catch((error) => error),
+    file && !keepsTable && post("previews", fieldsOf(one("[data-reading]", form)), file, { signal }).catch(() => null),
+  ]);
+  if (signal.aborted) return;
+  const isRead = Boolean(outcome) && !(outcome instanceof Error);
+  form.classList.remove("waiting");
+  shown.replaceChildren(...(isRead ? describe(form, outcome) : []));
+  button.disabled = !isRead || !(outcome.questions ?? [outcome]).some((report) => report.rows || report.created);
+  if (!keepsTable) {
+    shownTable = found?.table;
+    // A survey's table shows the roles of one question, and stating them would drop the others.
+    showTable(form, (kindOf(form) === "topics" && shownTable?.questions.length > 1 ? null : found) ?? {});
   }
+  showQuestions(form);
+  problem.replaceChildren(...(outcome && !isRead ? withOffers(form, wordsFor(form, outcome)) : []));
+}
+
+// The server's own words list the questions, which the page offers already.
+function wordsFor(form, { message }) {
+  if (one("[data-questions]", form).hidden || !message.startsWith("The file has several")) return message;
+  const choose = one(".chip", form) ? "Choose one above" : `Choose one under \`question=${ANY_VALUE}\``;
+  return `The file has several questions. ${choose}${form.dataset.upload ? "" : ", or import them all as a topic"}.`;
+}
+
+function showQuestions(form) {
+  const box = one("[data-questions]", form);
+  const names = shownTable?.questions.length > 1 && kindOf(form) === "questions" ? shownTable.questions : [];
+  const hasColumn = all("[data-table] select", form).some((menu) => menu.value === "question");
+  box.hidden = !(names.length || (!form.dataset.upload && (hasColumn || kindOf(form) === "topics")));
+  one(".chips", box).replaceChildren(
+    ...names.map((name, index) => {
+      const value = String(index + 1);
+      const ariaPressed = fieldOf(form, "question").value === value;
+      const chip = make("button", { type: "button", className: "chip", ariaPressed }, make("span", {}, name));
+      Object.assign(chip.dataset, { sets: "question", value });
+      return chip;
+    }),
+  );
+}
+
+function changed(form, field) {
+  if ("title" in field.dataset) return;
+  if (field.closest("[data-table]")) return stateRoles(form, field);
+  if (field.type === "file") forgetReading(form);
+  if (field.checked && field.name in OPPOSITES) fieldOf(form, OPPOSITES[field.name]).checked = false;
+  if (field.checked && "asTopic" in field.dataset) fieldOf(form, "question").value = "";
+  if (["sheet", "question", "format"].includes(field.name)) fieldOf(form, "columns").value = "";
+  preview(form);
+}
+
+// The roles are those of the table as it is shown, so its sheet and header are stated with them.
+function stateRoles(form, menu) {
+  fieldOf(form, "columns").value = statedRoles(form, menu);
+  for (const name of ["sheet", "header"]) fieldOf(form, name).value ||= shownTable.options[name] ?? "";
+  if (!fieldOf(form, "columns").value.includes("=question")) fieldOf(form, "question").value = "";
+  preview(form, { keepsTable: true });
+}
+
+// What was said of one file must not be applied to the next.
+function forgetReading(form) {
+  for (const field of all("[data-reading] [name], [name=again], [name=only_new], [data-as-topic]", form)) {
+    if (field.type === "checkbox") field.checked = false;
+    else field.value = field.options?.[0].value ?? "";
+  }
+}
+
+function acceptOffer({ form, dataset: { sets, value } }) {
+  const field = fieldOf(form, sets);
+  if (value !== ANY_VALUE) {
+    Object.assign(field, field.type === "checkbox" ? { checked: true } : { value });
+    return changed(form, field);
+  }
+  if (sets === "columns") return one("[data-table] select", form)?.focus();
+  field.closest("details").open = true;
+  field.focus();
 }
 
 async function store(form) {
-  const { question, votes, created } = await upload(form, false);
-  if (!created) {
+  const outcome = await upload(form, false);
+  if (!outcome.created) {
     await redraw();
-    return toast(`${counted(votes, "vote")} imported.`);
+    return toast(`${counted(votesIn(outcome), "vote")} imported.`);
   }
-  const path = `/api/questions/${question}`;
-  const isUntitled = (await api("GET", path)).title === question;
-  const title = titleOf(form) || (isUntitled && stemOf(fileOf(form)));
-  if (title) await api("PATCH", path, { body: { title } });
-  location.assign(`/admin/questions/${question}`);
+  const slug = outcome.topic ?? outcome.question;
+  const path = `/${kindOf(form)}/${slug}`;
+  try {
+    const isUntitled = (await api("GET", `/api${path}`)).title === slug;
+    const title = titleOf(form) || (isUntitled && stemOf(fileOf(form)));
+    if (title) await api(outcome.topic ? "PUT" : "PATCH", `/api${path}`, { body: { title } });
+  } finally {
+    location.assign(`/admin${path}`); // the votes are in, and staying here would invite a second import
+  }
 }
 
-on("change", "[data-upload]", (form, event) => "title" in event.target.dataset || preview(form));
+on("change", "[data-upload]", (form, event) => changed(form, event.target));
+on("click", "[data-upload] [data-sets]", acceptOffer);
 on("submit", "[data-upload]", (form) => attempt(form, () => store(form)));
