@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.site.browsing import PHONE, button, expect_done, new_topic
 from tests.site.test_admin import downloaded
-from tests.site.test_every_page import IMAGE, require_accessible, require_names_as_text
+from tests.site.test_every_page import require_accessible, require_names_as_text
 from tests.support.question import Question, ok
 
 SURVEY = "Taste [Tea],Taste [Milk],Price [Tea],Price [Milk]\n1,2,2,1\n1,2,2,1\n2,1,2,1\n"
@@ -45,8 +45,8 @@ def test_an_upload_counts_only_once_confirmed_and_can_be_exported_and_undone(ask
 
 
 def test_a_refused_table_is_read_by_the_menus_over_its_columns(site, visitors):
-    page, name = open_upload(visitors), IMAGE.replace('"', "")
-    choose_file(page, f"kto,a,b,{name}\nann,Elm,Oak,{name}\nbo,Elm,{name},\n")
+    page, name = open_upload(visitors), "<img src=x>"
+    choose_file(page, f"kto,a,b,{name}\nann,Elm,Oak,ok\nbo,Elm,{name},\ncy,Elm,Fir,\n")
     expect(page.get_by_role("alert")).to_contain_text("No ranking was found")
     expect(button(page, "Import these votes")).to_be_disabled()
     page.get_by_label("Role of a", exact=True).select_option("winner")
@@ -56,7 +56,7 @@ def test_a_refused_table_is_read_by_the_menus_over_its_columns(site, visitors):
     for sentence in ["Line 2 puts 'Elm' first, then 'Oak'.", "'Elm' comes first.", f"not read: kto, {name}."]:
         expect_preview(page, sentence)
     require_names_as_text(page)
-    assert Question(site, created(page, "questions")).total() == 2
+    assert Question(site, created(page, "questions")).total() == 3
 
 
 def test_one_role_can_be_given_to_many_columns(visitors):

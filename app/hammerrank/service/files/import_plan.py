@@ -91,7 +91,7 @@ def new_question(reading: Reading, options: ImportOptions, topic: Topic | None) 
     given: dict[str, Any] = {
         **({} if topic else CLOSED_TO_VISITORS),  # in a topic, it takes the topic's settings
         **reading.defaults,
-        "topic": None,
+        "topic": topic and topic.slug,
         "items": None,
     }
     given |= options.model_dump(include={"unranked", "method"}, exclude_none=True)
