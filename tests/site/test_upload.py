@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.site.browsing import PHONE, button, expect_done, new_topic
+from tests.site.browsing import PHONE, button, confirm, expect_done, new_topic
 from tests.site.test_admin import downloaded
 from tests.site.test_every_page import require_accessible, require_names_as_text
 from tests.support.question import Question, ok
@@ -40,6 +40,7 @@ def test_an_upload_counts_only_once_confirmed_and_can_be_exported_and_undone(ask
     assert question.total() == 2
     assert downloaded(page, page.get_by_role("link", name="Tab-separated")).endswith("\nB\tA\nB\tC\n")
     button(page, "Undo more.txt").click()
+    confirm(page)
     expect(page.get_by_text("Undone", exact=True)).to_be_visible()
     assert question.total() == 0
 
@@ -87,6 +88,24 @@ def test_a_file_that_repeats_an_import_offers_its_new_votes_or_all(ask, visitors
         button(page, "Import these votes").click()
         expect_done(page)
         assert question.total() == total
+
+
+def test_a_lost_answer_makes_no_second_question(site, visitors):
+    page, addresses = open_upload(visitors), []
+    visitors.expect_errors("ERR_FAILED")
+
+    def lose_the_answer(route):
+        addresses.append(route.fetch(post_data="3: A>B\n").json()["question"])
+        route.abort()
+
+    page.route("**/imports?*dry_run=true*", lambda route: route.abort(), times=1)
+    page.route("**/imports?*dry_run=false*", lose_the_answer, times=1)
+    choose_file(page, "3: A>B\n")
+    button(page, "Try again").click()
+    button(page, "Import these votes").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    assert [created(page, "questions")] == addresses
+    assert Question(site, addresses[0]).total() == 3
 
 
 def test_one_question_of_a_survey_is_chosen(site, visitors):

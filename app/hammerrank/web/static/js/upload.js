@@ -1,7 +1,7 @@
 // Importing a file: a dry run for the preview whenever the file or an option changes, then the real one.
 
-import { Refusal, api } from "./api.js";
-import { all, attempt, counted, make, on, one, toast } from "./dom.js";
+import { LONG_TIMEOUT_SECONDS, Refusal, api } from "./api.js";
+import { all, attempt, counted, make, on, one, openDialog, toast } from "./dom.js";
 import { fieldsOf, freeSlug, redraw } from "./forms.js";
 import { ANY_VALUE, describe, votesIn, withOffers } from "./upload_report.js";
 import { showTable, statedRoles } from "./upload_table.js";
@@ -10,6 +10,8 @@ const OPPOSITES = { again: "only_new", only_new: "again" };
 
 let latestPreview = new AbortController();
 let shownTable = null;
+// Kept while an import's fate is unknown, so that trying again makes no second question.
+let attemptedSlug = null;
 
 const fieldOf = (form, name) => one(`[name="${name}"]`, form) ?? {};
 const fileOf = (form) => one('[type="file"]', form).files[0];
@@ -24,6 +26,7 @@ async function post(path, options, file, { signal, onprogress = null }) {
   signal?.addEventListener("abort", () => request.abort());
   request.upload.onprogress = onprogress;
   request.open("POST", `/api/admin/${path}?${new URLSearchParams(options)}`);
+  request.timeout = LONG_TIMEOUT_SECONDS * 1000;
   request.setRequestHeader("Content-Type", "application/octet-stream");
   request.send(file);
   await new Promise((resolve) => (request.onloadend = resolve));
@@ -34,7 +37,8 @@ async function post(path, options, file, { signal, onprogress = null }) {
 async function upload(form, isDryRun, signal) {
   const [file, kind, meter] = [fileOf(form), kindOf(form), one("[data-progress]", form)];
   const [caption, bar] = meter.children;
-  const slug = form.dataset.upload || (await freeSlug(form, kind, titleOf(form) || stemOf(file)));
+  const slug = form.dataset.upload || attemptedSlug || (await freeSlug(form, kind, titleOf(form) || stemOf(file)));
+  if (!isDryRun) attemptedSlug = slug;
   const onprogress = ({ loaded, total }) => {
     caption.textContent = loaded < total ? "Sending the file…" : isDryRun ? "Reading it…" : "Storing the votes…";
     if (loaded < total) bar.value = loaded / total;
@@ -60,6 +64,7 @@ async function preview(form, { keepsTable = false } = {}) {
     file && !keepsTable && post("previews", fieldsOf(one("[data-reading]", form)), file, { signal }).catch(() => null),
   ]);
   if (signal.aborted) return;
+  if (outcome?.code === "admin_only" && (await openDialog(one("#sign-in")))) return preview(form);
   const isRead = Boolean(outcome) && !(outcome instanceof Error);
   form.classList.remove("waiting");
   shown.replaceChildren(...(isRead ? describe(form, outcome) : []));
@@ -71,11 +76,12 @@ async function preview(form, { keepsTable = false } = {}) {
   }
   showQuestions(form);
   problem.replaceChildren(...(outcome && !isRead ? withOffers(form, wordsFor(form, outcome)) : []));
+  if (outcome?.isUncertain) problem.append(" ", make("button", { type: "button", className: "offer", onclick: () => preview(form) }, "Try again"));
 }
 
 // The server's own words list the questions, which the page offers already.
-function wordsFor(form, { message }) {
-  if (one("[data-questions]", form).hidden || !message.startsWith("The file has several")) return message;
+function wordsFor(form, { code, message }) {
+  if (code !== "ambiguous_question" || one("[data-questions]", form).hidden || fieldOf(form, "question").value) return message;
   const choose = one(".chip", form) ? "Choose one above" : `Choose one under \`question=${ANY_VALUE}\``;
   return `The file has several questions. ${choose}${form.dataset.upload ? "" : ", or import them all as a topic"}.`;
 }
@@ -98,6 +104,7 @@ function showQuestions(form) {
 
 function changed(form, field) {
   if ("title" in field.dataset) return;
+  attemptedSlug = null;
   if (field.closest("[data-table]")) return stateRoles(form, field);
   if (field.type === "file") forgetReading(form);
   if (field.checked && field.name in OPPOSITES) fieldOf(form, OPPOSITES[field.name]).checked = false;
@@ -134,7 +141,11 @@ function acceptOffer({ form, dataset: { sets, value } }) {
 }
 
 async function store(form) {
-  const outcome = await upload(form, false);
+  const outcome = await upload(form, false).catch((error) => {
+    if (error.code !== "already_imported") throw error;
+  });
+  // The answer to an earlier try was lost, or someone else was quicker.
+  if (!outcome) return form.dataset.upload ? preview(form) : location.assign(`/admin/${kindOf(form)}/${attemptedSlug}`);
   if (!outcome.created) {
     await redraw();
     return toast(`${counted(votesIn(outcome), "vote")} imported.`);
