@@ -20,6 +20,7 @@ DRAWS_PER_TAIL_DRAW = 20  # one draw in twenty falls past each end of an interva
 LEVEL = 1 - 2 / DRAWS_PER_TAIL_DRAW
 MOST_DRAWS = 200
 CELLS_IN_ALL_DRAWS = 20_000_000
+MOST_VOTERS_COUNTED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +29,11 @@ class Confidence:
 
     ranking: Ranking
     draws: int
+    voters: int
     rank_intervals: Ints
     """Each item's best and worst plausible rank."""
     first_chances: Floats
+    above_leader_chances: Floats
     separated: Bools
     """Whether the votes put each item clearly before the next. One shorter than the rest."""
     score_intervals: Floats | None
@@ -49,13 +52,13 @@ def measure_confidence(votes: Votes, voters: Ints, by_name: Ints, rules: Rules, 
         no_data=by_name[shown.no_data],
     )
     order, ranks, size = ranking.ordering.order, ranking.ordering.ranks, len(ranking.ranked)
+    electorate = gather_voters(votes.among(ranking.ranked), voters)
+    counted = min(int(electorate.crowds.sum()), MOST_VOTERS_COUNTED)
     if size < 2:
-        return Confidence(
-            ranking, 0, np.ones((size, 2), np.int64), np.ones(size), np.zeros(0, np.bool_), None
-        )
+        ones, separated = np.ones((size, 2), np.int64), np.zeros(0, np.bool_)
+        return Confidence(ranking, 0, counted, ones, np.ones(size), np.zeros(size), separated, None)
 
     rng = np.random.default_rng(seed)
-    electorate = gather_voters(votes.among(ranking.ranked), voters)
     draws = DRAWS_PER_TAIL_DRAW * max(
         1, min(MOST_DRAWS, CELLS_IN_ALL_DRAWS // size**2) // DRAWS_PER_TAIL_DRAW
     )
@@ -73,8 +76,10 @@ def measure_confidence(votes: Votes, voters: Ints, by_name: Ints, rules: Rules, 
     return Confidence(
         ranking=ranking,
         draws=draws,
+        voters=counted,
         rank_intervals=_intervals(drawn_ranks, ranks),
         first_chances=(drawn_ranks == 1).mean(axis=0),
+        above_leader_chances=(drawn_ranks < drawn_ranks[:, :1]).mean(axis=0),
         separated=(upsets < draws // DRAWS_PER_TAIL_DRAW) & (ranks[:-1] < ranks[1:]),
         score_intervals=score_intervals,
     )

@@ -18,6 +18,8 @@ class ItemConfidence(TypedDict):
     rank_interval: list[int]
     """The best and the worst plausible rank."""
     chance_first: float
+    chance_above_leader: float
+    """The share of draws in which it was above the ranking's first item."""
     separated_from_next: bool | None
     """None for the last item."""
     score: float | None
@@ -28,6 +30,8 @@ class ItemConfidence(TypedDict):
 class ConfidenceReport(TypedDict):
     method: str
     votes: Weight
+    voters: int
+    """How many independent voters were resampled, counted up to 100."""
     level: float
     draws: int
     ranking: list[ItemConfidence]
@@ -46,6 +50,7 @@ def confidence_report(
             "item": names[item],
             "rank_interval": confidence.rank_intervals[position].tolist(),
             "chance_first": round(float(confidence.first_chances[position]), 4),
+            "chance_above_leader": round(float(confidence.above_leader_chances[position]), 4),
             "separated_from_next": separated[position],
             "score": None,
             "score_interval": None,
@@ -59,6 +64,7 @@ def confidence_report(
     return {
         "method": rules.method,
         "votes": ranking.counts.weight,
+        "voters": confidence.voters,
         "level": LEVEL,
         "draws": confidence.draws,
         "ranking": rows,
