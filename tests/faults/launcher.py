@@ -83,15 +83,12 @@ def add_pairs(original, connection, question, rows, *arguments, **options):
 
 @around(Database, "write")
 def write(original, database):
-    return committed_late(database) if (ORDERS / "commit-late").exists() else original(database)
+    return committed_late(original(database)) if (ORDERS / "commit-late").exists() else original(database)
 
 
 @contextmanager
-def committed_late(database):
-    transaction = database.connect()  # without the write lock, which only its own thread can release
-    connection = transaction.__enter__()
-    database.begin_write(connection, database.lock_seconds)
-    yield connection
+def committed_late(transaction):
+    yield transaction.__enter__()
     threading.Timer(0.5, transaction.__exit__, (None, None, None)).start()
 
 

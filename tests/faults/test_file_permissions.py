@@ -30,7 +30,7 @@ def file(tmp_path):
     return file
 
 
-def test_a_running_server_replaces_a_foreign_lock_file_and_is_not_ready_while_it_may_not_write(
+def test_a_running_server_takes_over_a_foreign_lock_file_and_is_not_ready_while_it_may_not_write(
     file, unprivileged
 ):
     lock = Path(f"{file}.lock")
@@ -43,7 +43,7 @@ def test_a_running_server_replaces_a_foreign_lock_file_and_is_not_ready_while_it
         ok(server.admin.get("/readyz"))
         question.cast("A>B")
 
-        lock.chmod(0o444)
+        lock.chmod(0o000)
         file.parent.chmod(0o555)
         refused(question.post("A>B"), 503, "database_read_only")
         assert str(file) not in refused(server.admin.get("/readyz"), 503, "database_read_only")

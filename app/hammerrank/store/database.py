@@ -5,21 +5,20 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from sqlalchemy import Connection, create_engine, event, exc, func, select
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from hammerrank.store import failures
 from hammerrank.store.urls import parse_url
+from hammerrank.store.write_lock import WriteLock
 
 CATALOGUE_LOCK = 0x48616D6D  # any number that other programs on the database do not use
 IDLE_SECONDS = 0.1
-LOCK_POLL_SECONDS = 0.001
 BUGS = (exc.IntegrityError, exc.DataError, exc.ProgrammingError)
 WAL_BYTES_KEPT = 64_000_000  # a long reader makes the log grow, and by default it never shrinks
 
@@ -43,7 +42,7 @@ class Database:
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
-            self._write_lock = FileLock(f"{self.file}.lock", mode=0o660, poll_interval=LOCK_POLL_SECONDS)
+            self._write_lock = WriteLock(Path(f"{self.file}.lock"))
         else:
             event.listen(self.engine, "connect", _prepare_postgresql)
             event.listen(self.engine, "checkout", self._ping_if_idle)
@@ -104,36 +103,23 @@ class Database:
                 raise exc.InvalidatePoolError from error
 
     def write_lock(self, timeout: float) -> AbstractContextManager[object]:
-        """Returns a context manager that releases the lock.
-
-        One SQLite writer at a time: before 3.51.3, a write during another's checkpoint can corrupt the file.
-        """
-        if not self.is_sqlite:
-            return nullcontext()
         try:
-            with suppress(PermissionError):
-                return self._write_lock.acquire(timeout)
-            self._remove_unwritable_lock_file()
-            return self._write_lock.acquire(timeout)
+            return self._write_lock.acquire(timeout) if self.is_sqlite else nullcontext()
         except OSError as error:
             raise self._failure(error) from error
 
     def require_writable(self) -> None:
         """Raises if the database does not answer, or does not allow writing. It waits for no writer."""
         if self.file:
-            self._remove_unwritable_lock_file()
+            try:
+                os.close(self._write_lock.open())
+            except OSError as error:
+                raise self._failure(error) from error
             if not failures.may_write(self.file):
                 self.close()
                 raise failures.ReadOnly
         with self.read() as connection:
             connection.exec_driver_sql(f"{'SELECT id' if self.file else 'DELETE'} FROM questions WHERE false")
-
-    def _remove_unwritable_lock_file(self) -> None:
-        """A command that was run as root leaves one."""
-        path = Path(self._write_lock.lock_file)
-        with suppress(OSError):
-            if path.exists() and not os.access(path, os.W_OK):
-                path.unlink()
 
     def _failure(self, cause: BaseException) -> Exception:
         failure = failures.report(cause, self.file)

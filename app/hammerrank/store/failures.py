@@ -44,14 +44,14 @@ def report(cause: BaseException, file: Path | None) -> Unavailable:
     code = error_code(cause)
     if code in NO_SPACE or getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         return Unavailable("disk_full", "Nothing can be saved: the server's disk is full. Try again later.")
-    if (file and not may_write(file)) or code.startswith(READ_ONLY):
+    if (file and not may_write(file)) or isinstance(cause, PermissionError) or code.startswith(READ_ONLY):
         return ReadOnly()
     return unavailable(LockTimeout if code == LOCK_NOT_AVAILABLE else Unavailable)
 
 
 def may_write(file: Path) -> bool:
     """Whether this user may write all that a SQLite database needs. Logs what they may not."""
-    needed = [file.parent, *(Path(f"{file}{suffix}") for suffix in ("", "-wal", "-shm", ".lock"))]
+    needed = [file.parent, *(Path(f"{file}{suffix}") for suffix in ("", "-wal", "-shm"))]
     # Not Path.exists, which raises if the folder may not be entered.
     denied = [str(path) for path in needed if os.access(path, os.F_OK) and not os.access(path, os.W_OK)]
     if denied:
