@@ -3,22 +3,18 @@
 import math
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, create_engine, event, exc, func, select
-from sqlalchemy.engine.interfaces import DBAPIConnection
-from sqlalchemy.pool import ConnectionPoolEntry
 
 from hammerrank.store import failures
 from hammerrank.store.urls import parse_url
 from hammerrank.store.write_lock import WriteLock
 
 CATALOGUE_LOCK = 0x48616D6D  # any number that other programs on the database do not use
-IDLE_SECONDS = 0.1
 BUGS = (exc.IntegrityError, exc.DataError, exc.ProgrammingError)
 WAL_BYTES_KEPT = 64_000_000  # a long reader makes the log grow, and by default it never shrinks
 
@@ -37,6 +33,7 @@ class Database:
             max_overflow=16,
             pool_timeout=lock_seconds,
             pool_use_lifo=True,
+            pool_pre_ping=not self.is_sqlite,
             hide_parameters=True,
             connect_args={"timeout": lock_seconds} if self.is_sqlite else {},
         )
@@ -45,7 +42,6 @@ class Database:
             self._write_lock = WriteLock(Path(f"{self.file}.lock"))
         else:
             event.listen(self.engine, "connect", _prepare_postgresql)
-            event.listen(self.engine, "checkout", self._ping_if_idle)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -89,19 +85,6 @@ class Database:
             "SET LOCAL idle_in_transaction_session_timeout = '60s'"
         )
 
-    def _ping_if_idle(self, connection: DBAPIConnection, record: ConnectionPoolEntry, _: object) -> None:
-        """Makes the pool replace connections that a restart has cut.
-
-        `pool_pre_ping` pings busy ones too, which takes 13% more CPU for a lone vote and 18% for a ranking.
-        """
-        now = time.monotonic()
-        used_at, record.info["used_at"] = record.info.get("used_at", now), now
-        if now - used_at > IDLE_SECONDS:
-            try:
-                self.engine.dialect.do_ping(connection)
-            except self.engine.dialect.loaded_dbapi.Error as error:
-                raise exc.InvalidatePoolError from error
-
     def write_lock(self, timeout: float) -> AbstractContextManager[object]:
         try:
             return self._write_lock.acquire(timeout) if self.is_sqlite else nullcontext()
@@ -142,7 +125,7 @@ def _prepare_postgresql(connection: Any, _: object) -> None:
     """Prepared statements belong to one backend, and a pooler such as PgBouncer switches backends.
 
     A pooler announces a process id of its own making. Without one we keep them: unprepared, a lone vote takes
-    23% more CPU, and a ranking 57%.
+    13% longer, and a cached ranking 33%.
     """
     if connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,):
         connection.prepare_threshold = None
