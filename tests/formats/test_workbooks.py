@@ -61,6 +61,13 @@ def test_a_formula_needs_its_saved_value():
     assert rows_of(with_rows(b'<row><c t="str"><f>""</f><v/></c><c><v>1</v></c></row>'))[2] == ["", "1"]
 
 
+def test_the_faults_of_a_sheet_that_is_not_chosen_do_not_matter():
+    content = workbook(Votes=[["A", "B"], [2, 1]], Totals=[["=SUM(Votes!A2)"], ["#REF!"]])
+    assert "`sheet=" in refusal(content).message
+    result = read(content, sheet="votes")
+    assert (result.votes, "Totals" in result.notes) == (["B>A"], False)
+
+
 def test_a_merged_cell_counts_in_each_of_its_cells_but_a_title_does_not():
     rows = [["2027 poll"], ["A", "B", "C"], [1, None, 3], [1, 2, 3], [None, 3, 2]]
     result = read(merged(rows, "A1:C1", "A3:B3", "A4:A5"))

@@ -1,7 +1,6 @@
 """Weights with decimals, held as whole numbers of `1 / unit`, so that sums are exact in any order."""
 
 import re
-from decimal import Decimal
 
 import numpy as np
 
@@ -22,6 +21,8 @@ _NUMBER = re.compile(r"\+?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 
 def parse_weight(text: str) -> int:
     """The weight in millionths, rounded to the nearest."""
+    from decimal import Decimal  # only files have weights as text, and `import hammerrank` should not wait
+
     text = text.strip()
     if len(text) > 100 or not _NUMBER.fullmatch(text):
         raise InvalidInput("invalid_weight", f"A weight is a number such as 3 or 0.25, not {text[:60]!r}.")

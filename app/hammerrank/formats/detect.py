@@ -108,8 +108,6 @@ def _open_workbook(source: BinaryIO, intake: Intake) -> Tables | Iterator[Batch]
         message = f"The file is a workbook, not {wanted}. Leave out {option('format')}."
         raise InvalidInput("unknown_layout", message)
     sheets = read_sheets(source, intake)
-    if intake.options.sheet:
-        sheets = sheets_called(intake.options.sheet, sheets)
     as_lists = partial(read_sheet_as_lists, sheets, intake)
     return as_lists() if wanted == "lists" else Tables(sheets, as_lists)
 

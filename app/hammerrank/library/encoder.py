@@ -40,7 +40,7 @@ class VoteEncoder:
         if isinstance(ranking, set | frozenset) or not hasattr(ranking, "__iter__"):
             message = f"A ranking is a list of items, best first, not a {type(ranking).__name__}."
             raise InvalidInput("invalid_vote", message)
-        if type(ranking) is not list:
+        if type(ranking) not in (list, tuple):
             refuse_table(ranking)
         items = list(ranking)
         places: Iterable[int] = range(len(items))

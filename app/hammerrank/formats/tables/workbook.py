@@ -3,33 +3,50 @@
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.intake import Intake
+from hammerrank.formats.tables.choice import sheets_called
 from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.xlsx import Attributes, Package
+from hammerrank.option_names import option
+
+if TYPE_CHECKING:
+    from hammerrank.formats.tables.worksheet import Worksheet
 
 _TRUE = ("1", "true")
 
 
 def read_sheets(source: BinaryIO, intake: Intake) -> list[Sheet]:
-    """The visible sheets that have anything in them."""
+    """The visible sheets that have anything in them, or the one that the options name."""
     try:
-        sheets = list(_visible_sheets(Package(source, intake.options.max_bytes), intake))
+        found = list(_visible_sheets(Package(source, intake.options.max_bytes)))
     except InvalidInput:
         raise
     except (ValueError, LookupError, OSError, EOFError, RuntimeError, BadZipFile, ExpatError, zlib.error):
         message = "The file cannot be opened as an xlsx workbook. Save it again as xlsx or CSV."
         raise InvalidInput("invalid_file", message) from None
-    if not sheets:
+    if not found:
         raise InvalidInput("empty_file", "The workbook has no visible sheet with anything in it.")
-    return sheets
+    if intake.options.sheet:
+        [chosen] = sheets_called(intake.options.sheet, [sheet for sheet, _ in found])
+        found = [(sheet, worksheet) for sheet, worksheet in found if sheet is chosen]
+    for _, worksheet in found:
+        if worksheet.first_unsaved:
+            others = f" If the votes are on another sheet, choose it with {option('sheet')}."
+            message = (
+                f"Cell {worksheet.first_unsaved} has a formula that was saved without its value. "
+                f"Open the workbook in a spreadsheet, and save it again.{others * (len(found) > 1)}"
+            )
+            raise InvalidInput("invalid_file", message)
+        intake.notes += worksheet.notes
+    return [sheet for sheet, _ in found]
 
 
-def _visible_sheets(package: Package, intake: Intake) -> Iterator[Sheet]:
+def _visible_sheets(package: Package) -> Iterator[tuple[Sheet, "Worksheet"]]:
     # Imported here, so that a text file does not wait for openpyxl.
     from openpyxl.utils.datetime import MAC_EPOCH
 
@@ -52,6 +69,5 @@ def _visible_sheets(package: Package, intake: Intake) -> Iterator[Sheet]:
     book.read_shared_parts(dict(relations.values()))
     for name, part in parts.items():
         worksheet = Worksheet(book, name, part)
-        intake.notes += worksheet.notes
-        if (sheet := Sheet(name, partial(iter, worksheet.rows))).sample:
-            yield sheet
+        if (sheet := Sheet(name, partial(iter, worksheet.rows))).sample or worksheet.first_unsaved:
+            yield sheet, worksheet

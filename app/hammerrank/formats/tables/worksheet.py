@@ -10,7 +10,6 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_excel
 
-from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import count_of, quoted
 from hammerrank.formats.tables.sheets import NumberedRow
 from hammerrank.formats.tables.xlsx import WORK_PER_CELL, WORK_PER_ELEMENT, Attributes, Package, too_large
@@ -91,6 +90,8 @@ class Worksheet:
         self.rows: list[NumberedRow] = []
         """Only those with something in them."""
         self.notes: list[str] = []
+        self.first_unsaved = ""
+        """The first cell whose formula was saved without its value."""
         self._book, self._name = book, name
         self._row: list[str] = []
         self._number = self._column = self._errors = 0
@@ -138,18 +139,14 @@ class Worksheet:
 
     def _put(self, row: list[str], column: int, text: str) -> None:
         growth = max(0, column - len(row))
-        self._book.package.spend(WORK_PER_CELL * growth + len(text))
+        self._book.package.spend(WORK_PER_CELL * growth + len(text) // 4)
         row += [""] * growth
         row[column - 1] = text
 
     def _text_of_cell(self) -> str:
         kind, value = self._cell.get("t", "n"), self._value
         if self._has_formula and kind == "n" and (not value or (value == "0" and self._book.is_uncalculated)):
-            message = (
-                f"Cell {self._place()} has a formula that was saved without its value. "
-                "Open the workbook in a spreadsheet, and save it again."
-            )
-            raise InvalidInput("invalid_file", message)
+            self.first_unsaved = self.first_unsaved or self._place()
         if kind == "inlineStr":
             return self._inline.take()
         if not value:

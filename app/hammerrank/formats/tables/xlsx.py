@@ -14,9 +14,9 @@ from hammerrank.errors import TooLarge
 
 Attributes = dict[str, str]
 
-# Work is counted in bytes of XML. Workbooks of votes need 30 to 120 for each of their own bytes.
+# Work is counted in bytes of XML. A workbook of ranks or names takes under 40 for each of its own bytes.
 WORK_PER_BYTE, FREE_WORK = 150, 4_000_000
-WORK_PER_ELEMENT, WORK_PER_CELL = 25, 8
+WORK_PER_ELEMENT, WORK_PER_CELL = 25, 4
 _CHUNK_BYTES = 1 << 18
 _LONGEST_TAG = 1 << 20
 
