@@ -15,13 +15,17 @@ def test_the_library_exports_exactly_these_names():
         "InvalidInput",
         "KemenyOrder",
         "LimitExceeded",
+        "RankResult",
         "Ranker",
         "Result",
+        "VoteSet",
         "average_kendall_distance",
         "cluster_rankings",
         "combine_rankings",
         "kemeny_order",
+        "rank",
         "ranking_confidence",
+        "read_votes",
     ]
     assert all(hasattr(hammerrank, name) for name in hammerrank.__all__)
 

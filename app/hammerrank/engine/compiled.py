@@ -1,13 +1,14 @@
 """Numba, loaded only when it pays: importing it takes longer than most rankings do."""
 
 import functools
-import hashlib
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from time import thread_time
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+if TYPE_CHECKING:  # like hashlib, it is loaded with Numba, so that `import hammerrank` stays quick
+    from pathlib import Path
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -19,6 +20,8 @@ class _Kernel:
     """A compiled function that works whatever state Numba's cache on disk is in."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
+        from pathlib import Path
+
         import numba
 
         self._uncached: Any = numba.njit(function, nogil=True)
@@ -57,9 +60,11 @@ class _Kernel:
                 file.unlink(missing_ok=True)
 
     def _checksum(self) -> bytes:
+        import hashlib
+
         return hashlib.sha256(b"".join(file.read_bytes() for file in self._cache_files())).digest()
 
-    def _cache_files(self) -> list[Path]:
+    def _cache_files(self) -> list["Path"]:
         return sorted(self._folder.glob(f"{self._name}-*.nb[ic]"))
 
 
