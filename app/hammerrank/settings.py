@@ -2,7 +2,7 @@
 
 import re
 from ipaddress import ip_network
-from typing import Annotated
+from typing import Annotated, Literal
 
 from limits import parse_many
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
@@ -23,6 +23,8 @@ class Settings(BaseSettings):
     trusted_proxies: CommaSeparated = []
     cors_origins: CommaSeparated = []
     access_log: bool = False
+    who_may_create: Literal["admin", "anyone"] = "admin"
+    creation_limit: str = "20/day"
 
     max_items: PositiveInt = 2_000
     max_visitor_items: PositiveInt = 100
@@ -68,7 +70,7 @@ class Settings(BaseSettings):
             raise ValueError("write each origin as https://example.org, with no path")
         return [origin.rstrip("/").lower() for origin in origins]
 
-    @field_validator("rate_limit")
+    @field_validator("rate_limit", "creation_limit")
     @classmethod
     def _name_rates(cls, rates: str) -> str:
         parse_many(rates)

@@ -1,4 +1,4 @@
-"""Held votes, a question's own items, a topic's settings, decimal weights, and changes made in slices."""
+"""Held votes, a question's own items, decimal weights, changes in slices, organisers and secret ballots."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ IDS_PER_STATEMENT = 10_000
 
 def upgrade() -> None:
     _change_tables()
+    _add_elections()
     op.execute("UPDATE questions SET method = 'schulze-margins' WHERE method = 'schulze'")
     op.execute("UPDATE items SET origin = 'write-in' WHERE status = 'pending'")
     _move_import_effects()
@@ -45,18 +46,12 @@ def _change_tables() -> None:
     op.add_column("votes", sa.Column("previous_status", sa.Text()))
     op.add_column("votes", sa.Column("millionths", sa.Integer()))
     op.execute("ALTER TABLE imports DROP COLUMN fingerprint")  # now the votes themselves are compared
-    uses_quota = sa.text("source = 'visitor' AND status IN ('counted', 'excluded')")
-    op.create_index(
-        "votes_address_idx",
-        "votes",
-        ["address", "question_id"],
-        sqlite_where=uses_quota,
-        postgresql_where=uses_quota,
-    )
-    _create_question_table("question_items", sa.Integer(), name=sa.Text(), status=sa.Text())
+    uses_quota = "source = 'visitor' AND status IN ('counted', 'excluded')"
+    _create_index("votes_address_idx", "votes", ["address", "question_id"], uses_quota)
+    _create_question_table("question_items", {"id": sa.Integer()}, name=sa.Text(), status=sa.Text())
     _create_question_table(
         "change_conflicts",
-        sa.BigInteger(),
+        {"id": sa.BigInteger()},
         ranking=sa.Text(),
         weight=sa.BigInteger(),
         status=sa.Text(),
@@ -64,15 +59,48 @@ def _change_tables() -> None:
     )
 
 
-def _create_question_table(table: str, id_type: Any, **columns: Any) -> None:
+def _add_elections() -> None:
+    for table, flag in [
+        ("topics", "limited"),
+        ("credentials", "limited"),
+        ("questions", "secret"),
+        ("questions", "publish_ballots"),
+        ("questions", "has_sealed_votes"),
+    ]:
+        op.add_column(table, sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("questions", sa.Column("opens_at", sa.BigInteger()))
+    op.add_column("questions", sa.Column("closes_at", sa.BigInteger()))
+    _create_index(
+        "questions_closes_at_idx", "questions", ["closes_at"], "closes_at IS NOT NULL AND NOT closed"
+    )
+    _create_index(
+        "votes_excluded_idx", "votes", ["question_id", "voter"], "status = 'excluded' AND voter IS NOT NULL"
+    )
+    _create_question_table("ballot_boxes", {}, spent_invites=sa.JSON(), ballots=sa.JSON())
+    _create_question_table(
+        "log_entries",
+        {"entry_key": sa.Text()},
+        at=sa.BigInteger(),
+        kind=sa.Text(),
+        words=sa.Text(),
+        votes=sa.BigInteger(),
+    )
+
+
+def _create_index(name: str, table: str, columns: list[str], where: str) -> None:
+    op.create_index(name, table, columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
+def _create_question_table(table: str, key: dict[str, Any], **columns: Any) -> None:
     op.create_table(
         table,
-        sa.Column("question_id", sa.Integer(), nullable=False),
-        sa.Column("id", id_type, autoincrement=False, nullable=False),
-        *(sa.Column(name, kind, nullable=False) for name, kind in columns.items()),
+        *(
+            sa.Column(name, kind, autoincrement=False, nullable=False)
+            for name, kind in {"question_id": sa.Integer(), **key, **columns}.items()
+        ),
         sa.ForeignKeyConstraint(["question_id"], ["questions.id"], ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("question_id", "id"),
-        sqlite_with_rowid=False,
+        sa.PrimaryKeyConstraint("question_id", *key),
+        sqlite_with_rowid=not key,
     )
 
 

@@ -50,7 +50,7 @@ def _open_sqlite(database_url):
 def _fill(server):
     """Generated votes in every status, and a row in every table. Returns the tokens."""
     chance, tall = random.Random(1), Question(server, "tall")
-    entries = [{"slug": "tall", "write_ins": "review"}, {"slug": "old", "voting": "invite"}]
+    entries = [{"slug": "tall", "write_ins": "review"}, {"slug": "old", "voting": "invite", "secret": False}]
     ok(server.admin.put("/api/topics/trees", json={"items": NAMES, "questions": entries}), 201)
     voters = [{"ranking": chance.sample(NAMES, 3), "voter": f"v{n}", "weight": n} for n in range(1, 5)]
     tall.cast_all(voters)
@@ -66,6 +66,8 @@ def _fill(server):
     alone = Question(server, "alone").create(names="exact", per_network=1)
     for ranking in ("a>A", "A>a"):
         alone.cast(ranking, server.client(x_forwarded_for="192.0.2.1"))
+    sealed = Question(server, "sealed").create(voting="invite", items=NAMES)
+    sealed.cast("Ash", sealed.invite())
     Question(server, "shut").create(topic="trees", closed=True)
     return {
         "key": key.headers["authorization"].removeprefix("Bearer "),

@@ -6,12 +6,18 @@ import pytest
 from fastapi.routing import APIRoute
 
 from hammerrank.server import create_app
-from tests.support.question import Question, new_slug, ok, refused
+from tests.support.question import Question, Topic, new_slug, ok, refused
 from tests.support.server import ADMIN_TOKEN, Server
 
 OPEN_TO_ALL = {
     *["GET /", "GET /admin", "GET /docs", "GET /docs/start.js", "GET /healthz", "GET /readyz"],
-    *["GET /api/questions", "GET /api/topics", "POST /api/voters", "GET /api/voters/me"],
+    *[
+        "GET /api/questions",
+        "GET /api/topics",
+        "POST /api/voters",
+        "GET /api/organised",
+        "GET /api/voters/me",
+    ],
     # Settings, items and the caller's own votes.
     *["GET /api/questions/{slug}", "GET /api/topics/{slug}", "GET /api/{kind}/{slug}/items"],
     *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],
@@ -24,6 +30,7 @@ OPEN_TO_ALL = {
     *["GET /topics/{slug}/face-off", "GET /api/topics/{slug}/face-off", "GET /api/topics/{slug}/leaders"],
 }
 BLANK_FORMS = {"GET /admin/new/{kind}", "GET /admin/import"}
+ORGANISERS_OWN = {"POST /api/admin/session", "DELETE /api/admin/session", "POST /api/admin/previews"}
 BODIES = {
     "votes": {"ranking": ["Ant", "Bee"]},
     "batch": {"votes": [{"ranking": ["Ant", "Bee"]}]},
@@ -76,7 +83,7 @@ class Secret:
 
 def test_every_route_refuses_a_stranger_unless_it_is_listed_as_open(server, routes, new_question):
     """Another question's key gets past the check for a token, so it is the use case that must refuse."""
-    secret, other = Secret(server, ITEMS, 1, 2, voting="invite"), new_question()
+    secret, other = Secret(server, ITEMS, 1, 2, voting="invite", secret=False), new_question()
     before = secret.question.export()
 
     def answered(client):
@@ -89,9 +96,16 @@ def test_every_route_refuses_a_stranger_unless_it_is_listed_as_open(server, rout
     assert set(answered(server.client())) == OPEN_TO_ALL
     for stranger in (other.invite(), other.key()):
         assert set(answered(stranger)) == OPEN_TO_ALL | BLANK_FORMS
+    for path in (
+        f"{other.admin_path}/organisers",
+        f"/api/admin/topics/{Topic(server, 'AB').slug}/organisers",
+    ):
+        token = ok(server.admin.post(path), 201)["token"]
+        for organiser in (server.client(token), server.client(cookie=f"hammerrank_links={token}")):
+            assert set(answered(organiser)) == OPEN_TO_ALL | BLANK_FORMS | ORGANISERS_OWN
+    assert secret.question.export() == before
     for own in (secret.question.invite(), secret.question.key()):
         assert [route for route in answered(own) if "/admin/" in route and route not in BLANK_FORMS] == []
-    assert secret.question.export().startswith(before)
 
 
 def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_question):

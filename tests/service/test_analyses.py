@@ -126,7 +126,7 @@ def question_at(revision, **changes):
 
 def test_a_slow_analysis_answers_stale_while_it_refreshes_but_not_once_voting_has_closed(monkeypatch):
     monkeypatch.setattr(views, "STALE_AFTER_SECONDS", 0.01)
-    cached, pool, may_finish = views.Views(Cache(10**6), None), Scheduler(1, 10), threading.Semaphore(1)
+    cached, pool, may_finish = views.Views(Cache(10**6), None, None), Scheduler(1, 10), threading.Semaphore(1)
 
     async def read(question):
         view = views.View(

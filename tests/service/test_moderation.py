@@ -91,7 +91,7 @@ def test_a_revoked_key_stops_at_once(server, new_question):
 
 
 def test_an_invite_gives_one_vote_even_when_reissued(server, new_question):
-    question = new_question(voting="invite", items=["A", "B"])
+    question = new_question(voting="invite", secret=False, items=["A", "B"])
     path = f"{question.admin_path}/invites"
     made = server.admin.post(path, params={"format": "csv"}, json={"labels": ["=1+1", "second"]})
     first, second = csv.DictReader(io.StringIO(made.content.decode("utf-8-sig")))

@@ -98,7 +98,7 @@ def test_a_question_with_no_votes_has_an_empty_ranking_and_no_score(new_question
 
 
 def test_an_election_counts_ballots_with_one_name(new_question):
-    question = new_question(voting="invite")
+    question = new_question(voting="invite", secret=False)
     question.cast_all(
         [{"ranking": vote(text), "weight": n} for text, n in [("A", 200), ("B>A", 60), ("C>B>A", 40)]]
     )

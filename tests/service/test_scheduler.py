@@ -119,7 +119,7 @@ def test_a_job_that_cannot_begin_in_time_is_refused():
 
 def test_a_view_is_dropped_once_its_last_reader_has_left_and_is_not_expected_back(monkeypatch):
     monkeypatch.setattr(views, "EXPECTED_BACK_SECONDS", 0.2)
-    cached, scheduler, caller = views.Views(Cache(10**6), None), Scheduler(1, 4), Caller("visitor")
+    cached, scheduler, caller = views.Views(Cache(10**6), None, None), Scheduler(1, 4), Caller("visitor")
 
     async def scenario():
         work = Endless()

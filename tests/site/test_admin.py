@@ -151,7 +151,7 @@ def test_spam_is_excluded_by_its_source_and_restored_and_a_voter_is_erased(ask, 
 
 
 def test_invites_come_as_a_csv_and_are_counted_reissued_and_revoked(ask, visitors):
-    question = ask(voting="invite")
+    question = ask(voting="invite", secret=False)
     page = manage(visitors, question, "invites")
     page.get_by_label("Names or addresses").fill("seat 1\nseat 2")
     first, _ = csv.DictReader(downloaded(page, button(page, "Make links as CSV")).splitlines())

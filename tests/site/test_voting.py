@@ -202,7 +202,7 @@ def test_a_topic_asks_once_what_you_know_and_shows_progress_through_skips(site, 
 
 
 def test_an_invite_gives_one_vote_from_any_browser_and_opening_it_spends_nothing(ask, visitors):
-    question = ask(voting="invite")
+    question = ask(voting="invite", secret=False)
     (invite,) = ok(question.admin.post(f"{question.admin_path}/invites", json={"count": 1}), 201)["invites"]
     first = visitors.open(invite["link"])
     expect(first.get_by_text("The admin can see whether and how each invite voted")).to_be_visible()
@@ -224,7 +224,7 @@ def test_an_invite_gives_one_vote_from_any_browser_and_opening_it_spends_nothing
 
 
 def test_a_topics_invite_takes_its_voter_through_the_questions_in_order(site, visitors):
-    topic = new_topic(site, settings={"voting": "invite"})
+    topic = new_topic(site, settings={"voting": "invite", "secret": False})
     (invite,) = ok(site.admin.post(f"/api/admin/topics/{topic}/invites", json={"count": 1}), 201)["invites"]
     page = visitors.open(invite["link"])
     for number, name in enumerate("AB", 1):

@@ -20,6 +20,7 @@ from hammerrank.api import (
     moderation,
     openapi,
     operations,
+    organisers,
     questions,
     results,
     topics,
@@ -38,7 +39,7 @@ ROUTERS = [
     results.busy_router,
     votes.router,
     results.router,
-    *(module.router for module in (questions, topics, operations, openapi)),
+    *(module.router for module in (questions, topics, organisers, operations, openapi)),
     *(
         module.admin_router
         for module in (results, questions, topics, credentials, moderation, files, operations)

@@ -1,4 +1,4 @@
-"""Keys for back ends, invites for voters, and the admin's session in a browser."""
+"""Keys for back ends, invites for voters, links for organisers and creators, and signing a browser in."""
 
 import csv
 import io
@@ -8,10 +8,10 @@ from fastapi import Response
 from typing_extensions import TypedDict
 
 from hammerrank.formats import as_spreadsheet_text
-from hammerrank.http.call import SESSION_COOKIE, Call
+from hammerrank.http.call import LINKS_COOKIE, SESSION_COOKIE, Call
 from hammerrank.http.routing import answers_in, as_download, routers
 from hammerrank.service.access import credentials
-from hammerrank.service.access.credentials import CredentialReport, NewInvites, NewKey, Turnout
+from hammerrank.service.access.credentials import CredentialReport, NewInvites, NewKey, NewLink, Turnout
 from hammerrank.service.access.identity import SESSION_LIFETIME
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.runtime.fields import RowId, Slug
@@ -23,31 +23,39 @@ class Keys(TypedDict):
     keys: list[CredentialReport]
 
 
+class Links(TypedDict):
+    links: list[CredentialReport]
+
+
 class Invites(TypedDict):
     invites: list[CredentialReport]
 
 
 @admin_router.post("/api/admin/session", status_code=204)
 async def sign_in(call: Call, response: Response) -> None:
-    """Trades the admin token for a cookie, so that a browser need not keep the token."""
-    call.set_cookie(response, SESSION_COOKIE, await call.run(credentials.sign_in), SESSION_LIFETIME // 1000)
+    """Trades the admin token, or an organiser's or creator's, for a cookie that no script can read."""
+    if session := await call.run(credentials.sign_in):
+        call.set_cookie(response, SESSION_COOKIE, session, SESSION_LIFETIME // 1000)
+    else:
+        await call.remember_link(response, call.bearer)
 
 
 @admin_router.delete("/api/admin/session", status_code=204)
 async def sign_out(call: Call, response: Response) -> None:
     await call.run(credentials.sign_out, call.cookies.get(SESSION_COOKIE, ""))
-    call.set_cookie(response, SESSION_COOKIE, "", 0)
+    for cookie in (SESSION_COOKIE, LINKS_COOKIE):
+        call.set_cookie(response, cookie, "", 0)
 
 
 @admin_router.post("/api/admin/{kind}/{slug}/keys", status_code=201)
 async def make_key(call: Call, kind: OwnerKind, slug: Slug, key: NewKey | None = None) -> CredentialReport:
     """Its token is shown this once."""
-    return await call.run(credentials.make_key, Owner(kind, slug), key or NewKey())
+    return (await call.run(credentials.make, "key", Owner(kind, slug), [(key or NewKey()).label]))[0]
 
 
 @admin_router.get("/api/admin/{kind}/{slug}/keys")
 async def list_keys(call: Call, kind: OwnerKind, slug: Slug) -> Keys:
-    return {"keys": await call.run(credentials.list_keys, Owner(kind, slug))}
+    return {"keys": await call.run(credentials.list_all, "key", Owner(kind, slug))}
 
 
 @admin_router.delete("/api/admin/{kind}/{slug}/keys/{key_id}", status_code=204)
@@ -67,7 +75,8 @@ async def make_invites(
     """Their links are shown this once."""
     owner = Owner(kind, slug)
     invites = [
-        _with_link(call, owner, invite) for invite in await call.run(credentials.make_invites, owner, wanted)
+        _with_link(call, owner, invite)
+        for invite in await call.run(credentials.make, "invite", owner, wanted.labels + [""] * wanted.count)
     ]
     if format == "json":
         return {"invites": invites}
@@ -92,7 +101,59 @@ async def revoke_invite(call: Call, kind: OwnerKind, slug: Slug, invite_id: RowI
 async def reissue_invite(call: Call, kind: OwnerKind, slug: Slug, invite_id: RowId) -> CredentialReport:
     """A new link for the same voter. The old one stops working."""
     owner = Owner(kind, slug)
-    return _with_link(call, owner, await call.run(credentials.reissue_invite, owner, invite_id))
+    return _with_link(call, owner, await call.run(credentials.reissue, "invite", owner, invite_id))
+
+
+@admin_router.post("/api/admin/{kind}/{slug}/organisers", status_code=201)
+async def make_organiser_link(
+    call: Call, kind: OwnerKind, slug: Slug, link: NewLink | None = None
+) -> CredentialReport:
+    """It has the admin's rights over this topic or question alone, and is shown this once."""
+    (made,) = await call.run(credentials.make, "organiser", Owner(kind, slug), [(link or NewLink()).label])
+    return {**made, "link": admin_link(call, made["token"], f"/{kind}/{slug}")}
+
+
+@admin_router.get("/api/admin/{kind}/{slug}/organisers")
+async def list_organiser_links(call: Call, kind: OwnerKind, slug: Slug) -> Links:
+    return {"links": await call.run(credentials.list_all, "organiser", Owner(kind, slug))}
+
+
+@admin_router.delete("/api/admin/{kind}/{slug}/organisers/{link_id}", status_code=204)
+async def revoke_organiser_link(call: Call, kind: OwnerKind, slug: Slug, link_id: RowId) -> None:
+    await call.run(credentials.revoke, "organiser", Owner(kind, slug), link_id)
+
+
+@admin_router.post("/api/admin/{kind}/{slug}/organisers/{link_id}/reissue")
+async def reissue_organiser_link(
+    call: Call, response: Response, kind: OwnerKind, slug: Slug, link_id: RowId
+) -> CredentialReport:
+    """The old link stops working. A browser that reissues its own stays signed in."""
+    made = await call.run(credentials.reissue, "organiser", Owner(kind, slug), link_id)
+    if not call.bearer and link_id in (link.id for link in call.caller.links):
+        await call.remember_link(response, made["token"])
+    return {**made, "link": admin_link(call, made["token"], f"/{kind}/{slug}")}
+
+
+@admin_router.post("/api/admin/creators", status_code=201)
+async def make_creator_link(call: Call, link: NewLink | None = None) -> CredentialReport:
+    """Its holders may create questions and topics. It is shown this once."""
+    (made,) = await call.run(credentials.make, "creator", None, [(link or NewLink()).label])
+    return {**made, "link": admin_link(call, made["token"])}
+
+
+@admin_router.get("/api/admin/creators")
+async def list_creator_links(call: Call) -> Links:
+    return {"links": await call.run(credentials.list_all, "creator", None)}
+
+
+@admin_router.delete("/api/admin/creators/{link_id}", status_code=204)
+async def revoke_creator_link(call: Call, link_id: RowId) -> None:
+    """What was created with it stays with its organisers."""
+    await call.run(credentials.revoke, "creator", None, link_id)
+
+
+def admin_link(call: Call, token: str, path: str = "") -> str:
+    return f"{call.base_address}/admin{path}#link={token}"
 
 
 def _with_link(call: Call, owner: Owner, invite: CredentialReport) -> CredentialReport:

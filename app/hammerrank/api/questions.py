@@ -4,10 +4,13 @@ from fastapi import Response
 from typing_extensions import TypedDict
 
 from hammerrank.http.call import Call
-from hammerrank.http.routing import After, IfMatch, PageSize, routers
+from hammerrank.http.routing import After, IfMatch, PageSize, answers_in, as_download, routers
+from hammerrank.service.access import log
+from hammerrank.service.access.log import LogEntry
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.catalogue import etags, questions
-from hammerrank.service.catalogue.questions import QuestionChanges, QuestionReport, QuestionSummary
+from hammerrank.service.catalogue.question_settings import QuestionChanges
+from hammerrank.service.catalogue.questions import QuestionReport, QuestionSummary
 from hammerrank.service.runtime.fields import Slug
 
 router, admin_router = routers("Questions")
@@ -16,6 +19,10 @@ router, admin_router = routers("Questions")
 class QuestionPage(TypedDict):
     questions: list[QuestionSummary]
     next: str | None
+
+
+class Log(TypedDict):
+    entries: list[LogEntry]
 
 
 @router.get("/api/questions")
@@ -29,9 +36,8 @@ async def list_questions(
 
 @router.get("/api/questions/{slug}")
 async def read_question(call: Call, response: Response, slug: Slug) -> QuestionReport:
-    """The admin also gets the `ETag` of its settings, for `If-Match`."""
-    if call.caller.is_admin:
-        response.headers["etag"] = await call.run(etags.read, Owner("questions", slug))
+    """Its organiser also gets the `ETag` of its settings, for `If-Match`."""
+    response.headers.update(await call.run(etags.read_if_managed, Owner("questions", slug)))
     return await call.run(questions.get_question, slug)
 
 
@@ -64,3 +70,18 @@ async def change_question(
 async def delete_question(call: Call, slug: Slug, if_match: IfMatch = None) -> None:
     """Its votes go with it."""
     await call.run(questions.delete_question, slug, if_match)
+
+
+@router.get("/api/questions/{slug}/log")
+async def read_log(call: Call, slug: Slug) -> Log:
+    """Every act that bears on the result since the first vote, oldest first. It names no voter."""
+    return {"entries": await call.run(log.read_log, slug)}
+
+
+@router.get(
+    "/api/questions/{slug}/ballots", response_class=Response, responses=answers_in("application/x-ndjson")
+)
+async def download_ballots(call: Call, slug: Slug) -> Response:
+    """After the close, where `publish_ballots` is set. `rank` on this file gives the same result."""
+    content = await call.service.ballots.read(call.caller, slug)
+    return Response(content, 200, as_download(f"{slug}-ballots.jsonl"), "application/x-ndjson")

@@ -32,9 +32,8 @@ async def list_topics(call: Call, after: After = "", limit: PageSize = 100) -> T
 
 @router.get("/api/topics/{slug}")
 async def read_topic(call: Call, response: Response, slug: Slug) -> TopicReport:
-    """The admin also gets the `ETag` of its settings, for `If-Match`."""
-    if call.caller.is_admin:
-        response.headers["etag"] = await call.run(etags.read, Owner("topics", slug))
+    """Its organiser also gets the `ETag` of its settings, for `If-Match`."""
+    response.headers.update(await call.run(etags.read_if_managed, Owner("topics", slug)))
     return await call.run(topics.get_topic, slug)
 
 

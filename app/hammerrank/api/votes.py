@@ -6,17 +6,15 @@ from fastapi import APIRouter, Query, Response
 from typing_extensions import TypedDict
 
 from hammerrank.http.busy_route import BusyRoute
-from hammerrank.http.call import VOTER_COOKIE, VOTER_HEADER, Call
+from hammerrank.http.call import LONGEST_COOKIE_SECONDS, VOTER_COOKIE, VOTER_HEADER, Call
 from hammerrank.http.routing import JSON, routers
 from hammerrank.service.access import identity, tokens
 from hammerrank.service.results.suggestions import Ballot, BallotQuery
 from hammerrank.service.runtime.fields import Slug, VoteId
 from hammerrank.service.voting import own_votes
-from hammerrank.service.voting.ledger import BatchAnswer, VoteAnswer
-from hammerrank.service.voting.own_votes import OwnVote
-from hammerrank.service.voting.submissions import Vote, VoteBatch
+from hammerrank.service.voting.own_votes import OwnVotes
+from hammerrank.service.voting.submissions import BatchAnswer, Vote, VoteAnswer, VoteBatch
 
-VOTER_COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow
 IDEMPOTENT = {
     "parameters": [
         {
@@ -38,13 +36,9 @@ class Voter(TypedDict):
 
 class Identity(TypedDict):
     role: str
-    """`visitor`, `invite`, `key` or `admin`."""
+    """`visitor`, `invite`, `receipt`, `key`, `organiser` or `admin`."""
     name: str | None
     """The label of an invite or a key."""
-
-
-class OwnVotes(TypedDict):
-    votes: list[OwnVote]
 
 
 class Progress(TypedDict):
@@ -63,7 +57,7 @@ async def cast_vote(call: Call, slug: Slug, vote: Vote) -> Response:
     answer = await call.service.voting.cast(caller, slug, vote, call.fields.get("idempotency-key"))
     response = Response(answer, 201, {VOTER_HEADER: token} if token else None, JSON)
     if is_new and token:
-        call.set_cookie(response, VOTER_COOKIE, token, VOTER_COOKIE_SECONDS)
+        call.set_cookie(response, VOTER_COOKIE, token, LONGEST_COOKIE_SECONDS)
     return response
 
 
@@ -76,10 +70,19 @@ async def cast_batch(call: Call, slug: Slug, batch: VoteBatch) -> Response:
     return Response(answer, 201, media_type=JSON)
 
 
+@router.post(
+    "/api/questions/{slug}/abstentions", status_code=201, response_model=VoteAnswer, openapi_extra=IDEMPOTENT
+)
+async def abstain(call: Call, slug: Slug) -> Response:
+    """On a secret question: a vote that counts for turnout alone."""
+    answer = await call.service.voting.cast(call.caller, slug, None, call.fields.get("idempotency-key"))
+    return Response(answer, 201, media_type=JSON)
+
+
 @router.get("/api/questions/{slug}/votes/mine")
 async def own_votes_on_question(call: Call, slug: Slug) -> OwnVotes:
     """The caller's latest votes that stand, newest first."""
-    return {"votes": await call.run(own_votes.own_votes, slug)}
+    return await call.run(own_votes.own_votes, slug)
 
 
 @router.delete("/api/questions/{slug}/votes/{vote_id}", status_code=204)
@@ -93,8 +96,8 @@ async def get_voter_token(call: Call, response: Response) -> Voter:
     shown = call.fields.get("voter-token") or call.cookies.get(VOTER_COOKIE)
     token = shown if shown and call.caller.voter else tokens.new_token("voter")
     response.headers[VOTER_HEADER] = token
-    if call.caller.role != "invite":
-        call.set_cookie(response, VOTER_COOKIE, token, VOTER_COOKIE_SECONDS)
+    if call.caller.role not in ("invite", "receipt"):
+        call.set_cookie(response, VOTER_COOKIE, token, LONGEST_COOKIE_SECONDS)
     return {"token": token}
 
 

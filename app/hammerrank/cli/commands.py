@@ -12,6 +12,7 @@ from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.formats.phrases import count_of
 from hammerrank.service.access import credentials
 from hammerrank.service.access.callers import LOCAL_ADMIN
+from hammerrank.service.catalogue.closing import close_overdue
 from hammerrank.service.files import exports, import_history, imports
 from hammerrank.service.files.import_plan import ImportOptions
 from hammerrank.service.files.imports import TopicOutcome
@@ -35,6 +36,8 @@ def run(arguments: Namespace) -> int:
     else:
         context = Context.open(settings, may_create=arguments.command not in NEED_A_DATABASE)
     try:
+        if arguments.command != "backup":
+            close_overdue(context)
         return COMMANDS[arguments.command](context, arguments) or 0
     finally:
         context.database.close()

@@ -13,6 +13,7 @@ from hammerrank.errors import Forbidden, TooLarge, Unauthenticated
 from hammerrank.http.bodies import parse_body
 from hammerrank.http.problems import Malformed, WrongMediaType
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.identity import LINK_SEPARATOR, MOST_LINKS
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.wiring import Service
 
@@ -22,6 +23,8 @@ T = TypeVar("T")
 VOTER_HEADER = "Voter-Token"
 VOTER_COOKIE = "hammerrank_voter"
 SESSION_COOKIE = "hammerrank_admin"
+LINKS_COOKIE = "hammerrank_links"
+LONGEST_COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 LONG_BODY_BYTES = 1_000_000
 
@@ -69,7 +72,10 @@ class Call(Request):
         if "cookie" not in fields or (is_foreign and not self._is_followed_link()):
             return Caller("visitor", address)
         return await identity.of_cookies(
-            self.cookies.get(VOTER_COOKIE), self.cookies.get(SESSION_COOKIE), address
+            self.cookies.get(VOTER_COOKIE),
+            self.cookies.get(SESSION_COOKIE),
+            self.cookies.get(LINKS_COOKIE, ""),
+            address,
         )
 
     def set_cookie(self, response: Response, name: str, value: str, seconds: int) -> None:
@@ -78,6 +84,16 @@ class Call(Request):
         )
         cookie = f"{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{'; Secure' * is_secure}"
         response.raw_headers.append((b"set-cookie", cookie.encode()))
+
+    async def remember_link(self, response: Response, token: str) -> None:
+        """Beside the links that this browser already holds."""
+        held = await self.service.identity.live_links(self.cookies.get(LINKS_COOKIE, ""))
+        kept = list(dict.fromkeys([*held, token]))[-MOST_LINKS:]
+        self.set_cookie(response, LINKS_COOKIE, LINK_SEPARATOR.join(kept), LONGEST_COOKIE_SECONDS)
+
+    @property
+    def bearer(self) -> str:
+        return self.fields.get("authorization", "").partition(" ")[2].strip()
 
     @property
     def stated_length(self) -> float:
@@ -98,13 +114,13 @@ class Call(Request):
                     return
         except ClientDisconnect:
             raise Malformed("incomplete_body", "The connection closed before the body had arrived.") from None
-        if self.caller.is_trusted:
+        if self.caller.may_send_much:
             raise TooLarge("body_too_large", f"The body is longer than {setting}, {limit:,} bytes.")
         raise TooLarge("body_too_large", f"That is too long. You can send up to {limit:,} bytes at once.")
 
     async def read_json(self, model: type[BaseModel]) -> None:
         """Into `content`."""
-        if self.caller.is_trusted and self.stated_length > LONG_BODY_BYTES:
+        if self.caller.may_send_much and self.stated_length > LONG_BODY_BYTES:
             async with self.service.throttle.one_at_a_time(self.caller):
                 return await self._read_json(model)
         return await self._read_json(model)
@@ -118,7 +134,7 @@ class Call(Request):
         return self.content
 
     async def _read_json(self, model: type[BaseModel]) -> None:
-        setting = "max_body_bytes" if self.caller.is_trusted else "max_visitor_body_bytes"
+        setting = "max_body_bytes" if self.caller.may_send_much else "max_visitor_body_bytes"
         if not (body := b"".join([piece async for piece in self.limited_stream(setting)])):
             return
         media_type = self.fields.get("content-type", "").partition(";")[0].strip().lower()

@@ -11,11 +11,13 @@ from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import Identity
 from hammerrank.service.access.throttle import Throttle
+from hammerrank.service.catalogue.closing import close_overdue
 from hammerrank.service.files.imports import Uploads
 from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.cache import Cache
 from hammerrank.service.results.events import Events
 from hammerrank.service.results.fragments import Fragments
+from hammerrank.service.results.published_ballots import PublishedBallots
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.suggestions import Suggestions
 from hammerrank.service.results.tallies import Tallies
@@ -33,6 +35,7 @@ log = logging.getLogger("hammerrank")
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Changes = TypeVar("Changes")
 
 SWEEP_SECONDS = 600
 RANKING_THREADS = 2
@@ -53,7 +56,7 @@ class Service:
         self._lookups = Lookups(database, settings.queue_seconds)
         self.throttle = throttle = Throttle(settings)
         cache = Cache(settings.cache_bytes)
-        tallies, views = Tallies(database, cache), Views(cache, self._lookups)
+        tallies, views = Tallies(database, cache), Views(cache, self._lookups, self._close_overdue)
         self.identity = Identity(context, self._lookups, throttle)
         self.voting = Voting(context, throttle, self._pool)
         self.uploads = Uploads(context, self._import_pool)
@@ -63,6 +66,7 @@ class Service:
         self.topic_results = TopicResults(context, self.results, self._pool)
         self.events = Events(settings, self.results)
         self.fragments = Fragments(views, self.results, self.analyses)
+        self.ballots = PublishedBallots(context, views, self._costly)
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
 
     async def run(
@@ -74,7 +78,23 @@ class Service:
         **kwargs: P.kwargs,
     ) -> T:
         """Run a blocking use case off the event loop."""
-        return await self.in_thread(caller, lambda: use_case(self.context, caller, *args, **kwargs))
+
+        def work() -> T:
+            close_overdue(self.context)
+            return use_case(self.context, caller, *args, **kwargs)
+
+        return await self.in_thread(caller, work)
+
+    async def create(
+        self, caller: Caller, use_case: Callable[[Context, Caller, Changes], T], changes: Changes
+    ) -> T:
+        """Under `who_may_create: anyone`, each address may create only so much."""
+        if policy.may_create(caller, self.settings) and not policy.is_known_creator(caller):
+            await self.throttle.charge_creation(caller)
+        return await self.run(caller, use_case, changes)
+
+    async def _close_overdue(self, caller: Caller) -> None:
+        await self.in_thread(caller, lambda: close_overdue(self.context))
 
     async def in_thread(self, caller: Caller, work: Callable[[], T]) -> T:
         return await self._pool.run(caller.address, work)

@@ -11,9 +11,10 @@ from hammerrank.store.database import Database, lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
 from hammerrank.store.tables import credentials, votes
+from hammerrank.store.topics import Topic
 from hammerrank.store.votes import STANDING
 
-Kind = Literal["admin", "session", "key", "invite"]
+Kind = Literal["admin", "session", "creator", "organiser", "key", "invite"]
 
 
 class Scope(NamedTuple):
@@ -22,8 +23,14 @@ class Scope(NamedTuple):
     topic_id: int | None = None
     question_id: int | None = None
 
-    def covers(self, question: Question) -> bool:
-        return self.topic_id == question.topic_id or self.question_id == question.id
+    @classmethod
+    def of(cls, owner: Topic | Question) -> "Scope":
+        return cls(question_id=owner.id) if isinstance(owner, Question) else cls(topic_id=owner.topic_id)
+
+    def covers(self, owner: Topic | Question) -> bool:
+        return self.topic_id == owner.topic_id or (
+            isinstance(owner, Question) and self.question_id == owner.id
+        )
 
 
 class Credential(NamedTuple):
@@ -36,6 +43,7 @@ class Credential(NamedTuple):
     voter: str | None
     revoked: bool
     created_at: int
+    limited: bool
 
     @property
     def scope(self) -> Scope:
@@ -65,10 +73,14 @@ def of_scope(connection: Connection, kind: Kind, scope: Scope) -> list[Credentia
 
 
 def add(
-    connection: Connection, kind: Kind, scope: Scope, rows: Sequence[tuple[str, str, str | None]]
+    connection: Connection,
+    kind: Kind,
+    scope: Scope,
+    rows: Sequence[tuple[str, str, str | None]],
+    limited: bool = False,
 ) -> list[Credential]:
     """Each row holds a token's hash, a label and a voter."""
-    shared = {"kind": kind, "revoked": False, "created_at": now(), **scope._asdict()}
+    shared = {"kind": kind, "revoked": False, "limited": limited, "created_at": now(), **scope._asdict()}
     values = [
         {"token_hash": token_hash, "label": label, "voter": voter, **shared}
         for token_hash, label, voter in rows

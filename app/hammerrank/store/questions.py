@@ -17,6 +17,7 @@ from sqlalchemy import (
     delete,
     insert,
     select,
+    text,
     update,
 )
 
@@ -26,7 +27,7 @@ from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import NotFound
 from hammerrank.store import bulk
 from hammerrank.store.stamps import new_stamp, now
-from hammerrank.store.tables import questions, topics
+from hammerrank.store.tables import HAS_DEADLINE, questions, topics
 
 WriteIns = Literal["off", "open", "review"]
 Voting = Literal["public", "invite", "key"]
@@ -62,9 +63,15 @@ class Question(NamedTuple):
     change_seen_at: int
     unit: int
     """`total_weight`, and the weights that the store hands out, are in `1 / unit`."""
+    opens_at: int | None
+    closes_at: int | None
+    secret: bool
+    publish_ballots: bool
+    has_sealed_votes: bool
     topic: str | None
     exact_names: bool
     items_stamp: int
+    limited: bool
     read_at: int
     """This process's clock, just before the row was read."""
 
@@ -78,6 +85,15 @@ class Question(NamedTuple):
         return amount(self.total_weight, self.unit)
 
     @property
+    def is_overdue(self) -> bool:
+        """Its deadline has passed, and nobody has closed it yet."""
+        return self.closes_at is not None and not self.closed and self.closes_at <= now()
+
+    @property
+    def has_votes(self) -> bool:
+        return self.last_vote_id > 0 or self.has_sealed_votes
+
+    @property
     def is_election(self) -> bool:
         """Who the candidates are matters, so another question's write-ins are not among them."""
         return self.unranked == "last" or self.voting == "invite"
@@ -89,7 +105,9 @@ class Question(NamedTuple):
 def _with_topic(topic: FromClause) -> Select[*tuple[Any, ...]]:
     listed = case((topic.c.slug.is_(None), questions.c.listed), else_=topic.c.listed).label("listed")
     own = (listed if column.name == "listed" else column for column in questions.c)
-    return select(*own, topic.c.slug, topic.c.exact_names, topic.c.items_stamp).join_from(questions, topic)
+    return select(*own, topic.c.slug, topic.c.exact_names, topic.c.items_stamp, topic.c.limited).join_from(
+        questions, topic
+    )
 
 
 def _locking(skip_locked: bool) -> Executable:
@@ -108,6 +126,7 @@ def _locking(skip_locked: bool) -> Executable:
 _ALL = _with_topic(topics)
 _LOCKING = {True: _locking(skip_locked=False), False: _locking(skip_locked=True)}
 _REACHABLE = _ALL.where(questions.c.slug.is_not(None))
+_OVERDUE = _REACHABLE.where(text(HAS_DEADLINE), questions.c.closes_at <= bindparam("now"))
 _BY_ID = _ALL.where(questions.c.id == bindparam("id"))
 _BY_SLUG = _ALL.where(questions.c.slug == bindparam("slug"))
 _BY_SLUGS = _ALL.where(questions.c.slug.in_(bindparam("slugs", expanding=True)))
@@ -183,6 +202,10 @@ def page(
     if alone:
         statement = statement.where(topics.c.slug.is_(None))
     return _fetch(connection, statement)
+
+
+def overdue(connection: Connection) -> list[Question]:
+    return _fetch(connection, _OVERDUE, now=now())
 
 
 def unreachable(connection: Connection) -> list[Question]:

@@ -14,6 +14,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
     text,
 )
 
@@ -27,11 +28,17 @@ metadata = MetaData(
 )
 
 USES_NETWORK_QUOTA = "source = 'visitor' AND status IN ('counted', 'excluded')"
-"""Queries repeat it word for word, or SQLite would not use the index."""
+IS_EXCLUDED = "status = 'excluded' AND voter IS NOT NULL"
+HAS_DEADLINE = "closes_at IS NOT NULL AND NOT closed"
+"""Queries repeat these word for word, or SQLite would not use their indexes."""
 
 
 def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
+
+
+def _flag(name: str) -> Column[bool]:
+    return Column(name, Boolean, nullable=False, server_default=false())
 
 
 def _owner(name: str, table: str, **options: Any) -> Column[int]:
@@ -54,6 +61,7 @@ topics = Table(
     _required("items_stamp", BigInteger),
     Column("settings", JSON, nullable=False, server_default="{}"),  # for its new questions
     Column("former_names", JSON, nullable=False, server_default="{}"),  # item ids, by the name's key
+    _flag("limited"),  # made by a stranger, so what it may store is limited
     sqlite_autoincrement=True,
 )
 
@@ -99,6 +107,12 @@ questions = Table(
     Column("change_seen_at", BigInteger, nullable=False, server_default="0"),
     # Its pair rows and total weight are in 1/unit: a million, once it has had a weight with decimals.
     Column("unit", Integer, nullable=False, server_default="1"),
+    Column("opens_at", BigInteger),
+    Column("closes_at", BigInteger),
+    _flag("secret"),
+    _flag("publish_ballots"),
+    _flag("has_sealed_votes"),
+    Index(None, "closes_at", **_where(HAS_DEADLINE)),
     sqlite_autoincrement=True,
 )
 
@@ -147,6 +161,7 @@ votes = Table(
     Column("millionths", Integer),  # the weight's decimals; `weight` is its whole part
     Index(None, "voter", "question_id", **_where("voter IS NOT NULL")),
     Index(None, "cast_at", **_where("address IS NOT NULL")),
+    Index("votes_excluded_idx", "question_id", "voter", **_where(IS_EXCLUDED)),
     Index(None, "address", "question_id", **_where(USES_NETWORK_QUOTA)),
     sqlite_with_rowid=False,
 )
@@ -189,7 +204,8 @@ receipts = Table(
     sqlite_with_rowid=False,
 )
 
-# The admin's token and sessions, keys and invites. Visitors' tokens need no row.
+# The admin's token and sessions, organiser and creator links, keys and invites.
+# Visitors' tokens need no row.
 credentials = Table(
     "credentials",
     metadata,
@@ -202,7 +218,29 @@ credentials = Table(
     Column("voter", Text),
     _required("revoked", Boolean),
     _required("created_at", BigInteger),
+    _flag("limited"),  # as its topic is
     sqlite_autoincrement=True,
+)
+
+# A secret question's votes until it closes. It is one row, so that no order of rows tells who came when.
+ballot_boxes = Table(
+    "ballot_boxes",
+    metadata,
+    _owner("question_id", "questions", primary_key=True, autoincrement=False),
+    _required("spent_invites", JSON),
+    _required("ballots", JSON),
+)
+
+log_entries = Table(
+    "log_entries",
+    metadata,
+    _owner("question_id", "questions", primary_key=True),
+    Column("entry_key", Text, primary_key=True),  # entries that are added up share one
+    _required("at", BigInteger),
+    _required("kind", Text),
+    _required("words", Text),
+    _required("votes", BigInteger),
+    sqlite_with_rowid=False,
 )
 
 secrets = Table("secrets", metadata, Column("name", Text, primary_key=True), _required("value", Text))

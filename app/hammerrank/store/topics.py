@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from hammerrank.errors import NotFound
 from hammerrank.store import questions as question_rows
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import new_stamp
-from hammerrank.store.tables import questions, topics
+from hammerrank.store.tables import credentials, items, questions, topics
 
 
 class Topic(NamedTuple):
@@ -20,6 +20,7 @@ class Topic(NamedTuple):
     items_stamp: int
     settings: dict[str, Any]
     former_names: dict[str, int]
+    limited: bool
 
 
 _LOCK = select(topics.c.id).where(topics.c.id == bindparam("topic")).with_for_update(key_share=True)
@@ -91,3 +92,17 @@ def remove_if_empty(connection: Connection, topic_id: int) -> None:
     """Removes a topic that has no slug, once its last question is gone."""
     in_use = select(questions.c.id).where(questions.c.topic_id == topic_id).exists()
     connection.execute(delete(topics).where(topics.c.id == topic_id, topics.c.slug.is_(None), ~in_use))
+
+
+def rows_stored(connection: Connection, topic_id: int) -> dict[str, int]:
+    """How many items, questions and credentials it has, by table."""
+    own = select(questions.c.id).where(questions.c.topic_id == topic_id)
+    conditions = {
+        items: items.c.topic_id == topic_id,
+        questions: questions.c.topic_id == topic_id,
+        credentials: (credentials.c.topic_id == topic_id) | credentials.c.question_id.in_(own),
+    }
+    return {
+        table.name: connection.execute(select(func.count()).select_from(table).where(condition)).scalar_one()
+        for table, condition in conditions.items()
+    }

@@ -26,7 +26,14 @@ from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MILLION
 from hammerrank.store import bulk, vote_text
 from hammerrank.store.questions import Question
-from hammerrank.store.tables import USES_NETWORK_QUOTA, change_conflicts, imports, questions, votes
+from hammerrank.store.tables import (
+    IS_EXCLUDED,
+    USES_NETWORK_QUOTA,
+    change_conflicts,
+    imports,
+    questions,
+    votes,
+)
 
 Status = Literal["counted", "replaced", "retracted", "excluded", "held"]
 
@@ -145,6 +152,16 @@ _OF_VOTERS = select(
     _STATUS.in_(REPLACEABLE),
     VISIBLE,
 )
+_EXCLUDED = (
+    select(votes.c.voter)
+    .where(
+        votes.c.question_id == bindparam("question"),
+        votes.c.voter.in_(bindparam("voters", expanding=True)),
+        text(IS_EXCLUDED),
+        VISIBLE,
+    )
+    .distinct()
+)
 _FROM_NETWORKS = (
     select(votes.c.address, func.count())
     .where(votes.c.address.in_(bindparam("addresses", expanding=True)), _is_of(bindparam("question")))
@@ -191,6 +208,14 @@ def replaceable_votes(
         for voter, *state in connection.execute(_OF_VOTERS, parameters).all():
             found.setdefault(voter, []).append(VoteState._make(state))
     return {voter: sorted(own) for voter, own in found.items()}
+
+
+def excluded_voters(connection: Connection, question: Question, voters: Sequence[str]) -> set[str]:
+    """Those of them who have an excluded vote, and none that counts."""
+    found: set[str] = set()
+    for chunk in bulk.in_chunks(voters):
+        found.update(connection.scalars(_EXCLUDED, {"question": question.id, "voters": chunk}))
+    return {voter for voter in found if not page(connection, question, replace(COUNTED, voter=voter), 1)}
 
 
 def count_by_network(connection: Connection, question: Question, addresses: Collection[str]) -> Counter[str]:

@@ -12,7 +12,7 @@ from hammerrank.service.access import credentials
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.catalogue import administration
 from hammerrank.service.catalogue.administration import Overview
-from hammerrank.service.catalogue.questions import QuestionSettings
+from hammerrank.service.catalogue.question_settings import QuestionSettings
 from hammerrank.service.files import import_history
 from hammerrank.service.runtime.fields import Slug, as_milliseconds
 from hammerrank.service.voting import moderation
@@ -73,7 +73,7 @@ async def show_invites(call: Call, kind: OwnerKind, slug: Slug, search: Search) 
 @admin_router.get("/admin/{kind}/{slug}/keys")
 async def show_keys(call: Call, kind: OwnerKind, slug: Slug) -> Response:
     owner = Owner(kind, slug)
-    return await _tab(call, owner, "keys", keys=await call.run(credentials.list_keys, owner))
+    return await _tab(call, owner, "keys", keys=await call.run(credentials.list_all, "key", owner))
 
 
 @admin_router.get("/admin/questions/{slug}/votes")

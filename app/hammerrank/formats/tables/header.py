@@ -97,7 +97,7 @@ def _headers_at(sheet: Sheet, rows: list[list[str]], first: int) -> Iterator[Hea
 
 
 def _cells_by_column(body: list[list[str]], width: int) -> list[tuple[str, ...]]:
-    body = body[: max(SAMPLE_CELLS // width, FEWEST_SAMPLE_ROWS)]
+    body = body[: max(SAMPLE_CELLS // max(width, 1), FEWEST_SAMPLE_ROWS)]
     padded = zip_longest(*(row[:width] for row in [[""] * width, *body]), fillvalue="")
     return [cells[1:] for cells in padded]
 

@@ -4,18 +4,21 @@ from typing import Literal, NamedTuple
 
 from hammerrank.store.credentials import Credential
 from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
 
 LOCAL_MARK = "-local"
 
 
 class Caller(NamedTuple):
-    role: Literal["admin", "key", "invite", "visitor"]
+    role: Literal["admin", "organiser", "key", "invite", "receipt", "visitor"]
     address: str = ""
     """A keyed hash of the caller's network address, followed by `LOCAL_MARK` if that is a private one."""
     token_hash: str | None = None
     voter: str | None = None
     """Whose vote it is when the caller votes in person."""
     credential: Credential | None = None
+    links: tuple[Credential, ...] = ()
+    """Organiser and creator links. A browser that holds some still votes as the visitor that it is."""
 
     @property
     def is_admin(self) -> bool:
@@ -23,8 +26,16 @@ class Caller(NamedTuple):
 
     @property
     def is_trusted(self) -> bool:
-        """The admin and keys are spared the limits on visitors."""
-        return self.role in ("admin", "key")
+        """The admin, keys and an organiser's program may vote for others."""
+        return self.role in ("admin", "organiser", "key")
+
+    @property
+    def has_no_rate_limit(self) -> bool:
+        return self.is_trusted and not (self.credential and self.credential.limited)
+
+    @property
+    def may_send_much(self) -> bool:
+        return self.has_no_rate_limit or any(not link.limited for link in self.links)
 
     @property
     def is_local(self) -> bool:
@@ -34,6 +45,9 @@ class Caller(NamedTuple):
     def source(self) -> str:
         """What a vote records of where it came from."""
         return f"key:{self.credential.id}" if self.role == "key" and self.credential else self.role
+
+    def manages(self, owner: Topic | Question) -> bool:
+        return self.is_admin or any(link.scope.covers(owner) for link in self.links)
 
     def reaches(self, question: Question) -> bool:
         """Keys and invites hold for their own topic or question alone."""

@@ -1,31 +1,38 @@
-"""Making and revoking the admin token, sessions, keys and invites. A token is shown once."""
+"""Making and revoking the admin token, sessions, links, keys and invites. A token is shown once."""
 
 import secrets
 from datetime import datetime
-from typing import Literal, NotRequired, Self
+from typing import NotRequired, Self
 
 from pydantic import Field, model_validator
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, NotFound
+from hammerrank.formats.phrases import count_of
 from hammerrank.names import name_key, single_spaced
-from hammerrank.service.access import policy, tokens
+from hammerrank.service.access import log, policy, quotas, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import session_hash
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import Line, Request, as_time
-from hammerrank.store import credentials, questions
-from hammerrank.store.credentials import Credential, Scope
+from hammerrank.store import ballot_boxes, credentials, questions
+from hammerrank.store.credentials import Credential, Kind, Scope
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
 
 MAX_INVITES_AT_ONCE = 10_000
 
 
 class NewKey(Request):
     label: Line = "key"
+
+
+class NewLink(Request):
+    label: Line = "link"
+    """Whom it is for."""
 
 
 class NewInvites(Request):
@@ -76,7 +83,10 @@ def has_admin_token(context: Context) -> bool:
         return bool(context.settings.admin_token or credentials.of_scope(connection, "admin", Scope()))
 
 
-def sign_in(context: Context, caller: Caller) -> str:
+def sign_in(context: Context, caller: Caller) -> str | None:
+    """The admin's new session. A link needs none, as the browser keeps the link itself."""
+    if caller.links and not caller.is_admin:
+        return None
     policy.require(caller, "manage")
     session = tokens.new_token("session")
     with context.database.write() as connection:
@@ -85,74 +95,89 @@ def sign_in(context: Context, caller: Caller) -> str:
 
 
 def sign_out(context: Context, caller: Caller, session: str) -> None:
+    if caller.links and not caller.is_admin:
+        return
     policy.require(caller, "manage")
     with context.database.write() as connection:
         for found in credentials.find_live(connection, [session_hash(context.settings, session)]).values():
             credentials.change(connection, "session", Scope(), found.id, revoked=True)
 
 
-def make_key(context: Context, caller: Caller, owner: Owner, request: NewKey) -> CredentialReport:
-    return _make(context, caller, "key", owner, [request.label])[0]
-
-
-def make_invites(
-    context: Context, caller: Caller, owner: Owner, request: NewInvites
+def make(
+    context: Context, caller: Caller, kind: Kind, owner: Owner | None, labels: list[str]
 ) -> list[CredentialReport]:
-    return _make(context, caller, "invite", owner, request.labels + [""] * request.count)
+    """A creator link has no owner."""
+    with context.database.write() as connection:
+        lock_catalogue(connection)  # its owner cannot be deleted meanwhile
+        found = _open(connection, caller, owner)
+        if found and kind == "invite":
+            _require_new_labels(connection, found, labels)
+            log.record(connection, found, "invites", f"{count_of(len(labels), 'invite')} added.")
+        return add(connection, kind, found, labels)
 
 
-def list_keys(context: Context, caller: Caller, owner: Owner) -> list[CredentialReport]:
+def add(
+    connection: Connection, kind: Kind, owner: Topic | Question | None, labels: list[str]
+) -> list[CredentialReport]:
+    made = [tokens.new_token(kind) for _ in labels]
+    voters = [tokens.our_voter(kind, secrets.token_hex(12)) if kind == "invite" else None for _ in labels]
+    rows = list(zip(map(tokens.digest, made), labels, voters, strict=True))
+    stored = credentials.add(connection, kind, _scope(owner), rows, limited=bool(owner and owner.limited))
+    if owner:
+        quotas.require_room(connection, owner, "credentials")
+    return [{**_report(credential), "token": token} for credential, token in zip(stored, made, strict=True)]
+
+
+def list_all(context: Context, caller: Caller, kind: Kind, owner: Owner | None) -> list[CredentialReport]:
     with context.database.read() as connection:
         return list(
-            map(_report, credentials.of_scope(connection, "key", owner.managed_scope(connection, caller)))
+            map(_report, credentials.of_scope(connection, kind, _scope(_open(connection, caller, owner))))
         )
 
 
 def turnout(context: Context, caller: Caller, owner: Owner) -> Turnout:
     with context.database.read() as connection:
-        scope = owner.managed_scope(connection, caller)
-        invites = credentials.of_scope(connection, "invite", scope)
-        voted = credentials.invitees_who_voted(connection, scope)
+        found = owner.open(connection, caller, "manage")
+        invites = credentials.of_scope(connection, "invite", Scope.of(found))
+        voters = credentials.invitees_who_voted(connection, Scope.of(found))
+        spent = set().union(*ballot_boxes.spent_invites(connection, found.topic_id).values())
+    voted = {invite.id for invite in invites if invite.voter in voters or invite.id in spent}
     return {
-        "invited": sum(not invite.revoked or invite.voter in voted for invite in invites),
+        "invited": sum(not invite.revoked or invite.id in voted for invite in invites),
         "voted": len(voted),
-        "invites": [{**_report(invite), "voted": invite.voter in voted} for invite in invites],
+        "invites": [{**_report(invite), "voted": invite.id in voted} for invite in invites],
     }
 
 
-def revoke(
-    context: Context, caller: Caller, kind: Literal["key", "invite"], owner: Owner, credential_id: int
-) -> None:
+def revoke(context: Context, caller: Caller, kind: Kind, owner: Owner | None, credential_id: int) -> None:
     """Votes already cast with it stand."""
-    _change(context, caller, kind, owner, credential_id, revoked=True)
+    _change(context, caller, kind, owner, credential_id, "revoked", revoked=True)
 
 
-def reissue_invite(context: Context, caller: Caller, owner: Owner, invite_id: int) -> CredentialReport:
-    """A new token for the same voter, so a lost link never becomes a second vote."""
-    token = tokens.new_token("invite")
-    invite = _change(
-        context, caller, "invite", owner, invite_id, revoked=False, token_hash=tokens.digest(token)
-    )
-    return {**_report(invite), "token": token}
+def reissue(
+    context: Context, caller: Caller, kind: Kind, owner: Owner, credential_id: int
+) -> CredentialReport:
+    """A new token for the same credential, so a lost invite never becomes a second vote."""
+    token = tokens.new_token(kind)
+    changes = {"revoked": False, "token_hash": tokens.digest(token)}
+    return {
+        **_report(_change(context, caller, kind, owner, credential_id, "reissued", **changes)),
+        "token": token,
+    }
 
 
-def _make(
-    context: Context, caller: Caller, kind: Literal["key", "invite"], owner: Owner, labels: list[str]
-) -> list[CredentialReport]:
-    made = [tokens.new_token(kind) for _ in labels]
-    voters = [tokens.our_voter(kind, secrets.token_hex(12)) if kind == "invite" else None for _ in labels]
-    rows = list(zip(map(tokens.digest, made), labels, voters, strict=True))
-    with context.database.write() as connection:
-        lock_catalogue(connection)  # its owner cannot be deleted meanwhile
-        if kind == "invite":
-            _require_new_labels(connection, caller, owner, labels)
-        stored = credentials.add(connection, kind, owner.managed_scope(connection, caller), rows)
-    return [{**_report(credential), "token": token} for credential, token in zip(stored, made, strict=True)]
+def _open(connection: Connection, caller: Caller, owner: Owner | None) -> Topic | Question | None:
+    if owner is None:
+        policy.require(caller, "manage")
+    return owner.open(connection, caller, "manage") if owner else None
 
 
-def _require_new_labels(connection: Connection, caller: Caller, owner: Owner, labels: list[str]) -> None:
+def _scope(owner: Topic | Question | None) -> Scope:
+    return Scope.of(owner) if owner else Scope()
+
+
+def _require_new_labels(connection: Connection, found: Topic | Question, labels: list[str]) -> None:
     """Two invites that open one question would give one person two votes. A revoked one can be reissued."""
-    found = owner.open(connection, caller, "manage")
     opened = [found] if isinstance(found, Question) else questions.of_topic(connection, found.topic_id)
     scopes = {"the topic": Scope(topic_id=found.topic_id)}
     scopes |= {repr(question.slug): Scope(question_id=question.id) for question in opened}
@@ -174,17 +199,19 @@ def _label_key(label: str) -> str:
 def _change(
     context: Context,
     caller: Caller,
-    kind: credentials.Kind,
-    owner: Owner,
+    kind: Kind,
+    owner: Owner | None,
     credential_id: int,
+    verb: str,
     **changes: object,
 ) -> Credential:
     with context.database.write() as connection:
-        if changed := credentials.change(
-            connection, kind, owner.managed_scope(connection, caller), credential_id, **changes
-        ):
-            return changed
-    raise NotFound(f"unknown_{kind}", f"{owner.slug!r} has no {kind} {credential_id}.")
+        found = _open(connection, caller, owner)
+        if not (changed := credentials.change(connection, kind, _scope(found), credential_id, **changes)):
+            raise NotFound(f"unknown_{kind}", f"There is no {kind} {credential_id} here.")
+        if found and kind == "invite":
+            log.record(connection, found, "invites", f"An invite was {verb}.")
+    return changed
 
 
 def _report(credential: Credential) -> CredentialReport:

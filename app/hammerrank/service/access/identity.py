@@ -1,5 +1,6 @@
 """From the tokens that a request shows to the caller they stand for."""
 
+import asyncio
 import functools
 import hashlib
 import hmac
@@ -13,9 +14,13 @@ from hammerrank.service.access.throttle import WRONG_TOKEN_COST, Throttle
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.lookups import Lookups
 from hammerrank.settings import Settings
+from hammerrank.store.credentials import Credential
 from hammerrank.store.stamps import DAY, now
 
 SESSION_LIFETIME = 7 * DAY
+LINK_KINDS = ("organiser", "creator")
+LINK_SEPARATOR = "."
+MOST_LINKS = 60  # a cookie holds 4,096 bytes
 # Loopback, RFC 1918, unique-local and link-local. Python's `is_private` takes in much more.
 LOCAL_NETWORKS = [
     *map(ip_network, ["127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"]),
@@ -35,18 +40,24 @@ class Identity:
         if self._admin_hash and hmac.compare_digest(token_hash, self._admin_hash):
             return Caller("admin", address, token_hash)
         # A token set in the environment takes the place of one that was made and stored.
-        stored_kinds = ("key",) if self._admin_hash else ("key", "admin")
+        stored_kinds = ("key", *LINK_KINDS) if self._admin_hash else ("key", *LINK_KINDS, "admin")
         if tokens.kind_of(token) in stored_kinds and (found := await self._lookups.credential(token_hash)):
             if found.kind == "admin":
                 return Caller("admin", address, token_hash)
+            if found.kind == "creator":
+                return Caller("visitor", address, token_hash, links=(found,))
+            if found.kind == "organiser":
+                return Caller("organiser", address, token_hash, credential=found, links=(found,))
             return Caller("key", address, token_hash, credential=found)
         await self._throttle.charge(Caller("visitor", f"guess:{address}"), WRONG_TOKEN_COST)
-        raise Unauthenticated("invalid_token", "That is neither the admin token nor a key in use.")
+        raise Unauthenticated("invalid_token", "That is not the admin token, nor a key or link in use.")
 
     async def of_voter_token(self, token: str, address: str) -> Caller:
         kind, token_hash = tokens.kind_of(token), tokens.digest(token)
         if kind == "voter":
             return visitor(token, address)
+        if kind == "receipt":
+            return Caller("receipt", address, token_hash, ballot_voter(token))
         if kind == "invite" and (found := await self._lookups.credential(token_hash)):
             return Caller("invite", address, token_hash, found.voter, found)
         if kind == "invite":
@@ -58,7 +69,9 @@ class Identity:
             "invalid_token", "This link is incomplete. Copy the whole link from your invitation."
         )
 
-    async def of_cookies(self, voter_token: str | None, session: str | None, address: str) -> Caller:
+    async def of_cookies(
+        self, voter_token: str | None, session: str | None, links: str, address: str
+    ) -> Caller:
         """An invalid cookie is ignored, as its owner could do nothing about an error."""
         is_voter = voter_token and tokens.kind_of(voter_token) == "voter"
         caller = visitor(voter_token, address) if voter_token and is_voter else Caller("visitor", address)
@@ -66,7 +79,20 @@ class Identity:
             found = await self._lookups.credential(session_hash(self._settings, session))
             if found and found.kind == "session" and now() < found.created_at + SESSION_LIFETIME:
                 return caller._replace(role="admin")
-        return caller
+        return caller._replace(links=tuple((await self.live_links(links)).values())) if links else caller
+
+    async def live_links(self, cookie: str) -> dict[str, Credential]:
+        """By token. The cookie holds the links themselves, so reissuing one signs every browser out of it."""
+        held = [
+            one for one in cookie.split(LINK_SEPARATOR)[-MOST_LINKS:] if tokens.kind_of(one) in LINK_KINDS
+        ]
+        found = await asyncio.gather(*(self._lookups.credential(tokens.digest(token)) for token in held))
+        return {token: link for token, link in zip(held, found, strict=True) if link}
+
+
+def ballot_voter(receipt: str) -> str:
+    """Whose a secret vote is. Nothing leads from it to an invite."""
+    return tokens.our_voter("ballot", tokens.digest(receipt)[:24])
 
 
 def visitor(token: str, address: str) -> Caller:

@@ -8,7 +8,6 @@ from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.policy import Action
 from hammerrank.store import questions, topics
-from hammerrank.store.credentials import Scope
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
 
@@ -18,7 +17,9 @@ OwnerKind = Literal["topics", "questions"]
 def open_question(
     connection: Connection, caller: Caller, action: Action, slug: str, *, lock: bool = False
 ) -> Question:
-    policy.require(caller, action)  # first, so that a refusal does not say whether the slug exists
+    policy.require_before_lookup(
+        caller, action
+    )  # first, so that a refusal does not say whether the slug exists
     question = topics.lock_question(connection, slug) if lock else questions.get(connection, slug)
     policy.require(caller, action, question)
     return question
@@ -27,8 +28,10 @@ def open_question(
 def open_topic(
     connection: Connection, caller: Caller, action: Action, slug: str, *, lock: bool = False
 ) -> Topic:
-    policy.require(caller, action)
-    return topics.lock_topic(connection, slug) if lock else topics.get(connection, slug)
+    policy.require_before_lookup(caller, action)
+    topic = topics.lock_topic(connection, slug) if lock else topics.get(connection, slug)
+    policy.require(caller, action, topic)
+    return topic
 
 
 class Owner(NamedTuple):
@@ -42,7 +45,3 @@ class Owner(NamedTuple):
     ) -> Topic | Question:
         opener = open_topic if self.kind == "topics" else open_question
         return opener(connection, caller, action, self.slug, lock=lock)
-
-    def managed_scope(self, connection: Connection, caller: Caller) -> Scope:
-        found = self.open(connection, caller, "manage")
-        return Scope(topic_id=found.topic_id) if isinstance(found, Topic) else Scope(question_id=found.id)

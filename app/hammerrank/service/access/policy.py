@@ -4,41 +4,69 @@ from typing import Literal
 
 from hammerrank.errors import Conflict, Forbidden, Unauthenticated
 from hammerrank.service.access.callers import Caller
+from hammerrank.settings import Settings
 from hammerrank.store.questions import Question
+from hammerrank.store.stamps import now
+from hammerrank.store.topics import Topic
 
-Action = Literal["read", "results", "vote", "vote for others", "manage"]
+Action = Literal["read", "results", "log", "vote", "vote for others", "manage", "raw votes"]
 """`read` covers settings and items, and `results` all that is derived from the votes."""
 
 
-def require(caller: Caller, action: Action, question: Question | None = None) -> None:
-    """Without a question, only what holds for every question is checked."""
-    if action == "manage" and not caller.is_admin:
+def require(caller: Caller, action: Action, subject: Topic | Question | None = None) -> None:
+    """With no subject, `manage` means the whole site, and is the admin's alone."""
+    if action in ("manage", "raw votes") and not (caller.manages(subject) if subject else caller.is_admin):
         require_token(caller)
-        raise Forbidden("admin_only", "Only the admin may do this.")
+        raise Forbidden("admin_only", f"Only the admin{' or its organiser' * bool(subject)} may do this.")
     if action == "vote for others" and not caller.is_trusted:
         message = "Only a key or the admin may send a batch, or name a voter or a weight."
         raise Forbidden("key_required", f"{message} Send Authorization: Bearer <key>.")
-    if question and action == "results" and not may_see_results(caller, question):
-        when = "when voting closes" if question.results == "after-close" else "only to the admin"
+    if not isinstance(subject, Question):
+        return
+    if action == "vote":
+        _require_voting(caller, subject)
+    is_about_votes = action in ("results", "raw votes") or (action == "log" and not caller.manages(subject))
+    if is_about_votes and not may_see_results(caller, subject):
+        is_later = not subject.closed and (subject.secret or subject.results == "after-close")
+        when = "when voting closes" if is_later else "only to its organiser"
         raise Forbidden("results_hidden", f"The results of this question are shown {when}.")
-    if question and action == "vote":
-        _require_voting(caller, question)
+
+
+def require_before_lookup(caller: Caller, action: Action) -> None:
+    """Refuses whoever could not do this to any topic or question."""
+    if not any(link.kind == "organiser" for link in caller.links):
+        require(caller, action)
 
 
 def require_token(caller: Caller) -> None:
-    if caller.role == "visitor":
+    if caller.role == "visitor" and not caller.links:
         message = "Only the admin may do this. Send Authorization: Bearer <admin token>."
         raise Unauthenticated("admin_only", message)
 
 
+def is_known_creator(caller: Caller) -> bool:
+    return caller.is_admin or any(link.kind == "creator" for link in caller.links)
+
+
+def may_create(caller: Caller, settings: Settings) -> bool:
+    return settings.who_may_create == "anyone" or is_known_creator(caller)
+
+
+def require_creating(caller: Caller, settings: Settings) -> None:
+    if not may_create(caller, settings):
+        require(caller, "manage")
+
+
 def may_see_results(caller: Caller, question: Question) -> bool:
+    if question.secret and not question.closed:
+        return False
     if question.results == "public" or (question.results == "after-close" and question.closed):
         return True
-    return caller.is_trusted and caller.reaches(question)
+    return caller.manages(question) or (caller.is_trusted and caller.reaches(question))
 
 
 def require_open(question: Question) -> None:
-    if question.closed:
+    if question.closed or question.is_overdue:
         raise Conflict("question_closed", "Voting on this question has closed.")
 
 
@@ -47,6 +75,10 @@ def _require_voting(caller: Caller, question: Question) -> None:
     if not caller.reaches(question):
         raise Forbidden("wrong_scope", f"This {caller.role} was made for another topic or question.")
     require_open(question)
+    if question.opens_at is not None and now() < question.opens_at:
+        raise Conflict("question_not_open", "Voting on this question has not opened yet.")
+    if caller.role == "receipt" and not question.secret:
+        raise Forbidden("wrong_scope", "This receipt is for another question.")
     if question.voting == "key" and not caller.is_trusted:
         raise Forbidden("key_required", "This question takes no votes from visitors.")
     if question.voting == "invite" and caller.role == "visitor":

@@ -40,6 +40,7 @@ class Throttle:
 
     def __init__(self, settings: Settings) -> None:
         self._rates = parse_many(settings.rate_limit)
+        self._creation_rates = parse_many(settings.creation_limit)
         self._own = FixedWindowRateLimiter(RateWindows())
         self._shared = _shared_limiter(settings.rate_limit_storage)
         self._connections = asyncio.Semaphore(SHARED_CONNECTIONS)
@@ -50,6 +51,9 @@ class Throttle:
 
     async def charge(self, caller: Caller, pairs: int = 0) -> None:
         await self._add(caller, REQUEST_COST + pairs)
+
+    async def charge_creation(self, caller: Caller) -> None:
+        await self._spend(self._creation_rates, f"create {caller.address}", 1)
 
     @asynccontextmanager
     async def charged(self, caller: Caller, pairs: int = 0) -> AsyncIterator[None]:
@@ -63,7 +67,7 @@ class Throttle:
 
     async def admit(self, caller: Caller, slug: str, length: float) -> None:
         """After too many refusals, no write to that slug is read, nor a long one to any other."""
-        if not caller.is_trusted:
+        if not caller.has_no_rate_limit:
             on_slug, anywhere = _refusal_keys(caller, slug)
             for key in (on_slug, anywhere) if length > SHORT_BODY_BYTES else (on_slug,):
                 for rate in self._rates:
@@ -71,7 +75,7 @@ class Throttle:
                         raise await _past_the_limit(self._refusals, rate, key)
 
     async def charge_refusal(self, caller: Caller, slug: str, length: int) -> None:
-        if not caller.is_trusted:
+        if not caller.has_no_rate_limit:
             for key, rate in product(_refusal_keys(caller, slug), self._rates):
                 await self._refusals.hit(rate, key, cost=REFUSAL_COST + length // REFUSED_BYTES_PER_PAIR)
 
@@ -80,19 +84,23 @@ class Throttle:
         return self._reading.held(caller.source, 1)
 
     async def _add(self, caller: Caller, cost: int) -> None:
-        if caller.is_trusted:
-            return
+        if not caller.has_no_rate_limit:
+            await self._spend(self._rates, _key(caller), cost)
+
+    async def _spend(self, rates: list[RateLimitItem], key: str, cost: int) -> None:
         if self._shared and time.monotonic() > self._retry_at:
             try:
                 async with asyncio.timeout(SHARED_TIMEOUT_SECONDS), self._connections:
-                    await self._hit(self._shared, _key(caller), cost)
+                    await self._hit(self._shared, rates, key, cost)
                 return
             except (StorageError, TimeoutError):
                 self._count_alone()
-        await self._hit(self._own, _key(caller), cost)
+        await self._hit(self._own, rates, key, cost)
 
-    async def _hit(self, limiter: FixedWindowRateLimiter, key: str, cost: int) -> None:
-        for rate in self._rates:
+    async def _hit(
+        self, limiter: FixedWindowRateLimiter, rates: list[RateLimitItem], key: str, cost: int
+    ) -> None:
+        for rate in rates:
             if not await limiter.hit(rate, key, cost=cost) and cost > 0:
                 raise await _past_the_limit(limiter, rate, key)
 
@@ -104,7 +112,8 @@ class Throttle:
 
 def _key(caller: Caller) -> str:
     """An invited voter has a limit of their own, which nobody on their network can use up."""
-    return caller.token_hash if caller.role == "invite" and caller.token_hash else caller.address
+    is_invited = caller.role == "invite" and not (caller.credential and caller.credential.limited)
+    return caller.token_hash if is_invited and caller.token_hash else caller.address
 
 
 def _refusal_keys(caller: Caller, slug: str) -> tuple[str, str]:

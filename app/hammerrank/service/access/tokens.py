@@ -7,9 +7,9 @@ CHECK_LENGTH = 8
 OUR_MARK = "~"  # begins the voter ids that we make up
 
 
-def new_token(kind: str) -> str:
+def new_token(kind: str, seed: str | None = None) -> str:
     """Ends in a check of the rest, so a mistyped or invented token is known without a look-up."""
-    body = f"{kind}_{secrets.token_hex(20)}"
+    body = f"{kind}_{secrets.token_hex(20) if seed is None else digest(kind, seed)[:40]}"
     return body + digest(body)[:CHECK_LENGTH]
 
 
@@ -34,4 +34,4 @@ def back_end_voter(identifier: str) -> str:
 
 def is_unique(voter: str) -> bool:
     """Whether this id is one of our random ones, and so means one person wherever it stands."""
-    return voter.startswith((our_voter("visitor", ""), our_voter("invite", "")))
+    return voter.startswith((our_voter("visitor", ""), our_voter("invite", ""), our_voter("ballot", "")))

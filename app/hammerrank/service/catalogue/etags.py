@@ -1,8 +1,10 @@
 """Entity tags, with which a write is refused if what it was based on has changed. Votes change none."""
 
+from contextlib import suppress
+
 from sqlalchemy import Connection
 
-from hammerrank.errors import Outdated
+from hammerrank.errors import Forbidden, Outdated, Unauthenticated
 from hammerrank.service.access import tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
@@ -14,7 +16,17 @@ from hammerrank.store.topics import Topic
 
 TAGGED_FIELDS = (
     *("id", "title", "listed", "write_ins", "unranked", "method", "smoothing", "min_votes"),
-    *("voting", "closed", "results", "repeat", "per_network"),
+    *(
+        "voting",
+        "closed",
+        "results",
+        "repeat",
+        "per_network",
+        "opens_at",
+        "closes_at",
+        "secret",
+        "publish_ballots",
+    ),
 )
 
 
@@ -22,6 +34,13 @@ def read(context: Context, caller: Caller, owner: Owner) -> str:
     """Call it before reading what it tags: a change in between then costs a retry, and is never lost."""
     with context.database.read() as connection:
         return of_owner(connection, owner.open(connection, caller, "manage"))
+
+
+def read_if_managed(context: Context, caller: Caller, owner: Owner) -> dict[str, str]:
+    """As a header."""
+    with suppress(Unauthenticated, Forbidden):
+        return {"etag": read(context, caller, owner)} if caller.is_admin or caller.links else {}
+    return {}
 
 
 def of_owner(connection: Connection, owner: Topic | Question) -> str:

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, InvalidInput, LimitExceeded, NotFound
 from hammerrank.names import clean_name, single_spaced
+from hammerrank.service.access import log, policy, quotas
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.catalogue import etags
@@ -17,7 +18,7 @@ from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, Request
 from hammerrank.settings import Settings
 from hammerrank.store import items as item_rows
-from hammerrank.store import pairs, votes
+from hammerrank.store import pairs, topics, votes
 from hammerrank.store.items import DORMANT, Item, Items, Origin, Status
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
@@ -81,8 +82,9 @@ class NewItems:
         if shared := self._items.of_topic.find(name):  # it waits, or is another question's write-in
             return self._keep(shared if shared.status == "hidden" else shared._replace(status=status))
         dormant = self._items.of_topic.slot(name)
+        item = self._keep(Item(dormant.id if dormant else self._next_id, name, status, self._origin))
         self._next_id += not dormant
-        return self._keep(Item(dormant.id if dormant else self._next_id - 1, name, status, self._origin))
+        return item
 
     def approve(self, item: Item) -> None:
         """If there is room for it. Otherwise it goes on waiting."""
@@ -121,6 +123,16 @@ def declare(
         if item.origin != "list" or own.of_topic.find(name) != item:
             listed.append(item._replace(origin="list"))
     item_rows.save(connection, owner, listed)
+    if listed:
+        quotas.require_room(connection, owner, "items")
+
+
+def require_may_change(
+    connection: Connection, caller: Caller, question: Question, names: Sequence[str] = ()
+) -> None:
+    """The items that a question shares are its topic's, unless it has all these `names` already."""
+    if not (names and set(names) <= {item.name for item in item_rows.load(connection, question).shown}):
+        policy.require(caller, "manage", topics.by_id(connection, question.topic_id))
 
 
 def approve_write_ins(
@@ -175,8 +187,9 @@ def named(places: Iterable[Sequence[int]], items: Items) -> NamedRanking:
 
 def list_items(context: Context, caller: Caller, owner: Owner) -> list[ItemReport]:
     with context.database.read() as connection:
-        items = item_rows.load(connection, owner.open(connection, caller, "read"))
-    return list(map(_report, items.active if caller.is_admin else items.shown))
+        found = owner.open(connection, caller, "read")
+        items = item_rows.load(connection, found)
+    return list(map(_report, items.active if caller.manages(found) else items.shown))
 
 
 def change_item(
@@ -191,6 +204,8 @@ def change_item(
         found = owner.open(connection, caller, "manage", lock=True)
         items = item_rows.load(connection, found)
         stays_local = isinstance(found, Question) and found.closed and item_rows.has_own(found)
+        if isinstance(found, Question) and found.topic and not stays_local:
+            require_may_change(connection, caller, found)
         if item_id >= len(items) or items.all[item_id].status in DORMANT:
             raise NotFound("unknown_item", f"{owner.slug!r} has no item {item_id}.")
         item = items.all[item_id]
@@ -208,12 +223,13 @@ def change_item(
             raise Conflict("name_taken", f"There is already an item {other.name!r}. Choose another name.")
         if changes.status == "shown" and item.status != "shown":
             require_room(len(items.shown) + 1, context.settings)
-        if changes.status == "shown" and isinstance(found, Topic):
-            item_rows.approve_in_elections(connection, found, item.id)
-        if items.key(name) != items.key(item.name) and not stays_local:
-            item_rows.add_former_name(connection, found, item.name, item.id)
-        item = item._replace(name=name, status=changes.status or item.status)
-        item_rows.save(connection, found, [item])
+        with log.item_changes(connection, found.topic_id):
+            if changes.status == "shown" and isinstance(found, Topic):
+                item_rows.approve_in_elections(connection, found, item.id)
+            if items.key(name) != items.key(item.name) and not stays_local:
+                item_rows.add_former_name(connection, found, item.name, item.id)
+            item = item._replace(name=name, status=changes.status or item.status)
+            item_rows.save(connection, found, [item])
     return _report(item)
 
 

@@ -1,81 +1,27 @@
 """Creating, changing, reading and deleting questions."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal, cast
 
-from pydantic import Field, StrictBool, model_validator
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.engine.methods import Method
-from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked
+from hammerrank.engine.rules import Unranked
 from hammerrank.errors import Conflict
-from hammerrank.service.access import policy
+from hammerrank.service.access import log, policy, quotas
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue import deletion, etags
+from hammerrank.service.catalogue import deletion, etags, question_settings
 from hammerrank.service.catalogue import items as item_changes
+from hammerrank.service.catalogue.closing import apply_changes, keep_items
+from hammerrank.service.catalogue.question_settings import Names, QuestionChanges
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import Line, Request, Slug
 from hammerrank.settings import Settings
 from hammerrank.store import items, questions, topics
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question, Repeat, Results, Voting, WriteIns
+from hammerrank.store.stamps import now
 from hammerrank.store.topics import Topic
-
-Names = Literal["fold-case", "exact"]
-
-DEFAULTS: dict[str, Any] = {
-    "listed": False,
-    "unranked": "ignore",
-    "method": "ranked-pairs",
-    "smoothing": 5,
-    "min_votes": "auto",
-    "per_network": "auto",
-    "voting": "public",
-    "closed": False,
-    "results": "public",
-    "repeat": "replace",
-}
-ELECTION_DEFAULTS = {"unranked": "last", "results": "after-close"}
-READ_ONLY = ("slug", "revision", "votes", "held")
-
-
-class QuestionSettings(Request):
-    """A field that is left out keeps its value. So does a null, except in `per_network`."""
-
-    write_ins: WriteIns | None = None
-    unranked: Unranked | None = None
-    method: Method | None = None
-    smoothing: float | None = Field(None, ge=MIN_SMOOTHING, le=MAX_SMOOTHING, strict=True)
-    min_votes: Annotated[float, Field(ge=0, le=1e15, strict=True)] | Literal["auto"] | None = None
-    voting: Voting | None = None
-    closed: StrictBool | None = None
-    results: Results | None = None
-    repeat: Repeat | None = None
-    per_network: Annotated[int, Field(ge=1, le=10**9, strict=True)] | Literal["auto"] | None = None
-    """How many votes from one address count before further ones are held. Null is no limit."""
-
-    def given(self) -> dict[str, Any]:
-        no_limit = "per_network" in self.model_fields_set and self.per_network is None
-        return self.model_dump(exclude_none=True) | ({"per_network": None} if no_limit else {})
-
-
-class QuestionChanges(QuestionSettings):
-    title: Line | None = None
-    topic: Slug | None = None
-    """Only at creation."""
-    items: list[str] | None = None
-    """Added to those it has."""
-    names: Names | None = None
-    """Only at creation."""
-    listed: StrictBool | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_a_question_as_it_was_read(cls, body: Any) -> Any:
-        return (
-            {name: body[name] for name in body if name not in READ_ONLY} if isinstance(body, dict) else body
-        )
 
 
 class QuestionSummary(TypedDict):
@@ -94,11 +40,17 @@ class QuestionSummary(TypedDict):
     results: Results
     repeat: Repeat
     per_network: int | Literal["auto"] | None
+    opens_at: str | None
+    closes_at: str | None
+    secret: bool
+    publish_ballots: bool
     revision: int | None
     votes: int | float | None
     """Their total weight."""
     held: int | None
     """This, `votes` and `revision` are null where the caller may not see the results."""
+    managed: bool
+    """Whether the caller is its organiser or the admin."""
 
 
 class QuestionReport(QuestionSummary):
@@ -107,26 +59,19 @@ class QuestionReport(QuestionSummary):
 
 def summary(question: Question, caller: Caller) -> QuestionSummary:
     is_shown = policy.may_see_results(caller, question)
-    return {
+    shown = {
         "slug": question.slug,
         "title": question.title,
         "topic": question.topic,
         "listed": question.listed,
         "names": names_setting(question),
-        "write_ins": question.write_ins,
-        "unranked": question.unranked,
-        "method": question.method,
-        "smoothing": question.smoothing,
-        "min_votes": "auto" if question.min_votes is None else question.min_votes,
-        "voting": question.voting,
-        "closed": question.closed,
-        "results": question.results,
-        "repeat": question.repeat,
-        "per_network": "auto" if question.per_network is None else question.per_network or None,
+        **question_settings.as_given(question),
         "revision": question.revision if is_shown else None,
         "votes": question.weight if is_shown else None,
         "held": question.held_votes if is_shown else None,
+        "managed": caller.manages(question),
     }
+    return cast(QuestionSummary, shown)
 
 
 def names_setting(owner: Topic | Question) -> Names:
@@ -135,7 +80,7 @@ def names_setting(owner: Topic | Question) -> Names:
 
 def get_question(context: Context, caller: Caller, slug: str) -> QuestionReport:
     with context.database.read() as connection:
-        return _report(connection, open_question(connection, caller, "read", slug), caller)
+        return report(connection, open_question(connection, caller, "read", slug), caller)
 
 
 def list_questions(
@@ -156,17 +101,36 @@ def save_question(
     if_match: str | None = None,
 ) -> tuple[QuestionReport, bool]:
     """The question as it now is, and whether it is new."""
-    policy.require(caller, "manage")
+    policy.require_before_lookup(caller, "manage")
     with context.database.write() as connection:
         lock_catalogue(connection)
         is_new = may_create and questions.find(connection, slug) is None
         question = None if is_new else topics.lock_question(connection, slug)
+        policy.require(caller, "manage", question)  # only the admin chooses a new slug
+        require_may_list(caller, question, changes.listed)
         etags.require_match(connection, question, if_match)
         if question:
-            update(connection, question, changes, context.settings)
+            if changes.items and question.topic:
+                item_changes.require_may_change(connection, caller, question, changes.items)
+            with log.item_changes(connection, question.topic_id):
+                update(connection, question, changes, context.settings)
         else:
-            create(connection, slug, changes, context.settings)
-        return _report(connection, questions.get(connection, slug), caller), is_new
+            create_logged(connection, slug, changes, context.settings)
+        return report(connection, questions.get(connection, slug), caller), is_new
+
+
+def require_may_list(caller: Caller, owner: Topic | Question | None, listed: bool | None) -> None:
+    """The front page is the admin's."""
+    if listed and not (owner and owner.listed):
+        policy.require(caller, "manage")
+
+
+def create_logged(connection: Connection, slug: str, changes: QuestionChanges, settings: Settings) -> int:
+    """Any items that it brings to a topic are in the log of that topic's other questions."""
+    if not changes.topic:
+        return create(connection, slug, changes, settings)
+    with log.item_changes(connection, topics.lock_topic(connection, changes.topic).topic_id):
+        return create(connection, slug, changes, settings)
 
 
 def create(
@@ -194,23 +158,15 @@ def create_in(
 ) -> int:
     """`inherited` is for questions that are created together, which take nothing from each other."""
     item_changes.declare(connection, topic, changes.items or [], settings)
-    own = changes.given()
     inherited = inherited_settings(connection, topic) if inherited is None else inherited
-    if changes.voting == "invite" and inherited.get("voting") != "invite":
-        inherited = {name: value for name, value in inherited.items() if value != DEFAULTS.get(name)}
-    values = {
-        **DEFAULTS,
-        **(ELECTION_DEFAULTS if (inherited | own).get("voting") == "invite" else {}),
-        "title": slug or "",
-        "write_ins": "off" if changes.items or changes.topic else "open",
-        **inherited,
-        **own,
-    }
-    question = questions.by_id(
-        connection, questions.create(connection, topic.topic_id, slug, _columns(values))
-    )
+    values = {"title": slug or "", **question_settings.initial_values(changes, inherited)}
+    created = questions.create(connection, topic.topic_id, slug, question_settings.as_columns(values))
+    question = questions.by_id(connection, created)
+    question_settings.require_consistent(question)
+    question_settings.require_future_deadline(question, bool(slug and changes.closes_at))
+    quotas.require_room(connection, topic, "questions")
     if question.closed:
-        _keep_items(connection, question._replace(closed=False), question)
+        keep_items(connection, question._replace(closed=False), question)
     return question.id
 
 
@@ -231,31 +187,23 @@ def update(connection: Connection, question: Question, changes: QuestionChanges,
         )
     require_same_names(question, changes.names)
     changed = {
-        name: value for name, value in _columns(changes.given()).items() if getattr(question, name) != value
+        name: value
+        for name, value in question_settings.as_columns(changes.given()).items()
+        if getattr(question, name) != value
     }
+    if (
+        changed.get("closed") is False
+        and (changed.get("closes_at", question.closes_at) or now() + 1) <= now()
+    ):
+        changed["closes_at"] = None  # or it would close again at once
     # Items are added while it is open: after reopening, or before closing.
     if changes.items and not question.closed:
         item_changes.declare(connection, question, changes.items, settings)
         question = questions.by_id(connection, question.id)
     if changed:
-        questions.revise(connection, question, **changed)
-        _keep_items(connection, question, question._replace(**changed))
+        apply_changes(connection, question, changed, settings)
     if changes.items and question.closed:
         item_changes.declare(connection, questions.by_id(connection, question.id), changes.items, settings)
-
-
-def _keep_items(connection: Connection, before: Question, after: Question) -> None:
-    """A question of a topic keeps the items that it closes with, and an election only its own write-ins."""
-    stays = before.closed == after.closed and (after.closed or before.is_election == after.is_election)
-    if before.topic is None or stays:
-        return
-    kept = items.load(connection, before).active if items.has_own(after) else []
-    if not after.closed:
-        kept = [item for item in kept if item.origin == "write-in"]
-    if kept and not after.closed and not before.is_election:
-        named = item_changes.named_by_votes(connection, before)
-        kept = [item for item in kept if item.id in named]
-    items.replace_own(connection, after, kept)
 
 
 def require_same_names(owner: Topic | Question, names: Names | None) -> None:
@@ -274,14 +222,7 @@ def delete_question(context: Context, caller: Caller, slug: str, if_match: str |
     deletion.discard_questions(context, [question])
 
 
-def _columns(given: dict[str, Any]) -> dict[str, Any]:
-    columns = {name: value for name, value in given.items() if name not in ("topic", "items", "names")}
-    if columns.get("per_network", "auto") is None:
-        columns["per_network"] = 0
-    return columns | {name: None for name in ("min_votes", "per_network") if columns.get(name) == "auto"}
-
-
-def _report(connection: Connection, question: Question, caller: Caller) -> QuestionReport:
+def report(connection: Connection, question: Question, caller: Caller) -> QuestionReport:
     return {
         **summary(question, caller),
         "items": [item.name for item in items.load(connection, question).shown],

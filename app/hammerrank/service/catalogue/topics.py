@@ -8,14 +8,15 @@ from pydantic import Field, StrictBool
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
-from hammerrank.errors import InvalidInput
-from hammerrank.service.access import policy, tokens
+from hammerrank.errors import Forbidden, InvalidInput
+from hammerrank.service.access import log, policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_topic
 from hammerrank.service.catalogue import deletion, etags
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue import questions as question_changes
-from hammerrank.service.catalogue.questions import Names, QuestionChanges, QuestionSettings, QuestionSummary
+from hammerrank.service.catalogue.question_settings import Names, QuestionChanges, QuestionSettings
+from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import Line, Request, Slug
 from hammerrank.settings import Settings
@@ -58,28 +59,42 @@ class TopicReport(TopicSummary):
     settings: dict[str, Any]
     """Those that a new question takes."""
     questions: list[QuestionSummary]
+    managed: bool
 
 
 def get_topic(context: Context, caller: Caller, slug: str) -> TopicReport:
     with context.database.read() as connection:
-        return _report(connection, open_topic(connection, caller, "read", slug), caller)
+        return report(connection, open_topic(connection, caller, "read", slug), caller)
 
 
 def list_topics(context: Context, caller: Caller, after: str, limit: int) -> list[TopicSummary]:
     with context.database.connect() as connection:
-        return list(map(_summary, topics.page(connection, after, limit, listed=not caller.is_admin)))
+        return list(map(summary, topics.page(connection, after, limit, listed=not caller.is_admin)))
 
 
 def save_topic(
     context: Context, caller: Caller, slug: str, changes: TopicChanges, if_match: str | None = None
 ) -> tuple[TopicReport, bool]:
     """The topic as it now is, and whether it is new."""
-    policy.require(caller, "manage")
+    policy.require_before_lookup(caller, "manage")
     with context.database.write() as connection:
         lock_catalogue(connection)
-        etags.require_match(connection, topics.find(connection, slug), if_match)
+        found = topics.find(connection, slug)
+        policy.require(caller, "manage", found)  # only the admin chooses a new slug
+        require_allowed(connection, caller, found, changes)
+        etags.require_match(connection, found, if_match)
         is_new = save(connection, slug, changes, context.settings)
-        return _report(connection, topics.get(connection, slug), caller), is_new
+        return report(connection, topics.get(connection, slug), caller), is_new
+
+
+def require_allowed(
+    connection: Connection, caller: Caller, topic: Topic | None, changes: TopicChanges
+) -> None:
+    question_changes.require_may_list(caller, topic, changes.listed)
+    slugs = {entry.slug for entry in changes.questions if not isinstance(entry, str) and entry.slug}
+    own = {question.slug for question in questions.of_topic(connection, topic.topic_id)} if topic else set()
+    if not slugs <= own and not caller.is_admin:
+        raise Forbidden("admin_only", "Only the admin chooses a slug. Give a new question just its title.")
 
 
 def save(connection: Connection, slug: str, changes: TopicChanges, settings: Settings) -> bool:
@@ -88,6 +103,13 @@ def save(connection: Connection, slug: str, changes: TopicChanges, settings: Set
     if is_new:
         topics.create(connection, slug, changes.names == "exact")
     topic = topics.lock_topic(connection, slug)
+    with log.item_changes(connection, topic.topic_id):
+        _update(connection, topic, changes, settings)
+    return is_new
+
+
+def _update(connection: Connection, topic: Topic, changes: TopicChanges, settings: Settings) -> None:
+    slug = topic.slug
     question_changes.require_same_names(topic, changes.names)
     shared = changes.settings.given()
     wanted = changes.model_dump(include={"title", "listed"}, exclude_none=True)
@@ -103,7 +125,6 @@ def save(connection: Connection, slug: str, changes: TopicChanges, settings: Set
             question_changes.update(connection, question, own, settings)
         else:
             question_changes.create(connection, question_slug, own, settings, inherited)
-    return is_new
 
 
 def delete_topic(context: Context, caller: Caller, slug: str, if_match: str | None = None) -> None:
@@ -147,16 +168,17 @@ def free_slug(connection: Connection, topic: str, title: str) -> str:
     return next(slug for slug in slugs if questions.find(connection, slug) is None)
 
 
-def _summary(topic: Topic) -> TopicSummary:
+def summary(topic: Topic) -> TopicSummary:
     names = question_changes.names_setting(topic)
     return {"slug": topic.slug, "title": topic.title, "listed": topic.listed, "names": names}
 
 
-def _report(connection: Connection, topic: Topic, caller: Caller) -> TopicReport:
+def report(connection: Connection, topic: Topic, caller: Caller) -> TopicReport:
     own = questions.of_topic(connection, topic.topic_id)
     return {
-        **_summary(topic),
+        **summary(topic),
         "items": [item.name for item in items.load(connection, topic).shown],
         "settings": topic.settings,
+        "managed": caller.manages(topic),
         "questions": [question_changes.summary(question, caller) for question in own],
     }

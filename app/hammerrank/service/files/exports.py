@@ -8,9 +8,12 @@ from sqlalchemy import Connection
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.formats import Batch, Export, write_votes
+from hammerrank.service.access import log
 from hammerrank.service.access.callers import LOCAL_ADMIN, Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue.questions import READ_ONLY, summary
+from hammerrank.service.catalogue.closing import close_overdue
+from hammerrank.service.catalogue.question_settings import READ_ONLY
+from hammerrank.service.catalogue.questions import summary
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import as_time
 from hammerrank.store import items, vote_text, votes
@@ -23,8 +26,9 @@ NOT_SETTINGS = ("topic", *READ_ONLY)
 
 def export_votes(context: Context, caller: Caller, slug: str, format: str) -> Generator[bytes, None, None]:
     """Any refusal comes with the first, empty, piece. The snapshot is held until the stream is closed."""
+    close_overdue(context)
     with context.database.read() as connection:
-        question = open_question(connection, caller, "manage", slug)
+        question = open_question(connection, caller, "raw votes", slug)
         pieces = write_votes(format, (_archive if format == "jsonl" else _counted)(connection, question))
         yield b""
         yield from pieces
@@ -57,6 +61,7 @@ def _archive(connection: Connection, question: Question) -> Export:
             name: value for name, value in summary(question, LOCAL_ADMIN).items() if name not in NOT_SETTINGS
         },
         "items": [{"name": item.name, "status": item.status} for item in kept],
+        "log": [{**entry, "at": entry["at"].isoformat()} for entry in log.entries_of(connection, question)],
     }
     batches = partial(_all_votes, connection, question, _renumbering([item.id for item in kept], len(known)))
     return Export(names=[item.name for item in kept], batches=batches, archive=header)

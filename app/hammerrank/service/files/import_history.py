@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from hammerrank.errors import NotFound
 from hammerrank.formats.report import ImportReport
+from hammerrank.service.access import log
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.items import named_by_uncounted_votes
@@ -65,7 +66,8 @@ def undo_import(context: Context, caller: Caller, slug: str, import_id: int) -> 
         added = {item for one in undone for item in one.effects["added_items"]}
         needed = _named_by_uncounted_votes(context, change) if added else {}
         with change.transaction() as (connection, question):
-            imports.advance(connection, import_id, "published", status="undone")
+            if imports.advance(connection, import_id, "published", status="undone"):
+                log.record(connection, question, "import", f"Import {import_id} was undone.")
             _withdraw_items(connection, change.publish(connection, question), added, needed)
 
 

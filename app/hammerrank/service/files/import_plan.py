@@ -11,7 +11,7 @@ from hammerrank.formats import STATED_OPTIONS, Reading, ReadOptions
 from hammerrank.option_names import option
 from hammerrank.service.access import policy
 from hammerrank.service.catalogue.items import NewItems, distinct_names, unknown_item
-from hammerrank.service.catalogue.questions import QuestionChanges
+from hammerrank.service.catalogue.question_settings import QuestionChanges
 from hammerrank.service.runtime.fields import ONE_LINE_PATTERN, Identifier, Request, describe_faults
 from hammerrank.settings import Settings
 from hammerrank.store.items import Item, Items, Status
@@ -90,6 +90,7 @@ def new_question(reading: Reading, options: ImportOptions, topic: Topic | None) 
     """An archive brings all its settings; any other file makes a question that visitors cannot add to."""
     given: dict[str, Any] = {
         **({} if topic else CLOSED_TO_VISITORS),  # in a topic, it takes the topic's settings
+        **({"secret": False} if reading.archive else {}),  # unless it says so: version 1 had no such setting
         **reading.defaults,
         "topic": topic and topic.slug,
         "items": None,

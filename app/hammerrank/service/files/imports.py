@@ -18,7 +18,7 @@ from hammerrank.formats.phrases import quoted
 from hammerrank.formats.preview import Preview, preview_table
 from hammerrank.formats.topic import read_topic
 from hammerrank.names import name_key
-from hammerrank.service.access import policy
+from hammerrank.service.access import policy, quotas
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue.topics import MAX_QUESTIONS_AT_ONCE, free_slug
@@ -61,16 +61,18 @@ class Uploads:
 
     async def run(self, caller: Caller, pieces: AsyncIterable[bytes], work: Callable[..., T]) -> T:
         """`work` is one of the functions below, with all but its context, caller and source given."""
-        policy.require(caller, "manage")  # before any of it is written to disk
+        policy.require_before_lookup(caller, "manage")  # before any of it is written to disk
         with scratch_file() as upload:
             async for piece in pieces:
                 upload.write(piece)
+                if upload.tell() > quotas.MOST_UPLOAD_BYTES and not caller.may_send_much:
+                    raise quotas.exceeded(quotas.MOST_UPLOAD_BYTES, "bytes in a file")
             upload.seek(0)
             return await self.pool.run(caller.address, lambda: work(self.context, caller, source=upload))
 
 
 def preview(context: Context, caller: Caller, source: BinaryIO, options: ReadingOptions) -> Preview | None:
-    policy.require(caller, "manage")
+    policy.require_before_lookup(caller, "manage")  # it reads only the caller's own file
     return preview_table(source, options.for_reading(None, context.settings))
 
 
@@ -82,9 +84,9 @@ def import_file(
     options: ImportOptions,
     progress: Progress = lambda batches, _: batches,
 ) -> ImportOutcome:
-    policy.require(caller, "manage")
     with context.database.connect() as connection:
         target = questions.find(connection, slug)
+    policy.require(caller, "manage", target)  # only the admin chooses a new slug
     options.require_fit(target)
     reading = read_votes(source, options.for_reading(target, context.settings))
     with ExitStack() as files:
@@ -99,9 +101,9 @@ def import_topic(
     context: Context, caller: Caller, slug: str, source: BinaryIO, options: ImportOptions
 ) -> TopicOutcome:
     """A question of the file goes into the topic's question with the same title, or into a new one."""
-    policy.require(caller, "manage")
     with context.database.connect() as connection:
         topic = topics.find(connection, slug)
+    policy.require(caller, "manage", topic)
     readings = _by_title(read_topic(source, options.for_reading(topic, context.settings)))
     with context.database.read() as connection:
         present = {one.title: one for one in questions.of_topic(connection, topic.topic_id)} if topic else {}

@@ -19,12 +19,14 @@ from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import amount, require_exact
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading
+from hammerrank.formats.phrases import count_of
 from hammerrank.formats.report import ImportReport
 from hammerrank.formats.tally import result_sentences
 from hammerrank.option_names import option
-from hammerrank.service.access import policy
+from hammerrank.service.access import log, policy, quotas
 from hammerrank.service.catalogue import deletion
 from hammerrank.service.catalogue import questions as question_changes
+from hammerrank.service.catalogue.closing import close_overdue_siblings
 from hammerrank.service.files.import_plan import ImportOptions, new_question, place_items
 from hammerrank.service.files.overlap import CAST_HERE, Overlap, find_overlap
 from hammerrank.service.files.staging import Staged, checked_chunks
@@ -132,6 +134,8 @@ class QuestionImport:
         ids, added = place_items(self.reading, known, question, may_add, settings)
         reserved = [item._replace(status="reserved") for item in added if item.id >= len(known)]
         items.save(connection, question, reserved)
+        quotas.require_room(connection, question, "items")
+        quotas.require_room_for_votes(question, max(self.staged.last_id or 0, self.staged.rows))
         self._names = known.names + [item.name for item in reserved]
         own_last_id = None if question.last_vote_id else self.staged.last_id
         first_id = questions.reserve_vote_ids(connection, question, own_last_id or self.staged.rows)
@@ -249,7 +253,17 @@ class QuestionImport:
                 raise slug_taken(self.slug)
             question = topics.lock_again(connection, pending.question)
             questions.revise(connection, question, slug=self.slug, title=question.title or self.slug)
+        close_overdue_siblings(connection, question, self.context.settings)
         question = questions.by_id(connection, question.id)
+        if self.reading.archive and not self.target:
+            log.restore(connection, question, self.reading.archive.get("log", []))
+        replacing = ", in place of those voters' earlier ones" * self.options.replace
+        log.record(
+            connection,
+            question,
+            "import",
+            f"Import {pending.id} added {count_of(self._report['votes'], 'vote')}{replacing}.",
+        )
         known = items.load(connection, question)
         # A write-in, or another question of this import, may have added one of them in the meantime.
         added = [item for item in pending.added if known.all[item.id].status in DORMANT]

@@ -33,6 +33,8 @@ class Details(TypedDict, total=False):
     source: Identifier
     cast_at: datetime
     replaces: VoteId | None
+    code: Identifier
+    """Of a published ballot. It is not kept."""
 
 
 _DETAILS = TypeAdapter(list[Details])

@@ -114,7 +114,7 @@ class Analyses:
         self, question: Question, caller: Caller, method: GroupMethod, k: int | None
     ) -> tuple[Document, bool]:
         groups, stale = await self._groups(question, caller, method, k)
-        return groups.whole if caller.is_admin else groups.public, stale
+        return groups.whole if caller.manages(question) else groups.public, stale
 
     async def own_group(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> OwnGroup:
         groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)

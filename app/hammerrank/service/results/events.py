@@ -28,7 +28,9 @@ class Events:
         self._require_room(caller.address)
 
         async def read() -> Document:
-            return await self._results.ranking(await identify() if caller.is_trusted else caller, slug)
+            return await self._results.ranking(
+                await identify() if caller.is_trusted or caller.links else caller, slug
+            )
 
         return self._watch(caller.address, read)
 

@@ -74,7 +74,7 @@ class Fragments:
     async def groups(self, caller: Caller, slug: str, draw: Callable[[GroupsReport], str]) -> str:
         question = await self.views.question(caller, slug)
         document, is_stale = await self.analyses.groups_of(question, caller, "mixture", None)
-        variant = caller.is_admin, is_stale  # the admin is shown small groups too
+        variant = caller.manages(question), is_stale  # the admin is shown small groups too
 
         def drawn() -> str:
             return draw(document.read() | {"stale": is_stale})

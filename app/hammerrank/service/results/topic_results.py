@@ -11,6 +11,7 @@ from hammerrank.reports.topic import Answered, Record
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
+from hammerrank.service.catalogue.closing import close_overdue
 from hammerrank.service.catalogue.items import shown_id
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.rankings import Results
@@ -70,6 +71,7 @@ class TopicResults:
 
     async def _read(self, caller: Caller, owner: Owner) -> tuple[Items, list[Question]]:
         def read() -> tuple[Items, list[Question]]:
+            close_overdue(self.context)
             with self.context.database.read() as connection:
                 found = owner.open(connection, caller, "read")
                 return item_rows.load(connection, found), questions.of_topic(connection, found.topic_id)

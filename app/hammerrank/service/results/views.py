@@ -1,7 +1,7 @@
 """Computes a view of a question only when it is read, once however many read it, and only while they wait."""
 
 import asyncio
-from collections.abc import Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -41,13 +41,18 @@ class _Computation:
 class Views:
     """The one way to anything derived from votes, and so the one place that hides results."""
 
-    def __init__(self, cache: Cache, lookups: Lookups) -> None:
-        self._cache, self._lookups = cache, lookups
+    def __init__(
+        self, cache: Cache, lookups: Lookups, close_overdue: Callable[[Caller], Awaitable[None]]
+    ) -> None:
+        self._cache, self._lookups, self._close_overdue = cache, lookups, close_overdue
         self._running: dict[Hashable, _Computation] = {}
 
     async def question(self, caller: Caller, slug: str, action: Action = "results") -> Question:
-        policy.require(caller, action)
+        policy.require_before_lookup(caller, action)
         question = await self._lookups.question(slug)
+        if question.is_overdue:
+            await self._close_overdue(caller)
+            question = await self._lookups.question(slug)
         policy.require(caller, action, question)
         return question
 

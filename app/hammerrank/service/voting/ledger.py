@@ -8,39 +8,24 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic_core import to_json
 from sqlalchemy import Connection
-from typing_extensions import TypedDict
 
 from hammerrank.engine.pair_rows import rows_for
 from hammerrank.engine.weights import require_exact
-from hammerrank.errors import HammerrankError, InvalidInput
-from hammerrank.service.access import policy
+from hammerrank.errors import Forbidden, HammerrankError, InvalidInput
+from hammerrank.service.access import log, policy, quotas
+from hammerrank.service.catalogue.closing import close_overdue_siblings
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting.delta import Delta
 from hammerrank.service.voting.networks import NetworkQuota
 from hammerrank.service.voting.resolver import Resolver
-from hammerrank.service.voting.submissions import Submission, too_many_pairs
-from hammerrank.service.voting.vote_ids import shown_id
+from hammerrank.service.voting.secret_ballots import SecretVoting, goes_in_box
+from hammerrank.service.voting.submissions import BatchAnswer, Submission, VoteAnswer, too_many_pairs
+from hammerrank.service.voting.vote_ids import ballot_code, shown_id
 from hammerrank.store import bulk, items, questions, receipts, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.receipts import Receipt
 from hammerrank.store.stamps import now
 from hammerrank.store.votes import STANDING, Selection, Status, StoredVote, VoteState
-
-
-class VoteAnswer(TypedDict):
-    id: int
-    revision: int | None
-    """Null where the caller may not see the results."""
-    replaced: int | None
-    status: Status
-    """`counted`, or `held` until the admin releases it."""
-
-
-class BatchAnswer(TypedDict):
-    accepted: int
-    revision: int
-    first_id: int
-    """The votes' ids count up from this one."""
 
 
 def record(
@@ -55,16 +40,22 @@ def record(
     Those that are not reached within `seconds` are left out, and nothing is done with them.
     """
     ledger = _Ledger(connection, question, submissions, context)
+    box = SecretVoting(connection, question, context.settings) if question.secret else None
     outcomes: list[str | HammerrankError] = []
     deadline = time.monotonic() + seconds
     for submission in submissions:
         if outcomes and time.monotonic() > deadline:
             break
         try:
-            outcomes.append(ledger.accept(submission))
+            if box and goes_in_box(submission.caller, question):
+                outcomes.append(to_json(box.accept(submission)).decode())
+            else:
+                outcomes.append(ledger.accept(submission))
         except HammerrankError as refusal:
             outcomes.append(refusal)
     ledger.write()
+    if box:
+        box.write()
     return outcomes
 
 
@@ -84,14 +75,19 @@ class _Ledger:
         )
         self._replaces = question.repeat == "replace"
         # A visitor who showed no token has just been given one, and can have no earlier vote.
-        known = (
-            one for one in submissions if self._replaces and (one.caller.token_hash or one.caller.is_admin)
-        )
-        self._earlier = votes.replaceable_votes(
-            connection, question, [v for one in known for v in one.voters if v]
-        )
+        known = (one for one in submissions if one.caller.token_hash or one.caller.is_admin)
+        voters = [voter for one in known for voter in one.voters if voter]
+        self._earlier = votes.replaceable_votes(connection, question, voters if self._replaces else [])
+        if self._replaces:  # this spares most commits a statement
+            voters = [
+                voter
+                for voter, own in self._earlier.items()
+                if any(vote.status == "excluded" for vote in own)
+            ]
+        self._excluded = votes.excluded_voters(connection, question, voters)
         self._quota = NetworkQuota(connection, question, (one.caller for one in submissions))
         self._cast_at = now()
+        self._added_for_others: Counter[str] = Counter()
         self._cast: list[StoredVote] = []
         self._replaced: list[VoteState] = []
         self._new_receipts: list[Receipt] = []
@@ -110,6 +106,8 @@ class _Ledger:
         rankings = self._check(submission, is_held)
         # Nothing from here on can refuse the submission.
         self._quota.use(caller, earlier)
+        if caller.is_trusted:
+            self._added_for_others[submission.source] += len(submission.votes)
         for vote, ranking, voter in zip(submission.votes, rankings, submission.voters, strict=True):
             self._add(submission, ranking, vote.weight or 1, voter, "held" if is_held else "counted")
         answer = to_json(self._answer(submission)).decode()
@@ -134,11 +132,17 @@ class _Ledger:
         with bulk.one_round_trip(connection):
             votes.insert(connection, question, bulk.columns_of(StoredVote._fields, self._cast))
             receipts.insert(connection, question, self._new_receipts)
+            log.record_votes(connection, question, self._added_for_others)
             delta.save(connection, question, last_vote_id=self._cast[-1].id)
         for ids in bulk.in_chunks([vote.id for vote in self._replaced]):
             votes.mark(connection, question, Selection(ids=ids), "replaced")
 
     def _check(self, submission: Submission, is_held: bool) -> list[str]:
+        if not submission.votes:
+            raise InvalidInput("cannot_abstain", "Only an invited voter in a secret election can abstain.")
+        if self._excluded and not submission.caller.manages(self._question):
+            _require_not_excluded(submission, self._excluded)
+        quotas.require_room_for_votes(self._question, len(self._cast) + len(submission.votes))
         if self._replaces and submission.is_batch:
             _require_distinct_voters(submission)
         if (unit := self._question.unit) > 1:
@@ -158,6 +162,7 @@ class _Ledger:
         if submission.pairs > self._settings.max_pairs:
             self._require_few_pair_rows(rankings, len(self._items) + len(resolver.write_ins.rows))
         if resolver.write_ins.rows:
+            close_overdue_siblings(self._connection, self._question, self._settings)
             items.save(self._connection, self._question, resolver.write_ins.rows)
             self._items = items.load(self._connection, questions.by_id(self._connection, self._question.id))
         return rankings
@@ -192,12 +197,25 @@ class _Ledger:
         first, revision = self._cast[-len(submission.votes)], question.revision + 1
         if submission.is_batch:
             return {"accepted": len(submission.votes), "revision": revision, "first_id": first.id}
-        return {
+        answer: VoteAnswer = {
             "id": shown_id(self._context, caller, question, first.id),
             "revision": revision if policy.may_see_results(caller, question) else None,
             "replaced": first.replaces and shown_id(self._context, caller, question, first.replaces),
             "status": first.status,
         }
+        if question.publish_ballots:
+            answer["code"] = ballot_code(self._context, question, first.id, first.voter)
+        return answer
+
+
+def _require_not_excluded(submission: Submission, excluded: set[str]) -> None:
+    for voter in excluded.intersection(submission.voters):
+        whose = f"The vote of {voter!r}" if submission.caller.is_trusted else "Your vote"
+        raise voter_excluded(whose)
+
+
+def voter_excluded(whose: str = "Your vote") -> Forbidden:
+    return Forbidden("voter_excluded", f"{whose} was excluded by the organiser, and cannot be changed.")
 
 
 def _require_distinct_voters(submission: Submission) -> None:

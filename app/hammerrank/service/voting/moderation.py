@@ -8,7 +8,8 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import Conflict, InvalidInput
-from hammerrank.service.access import policy, tokens
+from hammerrank.formats.phrases import count_of
+from hammerrank.service.access import log, policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.items import approve_write_ins, named
@@ -87,7 +88,7 @@ class VotePage(TypedDict):
 def list_votes(context: Context, caller: Caller, slug: str, query: VoteQuery) -> VotePage:
     selection = replace(query.selection(), statuses=[query.status] if query.status else None)
     with context.database.read() as connection:
-        question = open_question(connection, caller, "manage", slug)
+        question = open_question(connection, caller, "raw votes", slug)
         found = votes.page(connection, question, selection, query.limit + 1, query.before)
         known = items.load(connection, question)
         counted = replace(selection, statuses=["counted"])
@@ -105,22 +106,24 @@ def exclude(context: Context, caller: Caller, slug: str, which: VoteFilter) -> i
         raise InvalidInput(
             "filter_required", "Say which votes to exclude: by ids, time, source, voter, import or status."
         )
-    return _change(context, caller, slug, which, {"counted": "excluded", "held": "excluded"})
+    return _change(context, caller, slug, which, {"counted": "excluded", "held": "excluded"}, "excluded")
 
 
 def restore(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many votes count again. One that its voter has since replaced or retracted stays so."""
-    return _change(context, caller, slug, which, {"excluded": "counted"})
+    return _change(context, caller, slug, which, {"excluded": "counted"}, "restored")
 
 
 def release(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many held votes now count."""
-    return _change(context, caller, slug, which, {"held": "counted"})
+    return _change(context, caller, slug, which, {"held": "counted"}, "released from hold")
 
 
-def _change(context: Context, caller: Caller, slug: str, which: VoteFilter, statuses: dict[str, str]) -> int:
+def _change(
+    context: Context, caller: Caller, slug: str, which: VoteFilter, statuses: dict[str, str], verb: str
+) -> int:
     with context.database.connect() as connection:
-        question = open_question(connection, caller, "manage", slug)
+        question = open_question(connection, caller, "raw votes", slug)
     statuses = {old: new for old, new in statuses.items() if which.status in (None, old)}
     if not statuses:
         return 0
@@ -130,16 +133,20 @@ def _change(context: Context, caller: Caller, slug: str, which: VoteFilter, stat
         change.mark(which.selection(), statuses | underneath)
         rows = change.delta.rows
         counted_items = set(rows[(rows[:, 0] == rows[:, 1]) & (rows[:, 2] > 0), 0].tolist())
+        changed = sum(change.marked[status] for status in STANDING)
         with change.transaction() as (connection, question):
+            if changed:
+                log.record(connection, question, "moderation", f"{count_of(changed, 'vote')} {verb}.")
             approve_write_ins(
                 connection, change.publish(connection, question), counted_items, context.settings
             )
-    return sum(change.marked[status] for status in STANDING)
+    return changed
 
 
 def erase_voter(context: Context, caller: Caller, erasure: Erasure) -> int:
     """Delete a voter's votes for good, whatever their status. Returns how many there were."""
-    policy.require(caller, "manage")
+    if not erasure.question:
+        policy.require(caller, "manage")
     selection, erased = Selection(voter=erasure.voter, source=erasure.source), 0
     with context.database.write() as connection:
         if erasure.question:
@@ -155,7 +162,11 @@ def erase_voter(context: Context, caller: Caller, erasure: Erasure) -> int:
             credentials.remove_invite(connection, erasure.voter)
         for question in locked:
             count_out(connection, question, selection)
-            erased += votes.erase(connection, question, selection)
+            if count := votes.erase(connection, question, selection):
+                log.record(
+                    connection, question, "moderation", f"A voter was erased, with {count_of(count, 'vote')}."
+                )
+            erased += count
     return erased
 
 

@@ -6,16 +6,17 @@ from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, NotFound
-from hammerrank.service.access import policy
+from hammerrank.service.access import log, policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question, open_topic
-from hammerrank.service.catalogue.items import named
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, as_time
-from hammerrank.service.voting import vote_ids
+from hammerrank.service.voting import secret_ballots, vote_ids
 from hammerrank.service.voting.delta import count_out
-from hammerrank.store import items, questions, vote_text, votes
-from hammerrank.store.items import Items
+from hammerrank.service.voting.ledger import voter_excluded
+from hammerrank.service.voting.secret_ballots import SecretVoting, goes_in_box
+from hammerrank.store import ballot_boxes, items, questions, vote_text, votes
+from hammerrank.store.items import Item, Items
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import STANDING, Selection, Status, StoredVote
 
@@ -25,7 +26,10 @@ MOST_SHOWN = 100
 class OwnVote(TypedDict):
     id: int
     ranking: NamedRanking
-    cast_at: datetime
+    cast_at: datetime | None
+    """Null for a secret vote."""
+    code: str | None
+    """By which it can be found among the published ballots."""
     status: Status
     pending: list[str]
     """Its items that wait for approval."""
@@ -33,25 +37,55 @@ class OwnVote(TypedDict):
     """Its items that were turned down or hidden. Neither kind is in the results."""
 
 
-def own_votes(context: Context, caller: Caller, slug: str) -> list[OwnVote]:
-    """Those that stand, newest first."""
+class OwnVotes(TypedDict):
+    votes: list[OwnVote]
+    """Those that stand, newest first. A secret one is shown only to its receipt."""
+    has_voted: bool
+    """Also true for a secret vote that is not shown, and for an abstention."""
+
+
+def own_votes(context: Context, caller: Caller, slug: str) -> OwnVotes:
     with context.database.read() as connection:
         question = open_question(connection, caller, "read", slug)
         if caller.voter is None:
-            return []
-        found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), MOST_SHOWN)
+            return {"votes": [], "has_voted": False}
         known = items.load(connection, question)
-    return [_report(vote, vote_ids.shown_id(context, caller, question, vote.id), known) for vote in found]
+        if goes_in_box(caller, question) and (caller.credential or not question.closed):
+            return _sealed(ballot_boxes.load(connection, question), caller, known)
+        found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), MOST_SHOWN)
+    reports: list[OwnVote] = []
+    for vote in found:
+        places = [[known.all[item] for item in place] for place in vote_text.decode(vote.ranking)]
+        has_code = question.publish_ballots or question.secret
+        code = vote_ids.ballot_code(context, question, vote.id, vote.voter) if has_code else None
+        report = _report(vote_ids.shown_id(context, caller, question, vote.id), places, code)
+        reports.append(
+            {**report, "status": vote.status, "cast_at": None if question.secret else as_time(vote.cast_at)}
+        )
+    return {"votes": reports, "has_voted": bool(reports)}
 
 
-def _report(vote: StoredVote, shown_id: int, known: Items) -> OwnVote:
-    places = vote_text.decode(vote.ranking)
-    ranked = [known.all[item] for place in places for item in place]
+def _sealed(box: ballot_boxes.BallotBox, caller: Caller, known: Items) -> OwnVotes:
+    if caller.credential:
+        return {"votes": [], "has_voted": caller.credential.id in box.spent_invites}
+    if (ballot := box.ballots.get(secret_ballots.key_of(caller.voter))) is None:
+        raise secret_ballots.unknown_receipt()
+    places = [
+        [known.all[one] if isinstance(one, int) else Item(-1, one, "pending") for one in place]
+        for place in ballot
+    ]
+    code = vote_ids.code_of_secret(caller.voter or "")
+    return {"votes": [_report(secret_ballots.SEALED_ID, places, code)] if places else [], "has_voted": True}
+
+
+def _report(shown_id: int, places: list[list[Item]], code: str | None) -> OwnVote:
+    ranked = [item for place in places for item in place]
     return {
         "id": shown_id,
-        "ranking": named(places, known),
-        "cast_at": as_time(vote.cast_at),
-        "status": vote.status,
+        "ranking": [place[0].name if len(place) == 1 else [item.name for item in place] for place in places],
+        "cast_at": None,
+        "code": code,
+        "status": "counted",
         "pending": [item.name for item in ranked if item.status == "pending"],
         "hidden": [item.name for item in ranked if item.status not in ("shown", "pending")],
     }
@@ -59,15 +93,23 @@ def _report(vote: StoredVote, shown_id: int, known: Items) -> OwnVote:
 
 def questions_answered(context: Context, caller: Caller, topic: str) -> list[str]:
     with context.database.read() as connection:
-        own = questions.of_topic(connection, open_topic(connection, caller, "read", topic).topic_id)
+        topic_id = open_topic(connection, caller, "read", topic).topic_id
+        own = questions.of_topic(connection, topic_id)
         answered = votes.questions_answered(connection, caller.voter) if caller.voter else set()
-    return [question.slug for question in own if question.slug in answered]
+        spent = ballot_boxes.spent_invites(connection, topic_id) if caller.role == "invite" else {}
+    invite = caller.credential and caller.credential.id
+    return [one.slug for one in own if one.slug in answered or invite in spent.get(one.id, ())]
 
 
 def retract(context: Context, caller: Caller, slug: str, vote_id: int) -> None:
     """Safe to repeat. A vote that this one replaced does not come back."""
     with context.database.write() as connection:
         question = open_question(connection, caller, "vote", slug, lock=True)
+        if goes_in_box(caller, question):
+            box = SecretVoting(connection, question, context.settings)
+            box.withdraw(caller)
+            box.write()
+            return
         selection = Selection(ids=_ids_meant(context, connection, caller, question, vote_id))
         found = votes.page(connection, question, selection, 1)
         if not found or not _is_theirs(found[0], caller):
@@ -76,7 +118,11 @@ def retract(context: Context, caller: Caller, slug: str, vote_id: int) -> None:
             raise Conflict(
                 "vote_replaced", f"Vote {vote_id} was replaced by a later one. Retract that instead."
             )
+        if found[0].status == "excluded" and not caller.manages(question):
+            raise voter_excluded()
         if found[0].status in STANDING:
+            if caller.is_trusted:
+                log.record_votes(connection, question, {caller.source: 1}, "withdrew")
             count_out(connection, question, selection)
             votes.mark(connection, question, selection, "retracted")
 
@@ -86,7 +132,7 @@ def _ids_meant(
 ) -> list[int]:
     """Where results are hidden only an alias is taken, or a voter could find their real id by trying."""
     if given < vote_ids.FIRST_ALIAS:
-        return [given] if policy.may_see_results(caller, question) else []
+        return [given] if caller.is_trusted or policy.may_see_results(caller, question) else []
     own = votes.read_columns(connection, question, Selection(voter=caller.voter or ""), "id")
     return [one for (ids,) in own for one in map(int, ids) if vote_ids.alias(context, question, one) == given]
 
@@ -94,4 +140,4 @@ def _ids_meant(
 def _is_theirs(vote: StoredVote, caller: Caller) -> bool:
     if caller.role == "key":  # a back end keeps its votes when its key is changed
         return vote.source.startswith("key:")
-    return caller.is_admin or (caller.voter is not None and vote.voter == caller.voter)
+    return caller.is_trusted or (caller.voter is not None and vote.voter == caller.voter)

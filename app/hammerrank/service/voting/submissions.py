@@ -1,16 +1,18 @@
 """Votes as they arrive, and the checks on them that need no database."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, field
+from typing import Annotated, NotRequired
 
 from pydantic import Field, StrictInt, ValidationInfo, field_validator
 from pydantic_core import to_json
+from typing_extensions import TypedDict
 
 from hammerrank.errors import InvalidInput, LimitExceeded, Unauthenticated
 from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.fields import Identifier, Request
 from hammerrank.settings import Settings
+from hammerrank.store.votes import Status
 
 REPEATS_PER_PAIR_ROW = 50
 """A batch may name each of `max_pairs` pairs this often: counting them takes time too."""
@@ -43,6 +45,26 @@ class VoteBatch(Request):
         return votes
 
 
+class VoteAnswer(TypedDict):
+    id: int
+    revision: int | None
+    """Null where the caller may not see the results."""
+    replaced: int | None
+    status: Status
+    """`counted`, or `held` until the admin releases it."""
+    receipt: NotRequired[str]
+    """On a secret question. Sent as the Voter-Token, it shows, changes or withdraws this vote."""
+    code: NotRequired[str]
+    """By which the vote can be found among the published ballots."""
+
+
+class BatchAnswer(TypedDict):
+    accepted: int
+    revision: int
+    first_id: int
+    """The votes' ids count up from this one."""
+
+
 @dataclass(slots=True)
 class Submission:
     """One request's votes, which are taken all together or not at all."""
@@ -56,14 +78,16 @@ class Submission:
     source: str
     key_hash: str | None = None
     body_hash: str = ""
+    idempotency_key: str | None = field(default=None, repr=False)
 
 
 def check(
-    caller: Caller, slug: str, body: Vote | VoteBatch, idempotency_key: str | None, settings: Settings
+    caller: Caller, slug: str, body: Vote | VoteBatch | None, idempotency_key: str | None, settings: Settings
 ) -> Submission:
+    """With no body it is an abstention."""
     if isinstance(body, VoteBatch):
         policy.require(caller, "vote for others")
-    votes = body.votes if isinstance(body, VoteBatch) else [body]
+    votes = body.votes if isinstance(body, VoteBatch) else [body] if body else []
     pairs = sum(_checked_pairs(vote, caller, settings) for vote in votes)
     if pairs > REPEATS_PER_PAIR_ROW * settings.max_pairs:
         raise too_many_pairs(settings)
@@ -71,6 +95,7 @@ def check(
     voters = [in_person if vote.voter is None else tokens.back_end_voter(str(vote.voter)) for vote in votes]
     submission = Submission(slug, caller, votes, isinstance(body, VoteBatch), voters, pairs, caller.source)
     if idempotency_key is not None:
+        submission.idempotency_key = idempotency_key
         submission.key_hash = _key_hash(slug, caller, idempotency_key)
         submission.body_hash = tokens.digest(to_json(body).decode())
     return submission

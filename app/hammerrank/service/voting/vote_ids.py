@@ -1,8 +1,8 @@
-"""Vote ids count up, so where results are hidden a voter is shown an alias that tells nothing."""
+"""Vote ids count up, so a voter who may not see the results gets an alias, and a published vote a code."""
 
 import hashlib
 
-from hammerrank.service.access import policy
+from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.context import Context
 from hammerrank.store.questions import Question
@@ -12,11 +12,25 @@ FIRST_ALIAS = 2**52
 
 
 def shown_id(context: Context, caller: Caller, question: Question, vote_id: int) -> int:
-    return vote_id if policy.may_see_results(caller, question) else alias(context, question, vote_id)
+    is_real = policy.may_see_results(caller, question) or (caller.is_trusted and caller.reaches(question))
+    return vote_id if is_real else alias(context, question, vote_id)
 
 
 def alias(context: Context, question: Question, vote_id: int) -> int:
-    digest = hashlib.blake2b(
-        f"{question.id}:{vote_id}".encode(), key=context.secret, digest_size=6, person=b"vote"
-    )
-    return FIRST_ALIAS + int.from_bytes(digest.digest())
+    return FIRST_ALIAS + int.from_bytes(_keyed_hash(context, question, vote_id, b"vote"))
+
+
+def ballot_code(context: Context, question: Question, vote_id: int, voter: str | None) -> str:
+    """By which its voter finds it among the published ballots."""
+    if voter and voter.startswith(tokens.our_voter("ballot", "")):
+        return code_of_secret(voter)
+    return _keyed_hash(context, question, vote_id, b"code").hex()
+
+
+def code_of_secret(voter: str) -> str:
+    return voter.partition(":")[2][:12]
+
+
+def _keyed_hash(context: Context, question: Question, vote_id: int, purpose: bytes) -> bytes:
+    text = f"{question.id}:{vote_id}".encode()
+    return hashlib.blake2b(text, key=context.secret, digest_size=6, person=purpose).digest()

@@ -32,7 +32,7 @@ class Voting:
         """Questions whose lock we do not wait for until it is found free, so they delay no other."""
 
     async def cast(
-        self, caller: Caller, slug: str, body: Vote | VoteBatch, idempotency_key: str | None
+        self, caller: Caller, slug: str, body: Vote | VoteBatch | None, idempotency_key: str | None
     ) -> str:
         """The answer as JSON, once the votes are on disk."""
         submission = submissions.check(caller, slug, body, idempotency_key, self._context.settings)

@@ -1,0 +1,105 @@
+"""Creating a question or a topic with an organiser link of its own, and finding those that a caller has."""
+
+import re
+import secrets
+import unicodedata
+
+from sqlalchemy import Connection
+from typing_extensions import TypedDict
+
+from hammerrank.service.access import credentials, policy, quotas
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import open_topic
+from hammerrank.service.catalogue import questions as question_changes
+from hammerrank.service.catalogue import topics as topic_changes
+from hammerrank.service.catalogue.question_settings import QuestionChanges
+from hammerrank.service.catalogue.questions import QuestionReport, QuestionSummary
+from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, TopicSummary
+from hammerrank.service.runtime.context import Context
+from hammerrank.store import questions, topics
+from hammerrank.store.database import lock_catalogue
+from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
+
+SLUG_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+RANDOM_LETTERS = 16  # 79 bits
+
+
+class NewQuestion(QuestionReport):
+    organiser_token: str
+
+
+class NewTopic(TopicReport):
+    organiser_token: str
+
+
+class Organised(TypedDict):
+    topics: list[TopicSummary]
+    questions: list[QuestionSummary]
+    may_create: bool
+
+
+def create_question(context: Context, caller: Caller, changes: QuestionChanges) -> NewQuestion:
+    """In a topic, it needs that topic's organiser."""
+    question_changes.require_may_list(caller, None, changes.listed)
+    slug = _fresh_slug(changes.title)
+    with context.database.write() as connection:
+        lock_catalogue(connection)
+        if changes.topic:
+            open_topic(connection, caller, "manage", changes.topic)
+        else:
+            policy.require_creating(caller, context.settings)
+        question_changes.create_logged(connection, slug, changes, context.settings)
+        if not changes.topic:
+            _limit_if_stranger(connection, caller, questions.get(connection, slug).topic_id)
+        question = questions.get(connection, slug)
+        report = question_changes.report(connection, question, caller)
+        return {**report, "managed": True, "organiser_token": _first_link(connection, question)}
+
+
+def create_topic(context: Context, caller: Caller, changes: TopicChanges) -> NewTopic:
+    policy.require_creating(caller, context.settings)
+    slug = _fresh_slug(changes.title)
+    with context.database.write() as connection:
+        lock_catalogue(connection)
+        topic_changes.require_allowed(connection, caller, None, changes)
+        _limit_if_stranger(connection, caller, topics.create(connection, slug, changes.names == "exact"))
+        topic_changes.save(connection, slug, changes, context.settings)
+        topic = topics.get(connection, slug)
+        report = topic_changes.report(connection, topic, caller)
+        return {**report, "managed": True, "organiser_token": _first_link(connection, topic)}
+
+
+def organised(context: Context, caller: Caller) -> Organised:
+    """What the caller's links open, newest first."""
+    scopes = [link.scope for link in reversed(caller.links)]
+    with context.database.read() as connection:
+        own_topics = [topics.by_id(connection, scope.topic_id) for scope in scopes if scope.topic_id]
+        own_questions = [
+            questions.by_id(connection, scope.question_id) for scope in scopes if scope.question_id
+        ]
+    return {
+        "topics": list({one.slug: topic_changes.summary(one) for one in own_topics if one.slug}.values()),
+        "questions": list(
+            {one.slug: question_changes.summary(one, caller) for one in own_questions if one.slug}.values()
+        ),
+        "may_create": policy.may_create(caller, context.settings),
+    }
+
+
+def _limit_if_stranger(connection: Connection, caller: Caller, topic_id: int) -> None:
+    if not policy.is_known_creator(caller):
+        topics.change(connection, topic_id, limited=True)
+        quotas.require_room(connection, topics.by_id(connection, topic_id), "items")
+
+
+def _first_link(connection: Connection, owner: Topic | Question) -> str:
+    return credentials.add(connection, "organiser", owner, ["The first organiser"])[0]["token"]
+
+
+def _fresh_slug(title: str | None) -> str:
+    ascii_title = unicodedata.normalize("NFKD", title or "").encode("ascii", "ignore").decode()
+    words = "-".join(re.findall("[a-z0-9]+", ascii_title.lower()))[:30].rstrip("-")
+    return "-".join(
+        filter(None, [words, "".join(secrets.choice(SLUG_LETTERS) for _ in range(RANDOM_LETTERS))])
+    )

@@ -1,0 +1,168 @@
+"""A question's settings: their defaults, which go together, and how they are stored."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, StrictBool, model_validator
+
+from hammerrank.engine.methods import Method
+from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked
+from hammerrank.errors import Conflict, InvalidInput
+from hammerrank.service.runtime.fields import Line, Request, Slug, as_milliseconds, as_time
+from hammerrank.store.questions import Question, Repeat, Results, Voting, WriteIns
+from hammerrank.store.stamps import now
+
+Names = Literal["fold-case", "exact"]
+
+DEFAULTS: dict[str, Any] = {
+    "listed": False,
+    "unranked": "ignore",
+    "method": "ranked-pairs",
+    "smoothing": 5,
+    "min_votes": "auto",
+    "per_network": "auto",
+    "voting": "public",
+    "closed": False,
+    "results": "public",
+    "repeat": "replace",
+}
+ELECTION_DEFAULTS = {"unranked": "last", "results": "after-close"}
+READ_ONLY = ("slug", "revision", "votes", "held", "managed")
+TIMES = ("opens_at", "closes_at")
+NULLABLE = ("per_network", *TIMES)
+
+
+def _require_plausible(time: datetime) -> datetime:
+    if not 1971 <= time.year <= 9000:
+        raise ValueError("Give a time such as 2030-05-01T18:00:00+02:00")
+    return time
+
+
+Time = Annotated[datetime, AfterValidator(_require_plausible)]
+
+
+class QuestionSettings(Request):
+    """A field that is left out keeps its value. So does a null, except where it means none."""
+
+    write_ins: WriteIns | None = None
+    unranked: Unranked | None = None
+    method: Method | None = None
+    smoothing: float | None = Field(None, ge=MIN_SMOOTHING, le=MAX_SMOOTHING, strict=True)
+    min_votes: Annotated[float, Field(ge=0, le=1e15, strict=True)] | Literal["auto"] | None = None
+    voting: Voting | None = None
+    closed: StrictBool | None = None
+    results: Results | None = None
+    repeat: Repeat | None = None
+    per_network: Annotated[int, Field(ge=1, le=10**9, strict=True)] | Literal["auto"] | None = None
+    """How many votes from one address count before further ones are held. Null is no limit."""
+    opens_at: Time | None = None
+    closes_at: Time | None = None
+    """A time with no zone is UTC. Null is none."""
+    secret: StrictBool | None = None
+    """Nobody can tell how an invite voted."""
+    publish_ballots: StrictBool | None = None
+    """After the close, to whoever may see the results."""
+
+    def given(self) -> dict[str, Any]:
+        nulls = dict.fromkeys(self.model_fields_set.intersection(NULLABLE))
+        return nulls | self.model_dump(mode="json", exclude_none=True)
+
+
+class QuestionChanges(QuestionSettings):
+    title: Line | None = None
+    topic: Slug | None = None
+    """Only at creation."""
+    items: list[str] | None = None
+    """Added to those it has."""
+    names: Names | None = None
+    """Only at creation."""
+    listed: StrictBool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_question_as_it_was_read(cls, body: Any) -> Any:
+        return (
+            {name: body[name] for name in body if name not in READ_ONLY} if isinstance(body, dict) else body
+        )
+
+
+def initial_values(changes: QuestionChanges, inherited: dict[str, Any]) -> dict[str, Any]:
+    """A new question's settings: its own, over its topic's, over the defaults."""
+    own = changes.given()
+    if changes.voting == "invite" and inherited.get("voting") != "invite":
+        inherited = {name: value for name, value in inherited.items() if value != DEFAULTS.get(name)}
+    values = {
+        **DEFAULTS,
+        **(ELECTION_DEFAULTS if (inherited | own).get("voting") == "invite" else {}),
+        "write_ins": "off" if changes.items or changes.topic else "open",
+        **inherited,
+        **own,
+    }
+    can_be_secret = not _not_secret(values["voting"], values["repeat"], values["results"] == "public")
+    return values | {"secret": own.get("secret", can_be_secret and inherited.get("secret", True))}
+
+
+def as_columns(given: dict[str, Any]) -> dict[str, Any]:
+    columns = {name: value for name, value in given.items() if name not in ("topic", "items", "names")}
+    if columns.get("per_network", "auto") is None:
+        columns["per_network"] = 0
+    columns |= {
+        name: as_milliseconds(datetime.fromisoformat(columns[name])) for name in TIMES if columns.get(name)
+    }
+    return columns | {name: None for name in ("min_votes", "per_network") if columns.get(name) == "auto"}
+
+
+def as_given(question: Question) -> dict[str, Any]:
+    """Its settings as the API shows them."""
+    given = {name: getattr(question, name) for name in QuestionSettings.model_fields}
+    given |= {name: as_time(given[name]).isoformat() for name in TIMES if given[name] is not None}
+    given |= {name: "auto" for name in ("min_votes", "per_network") if given[name] is None}
+    return given | {"per_network": given["per_network"] or None}
+
+
+def require_consistent(question: Question) -> None:
+    is_live = question.results == "public" and not question.closed
+    if question.secret and (needed := _not_secret(question.voting, question.repeat, is_live)):
+        raise InvalidInput(
+            "invalid_setting", f"A secret question needs {needed}. Otherwise set secret: false."
+        )
+    if (
+        question.opens_at is not None
+        and question.closes_at is not None
+        and question.closes_at <= question.opens_at
+    ):
+        raise InvalidInput("invalid_setting", "Voting must open before it closes.")
+
+
+def require_allowed_change(before: Question, after: Question) -> None:
+    """What voters were told before they voted goes on being true."""
+    if before.has_votes and before.secret != after.secret:
+        raise Conflict("secret_is_fixed", "Whether the ballot is secret cannot change once there is a vote.")
+    if before.has_votes and after.publish_ballots and not before.publish_ballots:
+        raise Conflict(
+            "too_late_to_publish", "Those who have voted were not told that ballots would be published."
+        )
+    if before.secret and before.has_votes and before.closed and not after.closed:
+        raise Conflict(
+            "cannot_reopen", "A secret election cannot reopen: the two counts would show how people voted."
+        )
+    require_consistent(after)
+    require_future_deadline(after, after.closes_at != before.closes_at)
+
+
+def require_future_deadline(question: Question, is_new: bool) -> None:
+    """A mistyped date must not close a vote, which for a secret one is final."""
+    if is_new and not question.closed and question.closes_at is not None and question.closes_at <= now():
+        raise InvalidInput(
+            "invalid_setting", "The time at which voting closes has passed. Choose a later one."
+        )
+
+
+def _not_secret(voting: str, repeat: str, is_live: bool) -> str | None:
+    """What a secret question needs, and these settings lack."""
+    lacking = {
+        "voting: invite": voting != "invite",
+        "repeat: replace": repeat != "replace",
+        "hidden results": is_live,
+    }
+    return next((name for name, lacks in lacking.items() if lacks), None)

@@ -1,0 +1,35 @@
+"""A secret question's votes until it closes, and which invites have voted. Both are kept sorted."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select
+
+from hammerrank.store.questions import Question
+from hammerrank.store.tables import ballot_boxes, questions
+
+Places = list[list[int | str]]
+"""Item ids, best first. A write-in stays a name until the close, as adding it would show when it came."""
+
+
+class BallotBox(NamedTuple):
+    spent_invites: set[int]
+    ballots: dict[str, Places]
+    """By the hash of the receipt. An abstention or a withdrawn vote is empty."""
+
+
+def load(connection: Connection, question: Question) -> BallotBox:
+    row = connection.execute(select(ballot_boxes).where(ballot_boxes.c.question_id == question.id)).first()
+    return BallotBox(set(row.spent_invites), row.ballots) if row else BallotBox(set(), {})
+
+
+def save(connection: Connection, question: Question, box: BallotBox) -> None:
+    connection.execute(delete(ballot_boxes).where(ballot_boxes.c.question_id == question.id))
+    values = {"spent_invites": sorted(box.spent_invites), "ballots": dict(sorted(box.ballots.items()))}
+    connection.execute(insert(ballot_boxes).values(question_id=question.id, **values))
+
+
+def spent_invites(connection: Connection, topic_id: int) -> dict[int, set[int]]:
+    """By question."""
+    statement = select(questions.c.id, ballot_boxes.c.spent_invites).join_from(ballot_boxes, questions)
+    rows = connection.execute(statement.where(questions.c.topic_id == topic_id))
+    return {question_id: set(spent) for question_id, spent in rows}

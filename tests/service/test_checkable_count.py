@@ -1,0 +1,131 @@
+"""The published ballots, the log, and excluded voters."""
+
+import json
+import random
+import subprocess
+
+import pytest
+
+from tests.support.question import Question, Topic, json_lines, ok, refused
+from tests.support.server import COMMANDS
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"voting": "invite", "method": "schulze"},
+        {"unranked": "ignore", "smoothing": 2, "min_votes": 9, "results": "after-close"},
+    ],
+    ids=["secret", "open"],
+)
+def test_rank_on_the_published_ballots_gives_the_same_result(server, new_question, tmp_path, settings):
+    names, chance = ["=1+1", "a>b", "C", "蘇", "Struck out"], random.Random(1)
+    question, visitor = new_question(items=names, publish_ballots=True, **settings), server.client()
+    rankings = [["Struck out"], *(chance.sample(names, chance.randint(1, 4)) for _ in range(20))]
+    codes = [question.cast(ranking, question.invite())["code"] for ranking in rankings]
+    question.cast(["C", "蘇"], voter="by-post", weight=2)
+    ok(server.admin.patch(f"{question.path}/items/4", json={"status": "hidden"}))
+    refused(visitor.get(f"{question.path}/ballots"), 403, "results_hidden")
+    question.change(closed=True)
+    (path := tmp_path / "ballots.jsonl").write_bytes(visitor.get(f"{question.path}/ballots").content)
+
+    counted, served = (
+        json.loads(subprocess.check_output([COMMANDS / "rank", "--json", path])),
+        question.get("ranking"),
+    )
+    for field in ("method", "votes", "settings", "ranking", "provisional", "no_data"):
+        assert counted[field] == served[field]
+    ballots = [json.loads(line) for line in path.read_text("utf-8").splitlines()[1:]]
+    assert {key for ballot in ballots for key in ballot if ballot[key]} == {"ranking", "weight", "code"}
+    found = {ballot["code"]: ballot["ranking"] for ballot in ballots}
+    assert list(found) == sorted(found) != codes
+    for code, ranking in zip(codes, rankings, strict=True):
+        assert found[code] == [name.replace("Struck out", "(hidden item 4)") for name in ranking]
+
+
+def test_ballots_are_published_only_where_chosen_and_after_the_close(server, new_question):
+    for settings in ({"closed": True}, {"publish_ballots": True}):
+        refused(server.client().get(f"{new_question(**settings).path}/ballots"), 403, "ballots_not_published")
+
+
+def words(question, by=None):
+    return [entry["words"] for entry in question.get("log", by)["entries"]]
+
+
+def test_the_log_tells_every_act_since_the_first_vote_and_names_no_voter(server):
+    topic = Topic(server, "AB", chair={"write_ins": "review"}, other={})
+    question, visitor = topic.chair, server.client()
+    question.change(method="rough")
+    question.cast("A>Unseen", visitor)
+    assert words(question, visitor) == []
+    question.change(method="kemeny", results="after-close")
+    topic.change(items=["C"])
+    topic.change_item(2, status="hidden")
+    key = question.key()
+    for voter in ("first-voter", "second-voter"):
+        question.cast("A>B", key, voter=voter)
+    imported = ok(question.upload(json_lines(("B>A", "third-voter")), filename="third-voter.jsonl"), 201)[
+        "id"
+    ]
+    question.undo(imported)
+    question.moderate("exclude", voter="first-voter")
+    question.moderate("restore")
+    ok(server.admin.post("/api/admin/erasures", json={"voter": "second-voter", "question": question.slug}))
+    ok(server.admin.delete(f"{question.path}/votes/1"), 204)
+    invites = f"/api/admin/topics/{topic.slug}/invites"
+    (invite,) = ok(server.admin.post(invites, json={"labels": ["fourth-voter"]}), 201)["invites"]
+    ok(server.admin.post(f"{invites}/{invite['id']}/reissue"))
+    refused(visitor.get(f"{question.path}/log"), 403, "results_hidden")
+    question.change(closed=True)
+    topic.change_item(0, name="Ay")
+    ok(server.admin.patch(f"{question.path}/items/1", json={"name": "Bee"}))
+    ok(server.admin.patch(f"{question.path}/items/3", json={"status": "hidden"}))
+    question.change(closed=False, results="public")
+    source = question.stored_votes(voter="first-voter")[0]["source"]
+    assert words(question, visitor) == [
+        "The ranking method was changed from “rough” to “kemeny”.",
+        "Who sees the results was changed from “public” to “after-close”.",
+        "Added to the items: “C”.",
+        f"The application with key {source[4:]} added 2 votes that day.",
+        f"Import {imported} added 1 vote.",
+        f"Import {imported} was undone.",
+        "1 vote excluded.",
+        "1 vote restored.",
+        "A voter was erased, with 1 vote.",
+        "The admin withdrew 1 vote that day.",
+        "1 invite added.",
+        "An invite was reissued.",
+        "Voting was closed.",
+        "“B” was renamed “Bee”.",
+        "Taken out of the items: “C”.",
+        "Voting was reopened.",
+        "Who sees the results was changed from “after-close” to “public”.",
+        "Added to the items: “C”.",
+        "“A” was renamed “Ay”.",
+        "“Bee” was renamed “B”.",
+    ]
+    assert words(topic.other) == []
+    copy = Question(server)
+    ok(copy.upload(question.export()), 201)
+    assert copy.get("log")["entries"][:-1] == question.get("log")["entries"]
+
+
+@pytest.mark.parametrize("repeat", ["replace", "add"])
+def test_an_excluded_voter_cannot_simply_submit_again(server, new_question, repeat):
+    question, visitor = new_question(repeat=repeat), server.client()
+    key, vote_id = question.key(), question.cast("A>B", visitor)["id"]
+    question.cast("A>B", key, voter="x")
+    question.moderate("exclude", ids=[1, 2])
+    refused(question.post("A>B", visitor), 403, "voter_excluded")
+    refused(visitor.delete(f"{question.path}/votes/{vote_id}"), 403, "voter_excluded")
+    assert "'x'" in refused(question.post("A>B", key, voter="x"), 403, "voter_excluded")
+    question.moderate("restore", ids=[1])
+    question.cast("B>A", visitor)
+
+
+def test_excluding_one_of_a_voters_many_votes_does_not_bar_them(server, new_question):
+    question, visitor = new_question(repeat="add"), server.client()
+    first, _ = (question.cast("A>B", visitor)["id"] for _ in range(2))
+    question.moderate("exclude", ids=[first])
+    question.cast("A>B", visitor)
+    assert question.total() == 2
