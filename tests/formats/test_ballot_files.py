@@ -91,6 +91,7 @@ def test_several_blt_ballots_on_a_line_stay_apart():
     [
         ('"Ad A"\nBo\n"Cy C"\n"T x"\n', ["Ad A", "Bo", "Cy C"]),
         ('Ad A\n"Bo" # second\nCy "C" D\nT x\n', ["Ad A", "Bo", 'Cy "C" D']),
+        ('"Ad ""A"" "\n"Bo ""B"""\n"Cy"\nT x\n', ['Ad "A"', 'Bo "B"', "Cy"]),
         ('"Ad A" Bo "Cy C" "T x"', ["Ad A", "Bo", "Cy C"]),
         ('"Ad A" "Bo"\n"Cy C"\n"T x"\n"A source"\n', ["Ad A", "Bo", "Cy C"]),
         ('Ad "Red"\nBo\n"""Cy"" ""Blue"""\nT x\n', ["Ad (Red)", "Bo", "Cy (Blue)"]),

@@ -15,6 +15,7 @@ MAX_WEIGHT = 10**12
 ITEMS_PER_BATCH = 1 << 16
 
 _LEAVE_OUT = "Leave it out of the ranking."
+_PLAIN_TYPES = frozenset({list, tuple})
 _TIE_TYPES = frozenset({set, frozenset, list})
 
 
@@ -40,7 +41,7 @@ class VoteEncoder:
         if isinstance(ranking, set | frozenset) or not hasattr(ranking, "__iter__"):
             message = f"A ranking is a list of items, best first, not a {type(ranking).__name__}."
             raise InvalidInput("invalid_vote", message)
-        if type(ranking) not in (list, tuple):
+        if type(ranking) not in _PLAIN_TYPES:
             refuse_table(ranking)
         items = list(ranking)
         places: Iterable[int] = range(len(items))

@@ -7,7 +7,7 @@ from collections import Counter
 from hammerrank.errors import InvalidInput
 
 _BALLOT = re.compile(r"[\d\s]+\s0")
-_QUOTED = re.compile(r'("(?:(?!"\s+").)*?")\s*(?:#.*)?')
+_QUOTED = re.compile(r'("(?:[^"]|"")*+"|"(?:(?!"\s+").)*?")\s*(?:#.*)?')
 _NAME_AND_PARTY = re.compile(r'(?:"([^"]+)"|([^"]++))\s*+"([^"]*)"')
 _FIELD = re.compile(r'"([^"]*)"|#.*|([^"#\s][^"#\n]*)')
 
@@ -22,8 +22,7 @@ def names_after_ballots(tail: list[str], count: int) -> list[str]:
         )
     if len(lines) >= count:
         parties = [_NAME_AND_PARTY.fullmatch(line) for line in lines[:count]]
-        is_crowded = [bool(re.search(r'"\s+"', line)) or line.count('"') == 1 for line in lines[:count]]
-        if not any(is_crowded) or (count > 1 and 2 * sum(map(bool, parties)) > count):
+        if not any(map(_is_crowded, lines[:count])) or (count > 1 and 2 * sum(map(bool, parties)) > count):
             return list(map(_name_in, lines))
     found = (quoted or bare for quoted, bare in _FIELD.findall("\n".join(lines)))
     return [name.replace("\n", " ") for name in found if name]
@@ -34,6 +33,11 @@ def _unwrapped(line: str) -> str:
     if line.startswith('"""') and line.endswith('"""'):
         return line[1:-1].replace('""', '"')
     return re.sub(r"^# ALTERNATIVE NAME \d+: *", "", line)
+
+
+def _is_crowded(line: str) -> bool:
+    """Whether it holds several quoted texts, or only a part of one."""
+    return not _QUOTED.fullmatch(line) and (line.count('"') == 1 or bool(re.search(r'"\s+"', line)))
 
 
 def _name_in(line: str) -> str:

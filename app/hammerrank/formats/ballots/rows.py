@@ -7,4 +7,6 @@ from hammerrank.formats.intake import Row
 def row_of_places(places: list[list[int]], weight: Weight) -> Row:
     """`places` are best first, and each holds no item, one, or several that tie."""
     items = [item for place in places for item in place]
+    if len(items) == len(places) and all(places):
+        return Row(items, None, weight)
     return Row(items, [number for number, place in enumerate(places) for _ in place], weight)
