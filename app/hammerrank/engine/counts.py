@@ -191,7 +191,8 @@ class Counts(PairCounts):
         return values
 
     def select(self, ids: Ints) -> "Counts":
-        wins, ties = submatrix(self.wins, ids), submatrix(self.ties, ids)
+        wins = submatrix(self.wins, ids)
+        ties = submatrix(self.ties, ids) if self.ties.any() else np.zeros_like(wins)
         return Counts(wins, ties, self.appearances[ids], self.total, self.unit)
 
     def under(self, unranked: str) -> "Counts":

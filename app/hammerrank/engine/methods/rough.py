@@ -16,7 +16,8 @@ from hammerrank.engine.sparse_counts import SparseCounts
 
 EQUAL_WITHIN = 1e-10
 CONVERGED_WITHIN = 1e-13
-DAMPING = 0.2  # an undamped iteration can oscillate
+DAMPING, LONG_LIST_DAMPING = 0.2, 0.05  # an undamped iteration can oscillate, most of all among few items
+LONG_LIST = 100
 MAX_STEPS = 10_000
 MOST_SPARSE_LEAN = 0.45
 
@@ -34,12 +35,13 @@ def stationary_mass(counts: PairCounts, chances: Chances) -> Floats:
     """The share of its time that the chain spends on each item. Low is good."""
     outflow, inflow = _flows(counts, chances)
     mass: Floats = 1 / outflow
+    damping = DAMPING if len(counts) < LONG_LIST else LONG_LIST_DAMPING
     for _ in range(MAX_STEPS):
         checkpoint()
         balanced = inflow(mass) / outflow
         if np.abs(balanced / mass - 1).max() < CONVERGED_WITHIN:
             break
-        mass = DAMPING * mass + (1 - DAMPING) * balanced
+        mass = damping * mass + (1 - damping) * balanced
     return mass / float(mass.sum())
 
 
