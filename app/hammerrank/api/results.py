@@ -9,7 +9,6 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from typing_extensions import TypedDict
 
 from hammerrank.engine.methods import Method
-from hammerrank.formats import write_result_csv
 from hammerrank.http.busy_route import BusyRoute
 from hammerrank.http.call import Call
 from hammerrank.http.routing import answers_in, as_download, routers, serve
@@ -17,6 +16,7 @@ from hammerrank.reports.confidence import ConfidenceReport
 from hammerrank.reports.explanation import Explanation
 from hammerrank.reports.groups import MAX_GROUPS, GroupMethod, GroupsReport
 from hammerrank.reports.ranking import RankingReport
+from hammerrank.reports.verdict import Verdict
 from hammerrank.service.results.analyses import KendallReport, Members, OwnGroup
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.rankings import PairsReport
@@ -42,6 +42,11 @@ class RankingAnswer(AtRevision, RankingReport):
     """Votes that wait for the admin, as `per_network` was passed. They are not counted."""
 
 
+class VerdictAnswer(AtRevision, Verdict):
+    method: Method
+    votes: int | float
+
+
 class PairsAnswer(AtRevision, PairsReport): ...
 
 
@@ -62,8 +67,15 @@ async def read_ranking(call: Call, slug: Slug, method: Method | None = None) -> 
 
 @router.get("/api/questions/{slug}/ranking.csv", response_class=Response, responses=answers_in("text/csv"))
 async def download_ranking(call: Call, slug: Slug, method: Method | None = None) -> Response:
-    document = await call.service.results.ranking(call.caller, slug, method)
-    return Response(write_result_csv(document.read()), 200, as_download(f"{slug}-ranking.csv"), "text/csv")
+    """With each item's intervals, unless the question is a closed election."""
+    table = await call.service.verdicts.ranking_csv(call.caller, slug, method)
+    return Response(table, 200, as_download(f"{slug}-ranking.csv"), "text/csv")
+
+
+@router.get("/api/questions/{slug}/verdict", response_model=VerdictAnswer)
+async def read_verdict(call: Call, slug: Slug, method: Method | None = None) -> Response:
+    """Who leads and whether that is clear; for a closed election, who won and why."""
+    return serve(call, await call.service.verdicts.verdict(call.caller, slug, method))
 
 
 @router.get("/api/questions/{slug}/pairs", response_model=PairsAnswer)

@@ -22,7 +22,7 @@ from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.formats import read_votes
 from hammerrank.formats.phrases import quoted, some_of
-from hammerrank.formats.tally import Outcome, Wanted, rules_for, tally
+from hammerrank.formats.tally import Outcome, Wanted, is_count, rules_for, tally
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 from hammerrank.option_names import as_flags
@@ -75,6 +75,8 @@ def _run(arguments: argparse.Namespace) -> None:
         if is_plain:
             reading.defaults |= {"smoothing": Rules.smoothing, "min_votes": Rules.min_votes}  # the gem's
         rules = rules_for(reading, **vars(arguments))
+        if (arguments.table or arguments.chart) and reading.has_counts and not is_count(rules):
+            wanted = wanted._replace(confidence=True)  # for the verdict
         outcome = tally(reading, rules, wanted, with_progress(reading.batches))
     report = reading.report(rules.unranked)
     _tell(*(report["notes"] if is_plain else report_lines(report, outcome.sentences())))
@@ -83,7 +85,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.chart:
         default_title = reading.defaults.get("title") or ("Ranking" if path == "-" else name)
         _write_chart(outcome, arguments.title or str(default_title), arguments.chart)
-    print_outcome(outcome, name, as_json=arguments.json, as_table=arguments.table)
+    print_outcome(outcome, name, as_json=arguments.json, as_table=arguments.table or arguments.confidence)
 
 
 def _tell(*lines: str) -> None:
@@ -93,6 +95,8 @@ def _tell(*lines: str) -> None:
 
 def _tell_of_the_ranking(outcome: Outcome, is_plain: bool) -> None:
     ranking = outcome.ranking
+    if is_plain and ranking.never_met:
+        _tell(*outcome.sentences())
     if provisional := outcome.named(ranking.provisional):
         listed = some_of(provisional, 20)
         _tell(f"Provisional, with under {ranking.min_votes:g} votes (--min-votes 0 ranks them): {listed}.")
@@ -107,8 +111,7 @@ def _tell_of_the_ranking(outcome: Outcome, is_plain: bool) -> None:
 def _write_chart(outcome: Outcome, title: str, path: Path) -> None:
     from hammerrank.charts.ranking import ranking_chart
 
-    rows = outcome.confidence["ranking"] if outcome.confidence else []
-    chart = ranking_chart(outcome.report(), title, {row["item"]: row["rank_interval"] for row in rows})
+    chart = ranking_chart(outcome.report(), title, outcome.verdict(), outcome.confidence)
     try:
         path.write_text(chart + "\n", "utf-8")
     except OSError as error:
@@ -168,7 +171,7 @@ def _parser() -> argparse.ArgumentParser:
 
     output = parser.add_argument_group("output")
     shape = output.add_mutually_exclusive_group()
-    shape.add_argument("--table", action="store_true", help="a row per item, with ties, votes and win rates")
+    shape.add_argument("--table", action="store_true", help="the verdict, and a row per item")
     shape.add_argument("--json", action="store_true", help="the ranking as the HTTP API gives it")
     output.add_argument(
         "-s", "--score", action="store_true", help="add the Kendall score: 0 if all votes agree"

@@ -18,7 +18,8 @@ def print_outcome(outcome: Outcome, question: str, *, as_json: bool, as_table: b
     if as_json:
         print(json.dumps(_document(outcome, question), ensure_ascii=False, indent=2))
         return
-    as_table = as_table or outcome.confidence is not None
+    if as_table:
+        print(outcome.verdict()["sentence"], end="\n\n")
     print("\n".join(_table(outcome)) if as_table else "\t".join(outcome.named(outcome.ranking.order)))
     if outcome.score:
         score = outcome.score.average
@@ -32,6 +33,7 @@ def print_outcome(outcome: Outcome, question: str, *, as_json: bool, as_table: b
 
 def _document(outcome: Outcome, question: str) -> dict[str, Any]:
     document: dict[str, Any] = {"question": question, "revision": 0, **outcome.report()}
+    document["verdict"] = outcome.verdict()
     if outcome.score:
         document["average_kendall_distance"] = outcome.score.average
         document["votes_scored"] = outcome.score.votes_scored
@@ -43,7 +45,10 @@ def _document(outcome: Outcome, question: str) -> dict[str, Any]:
 
 
 def _table(outcome: Outcome) -> Iterator[str]:
-    rows = outcome.report()["ranking"]
+    from hammerrank.reports.ranking import set_numbers
+
+    report = outcome.report()
+    rows, sets = report["ranking"], set_numbers(report)
     columns = {
         "Rank": [str(row["rank"]) for row in rows],
         "Item": [row["item"] for row in rows],
@@ -52,6 +57,10 @@ def _table(outcome: Outcome) -> Iterator[str]:
     }
     if any(row["score"] is not None for row in rows):
         columns["Score"] = [f"{row['score']:.4g}" for row in rows]
+    if rows and "elo" in rows[0]:
+        columns["Elo"] = [f"{row['elo']:.0f}" for row in rows]
+    if sets:
+        columns["Set"] = [str(sets[row["item"]]) for row in rows]
     if outcome.confidence:
         sure = outcome.confidence["ranking"]
         spans = ["-".join(map(str, dict.fromkeys(row["rank_interval"]))) for row in sure]

@@ -96,6 +96,23 @@ class PairCounts(ABC):
         compared: Bools = self.sums(self.wins) > 0
         return compared if compared.all() else self.records().sum(axis=0) > 0
 
+    def connected_sets(self) -> Ints:
+        """For each item, the lowest one that a chain of comparisons connects it with.
+
+        SciPy has the like, but takes longer to import than most rankings take.
+        """
+        has_met = (self.wins | self.ties) != 0
+        if self.sums((has_met | self.mirrored(has_met)).astype(np.int32)).max(initial=0) == len(self) - 1:
+            return np.zeros(len(self), np.int64)
+        roots, (first, second) = np.arange(len(self)), self.pairs_where(has_met)
+        while len(first):
+            np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
+            while (roots[roots] != roots).any():
+                roots = roots[roots]
+            apart = roots[first] != roots[second]
+            first, second = roots[first[apart]], roots[second[apart]]
+        return roots
+
     def head_to_head(self, a: int, b: int, unranked: str) -> tuple[Weight, Weight, Weight]:
         """The wins, losses and ties of `a` against `b`, as `unranked` reads them."""
         pair = self.select(np.array([a, b])).under(unranked)
@@ -192,7 +209,8 @@ class Counts(PairCounts):
 
     def select(self, ids: Ints) -> "Counts":
         wins = submatrix(self.wins, ids)
-        ties = submatrix(self.ties, ids) if self.ties.any() else np.zeros_like(wins)
+        is_untied = len(ids) == len(self) and not self.ties.any()  # quicker to check than to copy
+        ties = np.zeros_like(wins) if is_untied else submatrix(self.ties, ids)
         return Counts(wins, ties, self.appearances[ids], self.total, self.unit)
 
     def under(self, unranked: str) -> "Counts":

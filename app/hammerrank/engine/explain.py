@@ -20,6 +20,7 @@ Reason = Literal[
     "score",
     "fewest_disagreements",
     "tie",
+    "never_met",
     "provisional",
     "no_data",
 ]
@@ -61,7 +62,7 @@ def _locked_chain(ranking: Ranking, higher: int, lower: int) -> Grounds:
     stronger = kept & (chances > overruled)
     majorities = counts.as_matrix(counts.margins() > 0)
     for links in (stronger & majorities, stronger, kept & (chances >= overruled)):
-        if chain := _shortest_chain(links, chances, higher, lower):
+        if chain := shortest_chain(links, chances, higher, lower):
             return Grounds("chain", chain)
     rough_ranks = rough(counts, ranking.rules.smoothing).rank_by_item()
     if rough_ranks[higher] < rough_ranks[lower]:
@@ -69,7 +70,7 @@ def _locked_chain(ranking: Ranking, higher: int, lower: int) -> Grounds:
     # The lower item waited for one that beats it, or beats an item it is tied with.
     blockers = kept[:, ranks == ranks[lower]].any(axis=1) & (ranks < ranks[lower])
     for blocker in _last_first(blockers, ranks):
-        if chain := _shortest_chain(kept, chances, blocker, lower):
+        if chain := shortest_chain(kept, chances, blocker, lower):
             return Grounds("held_back", chain)
     return Grounds("rough")
 
@@ -81,7 +82,7 @@ def _beat_path(ranking: Ranking, higher: int, lower: int) -> Grounds:
     start = (
         higher if defeats_lower[higher] else _last_first(defeats_lower, ranking.ordering.rank_by_item())[0]
     )
-    chain = _shortest_chain(strengths > paths[lower, start], strengths, start, lower)
+    chain = shortest_chain(strengths > paths[lower, start], strengths, start, lower)
     if start != higher:
         return Grounds("held_back", chain)
     return Grounds("chain", chain) if len(chain) > 2 else Grounds("majority")
@@ -91,7 +92,7 @@ def _last_first(chosen: Bools, ranks: Ints) -> list[int]:
     return sorted(np.flatnonzero(chosen).tolist(), key=lambda item: -ranks[item])
 
 
-def _shortest_chain(links: Bools, strengths: Floats | Ints, start: int, end: int) -> list[int]:
+def shortest_chain(links: Bools, strengths: Floats | Ints, start: int, end: int) -> list[int]:
     """Of the chains with the fewest links, the one whose weakest link is strongest. Empty if none."""
     previous = np.full(len(links), -1)
     previous[start] = start

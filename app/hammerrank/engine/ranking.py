@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,6 +33,16 @@ class Ranking:
     def order(self) -> Ints:
         """The ids of the ranked items, best first."""
         return self.ranked[self.ordering.order]
+
+    @cached_property
+    def never_met(self) -> list[Ints]:
+        """The ids in each set of items that no vote compares with another set, best first. Empty if one."""
+        roots = self.counts.connected_sets()[self.ordering.order]
+        _, first, which = np.unique(roots, return_index=True, return_inverse=True)
+        if len(first) < 2:
+            return []
+        by_set = np.argsort(first[which], kind="stable")
+        return np.split(self.order[by_set], np.flatnonzero(np.diff(which[by_set])) + 1)
 
     def rank_by_id(self, size: int) -> Ints:
         """Each item's rank, and 0 for an item that has none."""

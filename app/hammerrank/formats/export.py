@@ -20,6 +20,7 @@ from hammerrank.formats.lists import EXPORT_MARK
 from hammerrank.formats.spreadsheet import FORMULA_SIGNS, as_spreadsheet_text
 
 if TYPE_CHECKING:
+    from hammerrank.reports.confidence import ConfidenceReport
     from hammerrank.reports.ranking import RankingReport
 
 EXPORT_TYPES = {
@@ -34,6 +35,10 @@ EXPORT_TYPES = {
 CSV_WEIGHT_HEADING = "weight (1 is best / unranked: {})"
 """The first heading of our CSV export, which settles how the rest is read."""
 
+_RESULT_COLUMNS = (
+    *("rank", "item", "votes", "win_rate", "score", "status"),
+    *("best_rank", "worst_rank", "chance_first", "score_low", "score_high", "elo", "set"),
+)
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel takes UTF-8 for the system's code page
 _CHUNK_CHARACTERS = 1 << 16
 
@@ -66,17 +71,29 @@ def write_votes(format: str, export: Export) -> Iterator[bytes]:
     return _in_chunks(writers[format](export))
 
 
-def write_result_csv(report: "RankingReport") -> bytes:
+def write_result_csv(report: "RankingReport", confidence: "ConfidenceReport | None" = None) -> bytes:
     """A row for each item, best first, then those that are provisional or have no data."""
-    rows: list[list[Any]] = [
-        *([r["rank"], r["item"], r["votes"], r["win_rate"], r["score"], "ranked"] for r in report["ranking"]),
-        *([None, row["item"], row["votes"], None, None, "provisional"] for row in report["provisional"]),
-        *([None, name, None, None, None, "no_data"] for name in report["no_data"]),
+    from hammerrank.reports.ranking import set_numbers
+
+    rows: list[dict[str, Any]] = [
+        *({**row, "status": "ranked"} for row in report["ranking"]),
+        *({**row, "status": "provisional"} for row in report["provisional"]),
+        *({"item": name, "status": "no_data"} for name in report["no_data"]),
     ]
+    sets, sure = (
+        set_numbers(report),
+        {row["item"]: row for row in confidence["ranking"]} if confidence else {},
+    )
+    for row in rows:
+        if found := sure.get(row["item"]):
+            row["best_rank"], row["worst_rank"] = found["rank_interval"]
+            row["score_low"], row["score_high"] = found["score_interval"] or (None, None)
+            row["chance_first"] = found["chance_first"]
+        row |= {"set": sets.get(row["item"]), "item": as_spreadsheet_text(row["item"])}
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["rank", "item", "votes", "win_rate", "score", "status"])
-    writer.writerows([rank, as_spreadsheet_text(name), *rest] for rank, name, *rest in rows)
+    writer = csv.DictWriter(text, _RESULT_COLUMNS)
+    writer.writeheader()
+    writer.writerows(rows)
     return (_BYTE_ORDER_MARK + text.getvalue()).encode()
 
 

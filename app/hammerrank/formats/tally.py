@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
-from hammerrank.engine.counts import Counts, PairCounts
+from hammerrank.engine.counts import Counts
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.ranking import Ranking, name_order, rank
 from hammerrank.engine.rules import Rules
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hammerrank.reports.confidence import ConfidenceReport
     from hammerrank.reports.groups import GroupsReport
     from hammerrank.reports.ranking import RankingReport
+    from hammerrank.reports.verdict import Verdict
 
 _MOST_SETS_SHOWN = 5
 
@@ -54,42 +55,34 @@ class Outcome:
 
         return ranking_report(self.ranking, self.counts, self.names)
 
+    def verdict(self) -> "Verdict":
+        from hammerrank.reports.verdict import count_verdict, sample_verdict
+
+        if is_count(self.ranking.rules):
+            return count_verdict(self.report(), self.ranking, self.names)
+        return sample_verdict(self.report(), self.confidence)
+
     def sentences(self) -> list[str]:
         return result_sentences(self.ranking, self.names)
 
 
+def is_count(rules: Rules) -> bool:
+    """Whether a file's votes are those of a finished election, and not a sample."""
+    return rules.unranked == "last"
+
+
 def result_sentences(ranking: Ranking, names: Sequence[str]) -> list[str]:
-    """Who comes first, and any sets of items that never met."""
-    order, ranks = ranking.order.tolist(), ranking.ordering.ranks
-    if not order:
-        return []
-    winners = [names[item] for item in order[: int((ranks == 1).sum())]]
-    sentences = [f"{joined(winners)} {'comes' if len(winners) == 1 else 'tie for'} first."]
-    sets = [
-        [names[item] for item in ranking.ranked[members].tolist()]
-        for members in _sets_that_met(ranking.counts)
-    ]
-    if len(sets) > 1:
+    """Who comes first, unless there are sets of items that never met."""
+    sets = [[names[item] for item in members.tolist()] for members in ranking.never_met]
+    if sets:
         listed = "; ".join(joined(members) for members in sets[:_MOST_SETS_SHOWN])
         more = f"; and {len(sets) - _MOST_SETS_SHOWN:,} more" if len(sets) > _MOST_SETS_SHOWN else ""
-        sentences.append(
+        return [
             f"The items fall into {len(sets):,} sets that never met, so the order between the sets means "
             f"nothing: {listed}{more}."
-        )
-    return sentences
-
-
-def _sets_that_met(counts: PairCounts) -> list[Ints]:
-    """The connected components. SciPy has them, but takes longer to import than `rank` to run."""
-    first, second = counts.pairs_where(counts.meetings() > 0)
-    roots = np.arange(len(counts))
-    while len(first):
-        np.minimum.at(roots, first, second)
-        while (roots[roots] != roots).any():
-            roots = roots[roots]
-        apart = roots[first] != roots[second]
-        first, second = roots[first[apart]], roots[second[apart]]
-    return [np.flatnonzero(roots == root) for root in np.flatnonzero(roots == np.arange(len(roots)))]
+        ]
+    winners = [names[item] for item in ranking.order[ranking.ordering.ranks == 1].tolist()]
+    return [f"{joined(winners)} {'comes' if len(winners) == 1 else 'tie for'} first."] if winners else []
 
 
 def rules_for(reading: Reading, **given: Any) -> Rules:

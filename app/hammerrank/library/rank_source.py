@@ -15,6 +15,7 @@ from hammerrank.library.sources import Source, StatedReading, VoteSet, notes_on,
 
 if TYPE_CHECKING:
     from hammerrank.reports.confidence import ConfidenceReport
+    from hammerrank.reports.verdict import Verdict
 
 ROWS_SHOWN = 60
 
@@ -24,6 +25,7 @@ class RankResult(Result):
     notes: list[str]
     """How the source was read, and what to know about the result."""
     confidence: "ConfidenceReport | None"
+    verdict: "Verdict"
     _columns: dict[str, list[Any]]
     _library: str | None = field(compare=False)
 
@@ -37,7 +39,7 @@ class RankResult(Result):
         rows = [list(self._columns), *self._shown_rows()]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([*lines, *self._footnotes()])
+        return "\n".join([self.verdict["sentence"], *lines, *self._footnotes()])
 
     def _repr_html_(self) -> str:
         def row(tag: str, cells: list[str]) -> str:
@@ -46,8 +48,11 @@ class RankResult(Result):
         body = "".join(row("td", cells) for cells in self._shown_rows())
         table = f"<table><thead>{row('th', list(self._columns))}</thead><tbody>{body}</tbody></table>"
         notes = "<br>".join(map(escape, self._footnotes()))
+        verdict = escape(self.verdict["sentence"])
         # The classes keep MathJax from reading what stands between two $ in names.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}<p>{notes}</p></div>'
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{verdict}</b></p>{table}<p>{notes}</p></div>'
+        )
 
     def _shown_rows(self) -> list[list[str]]:
         columns = (column[:ROWS_SHOWN] for column in self._columns.values())
@@ -104,6 +109,8 @@ def _ranked(
     }
     if result.scores is not None:
         columns["score"] = result.scores
+    if rows and "elo" in rows[0]:
+        columns["elo"] = [row["elo"] for row in rows]
     if outcome.confidence:
         sure = outcome.confidence["ranking"]
         columns["best_rank"] = [row["rank_interval"][0] for row in sure]
@@ -119,5 +126,10 @@ def _ranked(
     if result.optimality and not result.optimality.optimal:
         notes.append("This order is the best that was found; it is not proven optimal.")
     return RankResult(
-        **vars(result), notes=notes, confidence=outcome.confidence, _columns=columns, _library=library
+        **vars(result),
+        notes=notes,
+        confidence=outcome.confidence,
+        verdict=outcome.verdict(),
+        _columns=columns,
+        _library=library,
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -43,6 +43,8 @@ class Result:
     """Items that were compared with nothing."""
     optimality: Optimality | None = None
     """From `kemeny`: the order's disagreements, their lower bound, and whether it is proven optimal."""
+    never_met: list[list[Any]] = field(default_factory=list)
+    """Sets of ranked items that no vote compares with another set. Empty if all are connected."""
 
 
 def result_of(ranking: Ranking, items: Sequence[Any]) -> Result:
@@ -58,6 +60,7 @@ def result_of(ranking: Ranking, items: Sequence[Any]) -> Result:
         provisional=named(ranking.provisional),
         no_data=named(ranking.no_data),
         optimality=ordering.optimality,
+        never_met=list(map(named, ranking.never_met)),
     )
 
 

@@ -39,7 +39,7 @@ class Explanation(TypedDict):
     b: Side
     ties: Weight
     higher: str | None
-    """None if they share a rank, or one has no rank."""
+    """None if they share a rank, are in sets that never met, or one has no rank."""
     reason: Reason
     chain: list[Link]
     sentence: str
@@ -53,10 +53,10 @@ def explanation_report(
         raise InvalidInput("same_item", f"Both items are {names[a]!r}. Name two different ones.")
     ranks, scores = ranking.rank_by_id(len(counts)).tolist(), ranking.ordering.scores
     index = {item: position for position, item in enumerate(ranking.ranked.tolist())}
+    unranked = ranking.rules.unranked
 
     def link(winner: int, loser: int) -> Link:
-        wins, losses, ties = counts.head_to_head(winner, loser, ranking.rules.unranked)
-        return {"winner": names[winner], "loser": names[loser], "wins": wins, "losses": losses, "ties": ties}
+        return link_between(names[winner], names[loser], counts.head_to_head(winner, loser, unranked))
 
     def side(item: int, other: int) -> Side:
         score = None if scores is None or item not in index else float(scores[index[item]])
@@ -68,6 +68,9 @@ def explanation_report(
     chain: list[Link] = []
     if not ranks[higher]:
         grounds, sentence = _not_ranked(ranking, counts, names, higher)
+    elif any((a in members) != (b in members) for members in ranking.never_met):
+        grounds = Grounds("never_met")
+        sentence = f"{names[a]} and {names[b]} are in sets that never met, so their order means nothing."
     elif ranks[a] == ranks[b]:
         grounds = Grounds("tie")
         sentence = f"{names[a]} and {names[b]} share rank {ranks[a]}: {_tie_cause(direct)}."
@@ -84,11 +87,17 @@ def explanation_report(
         "a": side(a, b),
         "b": side(b, a),
         "ties": direct["ties"],
-        "higher": names[higher] if 0 < ranks[higher] < ranks[lower] else None,
+        "higher": names[higher]
+        if 0 < ranks[higher] < ranks[lower] and grounds.reason != "never_met"
+        else None,
         "reason": grounds.reason,
         "chain": chain,
         "sentence": sentence,
     }
+
+
+def link_between(winner: str, loser: str, record: tuple[Weight, Weight, Weight]) -> Link:
+    return {"winner": winner, "loser": loser, "wins": record[0], "losses": record[1], "ties": record[2]}
 
 
 def _not_ranked(ranking: Ranking, counts: PairCounts, names: Sequence[Any], item: int) -> tuple[Grounds, str]:
@@ -124,11 +133,11 @@ def _cause(reason: Reason, direct: Link, chain: list[Link], ranking: Ranking) ->
     links = "majorities" if all(link["wins"] > link["losses"] for link in chain) else "results"
     match reason:
         case "chain" if direct["losses"] > direct["wins"]:
-            return f"{facts}, but a chain of {links} overrules that ({_links(chain)})"
+            return f"{facts}, but a chain of {links} overrules that ({spell_links(chain)})"
         case "chain":
-            return f"{facts}, {joint} a chain of {links} decides it ({_links(chain)})"
+            return f"{facts}, {joint} a chain of {links} decides it ({spell_links(chain)})"
         case "held_back":
-            return f"{facts}, but {lower} has to wait for {chain[0]['winner']} ({_links(chain)})"
+            return f"{facts}, but {lower} has to wait for {chain[0]['winner']} ({spell_links(chain)})"
         case "rough":
             return f"{facts} and no chain of majorities decides, so the rough order of all the votes does"
         case "score":
@@ -151,9 +160,9 @@ def _head_to_head(pair: Link) -> str:
     return "every vote that compares them ties them" if pair["ties"] else "no vote compares them"
 
 
-def _links(chain: list[Link]) -> str:
+def spell_links(chain: list[Link]) -> str:
     if len(chain) > LINKS_IN_A_SENTENCE:
-        return f"{_links(chain[:2])}, {len(chain) - 3:,} more, {_links(chain[-1:])}"
+        return f"{spell_links(chain[:2])}, {len(chain) - 3:,} more, {spell_links(chain[-1:])}"
     return ", ".join(map(_link, chain))
 
 

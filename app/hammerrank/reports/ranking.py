@@ -1,5 +1,6 @@
 """A ranking as `GET …/ranking` and `rank --json` give it."""
 
+import math
 from collections.abc import Sequence
 from typing import NotRequired
 
@@ -11,6 +12,8 @@ from hammerrank.engine.ordering import Optimality
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.weights import Weight, amount, amounts
 
+MEAN_ELO, ELO_PER_SCORE = 1_000, 400 / math.log(10)
+
 
 class RankedItem(TypedDict):
     rank: int
@@ -18,6 +21,8 @@ class RankedItem(TypedDict):
     votes: Weight
     win_rate: float
     score: float | None
+    elo: NotRequired[float]
+    """For `bradley-terry`: the score on the Elo scale."""
 
 
 class ProvisionalItem(TypedDict):
@@ -44,7 +49,18 @@ class RankingReport(TypedDict):
     ranking: list[RankedItem]
     provisional: list[ProvisionalItem]
     no_data: list[str]
+    never_met: list[list[str]]
+    """Sets of ranked items that no vote compares with another set. Empty if all are connected."""
     kemeny: NotRequired[KemenyProof]
+
+
+def as_elo(score: float) -> float:
+    return round(MEAN_ELO + ELO_PER_SCORE * score, 1)
+
+
+def set_numbers(report: RankingReport) -> dict[str, int]:
+    """By item, its set in `never_met`, from 1."""
+    return {item: number for number, members in enumerate(report["never_met"], 1) for item in members}
 
 
 def ranking_report(ranking: Ranking, counts: PairCounts, names: Sequence[str]) -> RankingReport:
@@ -68,7 +84,12 @@ def ranking_report(ranking: Ranking, counts: PairCounts, names: Sequence[str]) -
         ],
         "provisional": [{"item": names[item], "votes": votes[item]} for item in ranking.provisional.tolist()],
         "no_data": [names[item] for item in ranking.no_data.tolist()],
+        "never_met": [[names[item] for item in members.tolist()] for members in ranking.never_met],
     }
+    if rules.method == "bradley-terry":
+        for row in report["ranking"]:
+            if row["score"] is not None:
+                row["elo"] = as_elo(row["score"])
     if rules.method == "kemeny":
         proof = ordering.optimality or Optimality(0, 0)  # under two items, no method runs
         unit = ranking.counts.unit

@@ -29,6 +29,8 @@ class Leaders(Heading):
     """Those of `top`. Tied items share one."""
     also_tied: int
     """How many more items share the last of them."""
+    never_met: int
+    """Into how many sets that never met the items fall, or 0. The order between sets means nothing."""
 
 
 class Placing(Heading):
@@ -105,11 +107,13 @@ class Order:
     names: list[str]
     ranks: Ints
     votes: Weight
+    never_met: int
 
     @classmethod
     def of(cls, ranking: Ranking, names: Sequence[str]) -> Self:
         ids = ranking.order
-        return cls(ids, [names[item] for item in ids.tolist()], ranking.ordering.ranks, ranking.counts.weight)
+        named = [names[item] for item in ids.tolist()]
+        return cls(ids, named, ranking.ordering.ranks, ranking.counts.weight, len(ranking.never_met))
 
     @cached_property
     def positions(self) -> Floats:
@@ -141,6 +145,7 @@ def leaders(answered: Answered) -> Leaders:
         "top": order.names[:3],
         "ranks": ranks,
         "also_tied": also_tied,
+        "never_met": order.never_met,
     }
 
 

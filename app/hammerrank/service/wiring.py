@@ -22,6 +22,7 @@ from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.suggestions import Suggestions
 from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.topic_results import TopicResults
+from hammerrank.service.results.verdicts import Verdicts
 from hammerrank.service.results.views import Views
 from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.context import Context
@@ -65,8 +66,9 @@ class Service:
         self.suggestions = Suggestions(context, tallies, views, self._quick, self._pool)
         self.topic_results = TopicResults(context, self.results, self._pool)
         self.events = Events(settings, self.results)
-        self.fragments = Fragments(views, self.results, self.analyses)
         self.ballots = PublishedBallots(context, views, self._costly)
+        self.verdicts = Verdicts(views, self.results, self.analyses, self._pool)
+        self.fragments = Fragments(views, self.results, self.analyses, self.verdicts)
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
 
     async def run(

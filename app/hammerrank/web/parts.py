@@ -8,11 +8,14 @@ from typing_extensions import TypedDict
 
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.heat_map import HeatMap
+from hammerrank.charts.marks import marks_for
 from hammerrank.http.call import Call
 from hammerrank.reports.groups import GroupsReport
+from hammerrank.reports.ranking import set_numbers
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import questions, topics
-from hammerrank.service.results.fragments import Standings
+from hammerrank.service.catalogue.questions import QuestionSummary
+from hammerrank.service.results.verdicts import Assessment
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.layouts import layout_of
 from hammerrank.web.rendering import as_public, html, page, page_router, render
@@ -80,16 +83,21 @@ async def read_explanation(call: Call, slug: Slug, a: str, b: str) -> Response:
 
 
 async def standings(call: Call, caller: Caller, slug: str, extent: Extent, timeout: float = 0) -> Markup:
-    def draw(standings: Standings) -> str:
-        rows = standings.report["ranking"][: ROWS[extent]]
-        worst_ranks = (standings.intervals.get(row["item"], [1, row["rank"]])[1] for row in rows)
+    def draw(question: QuestionSummary, found: Assessment) -> str:
+        rows = found.report["ranking"][: ROWS[extent]]
         return render(
             "parts/standings.html",
-            **standings._asdict(),
+            question=question,
+            report=found.report,
+            verdict=found.verdict,
+            ids=found.standing.ids,
+            sets=set_numbers(found.report),
             rows=rows,
+            marks=marks_for(rows, found.confidence, found.verdict),
+            has_intervals=found.confidence is not None,
+            is_pending=found.is_stale,
             most=ROWS[extent],
             is_board=extent == "board",
-            last_rank=max(worst_ranks, default=1),
         )
 
     return Markup(await call.service.fragments.standings(caller, slug, extent, timeout, draw))

@@ -8,7 +8,8 @@ from fastapi import Response
 from hammerrank.charts.ranking import ranking_chart
 from hammerrank.http.call import Call
 from hammerrank.service.catalogue import questions, topics
-from hammerrank.service.results.fragments import Standings
+from hammerrank.service.catalogue.questions import QuestionSummary
+from hammerrank.service.results.verdicts import Assessment
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.rendering import page_router
 
@@ -20,8 +21,8 @@ router = page_router()
 
 @router.get("/questions/{slug}/chart.svg")
 async def draw_chart(call: Call, slug: Slug) -> Response:
-    def draw(standings: Standings) -> str:
-        return ranking_chart(standings.report, standings.question["title"], standings.intervals)
+    def draw(question: QuestionSummary, found: Assessment) -> str:
+        return ranking_chart(found.report, question["title"], found.verdict, found.confidence)
 
     chart = await call.service.fragments.standings(call.caller, slug, "chart", CHART_TIMEOUT_SECONDS, draw)
     return Response(chart, media_type=SVG)

@@ -15,6 +15,7 @@ from hammerrank.engine.weights import Weight, amounts
 from hammerrank.reports.explanation import explanation_report
 from hammerrank.reports.ranking import ranking_report
 from hammerrank.reports.topic import Order
+from hammerrank.reports.verdict import Verdict, count_verdict
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import shown_id
 from hammerrank.service.results.cache import Cache, Entry, key_for
@@ -39,6 +40,8 @@ class Standing:
     order: Order
     ids: Mapping[str, int]
     """Of the shown items, by name."""
+    count: Verdict | None
+    """For a closed election."""
 
 
 @dataclass(frozen=True)
@@ -144,10 +147,12 @@ class Results:
         tally = self.tallies.as_new_as(question)
         current, names = tally.question, tally.items.names
         ranking = rank(tally.counts, tally.items.by_name, current.rules(method))
-        report = {**ranking_report(ranking, tally.counts, names), "held": current.held_votes}
+        result = ranking_report(ranking, tally.counts, names)
+        count = count_verdict(result, ranking, names) if current.closed and current.is_election else None
+        report = {**result, "held": current.held_votes}
         document = Document.about(current, {**report, "stale": False} if method == "kemeny" else report)
         standing = Standing(
-            document, Order.of(ranking, names), {item.name: item.id for item in tally.items.shown}
+            document, Order.of(ranking, names), {item.name: item.id for item in tally.items.shown}, count
         )
         workings = Workings(tally, standing, replace(ranking, counts=Counts.empty()))
         entry = Entry(current, workings, tally.size + len(document.body), is_bulky=True)

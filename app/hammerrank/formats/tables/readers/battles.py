@@ -22,6 +22,7 @@ from hammerrank.option_names import option
 
 FIRST, SECOND, TIED, UNPLAYED, UNKNOWN = range(5)
 RESULT = re.compile(r"(\d{1,3}|1/2|1⁄2) ?[-–:] ?(\d{1,3}|1/2|1⁄2)")
+BIAS_DEVIATIONS = 3  # a fair log passes this about once in 400
 
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
@@ -55,6 +56,7 @@ def read_battles(body: Body) -> Iterator[Batch]:
     sides = reading.having("side") or reading.having("winner") + reading.having("loser")
     verdict = reading.one("winner") or reading.one("loser") if reading.having("side") else None
     ids, unplayed = Lookup(intake.items.find), 0
+    side_wins = np.zeros(2, np.int64)
     said = Lookup(lambda cell: outcome_in(cell, sides))
 
     def votes_of(chunk: Chunk) -> Votes:
@@ -64,6 +66,7 @@ def read_battles(body: Body) -> Iterator[Batch]:
         swapped = outcomes == (FIRST if verdict and reading.roles[verdict] == "loser" else SECOND)
         items[swapped] = items[swapped, ::-1]
         items[outcomes == UNPLAYED] = NO_ITEM
+        side_wins[:] += np.bincount(swapped[outcomes < TIED], minlength=2)
         unplayed += int((outcomes == UNPLAYED).sum())
         places = np.column_stack([np.zeros_like(outcomes), outcomes != TIED])
         return Votes(items.ravel(), places.ravel(), np.full(len(items), 2), np.ones(len(items), np.int64))
@@ -71,6 +74,18 @@ def read_battles(body: Body) -> Iterator[Batch]:
     yield from body.batches(votes_of)
     if unplayed:
         intake.note(f"Skipped {count_of(unplayed, 'row')} with no result.")
+    if verdict or reading.having("score"):  # otherwise the winner is always in the first column
+        _note_side_bias(body, sides, side_wins.tolist())
+
+
+def _note_side_bias(body: Body, sides: Sequence[Column], wins: list[int]) -> None:
+    """A sign test."""
+    if abs(wins[0] - wins[1]) - 1 > BIAS_DEVIATIONS * math.sqrt(sum(wins)):
+        body.intake.note(
+            f"The side {quoted(sides[wins.index(max(wins))].name)} won {max(wins):,} of the {sum(wins):,} "
+            f"decided battles ({max(wins) / sum(wins):.0%}), which is more than chance allows. Either the "
+            "side sways the result, or the stronger items were put there more often."
+        )
 
 
 def _named_outcomes(chunk: Chunk, sides: list[Column], verdict: Column, said: Lookup[int]) -> Ints:

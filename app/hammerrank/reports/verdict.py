@@ -1,0 +1,139 @@
+"""Who won, in one sentence, as `GET …/verdict` gives it.
+
+The votes of a poll are a sample, so its verdict says how sure the leader is. Those of a finished election are
+the whole count, so its verdict says why the winner won.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.explain import Grounds, Reason, grounds_for, shortest_chain
+from hammerrank.engine.ranking import Ranking
+from hammerrank.reports.confidence import ConfidenceReport
+from hammerrank.reports.explanation import Link, link_between, spell_links
+from hammerrank.reports.ranking import RankingReport
+
+Kind = Literal["clear", "too_close", "too_few", "first", "wins", "cycle", "tie", "never_met"]
+
+FEWEST_VOTERS = 5
+FEWEST_VOTES_OF_A_LEADER = 10
+MOST_NAMES = 4
+
+_BROKEN_BY: dict[Reason, str] = {
+    "chain": "broken at the last of these, as none is weaker",
+    "score": "broken by the scores",
+    "fewest_disagreements": "broken by the order that the votes disagree with least",
+}
+
+
+class Verdict(TypedDict):
+    kind: Kind
+    items: list[str]
+    """The leader, or those that tie or are too close to call."""
+    sentence: str
+    cycle: list[Link]
+    """In a count, majorities that lead from the first item back to it."""
+    head_to_head: list[Link]
+    """In a count, each ranked item against the next."""
+
+
+def sample_verdict(report: RankingReport, confidence: ConfidenceReport | None) -> Verdict:
+    """Without `confidence`, or with one from when another item led, it says only who is first."""
+    if verdict := _without_a_leader(report):
+        return verdict
+    leader = report["ranking"][0]["item"]
+    among = " among the ranked items" if report["provisional"] or report["no_data"] else ""
+    if confidence is None or [row["item"] for row in confidence["ranking"][:1]] != [leader]:
+        return _verdict("first", [leader], f"{leader} comes first{among}.")
+    if confidence["voters"] < FEWEST_VOTERS:
+        voters = f"{confidence['voters']} voter{'' if confidence['voters'] == 1 else 's'}"
+        return _verdict("too_few", [], f"Too few votes to say: they come from {voters}.")
+    doubt = _tolerated_doubt(confidence["voters"])
+    rivals = [row["item"] for row in confidence["ranking"][1:] if row["chance_above_leader"] >= doubt]
+    if not rivals:
+        return _verdict("clear", [leader], f"{leader} leads clearly{among}.")
+    if report["ranking"][0]["votes"] < FEWEST_VOTES_OF_A_LEADER:
+        return _verdict("too_few", [], "Too few votes to say.")
+    return _verdict("too_close", [leader, *rivals], f"{_listed([leader, *rivals])} are too close to call.")
+
+
+def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str]) -> Verdict:
+    """`report` is that of `ranking`."""
+    order = ranking.ordering.order.tolist()
+
+    def links(items: Sequence[int]) -> list[Link]:
+        named = [names[item] for item in ranking.ranked[list(items)].tolist()]
+        records = (ranking.counts.head_to_head(*pair, "ignore") for pair in pairwise(items))
+        return [link_between(*pair, record) for pair, record in zip(pairwise(named), records, strict=True)]
+
+    if len(order) < 2:
+        return sample_verdict(report, None)
+    margins, first = ranking.counts.as_matrix(ranking.counts.margins()), order[0]
+    beaten_by = [item for item in order if margins[first, item] < 0]
+    reason, cycle = _cycle(ranking, margins, beaten_by) if beaten_by else (None, [])
+    verdict, winner = _without_a_leader(report), report["ranking"][0]["item"]
+    if verdict and verdict["kind"] == "tie" and cycle:
+        verdict["sentence"] = f"{_listed(verdict['items'])} tie in a cycle ({spell_links(links(cycle))})."
+    elif verdict:
+        cycle = []
+    elif reason and cycle:
+        broken = _BROKEN_BY.get(reason, "broken by the other comparisons")
+        verdict = _verdict(
+            "cycle", [winner], f"{winner} wins a cycle ({spell_links(links(cycle))}), {broken}."
+        )
+    elif beaten_by:
+        upset = spell_links(links([beaten_by[0], first]))
+        verdict = _verdict("wins", [winner], f"{winner} wins over all comparisons, although {upset}.")
+    elif level := [names[ranking.ranked[item]] for item in order[1:] if margins[first, item] == 0]:
+        sentence = f"{winner} wins, unbeaten head to head but with no majority over {_listed(level)}."
+        verdict = _verdict("wins", [winner], sentence)
+    else:
+        others = "ranked candidate" if report["provisional"] or report["no_data"] else "candidate"
+        verdict = _verdict("wins", [winner], f"{winner} wins, beating every other {others} head to head.")
+    verdict["cycle"], verdict["head_to_head"] = links(cycle), links(order)
+    return verdict
+
+
+def _cycle(ranking: Ranking, margins: Ints, beaten_by: list[int]) -> tuple[Reason, list[int]]:
+    """Why the first item is above one that beats it, and a cycle of majorities through both, if any."""
+    first, ranks = int(ranking.ordering.order[0]), ranking.ordering.rank_by_item()
+    rival = beaten_by[0]
+    grounds = grounds_for(ranking, first, rival) if ranks[rival] > 1 else Grounds("tie")
+    if grounds.reason == "chain" and all(margins[pair] > 0 for pair in pairwise(grounds.chain)):
+        return "chain", [*grounds.chain, first]
+    chain = shortest_chain(margins > 0, margins, first, rival)
+    return "other_votes" if grounds.reason == "chain" else grounds.reason, chain and [*chain, first]
+
+
+def _without_a_leader(report: RankingReport) -> Verdict | None:
+    if len(report["ranking"]) < 2:
+        return _verdict("too_few", [], "Too few votes to say.")
+    if sets := report["never_met"]:
+        sentence = f"No overall leader: the items fall into {len(sets):,} sets that never met."
+        return _verdict("never_met", [], sentence)
+    leaders = [row["item"] for row in report["ranking"] if row["rank"] == 1]
+    return _verdict("tie", leaders, f"{_listed(leaders)} tie.") if len(leaders) > 1 else None
+
+
+def _tolerated_doubt(voters: int) -> float:
+    """The share of draws that a rival may win: 2.5%, since either of two equal items can be the leader.
+
+    A bootstrap of few voters is too sure of itself, so the bar rises about as Student's t does.
+    """
+    deviations = 1.96 + 3.4 / (voters - 2)
+    return math.erfc(deviations / math.sqrt(2)) / 2
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMES:
+        names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1:,} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _verdict(kind: Kind, items: list[str], sentence: str) -> Verdict:
+    return {"kind": kind, "items": items, "sentence": sentence, "cycle": [], "head_to_head": []}
