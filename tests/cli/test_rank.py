@@ -79,13 +79,23 @@ def test_json_has_the_shape_of_the_http_ranking(rank):
         ],
         "provisional": [],
         "no_data": ["B"],
+        "never_met": [],
+        "verdict": {
+            "kind": "first",
+            "items": ["A"],
+            "sentence": "A comes first among the ranked items.",
+            "cycle": [],
+            "head_to_head": [],
+        },
         "average_kendall_distance": 0,
         "votes_scored": 1,
     }
 
 
 def test_the_table_shows_ties_and_lines_up_wide_characters(rank):
-    assert rank("蘇軾蘇\tB\nB\t蘇軾蘇\n", "--table")[1].splitlines() == [
+    assert rank("蘇軾蘇\tB\nB\t蘇軾蘇\n", "--table", "--unranked", "last")[1].splitlines() == [
+        "B and 蘇軾蘇 tie.",
+        "",
         "Rank  Item    Votes  Win rate",
         "   1  B           2     50.0%",
         "   1  蘇軾蘇      2     50.0%",
@@ -109,7 +119,7 @@ def test_groups_and_confidence_are_added_when_asked_for(rank):
     assert "Group 2: 40%, 40 votes\nD\tC\tB\tA\n" in rank(camps, "--groups", "FILE")[1]
     report = json.loads(rank(camps, "FILE", "--groups", "1", "--confidence", "--json")[1])
     assert (report["groups"]["k"], report["confidence"]["ranking"][0]["item"]) == (1, "A")
-    assert rank("900: A>B\n", "FILE", "--confidence")[1].splitlines()[1].split()[-2:] == ["1", "100%"]
+    assert rank("900: A>B\n", "FILE", "--confidence")[1].splitlines()[3].split()[-2:] == ["1", "100%"]
 
 
 @pytest.mark.parametrize(
@@ -181,11 +191,30 @@ def test_the_chart_keeps_names_as_text_and_needs_no_styles(rank, tmp_path):
 def test_a_chart_of_many_items_shows_the_top_with_their_whole_names(rank, tmp_path):
     names = [f"{number:03} {'wide ' * 30}" for number in range(300)]
     chart, texts = chart_of(rank, tmp_path, "\t".join(names))
-    assert texts[1].startswith("Top 20 of 300 items")
+    assert texts[2].startswith("Top 20 of 300 items")
     assert all(name.strip() in " ".join(texts) for name in names[:20])
-    for bar in list(chart.iter(f"{SVG}rect"))[1:]:
-        assert 0 < float(bar.get("x")) < float(bar.get("x")) + float(bar.get("width")) < 1280
-        assert float(bar.get("y")) + float(bar.get("height")) < float(chart.get("height"))
+    dots = [(float(dot.get("cx")), float(dot.get("cy"))) for dot in chart.iter(f"{SVG}circle")]
+    assert (len(dots), dots) == (20, sorted(dots))
+    assert dots[-1][0] < 1280
+    assert dots[-1][1] < float(chart.get("height"))
+
+
+def test_the_table_and_the_chart_say_who_won(rank, tmp_path):
+    assert rank("A\tB\n" * 90 + "B\tA\n" * 10, "--table")[1].startswith("A leads clearly.\n\nRank")
+    assert rank("A\tB\n" * 51 + "B\tA\n" * 49, "--table")[1].startswith("A and B are too close to call.")
+    texts = chart_of(rank, tmp_path, "51: A>B\n49: B>A\n", "FILE", "--unranked", "last")[1]
+    assert {"A wins, beating every other candidate head to head.", "51–49"} <= set(texts)
+    battles = "winner,loser\n" + "A,B\n" * 300 + "B,A\n" * 100
+    assert {"Elo score", "1095", "905"} <= set(chart_of(rank, tmp_path, battles, "FILE")[1])
+
+
+def test_sets_that_never_met_are_named_and_nothing_is_said_to_come_first(rank, tmp_path):
+    content = "A\tB\n" * 50 + "C\tD\n"
+    _, table, notes = rank(content, "FILE", "--table", "--min-votes", "0")
+    assert [line.split()[4] for line in table.splitlines()[3:]] == ["1", "2", "2", "1"]
+    assert "comes first" not in notes
+    assert "2 sets that never met" in rank(content)[2]
+    assert "C (set 2)" in chart_of(rank, tmp_path, content)[1]
 
 
 def test_a_chart_of_no_votes_says_so(rank, tmp_path):

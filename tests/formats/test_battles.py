@@ -1,5 +1,8 @@
+import io
+
 import pytest
 
+from hammerrank import read_votes
 from tests.formats.reading import read, refusal
 
 
@@ -35,3 +38,14 @@ def test_an_unknown_outcome_is_refused_by_its_line():
 
 def test_a_battle_with_one_side_is_refused():
     assert refusal("winner,loser\nA,B\nA,\n").message.startswith("Line 3")
+
+
+@pytest.mark.parametrize(("left", "right", "note"), [(55, 45, None), (30, 70, "'right' won 70 of the 100")])
+def test_a_side_that_wins_more_than_chance_allows_is_reported(left, right, note):
+    content = "left,right,winner\n" + "A,B,left\n" * left + "A,B,right\n" * right + "A,B,tie\n" * 50
+    notes = [each for each in read_votes(io.BytesIO(content.encode())).notes if "chance" in each]
+    assert [note in each for each in notes] == [True] * bool(note)
+
+
+def test_columns_of_winners_and_losers_have_no_sides():
+    assert "chance" not in " ".join(read_votes(io.BytesIO(b"winner,loser\n" + b"A,B\n" * 99)).notes)

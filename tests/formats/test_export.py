@@ -146,8 +146,8 @@ def test_no_cell_of_an_export_is_a_formula_wherever_a_spreadsheet_splits(separat
 def test_the_result_as_csv_has_a_row_for_every_item():
     report = ranking_of(["B", "A", "C"], Votes.from_places([[[1], [0]]]), "ignore")
     assert write_result_csv(report).decode("utf-8-sig").splitlines() == [
-        "rank,item,votes,win_rate,score,status",
-        "1,A,1,1.0,,ranked",
-        "2,B,1,0.0,,ranked",
-        ",C,,,,no_data",
+        "rank,item,votes,win_rate,score,status,best_rank,worst_rank,chance_first,score_low,score_high,elo,set",
+        "1,A,1,1.0,,ranked,,,,,,,",
+        "2,B,1,0.0,,ranked,,,,,,,",
+        ",C,,,,no_data,,,,,,,",
     ]

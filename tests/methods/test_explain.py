@@ -29,7 +29,10 @@ def check_every_pair(ranker, method):
         reason, chain, wins, losses = why["reason"], why["chain"], why["b"]["wins"], why["a"]["wins"]
         reasons.append(reason)
         assert (why["b"]["rank"], why["a"]["rank"]) == (ranks[higher], ranks[lower])
-        assert (reason == "tie") == (why["higher"] is None) == (ranks[higher] == ranks[lower])
+        are_apart = any((higher in members) != (lower in members) for members in result.never_met)
+        assert (reason == "never_met") == are_apart
+        assert (reason == "tie") == (ranks[higher] == ranks[lower] and not are_apart)
+        assert (why["higher"] is None) == (reason in ("tie", "never_met"))
         assert why["higher"] in (None, higher)
         assert bool(chain) == (reason in ("chain", "held_back"))
         assert all(link["wins"] > link["losses"] for link in chain)
@@ -74,7 +77,7 @@ def test_explanations_agree_with_the_result_where_ties_and_cycles_abound(method,
         size = random.integers(3, 9)
         votes = [(random.permutation(size)[:2].tolist(), 1) for _ in range(random.integers(2, 14))]
         reasons.update(check_every_pair(ranker_of(votes), method))
-    assert set(reasons) == expected
+    assert set(reasons) == expected | {"never_met"}
 
 
 def test_explanations_under_auto_call_nothing_a_majority_that_is_not_one():

@@ -31,7 +31,7 @@ def test_every_method_works_as_a_setting_and_as_a_parameter(new_question):
 
 
 def test_an_explanation_shows_the_chain_that_overruled_a_majority(new_question):
-    question = new_question()
+    question = new_question(smoothing=5)
     for order, weight in [("A>B", 9), ("B>C", 8), ("C>A", 2)]:
         question.cast(order, weight=weight)
     answer = question.get("explain", a="c", b="A")

@@ -13,7 +13,7 @@ from tests.support.shared import SHARED, needs_shared, ranking_cases
 @needs_shared
 @pytest.mark.parametrize("case", ranking_cases())
 def test_reference_cases(new_question, case):
-    question = new_question(items=case["items"], unranked=case["unranked"], min_votes=0)
+    question = new_question(items=case["items"], unranked=case["unranked"], smoothing=5, min_votes=0)
     question.cast_all(case["votes"])
     assert question.order() == written(case["order"], case["ranks"])
     assert [row["item"] for row in question.get("ranking", method="rough")["ranking"]] == case["rough"]
@@ -51,7 +51,7 @@ def test_a_ranking_has_the_documented_shape(new_question):
         "method": "ranked-pairs",
         "votes": 31,
         "held": 0,
-        "settings": {"unranked": "ignore", "smoothing": 5, "min_votes": 3.1},
+        "settings": {"unranked": "ignore", "smoothing": "auto", "min_votes": 3.1},
         "ranking": [
             {"rank": 1, "item": "Go", "votes": 31, "win_rate": 1, "score": None},
             {"rank": 2, "item": "C", "votes": 30, "win_rate": 0.25, "score": None},
@@ -59,6 +59,7 @@ def test_a_ranking_has_the_documented_shape(new_question):
         ],
         "provisional": [{"item": "Zig", "votes": 1}],
         "no_data": ["COBOL"],
+        "never_met": [],
     }
 
 

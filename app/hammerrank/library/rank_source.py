@@ -49,10 +49,9 @@ class RankResult(Result):
         table = f"<table><thead>{row('th', list(self._columns))}</thead><tbody>{body}</tbody></table>"
         notes = "<br>".join(map(escape, self._footnotes()))
         verdict = escape(self.verdict["sentence"])
+        content = f"<p><strong>{verdict}</strong></p>{table}<p>{notes}</p>"
         # The classes keep MathJax from reading what stands between two $ in names.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{verdict}</b></p>{table}<p>{notes}</p></div>'
-        )
+        return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
     def _shown_rows(self) -> list[list[str]]:
         columns = (column[:ROWS_SHOWN] for column in self._columns.values())

@@ -22,6 +22,7 @@ from sqlalchemy import (
 )
 
 from hammerrank.engine.methods import Method
+from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.rules import Rules, Unranked
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import NotFound
@@ -33,6 +34,13 @@ WriteIns = Literal["off", "open", "review"]
 Voting = Literal["public", "invite", "key"]
 Results = Literal["public", "after-close", "admin"]
 Repeat = Literal["replace", "add"]
+
+AUTO_SMOOTHING = 0.0
+"""How `smoothing: auto` is stored. No question can have this number."""
+
+
+def is_election(unranked: Unranked, voting: Voting) -> bool:
+    return unranked == "last" or voting == "invite"
 
 
 class Question(NamedTuple):
@@ -77,7 +85,8 @@ class Question(NamedTuple):
 
     def rules(self, method: Method | None = None) -> Rules:
         min_votes: float | Literal["auto"] = "auto" if self.min_votes is None else self.min_votes
-        return Rules(method or self.method, self.unranked, self.smoothing, min_votes)
+        smoothing: Smoothing = "auto" if self.smoothing == AUTO_SMOOTHING else self.smoothing
+        return Rules(method or self.method, self.unranked, smoothing, min_votes)
 
     @property
     def weight(self) -> Weight:
@@ -96,7 +105,7 @@ class Question(NamedTuple):
     @property
     def is_election(self) -> bool:
         """Who the candidates are matters, so another question's write-ins are not among them."""
-        return self.unranked == "last" or self.voting == "invite"
+        return is_election(self.unranked, self.voting)
 
     def is_as_new_as(self, other: "Question") -> bool:
         return self.stamp == other.stamp or self.read_at > other.read_at

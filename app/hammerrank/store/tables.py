@@ -89,7 +89,7 @@ questions = Table(
     _required("write_ins", Text),
     _required("unranked", Text),
     _required("method", Text),
-    _required("smoothing", Double),
+    _required("smoothing", Double),  # 0 is `auto`
     Column("min_votes", Double),  # NULL is `auto`
     _required("voting", Text),
     _required("closed", Boolean),

@@ -9,7 +9,15 @@ from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.service.runtime.fields import Line, Request, Slug, as_milliseconds, as_time
-from hammerrank.store.questions import Question, Repeat, Results, Voting, WriteIns
+from hammerrank.store.questions import (
+    AUTO_SMOOTHING,
+    Question,
+    Repeat,
+    Results,
+    Voting,
+    WriteIns,
+    is_election,
+)
 from hammerrank.store.stamps import now
 
 Names = Literal["fold-case", "exact"]
@@ -18,7 +26,7 @@ DEFAULTS: dict[str, Any] = {
     "listed": False,
     "unranked": "ignore",
     "method": "ranked-pairs",
-    "smoothing": 5,
+    "smoothing": "auto",
     "min_votes": "auto",
     "per_network": "auto",
     "voting": "public",
@@ -27,6 +35,7 @@ DEFAULTS: dict[str, Any] = {
     "repeat": "replace",
 }
 ELECTION_DEFAULTS = {"unranked": "last", "results": "after-close"}
+ELECTION_SMOOTHING = 5
 READ_ONLY = ("slug", "revision", "votes", "held", "managed")
 TIMES = ("opens_at", "closes_at")
 NULLABLE = ("per_network", *TIMES)
@@ -47,7 +56,9 @@ class QuestionSettings(Request):
     write_ins: WriteIns | None = None
     unranked: Unranked | None = None
     method: Method | None = None
-    smoothing: float | None = Field(None, ge=MIN_SMOOTHING, le=MAX_SMOOTHING, strict=True)
+    smoothing: (
+        Annotated[float, Field(ge=MIN_SMOOTHING, le=MAX_SMOOTHING, strict=True)] | Literal["auto"] | None
+    ) = None
     min_votes: Annotated[float, Field(ge=0, le=1e15, strict=True)] | Literal["auto"] | None = None
     voting: Voting | None = None
     closed: StrictBool | None = None
@@ -98,6 +109,8 @@ def initial_values(changes: QuestionChanges, inherited: dict[str, Any]) -> dict[
         **inherited,
         **own,
     }
+    if "smoothing" not in inherited | own and is_election(values["unranked"], values["voting"]):
+        values["smoothing"] = ELECTION_SMOOTHING  # every pair stands on its own majority
     can_be_secret = not _not_secret(values["voting"], values["repeat"], values["results"] == "public")
     return values | {"secret": own.get("secret", can_be_secret and inherited.get("secret", True))}
 
@@ -106,6 +119,8 @@ def as_columns(given: dict[str, Any]) -> dict[str, Any]:
     columns = {name: value for name, value in given.items() if name not in ("topic", "items", "names")}
     if columns.get("per_network", "auto") is None:
         columns["per_network"] = 0
+    if columns.get("smoothing") == "auto":
+        columns["smoothing"] = AUTO_SMOOTHING
     columns |= {
         name: as_milliseconds(datetime.fromisoformat(columns[name])) for name in TIMES if columns.get(name)
     }
@@ -117,7 +132,7 @@ def as_given(question: Question) -> dict[str, Any]:
     given = {name: getattr(question, name) for name in QuestionSettings.model_fields}
     given |= {name: as_time(given[name]).isoformat() for name in TIMES if given[name] is not None}
     given |= {name: "auto" for name in ("min_votes", "per_network") if given[name] is None}
-    return given | {"per_network": given["per_network"] or None}
+    return given | {"per_network": given["per_network"] or None, "smoothing": question.rules().smoothing}
 
 
 def require_consistent(question: Question) -> None:

@@ -33,7 +33,7 @@ class QuestionSummary(TypedDict):
     write_ins: WriteIns
     unranked: Unranked
     method: Method
-    smoothing: float
+    smoothing: float | Literal["auto"]
     min_votes: float | Literal["auto"]
     voting: Voting
     closed: bool
