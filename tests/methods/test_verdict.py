@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import pytest
@@ -11,7 +12,8 @@ from hammerrank.reports.verdict import sample_verdict
 from tests.methods.polls import ranker_of
 
 CYCLE = "4:Oak>Elm>Fir 3:Elm>Fir>Oak 2:Fir>Oak>Elm"
-LINKS = "Oak beats Elm 6 to 3, Elm beats Fir 7 to 2, Fir beats Oak 5 to 4"
+WINS = "Oak wins; the majorities form a cycle (Oak beats Elm 6 to 3, Elm beats Fir 7 to 2, "
+WINS += "Fir beats Oak 5 to 4)"
 
 
 def result_of(votes, *arguments, unranked="ignore", **settings):
@@ -45,12 +47,12 @@ def test_a_poll_says_how_sure_its_leader_is(votes, kind, sentence):
     ("votes", "method", "sentence"),
     [
         ("2:Oak>Elm 1:Elm>Fir", None, "Oak wins, beating every other candidate head to head."),
-        (CYCLE, None, f"Oak wins a cycle ({LINKS}), broken at the last of these, as none is weaker."),
-        (CYCLE, "schulze", f"Oak wins a cycle ({LINKS}), broken at the last of these, as none is weaker."),
+        (CYCLE, None, f"{WINS}, broken at the last of these, as none is weaker."),
+        (CYCLE, "schulze", f"{WINS}, broken at the last of these, as none is weaker."),
         (
             CYCLE,
             "kemeny",
-            f"Oak wins a cycle ({LINKS}), broken by the order that the votes disagree with least.",
+            f"{WINS}, broken by the order that the votes disagree with least.",
         ),
         (
             "1:A>B>C 1:B>C>A 1:C>A>B",
@@ -86,6 +88,13 @@ def test_what_a_count_claims_is_true_of_the_votes(method):
                 one["wins"] for one in cycle
             )
     assert {"wins", "cycle"} <= kinds
+
+
+@pytest.mark.parametrize(("closed", "kind"), [(True, "wins"), (False, "first")])
+def test_an_archive_is_a_count_only_if_its_election_has_closed(closed, kind):
+    header = {"hammerrank": 2, "question": {"voting": "invite", "closed": closed}, "items": []}
+    archive = "\n".join(map(json.dumps, [header, {"ranking": ["A", "B"]}]))
+    assert rank(io.BytesIO(archive.encode())).verdict["kind"] == kind
 
 
 def test_one_judge_or_a_few_heavy_weights_never_make_a_clear_leader():

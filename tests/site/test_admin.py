@@ -185,11 +185,12 @@ def test_a_key_is_shown_once_and_works_until_it_is_revoked(ask, visitors):
     assert question.post("A>B", kiosk).status_code == 401
 
 
-def test_methods_are_compared_by_kendall_distance_and_one_is_chosen(ask, visitors):
+def test_a_doubtful_judge_is_found_and_excluded(ask, visitors):
     question = ask(items=list("AB"))
-    question.cast_all(["A>B"] * 3 + ["B>A"])
-    page = manage(visitors, question, "methods")
-    expect(page.get_by_role("row", name="Schulze by margins")).to_contain_text("0.2500")
-    do(page, "Use Schulze by margins")
-    expect(page.get_by_role("row", name="Schulze by margins")).to_contain_text("In use")
-    assert question.get("ranking")["method"] == "schulze-margins"
+    question.cast_all([{"ranking": list("AB" if n else "BA"), "voter": f"judge{n}"} for n in range(4)])
+    page = manage(visitors, question, "judges")
+    expect(page.locator("tbody tr").first).to_contain_text("0% of 1 comparison")
+    page.get_by_role("link", name="Review or exclude").first.click()
+    do(page, "Exclude vote 1")
+    expect(page.get_by_role("button", name="Restore vote 1")).to_be_visible()
+    assert question.total() == 3

@@ -30,7 +30,7 @@ PAGES = [
             "/keys",
             "/votes?source=admin&limit=5",
             "/files",
-            "/methods",
+            "/judges",
         )
     ),
 ]

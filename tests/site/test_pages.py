@@ -69,7 +69,7 @@ def test_every_page_of_a_topic_with_nothing_in_it_is_drawn(site, fields):
     if fields.get("questions") != 0:
         for view in ("", "/room", "/parts/pairs", "/parts/groups", "/parts/related"):
             assert read(site.admin, f"/questions/{topic}-1{view}").p
-        assert "no votes to score" in read(site.admin, f"/admin/questions/{topic}-1/parts/kendall").text
+        assert "No judges to list" in read(site.admin, f"/admin/questions/{topic}-1/parts/judges").text
 
 
 @pytest.mark.parametrize("method", ["ranked-pairs", "rough", "kemeny", "schulze", "bradley-terry"])

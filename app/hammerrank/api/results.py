@@ -19,6 +19,7 @@ from hammerrank.reports.ranking import RankingReport
 from hammerrank.reports.verdict import Verdict
 from hammerrank.service.results.analyses import KendallReport, Members, OwnGroup
 from hammerrank.service.results.documents import Document
+from hammerrank.service.results.judges import JudgeQuery, JudgesReport
 from hammerrank.service.results.rankings import PairsReport
 from hammerrank.service.runtime.fields import Slug
 
@@ -122,6 +123,12 @@ async def read_group_members(
 async def read_kendall_score(call: Call, slug: Slug, method: Method | None = None) -> KendallReport:
     """How far the votes are from the ranking: 0 if all agree with it, 1 if all reverse it."""
     return await call.service.analyses.kendall(call.caller, slug, method)
+
+
+@admin_router.get("/api/admin/questions/{slug}/judges")
+async def list_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> JudgesReport:
+    """Each voter's agreement with the ranking of the other voters, lowest first."""
+    return await call.service.judges.doubtful_first(call.caller, slug, query)
 
 
 async def _open_changes(call: Call, slug: Slug) -> AsyncIterator[AsyncIterator[Document]]:

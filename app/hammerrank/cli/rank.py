@@ -75,7 +75,7 @@ def _run(arguments: argparse.Namespace) -> None:
         if is_plain:
             reading.defaults |= {"smoothing": Rules.smoothing, "min_votes": Rules.min_votes}  # the gem's
         rules = rules_for(reading, **vars(arguments))
-        if (arguments.table or arguments.chart) and reading.has_counts and not is_count(rules):
+        if (arguments.table or arguments.chart) and reading.has_counts and not is_count(reading, rules):
             wanted = wanted._replace(confidence=True)  # for the verdict
         outcome = tally(reading, rules, wanted, with_progress(reading.batches))
     report = reading.report(rules.unranked)

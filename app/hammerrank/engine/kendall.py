@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hammerrank.engine.arrays import Ints
+from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.ordering import mean_positions
 from hammerrank.engine.rules import Unranked
@@ -32,20 +32,26 @@ class KendallScore:
         return self._distance / self.votes_scored if self.votes_scored else None
 
     def add(self, votes: Votes) -> None:
-        votes = votes.renumber(np.where(self.ranks > 0, np.arange(len(self.ranks)), -1))
-        ordered_pairs, reversed_pairs = np.zeros(len(votes)), np.zeros(len(votes))
-        for vote, first, second, tied in votes.pairs():
-            checkpoint()
-            reversal = (np.sign(self.ranks[first] - self.ranks[second]) + 1) / 2
-            ordered_pairs += np.bincount(vote, ~tied, len(votes))
-            reversed_pairs += np.bincount(vote, reversal * ~tied, len(votes))
-        if self.unranked == "last":
-            # An item's implied reversals are the items ranked over it, less those in its own vote.
-            items_over = mean_positions(self.ranks)
-            ordered_pairs += votes.lengths * (np.count_nonzero(self.ranks) - votes.lengths)
-            reversed_pairs += np.bincount(votes.owners, items_over[votes.items], len(votes))
-            reversed_pairs -= votes.lengths * (votes.lengths - 1) / 2
+        ordered_pairs, reversed_pairs = pairs_against(votes, self.ranks, self.unranked)
         scored = ordered_pairs > 0
         weights = votes.weights[scored]
         self._millionths += int(weights.sum()) * (MILLION // votes.unit)
         self._distance += math.fsum(weights * reversed_pairs[scored] / ordered_pairs[scored]) / votes.unit
+
+
+def pairs_against(votes: Votes, ranks: Ints, unranked: Unranked) -> tuple[Floats, Floats]:
+    """For each vote, how many pairs of ranked items it orders, and how many of them `ranks` reverses."""
+    votes = votes.renumber(np.where(ranks > 0, np.arange(len(ranks)), -1))
+    ordered_pairs, reversed_pairs = np.zeros(len(votes)), np.zeros(len(votes))
+    for vote, first, second, tied in votes.pairs():
+        checkpoint()
+        reversal = (np.sign(ranks[first] - ranks[second]) + 1) / 2
+        ordered_pairs += np.bincount(vote, ~tied, len(votes))
+        reversed_pairs += np.bincount(vote, reversal * ~tied, len(votes))
+    if unranked == "last":
+        # An item's implied reversals are the items ranked over it, less those in its own vote.
+        items_over = mean_positions(ranks)
+        ordered_pairs += votes.lengths * (np.count_nonzero(ranks) - votes.lengths)
+        reversed_pairs += np.bincount(votes.owners, items_over[votes.items], len(votes))
+        reversed_pairs -= votes.lengths * (votes.lengths - 1) / 2
+    return ordered_pairs, reversed_pairs

@@ -33,6 +33,10 @@ class Rules:
             raise InvalidInput("invalid_setting", "min_votes must be 'auto' or a number from 0 up.")
 
 
+def is_election(unranked: Unranked, voting: str | None) -> bool:
+    return unranked == "last" or voting == "invite"
+
+
 def require_choice(setting: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise InvalidInput(

@@ -11,7 +11,7 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.ranking import Ranking, name_order, rank
-from hammerrank.engine.rules import Rules
+from hammerrank.engine.rules import Rules, is_election
 from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import own_voters
@@ -43,6 +43,7 @@ class Outcome:
     names: list[str]
     counts: Counts
     ranking: Ranking
+    is_count: bool
     score: KendallScore | None = None
     confidence: "ConfidenceReport | None" = None
     groups: "GroupsReport | None" = None
@@ -58,7 +59,7 @@ class Outcome:
     def verdict(self) -> "Verdict":
         from hammerrank.reports.verdict import count_verdict, sample_verdict
 
-        if is_count(self.ranking.rules):
+        if self.is_count:
             return count_verdict(self.report(), self.ranking, self.names)
         return sample_verdict(self.report(), self.confidence)
 
@@ -66,9 +67,10 @@ class Outcome:
         return result_sentences(self.ranking, self.names)
 
 
-def is_count(rules: Rules) -> bool:
+def is_count(reading: Reading, rules: Rules) -> bool:
     """Whether a file's votes are those of a finished election, and not a sample."""
-    return rules.unranked == "last"
+    is_closed = bool(reading.defaults.get("closed", True))  # only an archive says
+    return is_closed and is_election(rules.unranked, reading.defaults.get("voting"))
 
 
 def result_sentences(ranking: Ranking, names: Sequence[str]) -> list[str]:
@@ -116,7 +118,7 @@ def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batc
         counts.grow(len(reading.names))
         hidden = reading.hidden_items()
         by_name = np.array([item for item in name_order(reading.names) if item not in hidden], np.int64)
-        outcome = Outcome(reading.names, counts, rank(counts, by_name, rules))
+        outcome = Outcome(reading.names, counts, rank(counts, by_name, rules), is_count(reading, rules))
         if spool and wanted.score:
             outcome.score = KendallScore(outcome.ranking.rank_by_id(len(counts)), rules.unranked)
             for batch in spool:

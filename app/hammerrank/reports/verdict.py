@@ -84,7 +84,9 @@ def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str])
     elif reason and cycle:
         broken = _BROKEN_BY.get(reason, "broken by the other comparisons")
         verdict = _verdict(
-            "cycle", [winner], f"{winner} wins a cycle ({spell_links(links(cycle))}), {broken}."
+            "cycle",
+            [winner],
+            f"{winner} wins; the majorities form a cycle ({spell_links(links(cycle))}), {broken}.",
         )
     elif beaten_by:
         upset = spell_links(links([beaten_by[0], first]))

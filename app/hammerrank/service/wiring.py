@@ -17,6 +17,7 @@ from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.cache import Cache
 from hammerrank.service.results.events import Events
 from hammerrank.service.results.fragments import Fragments
+from hammerrank.service.results.judges import Judges
 from hammerrank.service.results.published_ballots import PublishedBallots
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.suggestions import Suggestions
@@ -67,6 +68,7 @@ class Service:
         self.topic_results = TopicResults(context, self.results, self._pool)
         self.events = Events(settings, self.results)
         self.ballots = PublishedBallots(context, views, self._costly)
+        self.judges = Judges(database, tallies, views, self._costly, self._pool)
         self.verdicts = Verdicts(views, self.results, self.analyses, self._pool)
         self.fragments = Fragments(views, self.results, self.analyses, self.verdicts)
         self._sweeper = asyncio.create_task(self._sweep_for_ever())

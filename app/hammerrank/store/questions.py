@@ -23,7 +23,7 @@ from sqlalchemy import (
 
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
-from hammerrank.engine.rules import Rules, Unranked
+from hammerrank.engine.rules import Rules, Unranked, is_election
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import NotFound
 from hammerrank.store import bulk
@@ -37,10 +37,6 @@ Repeat = Literal["replace", "add"]
 
 AUTO_SMOOTHING = 0.0
 """How `smoothing: auto` is stored. No question can have this number."""
-
-
-def is_election(unranked: Unranked, voting: Voting) -> bool:
-    return unranked == "last" or voting == "invite"
 
 
 class Question(NamedTuple):

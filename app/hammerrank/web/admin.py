@@ -14,6 +14,7 @@ from hammerrank.service.catalogue import administration
 from hammerrank.service.catalogue.administration import Overview
 from hammerrank.service.catalogue.question_settings import QuestionSettings
 from hammerrank.service.files import import_history
+from hammerrank.service.results.judges import JudgeQuery
 from hammerrank.service.runtime.fields import Slug, as_milliseconds
 from hammerrank.service.voting import moderation
 from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
@@ -106,16 +107,16 @@ async def show_topic_files(call: Call, slug: Slug) -> Response:
     return await _tab(call, Owner("topics", slug), "files", formats=FORMATS)
 
 
-@admin_router.get("/admin/questions/{slug}/methods")
-async def show_methods(call: Call, slug: Slug) -> Response:
-    return await _tab(call, Owner("questions", slug), "methods")
+@admin_router.get("/admin/questions/{slug}/judges")
+async def show_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> Response:
+    return await _tab(call, Owner("questions", slug), "judges", query=query)
 
 
-@admin_router.get("/admin/questions/{slug}/parts/kendall")
-async def read_kendall_scores(call: Call, slug: Slug) -> Response:
-    """Apart from its page, as it runs every method and reads every vote."""
-    report = await call.service.analyses.kendall(call.caller, slug, None)
-    return await page(call, "parts/kendall.html", report=report)
+@admin_router.get("/admin/questions/{slug}/parts/judges")
+async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> Response:
+    """Apart from its page, as it reads every vote."""
+    report = await call.service.judges.doubtful_first(call.caller, slug, query)
+    return await page(call, "parts/judges.html", report=report)
 
 
 async def _tab(

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from hammerrank.engine.methods import Method
-from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked
+from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked, is_election
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.service.runtime.fields import Line, Request, Slug, as_milliseconds, as_time
 from hammerrank.store.questions import (
@@ -16,7 +16,6 @@ from hammerrank.store.questions import (
     Results,
     Voting,
     WriteIns,
-    is_election,
 )
 from hammerrank.store.stamps import now
 

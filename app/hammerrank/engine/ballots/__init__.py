@@ -11,8 +11,8 @@ from typing import get_args
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Floats, Ints
+from hammerrank.engine.ballots.pair_values import MOST_ITEMS_AT_ONCE, Focus, PairValues
 from hammerrank.engine.counts import PairCounts
-from hammerrank.engine.pair_values import MOST_ITEMS_AT_ONCE, Focus, PairValues
 from hammerrank.engine.ranking import sort_out
 from hammerrank.engine.rules import Rules, require_choice
 from hammerrank.engine.sparse_counts import counts_among
