@@ -48,7 +48,10 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """For reads of one statement. A database that fails raises `Unavailable`."""
+        """A database that fails raises `Unavailable`.
+
+        This waits for a lock without limit, so use `read` or `write` unless the caller has a deadline.
+        """
         try:
             with self.engine.begin() as connection:
                 yield connection

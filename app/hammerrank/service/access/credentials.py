@@ -79,7 +79,7 @@ def make_admin_token(context: Context, *, replace: bool) -> str | None:
 
 
 def has_admin_token(context: Context) -> bool:
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         return bool(context.settings.admin_token or credentials.of_scope(connection, "admin", Scope()))
 
 

@@ -38,7 +38,7 @@ SETTINGS_IN_WORDS = {
 
 def close_overdue(context: Context) -> None:
     """Every use case runs after this, so a deadline needs no timer."""
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         overdue = questions.overdue(connection)
     for question in overdue:
         with suppress(NotFound), context.database.write() as connection:

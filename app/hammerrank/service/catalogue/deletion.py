@@ -31,7 +31,7 @@ def discard_questions(context: Context, deleted: Iterable[Question]) -> None:
 def discard_import(context: Context, question_id: int, import_id: int) -> None:
     """Only for an abandoned import. Its row goes last, since that is what hides its votes."""
     with suppress(NotFound):
-        with context.database.connect() as connection:
+        with context.database.read() as connection:
             question = questions.by_id(connection, question_id)
         _discard_votes(context, question, import_id)
         with context.database.write() as connection:

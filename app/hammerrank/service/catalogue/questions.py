@@ -86,7 +86,7 @@ def get_question(context: Context, caller: Caller, slug: str) -> QuestionReport:
 def list_questions(
     context: Context, caller: Caller, after: str, limit: int, alone: bool
 ) -> list[QuestionSummary]:
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         found = questions.page(connection, after, limit, listed=not caller.is_admin, alone=alone)
     return [summary(question, caller) for question in found]
 

@@ -68,7 +68,7 @@ def get_topic(context: Context, caller: Caller, slug: str) -> TopicReport:
 
 
 def list_topics(context: Context, caller: Caller, after: str, limit: int) -> list[TopicSummary]:
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         return list(map(summary, topics.page(connection, after, limit, listed=not caller.is_admin)))
 
 

@@ -47,7 +47,7 @@ def list_imports(context: Context, caller: Caller, slug: str) -> list[ImportReco
 
 def undo_import(context: Context, caller: Caller, slug: str, import_id: int) -> None:
     """In any order, it leaves what would have been without that import. Its own votes are kept, retracted."""
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         question = open_question(connection, caller, "manage", slug)
     with changing(context, question) as change:
         with context.database.read() as connection:

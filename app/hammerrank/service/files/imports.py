@@ -84,7 +84,7 @@ def import_file(
     options: ImportOptions,
     progress: Progress = lambda batches, _: batches,
 ) -> ImportOutcome:
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         target = questions.find(connection, slug)
     policy.require(caller, "manage", target)  # only the admin chooses a new slug
     options.require_fit(target)
@@ -101,7 +101,7 @@ def import_topic(
     context: Context, caller: Caller, slug: str, source: BinaryIO, options: ImportOptions
 ) -> TopicOutcome:
     """A question of the file goes into the topic's question with the same title, or into a new one."""
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         topic = topics.find(connection, slug)
     policy.require(caller, "manage", topic)
     readings = _by_title(read_topic(source, options.for_reading(topic, context.settings)))

@@ -122,7 +122,7 @@ def release(context: Context, caller: Caller, slug: str, which: VoteFilter) -> i
 def _change(
     context: Context, caller: Caller, slug: str, which: VoteFilter, statuses: dict[str, str], verb: str
 ) -> int:
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         question = open_question(connection, caller, "raw votes", slug)
     statuses = {old: new for old, new in statuses.items() if which.status in (None, old)}
     if not statuses:

@@ -29,7 +29,7 @@ def verify(
     context: Context, caller: Caller, slug: str | None = None, *, repair: bool = False
 ) -> Iterator[Verification]:
     policy.require(caller, "manage")
-    with context.database.connect() as connection:
+    with context.database.read() as connection:
         wanted = [questions.get(connection, slug)] if slug else questions.page(connection)
     for listed in wanted:
         with context.database.read() as connection:
