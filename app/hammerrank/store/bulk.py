@@ -6,7 +6,6 @@ to get it back. So rows go in by the thousand, and come out as one text.
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
@@ -31,7 +30,6 @@ SEPARATOR = "\t"  # names and voter ids hold no control character
 PARAMETERS_PER_STATEMENT = 10_000
 ROWS_PER_INSERT = 1_024
 
-_DEFERRED = "deferred writes"
 _SQL_TYPES: dict[type, str] = {Text: "text", Integer: "integer", BigInteger: "bigint"}
 
 
@@ -52,43 +50,18 @@ def insert_columns(
         for start in range(0, count, ROWS_PER_INSERT):
             part = [values[start : start + ROWS_PER_INSERT] for values in columns.values()]
             source, parameters = _from_values(part, len(shared))
-            _write(connection, f"{into} {source} {on_conflict}", (*shared.values(), *parameters))
+            connection.exec_driver_sql(f"{into} {source} {on_conflict}", (*shared.values(), *parameters))
     else:
         source, parameters = _from_arrays(table, columns, len(shared))
-        _write(connection, f"{into} {source} {on_conflict}", (*shared.values(), *parameters))
+        connection.exec_driver_sql(f"{into} {source} {on_conflict}", (*shared.values(), *parameters))
 
 
 def update_row(connection: Connection, table: Table, row_id: int, values: Mapping[str, Any]) -> None:
     mark = "?" if connection.dialect.name == "sqlite" else "%s"
     changes = ", ".join([f"{table.c[name].name} = {mark}" for name in values])
-    _write(connection, f"UPDATE {table.name} SET {changes} WHERE id = {mark}", (*values.values(), row_id))
-
-
-@contextmanager
-def one_round_trip(connection: Connection) -> Iterator[None]:
-    """Sends this module's writes in the block to PostgreSQL as one statement: none may depend on another.
-
-    As separate statements, a lone vote takes 21% more CPU.
-    """
-    if connection.dialect.name == "sqlite":
-        yield
-        return
-    deferred: list[tuple[str, tuple[Any, ...]]] = connection.info.setdefault(_DEFERRED, [])
-    try:
-        yield
-    finally:
-        del connection.info[_DEFERRED]
-    steps = ", ".join(f"step_{number} AS ({statement})" for number, (statement, _) in enumerate(deferred))
     connection.exec_driver_sql(
-        f"WITH {steps} SELECT", tuple(value for _, values in deferred for value in values)
+        f"UPDATE {table.name} SET {changes} WHERE id = {mark}", (*values.values(), row_id)
     )
-
-
-def _write(connection: Connection, statement: str, parameters: tuple[Any, ...]) -> None:
-    if _DEFERRED in connection.info:
-        connection.info[_DEFERRED].append((statement, parameters))
-    else:
-        connection.exec_driver_sql(statement, parameters)
 
 
 def columns_of(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> dict[str, Sequence[Any]]:

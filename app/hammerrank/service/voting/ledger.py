@@ -129,11 +129,10 @@ class _Ledger:
             [""] * len(cast) + [vote.status for vote in replaced],
             [vote.status for vote in cast] + [""] * len(replaced),
         )
-        with bulk.one_round_trip(connection):
-            votes.insert(connection, question, bulk.columns_of(StoredVote._fields, self._cast))
-            receipts.insert(connection, question, self._new_receipts)
-            log.record_votes(connection, question, self._added_for_others)
-            delta.save(connection, question, last_vote_id=self._cast[-1].id)
+        votes.insert(connection, question, bulk.columns_of(StoredVote._fields, self._cast))
+        receipts.insert(connection, question, self._new_receipts)
+        log.record_votes(connection, question, self._added_for_others)
+        delta.save(connection, question, last_vote_id=self._cast[-1].id)
         for ids in bulk.in_chunks([vote.id for vote in self._replaced]):
             votes.mark(connection, question, Selection(ids=ids), "replaced")
 
