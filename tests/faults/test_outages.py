@@ -89,7 +89,13 @@ def test_a_postgresql_that_does_not_answer_reads_gives_503(on_postgres):
     question = Question(on_postgres).create()
     with psycopg.connect(on_postgres.database_url) as connection:
         connection.execute("LOCK questions, credentials")
-        paths = ["/readyz", question.path, f"{question.path}/ranking", f"{question.path}/ranking"]
+        paths = [
+            "/readyz",
+            "/api/questions",
+            question.path,
+            f"{question.path}/ranking",
+            f"{question.path}/ranking",
+        ]
         with ThreadPoolExecutor() as threads:
             assert {answer.status_code for answer in threads.map(on_postgres.admin.get, paths)} == {503}
     ok(on_postgres.admin.get("/readyz"))
