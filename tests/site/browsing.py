@@ -58,6 +58,14 @@ def new_topic(site, questions=2, **fields):
     return slug
 
 
+def ballot(question):
+    return f"/questions/{question.slug}/vote"
+
+
+def ranked(page):
+    return page.locator("#ranking .name")
+
+
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 

@@ -50,7 +50,9 @@ def foreign_origin():
 def site(tmp_path_factory, allowed_origin):
     """Serves the demo too. At the end, whatever the pages did, all counts must equal a recount."""
     database = f"sqlite:///{tmp_path_factory.mktemp('site')}/hammerrank.db"
-    with Server(database, "--demo", event_seconds=0.1, cors_origins=allowed_origin) as server:
+    with Server(
+        database, "--demo", event_seconds=0.1, cors_origins=allowed_origin, trusted_proxies="127.0.0.1"
+    ) as server:
         yield server
         server.verify()
 

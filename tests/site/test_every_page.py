@@ -1,5 +1,6 @@
-"""Each page, on a topic in which every name is markup: accessible, no wider than a phone, and all text."""
+"""Each page, on a topic in which every name is markup: accessible, whole at any width, and all text."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -8,12 +9,19 @@ from playwright.sync_api import expect
 
 from hammerrank.http.routing import Route
 from hammerrank.web.site import ROUTERS
-from tests.site.browsing import PHONE, TALL, button, new_topic, pick, submit, wait_until_drawn
+from tests.site.browsing import TALL, button, new_topic, submit, wait_until_drawn
 from tests.support.question import Question, ok
 
 SCRIPT, IMAGE, QUOTE = "<script>alert(1)</script>", '"><img src=x onerror=alert(2)>', "'><img src=x> &amp;"
-NAMES = [SCRIPT, IMAGE, QUOTE, "W" * 200, "</svg><img src=x>", "עברית"]
-TITLE = f"{IMAGE} {SCRIPT}"
+LONG_NAMES = [
+    "Internationalisierung der Bundesverwaltung und ihrer nachgeordneten Behörden",
+    "Stadtbibliotheken",
+    "مكتبة الإسكندرية الجديدة 2002",
+    "国立国会図書館関西館の資料を電子化して一般に公開する",
+]
+NAMES = [SCRIPT, IMAGE, QUOTE, "W" * 200, "</svg><img src=x>", "עברית (2)", *LONG_NAMES]
+TITLE = f"{IMAGE} {SCRIPT} שאלה 7?"
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 
 PAGES = [
     "/",
@@ -46,8 +54,8 @@ def slugs(site):
         question.cast_all([{"ranking": NAMES}] * 60 + [{"ranking": NAMES[::-1]}] * 40)
     question.cast([f"{IMAGE}!", SCRIPT], voter=IMAGE)
     ok(question.upload(f"{SCRIPT}\t{QUOTE}\n", filename=IMAGE, format="tabs"), 201)
-    ok(site.admin.post(f"{question.admin_path}/keys", json={"label": IMAGE}), 201)
-    ok(site.admin.post(f"{question.admin_path}/invites", json={"labels": [IMAGE, QUOTE]}), 201)
+    ok(site.admin.post(f"{question.admin_path}/keys", json={"label": f"{IMAGE} Stadtbibliotheken"}), 201)
+    ok(site.admin.post(f"{question.admin_path}/invites", json={"labels": [IMAGE, QUOTE, *LONG_NAMES]}), 201)
     return {"topic": topic, "question": question.slug}
 
 
@@ -55,16 +63,22 @@ def require_names_as_text(page):
     assert page.locator('body script, img[src="x"], [onerror]').count() == 0
 
 
+def layout_faults(page, width, height=1080):
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("new Promise(requestAnimationFrame)")  # by then the page has heard of its new size
+    return [(width, fault) for fault in page.evaluate(LAYOUT_FAULTS)]
+
+
 def require_accessible(page):
-    """In light on a desktop, then in dark on a phone."""
+    """In light on a desktop, then in dark on phones."""
     page.evaluate(Axe().axe_script)
-    for scheme, size in [("light", TALL), ("dark", PHONE)]:
+    faults = layout_faults(page, 390)
+    for scheme, width in [("light", 1920), ("dark", 320)]:
         page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size(size)
+        faults += layout_faults(page, width)
         violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(found => found.violations)")
-        faults = [(scheme, one["id"], one["impact"], one["nodes"][0]["html"]) for one in violations]
-        assert faults == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        faults += [(scheme, one["id"], one["impact"], one["nodes"][0]["html"]) for one in violations]
+    assert faults == []
 
 
 @pytest.mark.parametrize("address", PAGES)
@@ -75,6 +89,54 @@ def test_a_page_is_accessible_fits_a_phone_and_shows_names_as_text(visitors, slu
     if address not in WITHOUT_NAMES:
         expect(page.locator("main")).to_contain_text(TITLE)
     require_accessible(page)
+
+
+def test_the_layout_check_finds_each_kind_of_fault(visitors):
+    page = visitors.open("/admin", bypass_csp=True)
+    page.set_content(
+        '<p style="width: 30px; overflow-wrap: anywhere">unbroken</p><p>1 > עברית > 2</p>'
+        '<p style="height: 5px; overflow: auto">cut</p><p style="margin-left: 400px">far</p>'
+        '<p>under</p><p style="margin-top: -34px">over</p>'
+    )
+    kinds = {fault.partition(":")[0] for _, fault in layout_faults(page, 320)}
+    assert kinds == {
+        "broken",
+        "not isolated",
+        "clipped",
+        "off the side",
+        "wider than the window",
+        "overlapping",
+    }
+
+
+def test_a_rooms_screen_fits_twelve_long_names_without_scrolling(visitors, ask):
+    names = [f"{number} {LONG_NAMES[number % 4]} {LONG_NAMES[0]}" for number in range(14)]
+    question = ask(items=names, title=LONG_NAMES[0] * 2)
+    question.cast(names)
+    page = visitors.open(f"/questions/{question.slug}/room")
+    for size in [(1920, 1080), (1280, 720)]:
+        assert layout_faults(page, *size) == []
+        expect(page.locator(".standings tbody tr").nth(11)).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollHeight") == size[1]
+
+
+def test_submit_comes_after_every_candidate_and_removing_a_row_does_not_scroll(visitors, ask):
+    names = [f"{LONG_NAMES[0]} {number}" for number in range(9)]
+    page = visitors.open(f"/questions/{ask(items=names, unranked='last').slug}/vote")
+    wait_until_drawn(page)
+    assert layout_faults(page, 360, 800) == []
+    assert (
+        button(page, "Submit ranking").bounding_box()["y"]
+        > page.locator("#pool .chip").last.bounding_box()["y"]
+    )
+    for name in names:
+        button(page, name).press("Enter")
+    remove = button(page, f"Leave out: {names[2]}")
+    remove.evaluate("button => button.scrollIntoView()")
+    scrolled = page.evaluate("scrollY")
+    remove.click()
+    expect(page.locator("#ranked")).to_have_text("8 of 9 ranked.")
+    assert page.evaluate("scrollY") == scrolled > 0
 
 
 def test_no_page_is_missing_from_that_list():
@@ -92,9 +154,11 @@ def test_the_sign_in_and_error_pages_are_accessible(visitors, address):
 
 def test_a_filled_ballot_its_receipt_and_an_explanation_are_accessible_and_all_text(visitors, slugs):
     page = visitors.open("/questions/{question}/vote".format(**slugs))
-    pick(page, *NAMES[:4])
+    chosen = [*NAMES[:4], *NAMES[5:]]
+    for name in chosen:
+        button(page, name).press("Enter")
     button(page, f"Tie with the one above: {IMAGE}").click()
-    expect(page.locator("#ranking .name")).to_have_text(NAMES[:4])
+    expect(page.locator("#ranking .name")).to_have_text(chosen)
     require_accessible(page)
     submit(page)
     expect(page.locator(".receipt .places")).to_contain_text(f"{SCRIPT} = {IMAGE} > {QUOTE}")

@@ -175,3 +175,15 @@ def test_the_admins_long_lists_are_searched_and_paged(site, ask):
         assert [
             box["value"] for box in read(site.admin, f"{address}?{query}").select(".editable input")
         ] == wanted
+
+
+def test_a_tie_for_first_is_shown_as_one_and_the_heat_map_says_how_ties_count(site):
+    topic, visitor = new_topic(site, questions=1, settings={"min_votes": 0}), site.client()
+    Question(site, f"{topic}-1").cast("A=B>C=D")
+    page = read(visitor, f"/topics/{topic}")
+    assert [one["data-rank"] for one in page.select(".leaders li")] == ["=1", "=1", "=3"]
+    assert "A tie for first" in page.text
+    assert "Place 3 is shared with 1 more" in page.text
+    page = read(visitor, f"/questions/{topic}-1")
+    assert texts(page, "td.rank") == ["=1", "=1", "=3", "=3"]
+    assert "counts half" in page.select_one(".pairs .legend").text

@@ -1,12 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.browsing import PHONE, button, chip, confirm, counted_votes, new_topic, pick, submit
+from tests.site.browsing import PHONE, ballot, button, chip, confirm, counted_votes, new_topic, pick, submit
 from tests.support.question import Question, ok
-
-
-def ballot(question):
-    return f"/questions/{question.slug}/vote"
 
 
 def row(page, name):

@@ -128,7 +128,10 @@ async function copy(button) {
 
 on("click", "button[data-api]", (button) => perform(button));
 on("submit", "form[data-api]", (form) => perform(form, fieldsOf(form, isEdited)));
-on("submit", "[data-sign-in]", (form) => attempt(form, () => signIn(form)));
+on("submit", "[data-sign-in]", (form, event) => {
+  event.preventDefault(); // or it would close its dialog at once
+  attempt(form, () => signIn(form));
+});
 on("submit", "[data-create]", (form) => attempt(form, () => create(form)));
 on("click", "#sign-out", (button) => attempt(button, signOut));
 on("click", "[data-copy]", copy);

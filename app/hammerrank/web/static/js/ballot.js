@@ -140,11 +140,13 @@ export class Ballot {
     if (typed) throw new Error(`Press Add to rank “${typed}”, or clear the box.`);
     const fewest = this.#question.unranked === "last" ? 1 : 2;
     if (places.flat().length < fewest) throw new Error(`Pick at least ${fewest === 1 ? "one" : "two"} first.`);
-    await this.#requireSameBallot();
-    this.#latestVote = await this.#votes.cast(toVote(places), this.#question.repeat).catch((error) => {
+    try {
+      await this.#requireSameBallot();
+      this.#latestVote = await this.#votes.cast(toVote(places), this.#question.repeat);
+    } catch (error) {
       if (error.isUncertain) error.message += " Submitting again will not count your vote twice.";
       throw error;
-    });
+    }
     this.#setup.voter.memory.set(`draft:${this.#question.slug}`, null);
     await this.#events.cast(this.#question, this.#latestVote);
   }
