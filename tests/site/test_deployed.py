@@ -89,7 +89,8 @@ def test_a_vote_reaches_a_live_page_in_firefox_over_a_stream(deployed):
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
         browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr"))
-        context = browser.new_context(base_url=address, ignore_https_errors=True)
+        no_emulation = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
+        context = browser.new_context(base_url=address, ignore_https_errors=True, **no_emulation)
         watcher, voter = context.new_page(), context.new_page()
         watcher.goto(f"/questions/{question.slug}/room")
         wait_for(lambda: server.metric("hammerrank_streams"))
@@ -121,11 +122,8 @@ def test_a_vote_reaches_a_live_page_in_webkit(deployed, tmp_path):
             return call(f"{session}/execute/sync", script=script, args=[])
 
         def click(selector):
-            wait_for(
-                lambda: run(
-                    f"return document.querySelector(`{selector}`)?.offsetWidth && !document.querySelector('.shield')"
-                )
-            )
+            wait_for(lambda: run(f"return document.querySelector(`{selector}`)?.offsetWidth"))
+            wait_for(lambda: run("return !document.querySelector('.shield')"))
             (element,) = call(f"{session}/element", using="css selector", value=selector).values()
             call(f"{session}/element/{element}/click")
 

@@ -16,7 +16,7 @@ def expect_invitee(page, name):
 
 
 def test_each_invite_in_one_tab_keeps_its_own_ballot_through_back_and_forward(visitors, site, ask):
-    question = ask(voting="invite")
+    question = ask(voting="invite", secret=False)
     first, second = invite(site, f"/questions/{question.slug}", "Seat 1", "Seat 2")
     page = visitors.open(first["link"])
     pick(page, "A")
