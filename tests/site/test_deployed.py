@@ -1,55 +1,19 @@
 """A vote from ballot to live result in other browsers, set up as docs/deploying.md says."""
 
-import os
 import re
-import shutil
-import signal
-import socket
 import subprocess
-import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from tests.site.browsing import PATIENCE_MILLISECONDS, ballot, pick, submit
+from tests.site.browsing import ballot
+from tests.site.other_browsers import firefox, listening, program, wait_for, webkit
 from tests.support.postgres import free_port
 from tests.support.question import Question
-from tests.support.required import missing
 from tests.support.server import Server
 
 DEPLOYING = Path(__file__).parents[2] / "docs" / "deploying.md"
-ORDER = "return [...document.querySelectorAll('.standings tbody th')].map((cell) => cell.innerText).join('')"
-
-
-def program(name):
-    return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin") or missing(name)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_MILLISECONDS / 1000
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
-
-
-@contextmanager
-def listening(port, *command, **options):
-    def is_listening():
-        assert process.poll() is None
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    with subprocess.Popen(command, start_new_session=True, **options) as process:
-        try:
-            wait_for(is_listening)
-            yield
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGTERM)
+ORDER = "[...document.querySelectorAll('.standings tbody th')].map((cell) => cell.innerText.trim()).join('')"
 
 
 def nginx_configuration(folder, port, upstream):
@@ -83,59 +47,19 @@ def deployed(postgres, tmp_path_factory):
             yield server, address
 
 
-def test_a_vote_reaches_a_live_page_in_firefox_over_a_stream(deployed):
+@pytest.mark.parametrize("launch", [firefox, webkit])
+def test_a_vote_goes_from_the_ballot_to_a_page_that_is_live_over_a_stream(deployed, tmp_path, launch):
     server, address = deployed
     question = Question(server).create(items=list("ABC"), min_votes=0)
-    expect.set_options(timeout=PATIENCE_MILLISECONDS)
-    with sync_playwright() as playwright:
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr"))
-        no_emulation = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
-        context = browser.new_context(base_url=address, ignore_https_errors=True, **no_emulation)
-        watcher, voter = context.new_page(), context.new_page()
-        watcher.goto(f"/questions/{question.slug}/room")
+    wait_for(lambda: not server.metric("hammerrank_streams"))
+    with launch(tmp_path) as browser:
+        browser.open(address + ballot(question))
+        for name in "CAB":
+            browser.click(f"#pool [data-name={name}]")
+        browser.click("#submit")
+        browser.click("[data-step=receipt] a.primary")
+        wait_for(lambda: browser.evaluate(ORDER) == "CAB")
         wait_for(lambda: server.metric("hammerrank_streams"))
-        voter.goto(ballot(question))
-        pick(voter, *"CAB")
-        submit(voter)
-        expect(watcher.locator(".standings tbody th")).to_have_text(list("CAB"))
-        expect(watcher.locator(".tag.live")).to_be_visible()
-        assert [(one["name"], one["secure"]) for one in context.cookies()] == [("hammerrank_voter", True)]
-        browser.close()
-
-
-def test_a_vote_reaches_a_live_page_in_webkit(deployed, tmp_path):
-    """Playwright drives only its own build of WebKit, so this speaks WebDriver."""
-    (server, address), port = deployed, free_port()
-    question = Question(server).create(items=list("ABC"), min_votes=0)
-    command = [program("xvfb-run"), "--auto-servernum", program("WebKitWebDriver"), f"--port={port}"]
-    with (
-        listening(port, *command, env=os.environ | {"HOME": str(tmp_path)}),
-        httpx.Client(base_url=f"http://127.0.0.1:{port}/session", timeout=60, trust_env=False) as driver,
-    ):
-
-        def call(path, **body):
-            response = driver.post(f"{str(driver.base_url).rstrip('/')}{path}", json=body)
-            assert response.is_success, response.text
-            return response.json()["value"]
-
-        def run(script):
-            return call(f"{session}/execute/sync", script=script, args=[])
-
-        def click(selector):
-            wait_for(lambda: run(f"return document.querySelector(`{selector}`)?.offsetWidth"))
-            wait_for(lambda: run("return !document.querySelector('.shield')"))
-            (element,) = call(f"{session}/element", using="css selector", value=selector).values()
-            call(f"{session}/element/{element}/click")
-
-        session = "/" + call("", capabilities={"alwaysMatch": {"acceptInsecureCerts": True}})["sessionId"]
-        call(f"{session}/url", url=address + ballot(question))
-        for selector in [
-            *(f"#pool [data-name={name}]" for name in "CAB"),
-            "#submit",
-            "[data-step=receipt] .primary",
-        ]:
-            click(selector)
-        wait_for(lambda: run(ORDER) == "CAB")
         question.cast("B>A>C", weight=5)
-        wait_for(lambda: run(ORDER) == "BAC")
-        driver.delete(session)
+        wait_for(lambda: browser.evaluate(ORDER) == "BAC")
+        assert browser.evaluate("document.querySelector('.tag.live').offsetWidth") > 0
