@@ -29,9 +29,17 @@ def busy_question(site):
 def each_control(visitors, site):
     """Yields the page, a control and the question. The page's timers stand still."""
     topic, question = busy_question(site)
-    page = visitors.admin("/healthz", viewport=PHONE)
+    page = visitors.admin(f"/admin/questions/{question.slug}", viewport=PHONE)
+    others = page.locator(".tabs a[href^='/admin']:not([aria-current])").evaluate_all(
+        "links => links.map((link) => link.pathname.split('/')[4])"
+    )
     freeze_time(page)
-    tabs = ["votes?voter=v1", "votes?status=held", "items", "invites", "keys", "files", "methods", ""]
+    tabs = [
+        "votes?voter=v1",
+        "votes?status=held",
+        *(tab for tab in others if tab not in ("votes", "settings")),
+        "",
+    ]
     addresses = [f"questions/{question.slug}/{tab}" for tab in tabs]
     addresses += [f"topics/{topic}", f"questions/{topic}-2/settings", f"topics/{topic}/settings"]
     count = 0
@@ -40,10 +48,7 @@ def each_control(visitors, site):
         done = [] if address.endswith(f"{question.slug}/") else ["Count held votes"]
         page.goto(f"/admin/{address}".rstrip("/"))
         while address.rstrip("/") in page.url:
-            page.locator("[data-part]").evaluate_all(
-                "parts => parts.forEach((part) => part.scrollIntoView())"
-            )
-            expect(page.locator("[data-pending]")).to_have_count(0)
+            wait_for_parts(page)
             index, label = page.locator(ACTIONS).evaluate_all(FIND_NEXT, done)
             if index < 0:
                 break
@@ -53,6 +58,11 @@ def each_control(visitors, site):
             page.clock.run_for(600)
             page.evaluate("document.querySelector('dialog[open]')?.close()")
     assert count >= 22
+
+
+def wait_for_parts(page):
+    page.locator("[data-part]").evaluate_all("parts => parts.forEach((part) => part.scrollIntoView())")
+    expect(page.locator("[data-pending]")).to_have_count(0)
 
 
 def freeze_time(page):

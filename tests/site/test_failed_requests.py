@@ -1,11 +1,20 @@
 """Every request lost, delayed or answered by something else, and what the page then says and keeps."""
 
 import itertools
+import os
 
 from playwright.sync_api import expect
 
 from tests.site.browsing import ballot, button, confirm, counted_votes, new_topic, pick, ranked, submit
-from tests.site.controls import each_control, fill_in, freeze_time, message, press, wait_until_idle
+from tests.site.controls import (
+    each_control,
+    fill_in,
+    freeze_time,
+    message,
+    press,
+    wait_for_parts,
+    wait_until_idle,
+)
 from tests.support.question import Question
 from tests.support.server import ADMIN_TOKEN
 
@@ -19,6 +28,11 @@ FAULTS = {
     "answer lost": lambda route: (route.fetch(), route.abort()),
 }
 NETWORK_ERRORS = ("ERR_FAILED", "504")
+
+
+def in_turn(faults):
+    """Yields the faults for one request after another: the next one, or with EXHAUSTIVE=1 all."""
+    return itertools.cycle([faults] if os.environ.get("EXHAUSTIVE") else [[fault] for fault in faults])
 
 
 class Network:
@@ -52,13 +66,12 @@ class Network:
 
 def test_each_of_the_admins_controls_says_that_no_answer_came_and_keeps_what_was_typed(visitors, site):
     visitors.expect_errors(*NETWORK_ERRORS)
-    network, faults = None, itertools.cycle(["lost", "gateway", "portal"])
+    network, faults = None, in_turn(["lost", "gateway", "portal", "hung"])
     for page, control, _ in each_control(visitors, site):
         network = network or Network(page)
         field, typed = fill_in(control)
-        for fault in (next(faults), "hung"):
-            if not control.count():  # a part, which the redraw has emptied
-                break
+        for fault in next(faults):
+            wait_for_parts(page)
             network.spoil(fault, lambda request: request.method != "GET")
             with page.expect_request(lambda request: request.method != "GET"):
                 press(page, control)
@@ -76,7 +89,10 @@ def test_whichever_request_of_a_vote_fails_it_is_told_and_trying_again_adds_one_
     freeze_time(page)
     network = Network(page)
     requests = [question.slug, "/voters", "/votes", "/votes/mine"]
-    for count, (fault, ending) in enumerate(itertools.product(FAULTS, requests), 1):
+    faults = in_turn(["lost", "gateway", "hung", "portal"])
+    trials = [(fault, ending) for ending in requests for fault in next(faults)]
+    trials += [("answer lost", ending) for ending in ("/votes", "/votes", "/votes/mine")]
+    for count, (fault, ending) in enumerate(trials, 1):
         for name in "AB":
             button(page, name).press("Enter")
         network.spoil(fault, lambda request, ending=ending: request.url.endswith(ending))
