@@ -11,12 +11,13 @@ from hammerrank.formats.ballots import BALLOT_FORMATS
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.json_votes import is_json, read_json
-from hammerrank.formats.list_doubts import NotLists
+from hammerrank.formats.list_doubts import NotLists, refuse_table
 from hammerrank.formats.list_shape import lines_to_skip, read_headerless
 from hammerrank.formats.lists import EXPORT_MARK, read_lists
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import CONTAINERS, LIST_SEPARATORS, TABLE_LAYOUTS
 from hammerrank.formats.tables.choice import no_ranking, proposals_in, read_chosen, sheets_called
+from hammerrank.formats.tables.recognition import propose_headerless
 from hammerrank.formats.tables.sheets import Sheet, delimited_sheet
 from hammerrank.formats.text import TextFile
 from hammerrank.formats.votekit import is_votekit, read_votekit
@@ -53,9 +54,13 @@ class Tables:
         reason = None
         if self.as_lists and not intake.options.states_a_table:
             try:
+                if len(self.sheets) == 1:
+                    refuse_table(self.sheets[0].sample)
                 return self.as_lists()
             except NotLists as error:
                 reason = error.message
+            if len(self.sheets) == 1 and (proposals := propose_headerless(self.sheets[0], intake.options)):
+                return read_chosen(proposals, self.sheets, intake)
         raise no_ranking(self.sheets, intake, reason)
 
 

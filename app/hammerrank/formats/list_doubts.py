@@ -42,6 +42,17 @@ def refuse_headed(rows: Sequence[NumberedRow]) -> None:
                 raise NotLists(f"{quoted(label)} looks like a column's heading")
 
 
+def refuse_table(rows: Sequence[NumberedRow]) -> None:
+    """Says so before an attempt to split an evident table as lists fails for some other reason."""
+    refuse_headed(rows)
+    top = rows[:_MANY_ROWS]
+    is_block = len(top) > _FEW_ROWS and top[-1][0] - top[0][0] < 2 * len(top) - 2
+    if is_block and len({len(cells) for _, cells in top}) == 1 and all(top[0][1][1:]):
+        filled = [list(filter(None, cells)) for _, cells in rows[:_ROWS_TO_JUDGE]]
+        if len(filled[0]) > 2 and (reason := _why_headed(filled, Counter(chain.from_iterable(filled)))):
+            raise NotLists(reason)
+
+
 def require_lists(rows: list[list[str]], uses: Counter[str]) -> None:
     """`rows` hold no blank cell, and `uses` counts each cell."""
     if max(map(len, rows)) < 2:
@@ -51,7 +62,10 @@ def require_lists(rows: list[list[str]], uses: Counter[str]) -> None:
     spread = rows[:: len(rows) // _ROWS_TO_JUDGE + 1]
     if reason := _why_headed(rows, uses) or _why_not_names(spread, uses) or _why_a_table(spread, uses):
         raise NotLists(reason)
-    _require_rankings(spread, uses)
+    if 2 * sum(count for cell, count in uses.items() if is_number(cell)) > uses.total():
+        _require_numbered_items(spread, uses)
+    if len(uses) < len(rows) and not changes_order(spread) and len(set(map(frozenset, spread))) > _MANY_ROWS:
+        raise _may_be_lists("No two names ever change order, as with ticked boxes or sorted tags")
 
 
 def changes_order(rows: Iterable[Sequence[str]]) -> bool:
@@ -68,10 +82,16 @@ def changes_order(rows: Iterable[Sequence[str]]) -> bool:
 def _why_headed(rows: list[list[str]], uses: Counter[str]) -> str | None:
     if heading := next((cell for cell in rows[0] if uses[cell] == 1 and _HEADING.fullmatch(cell)), None):
         return f"{quoted(heading)} looks like a column's heading"
-    if len(rows[0]) > 1 and all(uses[cell] == rows[0].count(cell) for cell in rows[0]):
-        later = [uses[cell] > 1 for row in rows[1:_ROWS_TO_JUDGE] for cell in row]
-        if len(rows) > 2 and sum(later) > 0.75 * len(later) and len(rows[0]) >= len(rows[1]):
-            return "the first row looks like a header, since none of its cells comes again"
+    later = [cell for row in rows[1 : _ROWS_TO_JUDGE // 5] for cell in row]
+    is_apart = len(rows[0]) > 1 and all(uses[cell] == rows[0].count(cell) for cell in rows[0])
+    numbers = 0 if any(map(is_number, rows[0])) else sum(map(is_number, later))
+    if len(rows[0]) > 1 and numbers >= max(2, len(later) / (5 if is_apart else 2.5)):
+        return "the first row looks like a header, since it has no number and the others do"
+    if not is_apart:
+        return None
+    chance = (sum(uses[cell] == 1 for cell in later) / len(later)) ** len(rows[0])
+    if len(rows) > 2 and chance < 0.05 and len(rows[0]) >= len(rows[1]):
+        return "the first row looks like a header, since none of its cells comes again"
     return None
 
 
@@ -88,9 +108,6 @@ def _why_not_names(rows: list[list[str]], uses: Counter[str]) -> str | None:
     lasts = [_TRAILING_NUMBER.fullmatch(row[-1]) for row in rows if row[-1] not in earlier]
     if len(counted := [found[0] for found in lasts if found and found[1] in earlier]) >= len(rows) / 2:
         return f"{quoted(counted[0])} looks like a name and a count (write a count as 'A > B * 5')"
-    numbers = [cell for cell in firsts | later if is_number(cell)]
-    if 2 * len(numbers) > len(firsts | later) and 2 * sum(map(str.isdecimal, numbers)) < len(numbers):
-        return "most cells are numbers with a sign or decimals"
     return None
 
 
@@ -100,29 +117,32 @@ def _why_a_table(rows: list[list[str]], uses: Counter[str]) -> str | None:
         return "almost no name comes twice, so there would be as many items as cells"
     if len(full) > 2 and sum(len(set(row)) < len(row) for row in full) > len(full) / 3:
         return "many rows repeat a cell, as answers on a scale do"
-    width = Counter(map(len, rows)).most_common(1)[0][0]
     if len(full) < 3 or len(set(map(tuple, rows))) < 3:
         return None
-    counts = Counter(chain.from_iterable(rows))
-    for position in dict.fromkeys([*range(min(width, 50)), -1]):
-        column = Counter(row[position] for row in rows if len(row) > position)
-        own = sum(count for cell, count in column.items() if count == counts[cell])
+    [(width, of_that_width)] = Counter(map(len, rows)).most_common(1)
+    counts, is_ragged = Counter(chain.from_iterable(rows)), of_that_width < 0.8 * len(rows) or width < 2
+    for position in [*range(min(width, 50)), -1]:
+        column = Counter(row[position] for row in full if len(row) > position)
+        own = sum(count for cell, count in column.items() if count >= 0.9 * counts[cell]) / column.total()
         is_numbers = all(map(is_number, column)) and not all(map(is_number, counts))
-        is_apart = own > 0.9 * column.total() and (len(column) > 2 or is_numbers)
-        if is_apart or (own == column.total() and len(column) == 2 and len(rows) > _MANY_ROWS and width < 4):
+        is_apart = own > 0.9 and (len(column) > (4 if is_ragged else 2) or is_numbers)
+        if is_apart or (own == 1 and len(column) == 2 and len(rows) > _MANY_ROWS and not changes_order(rows)):
             where = "the last column" if position < 0 else f"column {position + 1}"
-            return (
-                f"{where} has cells of its own, such as {quoted(next(iter(column)))}, that no other place has"
-            )
+            return f"{where} has cells that no other place has, such as {quoted(next(iter(column)))}"
     return None
 
 
-def _require_rankings(rows: list[list[str]], uses: Counter[str]) -> None:
+def _require_numbered_items(rows: list[list[str]], uses: Counter[str]) -> None:
+    """Numbers are far more often measures or ranks than names."""
     width = len(rows[0])
-    places = set(map(str, range(width + 1)))
-    if width > 2 and places.issuperset(uses) and all(len(row) == width for row in rows):
+    is_block = all(len(row) == width for row in rows)
+    if 2 * sum(map(str.isdecimal, uses)) < len(uses):
+        raise NotLists("most cells are numbers with a sign or decimals")
+    if sum(len(set(row)) < len(row) for row in rows) > 0.05 * len(rows):
+        raise NotLists("the cells are numbers, which come again within a row")
+    if is_block and width > 2 and set(map(str, range(width + 1))).issuperset(uses):
         as_ranks = f"{option('header', 0)} and {option('columns', f'1-{width}=item')}"
         doubt = "The numbers may stand for items, or be the ranks of the columns"
         raise _may_be_lists(doubt, f" If each column is an item, add {as_ranks}.")
-    if len(set(map(frozenset, rows))) > _MANY_ROWS and len(uses) < len(rows) and not changes_order(rows):
-        raise _may_be_lists("No two names ever change order, as with ticked boxes or sorted tags")
+    if len(rows) > _FEW_ROWS and (len(uses) > uses.total() / 2 or not changes_order(rows)):
+        raise _may_be_lists("The cells are numbers, which may not stand for items")

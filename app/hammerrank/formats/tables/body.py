@@ -143,7 +143,7 @@ def _full_rows(reading: TableReading, intake: Intake) -> Iterator[NumberedRow]:
                 early_votes += len(row) <= last_item
                 row = row + [""] * (width - len(row))
             elif len(row) > width:
-                row = _trimmed(row, width, line, intake)
+                row = _trimmed(row, width, line, intake) if header.sheet.is_text else row[:width]
             yield line, row
     if early_votes:
         intake.note(

@@ -85,7 +85,7 @@ def choose(proposals: list[Proposal], intake: Intake) -> TableReading:
         wanted = None
     if wanted is None and not certain:
         doubts = " ".join(proposal.doubt or "" for proposal in proposals[:_MOST_DOUBTS])
-        if len(proposals) > 1:
+        if len(proposals) > _MOST_DOUBTS:
             doubts += f" {option('question')} chooses among: {_listing(names)}."
         raise InvalidInput("ambiguous_layout", f"The file does not show how to read it. {doubts}")
     chosen = certain[0] if wanted is None and len(certain) == 1 else _one_of(names, wanted)

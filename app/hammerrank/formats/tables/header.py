@@ -84,6 +84,12 @@ def likeliest_header(sheet: Sheet, line: int | None) -> Header | None:
 
 
 def _headers_at(sheet: Sheet, rows: list[list[str]], first: int) -> Iterator[Header]:
+    if not sheet.is_text:  # a workbook's row ends at its last cell, so the header may be the shortest
+        rows = [
+            *rows[:first],
+            rows[first] + [""] * (max(map(len, rows[first:])) - len(rows[first])),
+            *rows[first + 1 :],
+        ]
     top, below = rows[first], rows[first + 1] if first + 1 < len(rows) else []
     if height := _qualtrics_height(rows[first : first + 3]):
         yield Header(sheet, first, height, _qualtrics_columns(top, below, rows[first + height :]))

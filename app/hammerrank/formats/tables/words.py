@@ -81,7 +81,8 @@ SIDES = [
 """What tells the headings of a game's two sides apart. A result such as 1-0 names the first one first."""
 
 _BOOKKEEPING = re.compile(
-    r"(.+ )?(id|uuid|time ?stamp|(e ?mail|ip) address)|#|unnamed( \d+)?|ip|e ?mail|precinct|user ?name"
+    r"(.+ )?(id|uuid|time ?stamp|(e ?mail|ip) address)|#|row ?(names?|number)|unnamed( \d+)?"
+    r"|ip|e ?mail|precinct|user ?name"
     r"|(voter|ballot|response|respondent|user|poll|record|collector)(id| ?number| ?no| ?name)?|judge"
     r"|(start|end|recorded|completion|submit|vote) ?(time|date)|(first|last|full) name|ballot style"
     r"|duration in seconds|location ?l(at|ong)itude|submitted( at| on)?|created at|total points"

@@ -74,6 +74,6 @@ def read_list_columns(body: Body) -> Iterator[Batch]:
 
 def _by_column(votes: Votes, judges: Sequence[Column], body: Body) -> Batch:
     body.intake.unit = "Column"
-    batch = Batch(votes, [judge.label or None for judge in judges])
-    names = {judge.index + 1: judge.name for judge in judges}
-    return body.intake.batch(batch, list(names), lambda number: f"The column {quoted(names[number])}")
+    batch = Batch(votes, [judge.heading or None for judge in judges])
+    names = {judge.index + 1: f" ({quoted(judge.heading)})" * bool(judge.heading) for judge in judges}
+    return body.intake.batch(batch, list(names), lambda number: f"Column {number}{names[number]}")

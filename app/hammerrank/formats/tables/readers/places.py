@@ -22,6 +22,7 @@ from hammerrank.formats.tables.cells import is_missing, is_no_answer
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered
 from hammerrank.formats.tables.words import folded
+from hammerrank.option_names import option
 
 _CLEAR_BALLOT = re.compile(r"Choice_\d+_\d+:(?P<contest>.*):(?P<place>\d{1,4}):[^:]*:(?P<item>[^:]+):[^:]*")
 _ITEM_AND_PLACE = re.compile(r"(?P<contest>)(?P<item>.+?) ?\((?P<place>\d{1,4})\)")
@@ -189,7 +190,8 @@ def read_best_worst(body: Body) -> Iterator[Batch]:
                     keys[row, at] = key
                 elif not is_missing(answer):
                     message = (
-                        f"The best and the worst are two of the items shown, and {quoted(answer)} is not."
+                        f"The best and the worst are two of the items shown, and {quoted(answer)} is not. "
+                        f"If it means no answer, add {option('no_answer')}."
                     )
                     raise chunk.refusal(row, "invalid_cell", message)
         keys[np.isin(keys, (0, 2)).sum(axis=1) == 0] = np.nan

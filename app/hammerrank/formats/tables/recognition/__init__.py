@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.options import EXTRA_ROLES, TABLE_LAYOUTS, ReadOptions
+from hammerrank.formats.tables.cells import value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header, possible_headers
 from hammerrank.formats.tables.recognition import best_worst, item_columns, judges, pairs, place_columns
@@ -63,6 +64,15 @@ def propose(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
     if unknown and not widest:
         raise unknown
     return doubtful
+
+
+def propose_headerless(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
+    """For rows that are not lists, and whose first is like the others."""
+    header = _relabelled(next(possible_headers(sheet, 0)), options)
+    columns = header.columns
+    if any(column.is_numeric and value_of(column.cells[0]) is None for column in columns):
+        return []
+    return judges.find_judge_columns(header, columns, False) or place_columns.find_places_beside_ids(header)
 
 
 def _relabelled(header: Header, options: ReadOptions) -> Header:

@@ -1,6 +1,7 @@
 """Completes a reading whose roles are known: what its cells are, and whether anything needs asking."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tables.cells import value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS, EXPORT_HEADINGS
 from hammerrank.formats.tables.recognition.best_worst import picks_are
@@ -37,6 +39,9 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
         _require_plain_weights(weight)
     if layout in ("item-columns", "item-rows", "judge-columns"):
         _require_a_cell_for_each_item(reading, options)
+        _require_numbers(
+            [column for role in ("item", "rank", "score", "judge") for column in reading.having(role)]
+        )
         return replace(reading, cells=_direction(reading))
     if layout in ("pair-counts", "pair-matrix"):
         return replace(
@@ -52,12 +57,27 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
     if layout == "place-columns" and not options.no_answer and (odd := odd_labels(reading.having("place"))):
         message = (
             f"{some_of(odd)} may stand for no answer, such as an overvote or a skipped place. If so, add "
-            f"{option('no_answer', ','.join(odd[:10]))}. If all are items, add {option('no_answer', '-')}."
+            f"{_as_no_answer(odd)}. If all are items, add {option('no_answer', '-')}."
         )
-        raise InvalidInput(
-            "ambiguous_label", message if message.isprintable() else message.partition(" If so")[0]
-        )
+        raise InvalidInput("ambiguous_label", message)
     return reading
+
+
+def _require_numbers(columns: list[Column]) -> None:
+    """Names every word that recurs among the numbers at once. A stray one is refused by its line."""
+    answers = sum((column.answers for column in columns), Counter[str]())
+    words = [cell for cell in answers if value_of(cell) is None]
+    if sum(answers[word] for word in words) > 2:
+        message = f"These cells are not numbers: {some_of(words, 10)}."
+        if len(words) < len(answers):
+            message += f" If they mean no answer, add {_as_no_answer(words)}."
+        message += f" If they stand for ranks, list them, best first, with {option('scale')}."
+        raise InvalidInput("invalid_cell", message)
+
+
+def _as_no_answer(labels: list[str]) -> str:
+    listed = ",".join(labels)
+    return option("no_answer", listed) if len(listed) < 100 and listed.isprintable() else option("no_answer")
 
 
 def _direction(reading: TableReading) -> str:

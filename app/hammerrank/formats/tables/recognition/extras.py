@@ -44,11 +44,15 @@ def _averages_one(column: Column) -> bool:
     """As survey weights do."""
     numbers = column.numbers
     return bool(
-        len(numbers) > 2 and numbers.min() >= 0 and 0.7 <= numbers.mean() <= 1.5 and (numbers % 1).any()
+        len(numbers) > 2 and numbers.min() >= 0 and 0.8 <= numbers.mean() <= 1.25 and (numbers % 1).any()
     )
 
 
 def may_be_weights(column: Column, reading: TableReading) -> bool:
     is_worded = bool((WEIGHT | COUNT) & set(column.words)) or "weight" in column.heading.casefold()
     is_wanted = reading.layout in _A_VOTE_PER_ROW and not reading.having("weight")
-    return is_wanted and column.is_numeric and (is_worded or _averages_one(column))
+    return (
+        is_wanted
+        and column.is_numeric
+        and (is_worded or (reading.layout != "battles" and _averages_one(column)))
+    )

@@ -176,8 +176,7 @@ def find_judge_columns(header: Header, columns: Sequence[Column], forced: bool) 
     if not names or rows < 2 or (header.sheet.is_longer_than_sample and not forced):
         return []
     name = max(names, key=lambda column: bool(ITEM & set(column.words)))
-    numeric = [c for c in columns if c.is_numeric and c.heading and not _is_summary(c)]
-    numeric = [c for c in numeric if not (c.index < name.index and counts_rows(c, 2))]
+    numeric = [c for c in columns if c.is_numeric and c.label and not _is_summary(c)]
     are_named = len(numeric) > 1 and all(VOTER & set(column.words) for column in numeric)
     judges = numeric if forced or are_named else [c for c in numeric if _holds_places(c.values)]
     if len(judges) < 2 - forced:
@@ -186,7 +185,12 @@ def find_judge_columns(header: Header, columns: Sequence[Column], forced: bool) 
     down = Grid(np.array([judge.values for judge in judges]), rows)
     if forced or are_named:
         return [Proposal(reading)]
-    if rows < 3 or not down.has_ranks():
+    # A column that only numbers the rows looks just like a judge who agrees with their order.
+    counters = [
+        j for j in judges if counts_rows(j, 2) and (rows > 5 or j.index < name.index < judges[1].index)
+    ]
+    is_strict = down.share(Grid.strict) * len(judges) >= max(len(counters) + 1, len(judges) / 3)
+    if rows < 3 or not is_strict or not down.has_ranks():
         return []
     across = Grid.of(judges)
     if across.has_ranks() and across.share(Grid.perfect) >= down.share(Grid.perfect):
@@ -200,12 +204,15 @@ def find_judge_columns(header: Header, columns: Sequence[Column], forced: bool) 
             f"if each row is a vote, or {option('format', 'judge-columns')} if each column is."
         )
         return [Proposal(reading, None if is_named(name.heading, ITEM) else doubt)]
-    counters = [judge for judge in judges if counts_rows(judge, 3) and len(judge.words) == 1]
-    is_certain = len(numeric) - len(judges) <= (len(judges) - 1) // 2 and names.count(name) and not counters
+    is_set_apart = len(counters) != 1 or bool(
+        set(counters[0].words) & set(judges[counters[0] is judges[0]].words)
+    )
+    is_named_once = len(names) == 1 or [column for column in names if ITEM & set(column.words)] == [name]
+    is_certain = len(numeric) - len(judges) <= (len(judges) - 1) // 2 and is_named_once and is_set_apart
     assumption = (
         f"each of {some_of([judge.name for judge in judges])} is one judge's ranking of {quoted(name.name)}"
     )
-    return [only_if(assumption, reading, bool(is_certain))]
+    return [only_if(assumption, reading, is_certain)]
 
 
 def _is_summary(column: Column) -> bool:
@@ -221,7 +228,12 @@ def _is_summary(column: Column) -> bool:
 
 def _holds_places(values: np.ndarray) -> bool:
     given = values[~np.isnan(values)]
-    return len(given) > 1 and given.min() >= 1 and given.max() <= len(values) and not (given % 0.5).any()
+    return (
+        len(set(given.tolist())) > 1
+        and given.min() >= 1
+        and given.max() <= len(values)
+        and not (given % 0.5).any()
+    )
 
 
 def find_list_columns(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:

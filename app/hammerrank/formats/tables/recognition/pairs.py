@@ -271,7 +271,11 @@ def _winner_and_loser(columns: Sequence[Column]) -> Pair | None:
         if all(len(own) == 1 for own in _marks(winner, loser))
         and (not winner.is_numeric or "won" not in winner.words)
     ]
-    return min(pairs, key=lambda pair: (pair[0].is_numeric, "id" in pair[0].words), default=None)
+    return min(
+        pairs,
+        key=lambda pair: (-pair[0].answers.total(), pair[0].is_numeric, "id" in pair[0].words),
+        default=None,
+    )
 
 
 def are_shares(columns: Sequence[Column]) -> str | None:
@@ -289,7 +293,7 @@ def are_shares(columns: Sequence[Column]) -> str | None:
 def find_pair_matrix(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
     """A square table whose rows are named as its columns."""
     by_label = {folded(c.label): c for c in columns if c.label and not TOTAL.fullmatch(c.label)}
-    for name in columns[:3]:
+    for name in [columns[0], *(column for column in columns[1:] if column.is_text)][:_FEW_COLUMNS]:
         rows = {
             folded(cell): row for row, cell in enumerate(name.cells) if cell and not TOTAL.fullmatch(cell)
         }

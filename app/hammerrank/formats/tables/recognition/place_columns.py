@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from hammerrank.formats.list_doubts import changes_order
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.cells import is_no_answer, is_worded_as_rank, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header, common_start
 from hammerrank.formats.tables.readers.places import bubble_of, padding_in
 from hammerrank.formats.tables.recognition.grid import Grid
+from hammerrank.formats.tables.recognition.item_columns import counts_rows
 from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, rows_of, share
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import (
@@ -67,16 +69,18 @@ def _proposal(header: Header, places: list[_Place], forced: bool) -> Proposal | 
         return None  # a list whose items are called First and Second
     if not answers and not places[0].stem:
         return None
+    is_in_order = places[0].number <= 1 and places[-1].number <= len(places)
     if answers and all(column.is_numeric for column in columns if column.answers):
-        if all(map(is_worded_as_rank, answers)) or not is_worded or not _holds_choices(columns):
+        if all(map(is_worded_as_rank, answers)) or not (
+            is_worded and is_in_order and _holds_choices(columns)
+        ):
             return None
         may_be_items = places[0].stem in ("", "choice", "pick") and columns[0].label[-1].isdigit()
         if may_be_items and (not places[0].stem or Grid.of(columns).has_ranks()):
             return _numbers_either_way(reading)
     elif not _holds_choices(columns) or not (is_worded or _share_names(columns)):
         return None
-    is_in_order = places[0].number <= 1 and places[-1].number <= len(places)
-    is_certain = is_in_order and (is_worded or _are_permutations(columns))
+    is_certain = is_in_order and (is_worded or _are_permutations(columns, header))
     return only_if(f"{some_of([c.label for c in columns])} are places, best first", reading, is_certain)
 
 
@@ -108,12 +112,16 @@ def _share_names(columns: Sequence[Column]) -> bool:
     return shared > 0.3 * sum(column.answers.total() for column in columns)
 
 
-def _are_permutations(columns: Sequence[Column]) -> bool:
+def _are_permutations(columns: Sequence[Column], header: Header) -> bool:
     """The same names in every row and in changing orders, which only a ranking gives."""
     rows = rows_of(columns)
     names = set(chain.from_iterable(rows))
     is_whole = len(names) == len(columns) > 2 and share(len(set(row)) == len(names) for row in rows) >= 0.9
-    return is_whole and len(set(map(tuple, rows))) > 1
+    # A column that picks among them would make these the items shown, in an order that means nothing.
+    is_picked_from = any(
+        c.answers and names.issuperset(c.answers) for c in header.columns if c not in columns
+    )
+    return is_whole and not is_picked_from and len(set(map(tuple, rows))) > 1
 
 
 def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
@@ -133,6 +141,21 @@ def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bo
         return []
     assumption = f"{some_of([column.label for column in pooled])} are places, best first"
     return [only_if(assumption, TableReading.of(header, place=pooled))]
+
+
+def find_places_beside_ids(header: Header) -> list[Proposal]:
+    """In a table with no header: lists that follow an id, a time stamp or a count."""
+    first, *places = [column for column in header.columns if column.answers] or header.columns
+    if len(places) < 2 or not all(column.is_text for column in places) or not _share_names(places):
+        return []
+    if not changes_order(rows := rows_of(places)):
+        return []
+    if share(len(set(row)) == len(row) for row in rows) < 0.9 or not set(rows[0]) & set(chain(*rows[1:])):
+        return []
+    ways = {"is an id": TableReading.of(header, place=places)}
+    if first.is_numeric and not counts_rows(first, 1):
+        ways["says how many voted so"] = TableReading.of(header, weight=[first], place=places)
+    return [only_if(f"each row is a ranking after a cell that {way}", ways[way]) for way in ways]
 
 
 def in_place_order(columns: list[Column]) -> list[Column]:

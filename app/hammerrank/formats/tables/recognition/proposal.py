@@ -22,7 +22,8 @@ class Proposal:
 
 
 def only_if(assumption: str, reading: TableReading, is_certain: bool = False) -> Proposal:
-    advice = f"If {assumption}, add {option('columns', spell_roles(reading.roles))}."
+    no_header = "" if reading.header.height else f"{option('header', 0)} and "
+    advice = f"If {assumption}, add {no_header}{option('columns', spell_roles(reading.roles))}."
     return Proposal(reading, None if is_certain else advice)
 
 

@@ -66,19 +66,26 @@ def _is_ranking(column: Column, separator: str, is_asked: bool) -> bool | None:
     first = column.cells[0]
     is_under_header = first not in column.answers or not names.isdisjoint(_names(first, separator))
     is_a_vote = len(heading) > 1 and separator in ">;|" and not is_asked and "?" not in column.heading
-    if not rows or is_a_vote or not is_under_header or (heading and heading <= names):
+    if (
+        2 * len(rows) < len(cells)
+        or not rows
+        or is_a_vote
+        or not is_under_header
+        or (heading and heading <= names)
+    ):
         return None
     if share(len(set(row)) < len(row) for row in rows) > 0.2:
         return None
-    recurs = len(names) <= 0.8 * sum(map(len, rows)) or len(rows) < 3
+    is_tiny = column.answers.total() < 4
+    recurs = len(names) <= 0.8 * sum(map(len, rows)) or is_tiny
     is_whole = share(len(row) == len(names) for row in rows) >= 0.9 and len(rows) == len(cells)
     varies = changes_order(rows)
-    if (is_whole and varies) or (recurs and separator == ">" and (varies or is_asked or len(rows) < 3)):
+    if (is_whole and varies) or (recurs and separator == ">" and (varies or is_asked or is_tiny)):
         return True
     if separator in (",", "space", "brackets", "|"):  # prose, addresses and tags have these
         if separator == "space" and len(names) > 0.5 * sum(map(len, rows)):
             return None
-        return (varies or is_whole or len(rows) < 3) if is_asked and recurs else None
+        return (varies or is_whole or is_tiny) if is_asked and recurs else None
     if (is_asked and recurs and varies) or (is_whole and (is_asked or cells[0].endswith(";"))):
         return True
     return False if recurs and len(rows) > 1 else None
