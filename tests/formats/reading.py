@@ -42,7 +42,10 @@ class Read:
 
 def read(content, **options):
     data = content.encode() if isinstance(content, str) else content
-    reading = read_votes(io.BytesIO(data), ReadOptions(**options))
+    return used_up(read_votes(io.BytesIO(data), ReadOptions(**options)))
+
+
+def used_up(reading):
     batches = list(reading.batches)
     report = reading.report(reading.defaults.get("unranked", "ignore"))
     return Read(reading.names, batches, reading.defaults, reading.archive, report)

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 
 from hammerrank.formats import text
@@ -58,6 +60,8 @@ def test_lists_are_read_however_they_are_separated(content, votes):
         "Gold,Silver\nA,B\nB,A\nA,B\nB,A\n",
         "apple,red\nplum,blue\nlime,green\n",
         "a,x,a\nb,b,x\nx,x,a\n",
+        "n,days\n1,3\n2,1\n3,2\n",
+        "30,64,1,1\n30,62,3,1\n31,65,4,2\n",
         "0.5,1.5\n1.5,0.5\n",
         "A > B x40\nB > A x3\n",
         "ann: A > B\nbo: B > A\ncy: A > B\n",
@@ -129,3 +133,14 @@ def test_plain_input_compares_names_exactly_and_unquotes_nothing():
 def test_plain_input_without_a_tab_points_to_the_other_layouts(lines):
     content = "".join(f"A,{number}\n" for number in range(lines))
     assert "`format=auto`" in refusal(content, format="plain").message
+
+
+def test_a_count_after_a_star_is_a_weight_unless_names_have_stars():
+    assert read("A, B * 40\nB, A*2\nA\n").votes == ["40:A>B", "2:B>A", "A"]
+    assert read("Grid * 4 > B\nB > Grid * 4\n").votes == ["Grid * 4>B", "B>Grid * 4"]
+    assert read("A\tB * 4\n", format="plain").names == ["A", "B * 4"]
+
+
+def test_baskets_whose_names_never_change_order_are_asked_about():
+    content = "".join(",".join(basket) + "\n" for basket in combinations("ABCDEFG", 3))
+    assert "No two names ever change order" in refusal(content).message

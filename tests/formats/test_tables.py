@@ -1,4 +1,5 @@
 import datetime
+import random
 
 import pytest
 
@@ -196,3 +197,98 @@ def test_a_sheet_is_chosen_as_a_question_is():
         content = workbook(April=[may[0][::-1], *may[1:]], May=may)
         assert refusal(content).code == "ambiguous_question"
         assert read(content, question="may").votes == read(content, sheet="2").votes == ["B>A"]
+
+
+def survey(answer, rows=60):
+    chance = random.Random(0)
+    return "A,B,C,D,E\n" + "".join(",".join(map(str, answer(chance))) + "\n" for _ in range(rows))
+
+
+def test_ratings_from_one_to_the_number_of_items_are_not_ranks():
+    assert "few rows are rankings" in refusal(survey(lambda chance: chance.choices(range(1, 6), k=5))).message
+
+
+def test_rankings_with_many_ties_are_ranks():
+    def with_ties(chance):
+        scores = chance.choices(range(8), k=5)
+        return [1 + sum(other < score for other in scores) for score in scores]
+
+    assert read(survey(with_ties)).report["votes"] == 60
+
+
+def test_measures_get_no_advice_to_read_them_as_scores():
+    message = refusal(survey(lambda chance: [round(chance.gauss(at * 20, 5), 1) for at in range(5)])).message
+    assert message.startswith("No ranking was found")
+    assert "`cells=" not in message
+
+
+@pytest.mark.parametrize(
+    ("content", "doubt"),
+    [
+        ("A,B,C\n" + "1,2,3\n3,1,2\n" * 9 + "3,1,1\n1,3,1\n1,1,3\n", "ties pile up at 1"),
+        ("A,B,C\n" + "1,2,3\n3,1,2\n" * 9 + "3,,\n,3,2\n2,,3\n", "have the highest number, and no 1"),
+        ("Order (1 = worst) [A],Order (1 = worst) [B]\n1,2\n", "the question says '1 = worst'"),
+    ],
+)
+def test_signs_that_the_highest_number_wins_are_asked_about(content, doubt):
+    assert doubt in refusal(content).message
+
+
+def test_a_small_number_beside_a_ranking_is_not_an_item():
+    result = read(survey(lambda chance: [*chance.sample(range(1, 5), 4), chance.randint(1, 3)]))
+    assert (result.names, result.report["unread_columns"]) == (["A", "B", "C", "D"], ["E"])
+
+
+def test_html_is_taken_out_of_names_unless_it_is_the_name():
+    content = "<a href=x>Ann</a>,<b>Bo &amp; Cy</b>,<br>\n1,2,3\n"
+    assert read(content).names == ["Ann", "Bo & Cy", "<br>"]
+
+
+def test_a_header_longer_than_every_row_is_asked_about():
+    content = "Lee,Ann,Bo\n1,2\n2,1\n"
+    assert "no row has more than 2" in refusal(content).message
+    assert read(content, format="item-columns").votes == ["Lee>Ann", "Ann>Lee"]
+
+
+def test_no_rank_is_no_answer_and_an_unknown_filler_is_asked_about():
+    content = "Rank 1,Rank 2,Rank 3\nOak,Elm,Fir\nElm,{0},{0}\nFir,{0},{0}\nFir,Oak,{0}\n"
+    assert read(content.format("No Rank")).names == ["Oak", "Elm", "Fir"]
+    assert "`no_answer=Tyhjä`" in refusal(content.format("Tyhjä")).message
+    assert "Tyhjä" in read(content.format("Tyhjä"), no_answer="-").names
+
+
+def test_a_separator_in_a_name_is_no_tie():
+    assert read('1st,2nd\n"Lee, Ann",A|B\nA|B,"Lee, Ann"\n').names == ["Lee, Ann", "A|B"]
+
+
+def test_numbered_columns_are_places_if_structure_or_a_word_says_so():
+    assert read("Valinta 2,Valinta 1,Valinta 3\nA,B,C\nC,A,B\n").votes == ["B>A>C", "A>C>B"]
+    assert "`columns=1-2=place`" in refusal("Type 1,Type 2\nGrass,Fire\nFire,Ice\nIce,Grass\n").message
+
+
+def test_the_options_of_a_quiz_are_not_places():
+    rows = "".join(f"q{at},a{at},b{at},c{at}\n" for at in range(10))
+    assert refusal(f"Question,Choice 1,Choice 2,Choice 3\n{rows}").code == "unknown_layout"
+
+
+def test_qualtrics_trials_are_skipped_when_exported_as_numbers():
+    content = "StartDate,Status,Q_1,Q_2\nStart Date,Response Type,Q - A,Q - B\nx,1,1,2\nx,8,1,2\nx,0,2,1\n"
+    assert read(content).votes == ["B>A"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "weight,ranking\n1.5,\"({'B'}, {'A', 'C'})\"\n2,\"(frozenset({'A'}), frozenset())\"\n",
+        'weight;ranking\n1,5;"[""B"", [""A"", ""C""]]"\n2;"[""A""]"\n',
+        "VoteKit RankProfile\nCandidates\n(A:0),(B:1),(C:2)\n=,=\nRanking_1,Ranking_2,&,Weight,&\n"
+        "{'1'},\"{'0', '2'}\",&,1.5,&\n{'0'},,&,2.0,&\n",
+    ],
+)
+def test_rankings_as_python_writes_them_keep_ties_and_decimal_weights(content):
+    assert read(content).votes == ["1.5:B>A=C", "2:A"]
+
+
+@pytest.mark.parametrize("weight", ['"1,234"', "1.234", "-1"])
+def test_a_weight_that_could_be_misread_is_refused(weight):
+    assert refusal(f"A,B,count\n1,2,40\n2,1,{weight}\n").code == "invalid_weight"

@@ -1,6 +1,7 @@
 """`rank`: votes in, one ranking out, with no server and no database."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -38,6 +39,10 @@ _EXAMPLES = """examples:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        # Rows of cells hold no cycles, and searching them and the modules for some took a tenth of a run.
+        gc.freeze()
+        gc.set_threshold(100_000)
     arguments = _parse(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -19,7 +20,7 @@ Entries = Iterator[tuple[int, Any]]
 _START = re.compile(r'\s*(\[\s*(["\[\]{]|-?\d+\s*[,\]]\s*[-\d\["]|\d+\s*\]\s*$)|\{\s*["\'}])|\s*\[\s*\'')
 _WRAPPERS = ("votes", "rankings", "ballots", "battles", "data")
 
-_OBJECTS_FOR_KEYS = 100
+_OBJECTS_FOR_KEYS, _OBJECTS_TO_JUDGE = 100, 1_000
 
 _decode = json.JSONDecoder().decode
 
@@ -157,12 +158,16 @@ def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
             return json.dumps(value, ensure_ascii=False)
         return "" if value is None or _is_nested(value) else str(value)
 
-    def rows() -> Iterator[NumberedRow]:
+    def rows(columns: Collection[int] = range(len(keys))) -> Iterator[NumberedRow]:
+        wanted, blank = [(column, keys[column]) for column in columns], [""] * len(keys)
         for number, entry in from_the_top():
-            if not isinstance(entry, dict):
+            if type(entry) is not dict:
                 error = InvalidInput("invalid_vote", "Each vote is an object, as the first one is.")
                 raise intake.located(error, number)
-            values = map(entry.get, keys)
-            yield number, [value if type(value) is str else cell_of(value) for value in values]
+            row = blank.copy()
+            for column, key in wanted:
+                value = entry.get(key)
+                row[column] = value if type(value) is str else cell_of(value)
+            yield number, row
 
-    return headed_sheet(keys, rows)
+    return replace(headed_sheet(keys, rows), rows_with_only=rows, sample_rows=_OBJECTS_TO_JUDGE)

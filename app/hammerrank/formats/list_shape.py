@@ -19,7 +19,7 @@ _NAMES = {separator: name for name, separator in LIST_SEPARATORS.items()}
 _COMMENT = re.compile(r"(#|//) [^\t]*$")
 _JSON_LINE = re.compile(r'^[ \t]*(\[?\{ *"|\[+ *"[^"\n]*" *,)', re.MULTILINE)
 _STAR_IN_A_NAME = re.compile(r"\* *\d+ *[\t,;>=] *[^\W\d]")
-_SAMPLE_LINES = 5_000
+_SAMPLE_LINES = 2_000
 
 
 def read_headerless(text: TextFile, intake: Intake) -> Iterator[Batch]:

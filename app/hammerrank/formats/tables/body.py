@@ -131,7 +131,8 @@ def _full_rows(reading: TableReading, intake: Intake) -> Iterator[NumberedRow]:
     headings = [cells for _, cells in header.rows]
     items = reading.having("item") if header.sheet.is_text else []
     last_item, early_votes = max((column.index for column in items), default=-1), 0
-    for line, row in header.sheet.rows():
+    narrow = None if _qualtrics_status(header) else header.sheet.rows_with_only
+    for line, row in narrow([column.index for column in reading.roles]) if narrow else header.sheet.rows():
         if line <= last_heading_line:
             continue
         if not (row and row[0].strip()) and not "".join(row).strip():

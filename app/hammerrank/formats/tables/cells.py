@@ -55,6 +55,8 @@ def is_stamp(cell: str) -> bool:
 @lru_cache(maxsize=4096)
 def value_of(cell: str) -> float | None:
     """The number in `3`, `3rd`, `Third choice`, `第3希望` or `3 (worst)`; None for any other cell."""
+    if cell.isdecimal() and len(cell) < 19:
+        return float(cell)
     text = folded(cell)
     if is_number(text):
         return None if text in ("-99", "-99.0") else float(text.replace(",", "."))

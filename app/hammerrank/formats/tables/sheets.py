@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,6 @@ from hammerrank.formats.text import TextFile
 NumberedRow = tuple[int, list[str]]
 
 SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 200_000, 50
-_SAMPLE_ROWS = 5_000
 _SEPARATORS = "\t,;|"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|>=\n]) {0,3}"[^"]*+(?:""[^"]*+)*+"')
 _HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
@@ -31,6 +30,9 @@ class Sheet:
     """Whether a row with no cell for a column differs from one with an empty cell."""
     starts_with_header: bool = False
     notes: tuple[str, ...] = ()
+    rows_with_only: Callable[[Collection[int]], Iterator[NumberedRow]] | None = None
+    """Where that is quicker: the rows under the header, blank but for these columns."""
+    sample_rows: int = 5_000
 
     @cached_property
     def sample(self) -> list[NumberedRow]:
@@ -42,7 +44,7 @@ class Sheet:
                 if "".join(row).strip() or self.starts_with_header > len(sample):
                     sample.append((line, list(map(str.strip, row))))
                     cells += len(row)
-                if len(sample) >= _SAMPLE_ROWS or (
+                if len(sample) >= self.sample_rows or (
                     cells >= SAMPLE_CELLS and len(sample) > FEWEST_SAMPLE_ROWS
                 ):
                     break
@@ -50,7 +52,10 @@ class Sheet:
 
     @property
     def is_longer_than_sample(self) -> bool:
-        return len(self.sample) >= _SAMPLE_ROWS or sum(len(cells) for _, cells in self.sample) >= SAMPLE_CELLS
+        return (
+            len(self.sample) >= self.sample_rows
+            or sum(len(cells) for _, cells in self.sample) >= SAMPLE_CELLS
+        )
 
 
 def headed_sheet(headings: Sequence[str], rows: Callable[[], Iterable[NumberedRow]]) -> Sheet:

@@ -74,7 +74,9 @@ def _recur(reading: TableReading) -> bool:
 
 
 def _holds_names(column: Column) -> bool:
-    return column.is_text and not {folded(cell) for cell in column.answers} <= {"true", "false", "yes", "no"}
+    return column.is_text and any(
+        folded(cell) not in ("true", "false", "yes", "no") for cell in column.answers
+    )
 
 
 def _marks(first: Column, second: Column) -> tuple[set[str], set[str]]:
@@ -293,7 +295,9 @@ def are_shares(columns: Sequence[Column]) -> str | None:
 def find_pair_matrix(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
     """A square table whose rows are named as its columns."""
     by_label = {folded(c.label): c for c in columns if c.label and not TOTAL.fullmatch(c.label)}
-    for name in [columns[0], *(column for column in columns[1:] if column.is_text)][:_FEW_COLUMNS]:
+    for name in [c for c in columns if 1 < len(c.cells) <= len(columns) and folded(c.cells[0]) in by_label][
+        :3
+    ]:
         rows = {
             folded(cell): row for row, cell in enumerate(name.cells) if cell and not TOTAL.fullmatch(cell)
         }

@@ -1,0 +1,94 @@
+"""Layouts with several rows or several votes for each judge."""
+
+import pytest
+
+from tests.formats.reading import read, refusal
+
+
+def voters(result):
+    return [voter for batch in result.batches for voter in batch.voters]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "judge,item,rank\nann,A,1\nann,B,2\nann,C,3\nbo,B,1\nbo,C,2\nbo,A,3\n",
+        "rank,item_id,item,rater_id\n1,7,A,ann\n3,7,A,bo\n1,8,B,bo\n2,8,B,ann\n2,9,C,bo\n3,9,C,ann\n",
+        "juez,proyecto,puesto\nann,A,1\nann,B,2\nann,C,3\nbo,B,1\nbo,C,2\nbo,A,3\n",
+        "\n".join(
+            f'{{"judge": "{judge}", "item": "{item}", "rank": {rank}}}'
+            for judge, order in [("ann", "ABC"), ("bo", "BCA")]
+            for rank, item in enumerate(order, 1)
+        ),
+        "Project,ann,bo,Average\nA,1,3,2\nB,2,1,1.5\nC,3,2,2.5\n",
+    ],
+)
+def test_a_judges_rows_or_column_are_one_vote_under_their_id(content):
+    result = read(content)
+    assert (result.votes, voters(result)) == (["A>B>C", "B>C>A"], ["ann", "bo"])
+
+
+def test_a_judge_keeps_their_id_whatever_else_the_file_holds():
+    assert voters(read("winner,loser,judge\nA,B,bo\n")) == ["bo"]
+    assert voters(read("winner,loser,judge\nB,A,ann\nA,B,bo\n")) == ["ann", "bo"]
+
+
+def test_rounds_tell_one_judges_votes_apart():
+    rows = [("ann", 1, "ABC"), ("ann", 2, "CBA"), ("bo", 1, "BAC"), ("bo", 2, "BCA")]
+    lines = [
+        f"{who},{turn},{item},{rank}\n" for who, turn, order in rows for rank, item in enumerate(order, 1)
+    ]
+    result = read("judge,round,item,rank\n" + "".join(lines))
+    assert result.votes == ["A>B>C", "C>B>A", "B>A>C", "B>C>A"]
+    assert (voters(result), result.defaults["repeat"]) == (["ann", "ann", "bo", "bo"], "add")
+
+
+def test_numbered_lines_of_an_order_are_not_ranks_unless_stated():
+    content = "order,line,product\no1,1,A\no1,2,B\no2,1,B\no2,2,C\no3,1,B\no3,2,A\n"
+    assert "`columns=3=name,2=rank,1=tag`" in refusal(content).message
+    assert read(content, columns="3=name,2=rank,1=tag").votes == ["A>B", "B>C", "B>A"]
+
+
+def test_scores_by_judge_are_asked_about():
+    content = "judge,project,score\nann,A,70\nann,B,90\nbo,A,85\nbo,B,60\n"
+    assert "with the higher 'score'" in refusal(content).message
+    assert read(content, cells="scores").votes == ["B>A", "A>B"]
+
+
+def test_ranks_from_zero_are_not_read_as_unranked():
+    content = "judge,item,rank\nann,A,0\nann,B,1\nbo,B,0\nbo,A,1\n"
+    assert "a 0 appears" in refusal(content).message
+    assert read(content, cells="ranks").votes == ["A>B", "B>A"]
+
+
+def test_words_among_ranks_are_named_together():
+    content = "race,driver,position\nx,A,1\nx,B,2\nx,C,DNF\ny,C,1\ny,A,2\ny,B,DQ\nz,B,1\nz,C,2\nz,A,DNF\n"
+    assert "`no_answer=DNF,DQ`" in refusal(content).message
+    assert read(content, no_answer="dnf,dq").votes == ["A>B", "C>A", "B>C"]
+
+
+def test_rankings_both_across_and_down_are_asked_about():
+    content = "x,P,Q,R\nA,1,2,3\nB,2,3,1\nC,3,1,2\n"
+    assert "Both the rows and the columns" in refusal(content).message
+    assert read(content, format="item-columns").votes[0] == "P>Q>R"
+    assert read(content, format="judge-columns").votes[0] == "A>B>C"
+
+
+def test_judges_columns_need_no_header():
+    assert read("A\t1\t1\t2\nB\t2\t3\t1\nC\t3\t2\t3\n").votes == ["A>B>C", "A>C>B", "B>A>C"]
+
+
+def test_a_column_may_list_a_judges_ranking():
+    result = read("#,ann,bo,cy\n1,A,A,B\n2,B,C,A\n3,C,B,C\n")
+    assert (result.votes, voters(result)) == (["A>B>C", "A>C>B", "B>A>C"], ["ann", "bo", "cy"])
+
+
+def test_best_and_worst_are_names_or_positions():
+    for picks in ("C,A", "3,1"):
+        result = read(f"respondent,Item1,Item2,Item3,Item4,BestItem,WorstItem\n7,A,B,C,D,{picks}\n")
+        assert (result.votes, voters(result), result.defaults) == (["C>B=D>A"], ["7"], {"repeat": "add"})
+
+
+def test_a_pick_that_was_not_shown_is_refused_by_its_line():
+    content = "a,b,c,best,worst\n" + "X,Y,Z,X,Z\n" * 9 + "X,Y,Z,X,W\n"
+    assert refusal(content).message.startswith("Line 11: The best and the worst")

@@ -1,0 +1,113 @@
+"""Games, pair counts and matrices."""
+
+import io
+
+import pytest
+
+from hammerrank.engine.rules import Rules
+from hammerrank.errors import InvalidInput
+from hammerrank.formats import read_votes
+from hammerrank.formats.tally import Wanted, tally
+from tests.formats.reading import read, refusal
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "home,away,home_goals,away_goals\nAx,By,2,0\nAx,Cz,1,3\nBy,Cz,1,1\n",
+        "away_score,home_team,home_score,away_team\n0,Ax,2,By\n3,Ax,1,Cz\n1,By,1,Cz\n",
+        "HomeTeam,AwayTeam,FTHG,FTAG,HTHG,HTAG\nAx,By,2,0,0,1\nAx,Cz,1,3,1,0\nBy,Cz,1,1,1,0\n",
+        "HomeTeam,AwayTeam,FTR\nAx,By,H\nAx,Cz,A\nBy,Cz,D\n",
+        "team1,team2,proj_score1,proj_score2,score1,score2\nAx,By,1,2,2,0\nAx,Cz,2,1,1,3\nBy,Cz,2,1,1,1\n",
+        "Visitor,PTS,Home,PTS\nAx,99,By,90\nAx,80,Cz,101\nBy,70,Cz,70\n",
+        "Team 1,FT,Team 2\nAx,2-0,By\nAx,1–3,Cz\nBy,1-1,Cz\n",
+        "White,Black,Result\nAx,By,1-0\nAx,Cz,0-1\nBy,Cz,1/2-1/2\n",
+        "team,opponent,result\nAx,By,W\nAx,Cz,L\nBy,Cz,T\n",
+        "team1,team2,toss_winner,winner\nAx,By,By,Ax\nAx,Cz,Ax,Cz\nBy,Cz,By,draw\n",
+        "local,visitante,ganador\nAx,By,Ax\nAx,Cz,Cz\nBy,Cz,empate\n",
+        "left,right,loser\nAx,By,By\nAx,Cz,Ax\nBy,Cz,tie\n",
+    ],
+)
+def test_games_are_battles(content):
+    assert read(content).votes == ["Ax>By", "Cz>Ax", "By=Cz"]
+
+
+def test_games_not_yet_played_are_skipped_with_a_note():
+    result = read("home,away,home_score,away_score\nA,B,2,0\nA,C,NA,NA\nB,C,,\n")
+    assert (result.votes, result.notes) == (["A>B"], "Skipped 2 rows with no result.")
+    assert refusal("home,away,home_score,away_score\nA,B,2,0\nA,C,1,\n").message.startswith(
+        "Line 3: Only one"
+    )
+
+
+def test_the_lower_score_wins_when_asked():
+    assert read("a,b,a_score,b_score\nX,Y,68,71\n", cells="ranks").votes == ["X>Y"]
+
+
+def test_of_several_winner_columns_the_names_are_read():
+    content = (
+        "winner_id,winner_entry,winner_name,loser_id,loser_entry,loser_name\n7,,Ann,9,Q,Bo\n9,Q,Bo,8,,Cy\n"
+    )
+    assert read(content).votes == ["Ann>Bo", "Bo>Cy"]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("koti,vieras,voittaja\nA,B,A\nB,C,C\nC,A,A\n", "1-2=side,3=winner"),
+        ("Black,White,Result\nB,A,1-0\nC,B,0-1\nA,C,0-1\n", "2=side,1=side,3=winner"),
+        ("home,away,home_x,away_x\nA,B,2,1\nB,C,0,4\nC,A,1,2\n", "1-2=side,3-4=score"),
+    ],
+)
+def test_a_winner_that_no_heading_confirms_is_asked_about(content, columns):
+    assert f"`columns={columns}`" in refusal(content).message
+    assert read(content, columns=columns).votes == ["A>B", "C>B", "A>C"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b,a_wins,b_wins\nX,Y,7,3\nY,Z,5,0\n",
+        "b_wins,b,a,a_wins\n3,Y,X,7\n0,Z,Y,5\n",
+        "player,opponent,wins,losses\nX,Y,7,3\nY,Z,5,0\nY,X,3,7\nZ,Y,0,5\n",
+        "item1,item2,wins\nX,Y,7\nY,X,3\nY,Z,5\n",
+        ",X,Y,Z\nX,-,7,\nY,3,-,5\nZ,0,0,-\n",
+        "team,Z,Y,X,Total\nX,0,7,0,7\nY,5,0,3,8\nZ,0,0,0,0\nTotal,5,7,3,15\n",
+    ],
+)
+def test_pair_counts_are_weighted_votes(content):
+    assert sorted(read(content).votes) == ["3:Y>X", "5:Y>Z", "7:X>Y"]
+
+
+def test_ties_are_counted_once():
+    assert read("a,b,a_wins,b_wins,ties\nX,Y,2,0,4\n").votes == ["2:X>Y", "4:X=Y"]
+    assert read("team,opponent,wins,losses,draws\nX,Y,2,0,4\nY,X,0,2,4\n").votes == ["2:X>Y", "4:X=Y"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",X,Y\nX,0.5,0.7\nY,0.3,0.5\n",
+        ",X,Y\nX,,70%\nY,30%,\n",
+        "a,b,win_rate\nX,Y,0.7\n",
+        "a,b,a_win_pct,b_win_pct\nX,Y,70,30\n",
+    ],
+)
+def test_shares_rank_but_give_no_intervals(content):
+    assert read(content).votes == ["0.7:X>Y", "0.3:Y>X"]
+    with pytest.raises(InvalidInput, match="no intervals"):
+        tally(read_votes(io.BytesIO(content.encode())), Rules(), Wanted(confidence=True))
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubt"),
+    [
+        ("X,0,5,9\nY,5,0,2\nZ,9,2,0", "both sides of the diagonal"),
+        ("X,0,5,9\nY,-5,0,2\nZ,-9,-2,0", "negative numbers"),
+        ("X,50,5,9\nY,1,61,2\nZ,3,4,48", "If each cell says how often"),
+        ("X,,1,2\nY,2,,1\nZ,1,2,", "If each cell says how often"),
+    ],
+    ids=["distances", "margins", "confusions", "ranks of peers"],
+)
+def test_not_every_square_table_holds_wins(rows, doubt):
+    assert doubt in refusal(f",X,Y,Z\n{rows}\n").message
