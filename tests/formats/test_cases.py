@@ -49,7 +49,7 @@ RIGHT = [
     ("gf-es.csv", "Roble>Olmo>Abeto", 3, ""),
     ("gf-es2.csv", "Roble>Olmo>Abeto", 3, ""),
     ("gf-ja.csv", "松>竹>梅", 3, ""),
-    ("error-cells.xlsx", "A>B>C", 4, "'#N/A' in B3"),
+    ("error-cells.xlsx", "A>B=C", 4, "'#N/A' in B3"),
     ("inner-spaces.txt", "Dark chocolate>Mint", 4, ""),
 ]
 REFUSED = [

@@ -1,7 +1,9 @@
+import io
 import json
 
 import pytest
 
+from hammerrank.formats import read_votes
 from tests.formats.reading import read, refusal
 
 
@@ -79,3 +81,8 @@ def test_schulze_in_a_version_1_archive_went_by_margins(version, method):
 def test_a_held_vote_is_passed_on_and_not_counted():
     report = read('{"hammerrank": 2}\n{"ranking": ["A", "B"], "status": "held"}\n').report
     assert (report["rows"], report["votes"]) == (1, 0)
+
+
+def test_an_archive_of_shares_still_has_no_counts():
+    content = b'{"hammerrank": 2}\n{"ranking": ["A", "B"], "weight": 0.7, "source": "shares"}\n'
+    assert not read_votes(io.BytesIO(content)).has_counts

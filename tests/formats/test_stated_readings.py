@@ -137,6 +137,8 @@ def test_a_surveys_rankings_make_a_topic_without_its_ratings():
         "Tea": ["Y>X", "Y>X"],
     }
     assert "'Mood' was left out" in results["Tea"].notes
+    assert results["Tea"].report["unread_columns"] == ["Mood [P]", "Mood [Q]", "Mood [R]"]
+    assert list(topic("question,a,b,a_wins,b_wins\nFast,C,Go,9,1\nFun,C,Go,1,5\n")) == ["Fast", "Fun"]
     with pytest.raises(InvalidInput, match="No ranking was found"):
         topic("id,name\n1,Ann\n")
 

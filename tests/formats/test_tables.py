@@ -292,3 +292,7 @@ def test_rankings_as_python_writes_them_keep_ties_and_decimal_weights(content):
 @pytest.mark.parametrize("weight", ['"1,234"', "1.234", "-1"])
 def test_a_weight_that_could_be_misread_is_refused(weight):
     assert refusal(f"A,B,count\n1,2,40\n2,1,{weight}\n").code == "invalid_weight"
+
+
+def test_one_comment_with_an_arrow_is_no_ranking():
+    assert refusal("kto,a,b,uwagi\nann,Elm,Oak,x > y = z\nbo,Elm,Fir,\n").code == "unknown_layout"

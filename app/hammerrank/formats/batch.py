@@ -9,6 +9,8 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
 
 ARCHIVE_VERSION = 2
+SHARES_SOURCE = "shares"
+"""The `source` of a stored vote whose weight is a share of wins, not a count."""
 
 
 @dataclass(frozen=True, eq=False)

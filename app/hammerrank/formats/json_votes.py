@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.batch import ARCHIVE_VERSION, Batch
+from hammerrank.formats.batch import ARCHIVE_VERSION, SHARES_SOURCE, Batch
 from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
@@ -123,6 +123,8 @@ class _VoteParser:
             raise InvalidInput("invalid_weight", "A weight is a number above 0.")
         voter = None if voter is None else str(voter)
         if self._intake.archive is not None:
+            if vote.get("source") == SHARES_SOURCE:
+                self._intake.has_counts = False
             return Row(items, places, weight, voter, vote)
         if vote and len(self._intake.notes) < 5:
             for key in vote:

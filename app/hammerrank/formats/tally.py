@@ -101,9 +101,6 @@ def rules_for(reading: Reading, **given: Any) -> Rules:
 
 def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batch] | None = None) -> Outcome:
     """`batches` are the reading's own, if the caller has kept them or shows their progress."""
-    if wanted.confidence and not reading.has_counts:
-        message = "The file holds shares, not counts, so there are no intervals. Give the numbers of wins."
-        raise InvalidInput("no_counts", message)
     with ExitStack() as stack:
         spool, counts, needs_voters = None, Counts.empty(), wanted.confidence or wanted.groups
         if wanted.score or needs_voters:
@@ -116,6 +113,11 @@ def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batc
             if spool:
                 spool.add(Batch(batch.votes, batch.voters if needs_voters else None))
         counts.grow(len(reading.names))
+        if wanted.confidence and not reading.has_counts:
+            message = (
+                "The file holds shares, not counts, so there are no intervals. Give the numbers of wins."
+            )
+            raise InvalidInput("no_counts", message)
         hidden = reading.hidden_items()
         by_name = np.array([item for item in name_order(reading.names) if item not in hidden], np.int64)
         outcome = Outcome(reading.names, counts, rank(counts, by_name, rules), is_count(reading, rules))

@@ -14,6 +14,8 @@ from hammerrank.formats.phrases import quoted
 from hammerrank.formats.reading import Reading
 from hammerrank.formats.tables.body import body_rows
 from hammerrank.formats.tables.choice import choose, proposals_in, question_titles, read_rows_as
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import UNTITLED
 from hammerrank.formats.tables.recognition.details import completed
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.sheets import NumberedRow, Sheet
@@ -35,7 +37,7 @@ def read_topic(source: BinaryIO, options: ReadOptions | None = None) -> list[Rea
     proposals = proposals_in(found.sheets, intake) if isinstance(found, Tables) else []
     if not isinstance(found, Tables) or not proposals:
         batches = list(found.read(intake) if isinstance(found, Tables) else found)
-        intake.defaults.setdefault("title", "Untitled")
+        intake.defaults.setdefault("title", UNTITLED)
         return [Reading(intake, iter(batches))]
     certain = [proposal for proposal in proposals if not proposal.doubt] or [
         Proposal(choose(proposals, intake))
@@ -43,31 +45,41 @@ def read_topic(source: BinaryIO, options: ReadOptions | None = None) -> list[Rea
     for proposal in proposals:
         if proposal.doubt:
             intake.note(f"{quoted(proposal.name)} was left out, since it may hold no rankings.")
-    readings = [reading for proposal in certain for reading in _questions(proposal, found.sheets, intake)]
+    readings: list[Reading] = []
+    read = {column for proposal in certain for column in proposal.reading.roles}
+    for proposal in certain:
+        title = proposal.reading.title or proposal.reading.header.sheet.name * (len(found.sheets) > 1)
+        title = title or (proposal.name if len(certain) > 1 else UNTITLED)
+        readings += _questions(replace(proposal.reading, title=title), found.sheets, intake, read)
     return [reading for reading in readings if reading.rows]
 
 
-def _questions(proposal: Proposal, sheets: Sequence[Sheet], shared: Intake) -> Iterator[Reading]:
+def _questions(
+    proposed: TableReading, sheets: Sequence[Sheet], shared: Intake, read: set[Column]
+) -> Iterator[Reading]:
     try:
-        reading = completed(proposal.reading, shared.options)
+        reading = completed(proposed, shared.options)
     except InvalidInput as error:
-        raise type(error)(error.code, f"{quoted(proposal.name)}: {error.message}") from None
-    file_wide = shared.for_another_question()
-    if column := reading.one("question"):
-        rows_by_title: dict[str, list[NumberedRow]] = defaultdict(list)
-        # Rows share their cells' strings, which repeat, so that a large file fits in memory.
-        title_of, kept, used = question_titles(column), Lookup(str), {c.index for c in reading.roles}
-        for line, cells in body_rows(reading, file_wide):
-            row = [kept[cell] if index in used else "" for index, cell in enumerate(cells)]
-            rows_by_title[title_of[cells[column.index]]].append((line, row))
-        for title, rows in rows_by_title.items():
-            yield _read(replace(reading, title=title), rows, sheets, file_wide.for_another_question())
-    else:
-        title = reading.title or (reading.header.sheet.name if len(sheets) > 1 else proposal.name)
-        yield _read(replace(reading, title=title), body_rows(reading, file_wide), sheets, file_wide)
+        raise type(error)(error.code, f"{quoted(proposed.title)}: {error.message}") from None
+    intake = shared.for_another_question()
+    if not (column := reading.one("question")):
+        yield _read(reading, body_rows(reading, intake), sheets, intake, read)
+        return
+    rows_by_title: dict[str, list[NumberedRow]] = defaultdict(list)
+    # Rows share their cells' strings, which repeat, so that a large file fits in memory.
+    title_of, kept, used = question_titles(column), Lookup(str), {c.index for c in reading.roles}
+    for line, cells in body_rows(reading, intake):
+        row = [kept[cell] if index in used else "" for index, cell in enumerate(cells)]
+        rows_by_title[title_of[cells[column.index]]].append((line, row))
+    for title, rows in rows_by_title.items():
+        yield _read(replace(reading, title=title), rows, sheets, intake.for_another_question(), read)
 
 
 def _read(
-    reading: TableReading, rows: Iterable[NumberedRow], sheets: Sequence[Sheet], intake: Intake
+    reading: TableReading,
+    rows: Iterable[NumberedRow],
+    sheets: Sequence[Sheet],
+    intake: Intake,
+    read: set[Column],
 ) -> Reading:
-    return Reading(intake, iter(list(read_rows_as(reading, rows, sheets, intake))))
+    return Reading(intake, iter(list(read_rows_as(reading, rows, sheets, intake, read))))

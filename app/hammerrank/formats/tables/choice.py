@@ -11,7 +11,7 @@ from hammerrank.formats.options import TABLE_LAYOUTS
 from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.body import body_rows
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.header import likeliest_header
+from hammerrank.formats.tables.header import UNTITLED, likeliest_header
 from hammerrank.formats.tables.readers import apply_reading
 from hammerrank.formats.tables.readers.numbers import write_in_columns
 from hammerrank.formats.tables.recognition import propose
@@ -158,14 +158,18 @@ def question_titles(column: Column) -> Lookup[str]:
         if len(titles) >= MOST_QUESTIONS:
             message = f"The column {quoted(column.name)} names more than {MOST_QUESTIONS:,} questions."
             raise LimitExceeded("too_many_questions", message)
-        return " ".join(cell.split()) or "Untitled"
+        return " ".join(cell.split()) or UNTITLED
 
     titles = Lookup(title_in)
     return titles
 
 
 def read_rows_as(
-    reading: TableReading, rows: Iterable[NumberedRow], sheets: Sequence[Sheet], intake: Intake
+    reading: TableReading,
+    rows: Iterable[NumberedRow],
+    sheets: Sequence[Sheet],
+    intake: Intake,
+    read_elsewhere: Iterable[Column] = (),
 ) -> Iterator[Batch]:
     header = reading.header
     intake.notes += header.sheet.notes
@@ -175,7 +179,11 @@ def read_rows_as(
         intake.note(f"The header is at {intake.unit.lower()} {header.line}. The text above it was skipped.")
     if weight := reading.one("weight"):
         intake.note(f"The column {quoted(weight.name)} was read as each row's weight.")
-    used = {*reading.roles, *write_in_columns(reading.having("item"), header.columns).values()}
+    used = {
+        *reading.roles,
+        *read_elsewhere,
+        *write_in_columns(reading.having("item"), header.columns).values(),
+    }
     unread = [
         column for column in header.columns if column not in used and (column.heading or column.answers)
     ]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, takewhile, zip_longest
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.tables.cells import is_totals, value_of
+from hammerrank.formats.tables.cells import is_number, is_totals, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.sheets import FEWEST_SAMPLE_ROWS, SAMPLE_CELLS, NumberedRow, Sheet
 from hammerrank.formats.tables.words import folded, is_bookkeeping
@@ -71,6 +71,12 @@ def possible_headers(sheet: Sheet, line: int | None = None) -> Iterator[Header]:
                 return  # names from above come again, as they do in lists
             seen.update(filter(None, top))
             wide_rows += sum(map(bool, top)) > 2
+            if (
+                first
+                and any(map(is_number, top))
+                and sum(map(bool, rows[first - 1])) >= sum(map(bool, top)) - 1 > 0
+            ):
+                continue  # a row of data, or of a preamble such as `Year, 2027`
             yield from _headers_at(sheet, rows, first)
             if _qualtrics_height(rows[first : first + 3]):
                 return

@@ -38,7 +38,8 @@ def outcome_in(cell: str, sides: Sequence[Column]) -> int:
     for outcome, (own, other) in enumerate((sides, sides[::-1])):
         marks = [word for word in own.words if word not in other.words]
         initials = [word[0] for word in marks if word[0] not in (rival[0] for rival in other.words)]
-        spellings = ["".join(own.words), *marks, *initials]
+        has_opponent = not {"opponent", "opp"}.isdisjoint(own.words + other.words)
+        spellings = ["".join(own.words), *marks, *([] if has_opponent else initials)]
         if "".join(word for word in words if word not in ("win", "wins")) in filter(None, spellings):
             # A 1 or 0 may as well mean that the first side won or lost.
             return outcome if "0" not in (*own.words, *other.words) or len(words) > 1 else UNKNOWN

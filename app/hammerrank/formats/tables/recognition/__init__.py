@@ -123,8 +123,8 @@ def _proposals_under(header: Header, stated: Roles, options: ReadOptions) -> lis
             forced = bool(wanted) or (layout == "item-columns" and bool(options.cells or options.scale))
             taken = {column for proposal in questions for column in proposal.reading.roles}
             questions += find(header, [column for column in columns if column not in taken], forced)
-    if doubtful and all(proposal.doubt for proposal in questions):
-        return doubtful
+    if all(proposal.doubt for proposal in questions):
+        questions = doubtful or questions
     for layout, find in _LAST_RESORTS:
         if wanted in (None, layout) and columns and all(proposal.doubt for proposal in questions):
             found = list(find(header, columns, bool(wanted)))

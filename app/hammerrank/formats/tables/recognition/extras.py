@@ -19,16 +19,12 @@ def with_extras(proposal: Proposal, stated: Roles) -> Proposal:
     found = {
         "weight": [c for c in spare if layout in _A_VOTE_PER_ROW and _is_the_weight(c, reading)],
         "voter": [c for c in spare if layout in _SEVERAL_VOTES_EACH and is_named(c.heading, VOTER)],
-        "question": [c for c in spare if c.heading.casefold() in QUESTION and _repeats(c)],
+        "question": [c for c in spare if c.heading.casefold() in QUESTION],
     }
     taken = {*reading.roles.values(), *stated.values()}
     extras = {columns[0]: role for role, columns in found.items() if columns and role not in taken}
     roles = {column: role for column, role in (reading.roles | extras | stated).items() if role != "ignored"}
     return replace(proposal, reading=replace(reading, roles=roles))
-
-
-def _repeats(column: Column) -> bool:
-    return len(column.answers) < column.answers.total()
 
 
 def _is_the_weight(column: Column, reading: TableReading) -> bool:

@@ -88,7 +88,7 @@ def _rank_columns(group: list[Column]) -> list[Column]:
 
 
 def _is_aside(column: Column) -> bool:
-    return may_be_bookkeeping(column.label) or column.label.endswith("?")
+    return may_be_bookkeeping(column.label) or column.label.endswith("?") or column.has_stamps
 
 
 def _is_headed_by_names(columns: list[Column], forced: bool) -> bool:

@@ -1,7 +1,7 @@
 """Finds tables whose votes span rows: a row for each judge and item, or a column for each judge."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -69,18 +69,15 @@ def _is_the_rank(column: Column) -> bool:
 
 
 def _ranked_rows(header: Header, rank: Column, others: list[Column], forced: bool) -> Proposal | None:
-    fitting = [
-        (grouping, name)
-        for grouping, groups in _groupings(rank, others)
-        for name in _name_columns(groups, [column for column in others if column not in grouping], rank)
-    ]
+    fitting = _groupings_and_names(rank, others)
     if not fitting:
         return None
 
     def merit(found: tuple[tuple[Column, ...], Column]) -> tuple[int, ...]:
         grouping, name = found
         has_voter = any(is_named(column.heading, VOTER) for column in grouping)
-        return has_voter, not name.is_numeric, bool(ITEM & set(name.words)), is_named(name.heading, ITEM)
+        by_words = (bool(ITEM & set(name.words)), is_named(name.heading, ITEM))
+        return has_voter, not name.is_numeric, _stands_together(grouping[0]), *by_words
 
     best = [found for found in fitting if merit(found) == max(map(merit, fitting))]
     grouping, name = max(best, key=lambda found: sum(map(len, found[1].answers)))
@@ -105,22 +102,26 @@ def _rows_reading(
     return TableReading(header, roles, "" if is_named(numbers.heading, RANK | SCORE) else numbers.heading)
 
 
-def _groupings(rank: Column, others: list[Column]) -> list[tuple[tuple[Column, ...], Groups]]:
-    """The fewest columns that part the rows into rankings."""
-    rows, found = len(rank.cells), []
+def _groupings_and_names(rank: Column, others: list[Column]) -> list[tuple[tuple[Column, ...], Column]]:
+    """The fewest columns that part the rows into rankings, each with a column that names what is ranked."""
+    rows, found = len(rank.cells), list[tuple[tuple[Column, ...], Column]]()
     repeating = [column for column in others if 2 * len(column.answers) <= rows + 1]
     repeating.sort(key=lambda column: not is_named(column.heading, VOTER))
     for size, candidates in ((1, repeating), (2, repeating[:_FEW_COLUMNS])):
         for grouping in combinations(candidates, size):
             groups = groups_by(grouping, rows)
-            is_judged = size == 1 and is_named(grouping[0].heading, VOTER) and _is_the_rank(rank)
-            if 1 < len(groups) <= (rows + 1) / 2 and (
-                _are_rankings(groups, rank) or (is_judged and _name_columns(groups, others, rank))
-            ):
-                found.append((grouping, groups))
+            is_worded = size == 1 and is_named(grouping[0].heading, VOTER) and _is_the_rank(rank)
+            if 1 < len(groups) <= (rows + 1) / 2 and (is_worded or _are_rankings(groups, rank)):
+                names = _name_columns(groups, [column for column in others if column not in grouping], rank)
+                found += [(grouping, name) for name in names]
         if found:
             break
     return found
+
+
+def _stands_together(column: Column) -> bool:
+    """Whether the rows with the same cell follow each other, as those of one vote usually do."""
+    return len(list(groupby(column.cells))) == len(set(column.cells))
 
 
 def _are_rankings(groups: Groups, rank: Column) -> bool:

@@ -80,12 +80,12 @@ def _is_ranking(column: Column, separator: str, is_asked: bool) -> bool | None:
     recurs = len(names) <= 0.8 * sum(map(len, rows)) or is_tiny
     is_whole = share(len(row) == len(names) for row in rows) >= 0.9 and len(rows) == len(cells)
     varies = changes_order(rows)
-    if (is_whole and varies) or (recurs and separator == ">" and (varies or is_asked or is_tiny)):
+    if (is_whole and varies) or (recurs and separator == ">" and (varies or is_asked)):
         return True
     if separator in (",", "space", "brackets", "|"):  # prose, addresses and tags have these
         if separator == "space" and len(names) > 0.5 * sum(map(len, rows)):
             return None
         return (varies or is_whole or is_tiny) if is_asked and recurs else None
-    if (is_asked and recurs and varies) or (is_whole and (is_asked or cells[0].endswith(";"))):
+    if is_asked and (is_whole or (recurs and varies)):
         return True
-    return False if recurs and len(rows) > 1 else None
+    return False if recurs and column.answers.total() > 1 else None
