@@ -25,7 +25,7 @@ RIGHT = [
         "disconnected.csv",
         "tiny-1>big-1>big-2>tiny-2",
         7,
-        "between the sets means nothing: 'big-1' and 'big-2'; 'tiny-1' and 'tiny-2'.",
+        "between the sets means nothing: 'tiny-1' and 'tiny-2'; 'big-1' and 'big-2'.",
     ),
     ("odd-battles.jsonl", "Oak>Elm", 2, ""),
     ("longform.csv", "Oak>Elm=Fir", 2, "The vote that starts at line 2 puts 'Oak' first"),

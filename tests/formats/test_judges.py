@@ -12,7 +12,7 @@ def voters(result):
 @pytest.mark.parametrize(
     "content",
     [
-        "judge,item,rank\nann,A,1\nann,B,2\nann,C,3\nbo,B,1\nbo,C,2\nbo,A,3\n",
+        "judge,item,rank\nann,A,1\nAnn,B,2\nann,C,3\nbo,B,1\nbo,C,2\nbo,A,3\n",
         "rank,item_id,item,rater_id\n1,7,A,ann\n3,7,A,bo\n1,8,B,bo\n2,8,B,ann\n2,9,C,bo\n3,9,C,ann\n",
         "juez,proyecto,puesto\nann,A,1\nann,B,2\nann,C,3\nbo,B,1\nbo,C,2\nbo,A,3\n",
         "\n".join(

@@ -136,7 +136,7 @@ def test_plain_input_without_a_tab_points_to_the_other_layouts(lines):
 
 
 def test_a_count_after_a_star_is_a_weight_unless_names_have_stars():
-    assert read("A, B * 40\nB, A*2\nA\n").votes == ["40:A>B", "2:B>A", "A"]
+    assert read("A, B *\xa040\nB, A*2\nA\n").votes == ["40:A>B", "2:B>A", "A"]
     assert read("Grid * 4 > B\nB > Grid * 4\n").votes == ["Grid * 4>B", "B>Grid * 4"]
     assert read("A\tB * 4\n", format="plain").names == ["A", "B * 4"]
 

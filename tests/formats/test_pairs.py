@@ -111,3 +111,14 @@ def test_shares_rank_but_give_no_intervals(content):
 )
 def test_not_every_square_table_holds_wins(rows, doubt):
     assert doubt in refusal(f",X,Y,Z\n{rows}\n").message
+
+
+def test_a_result_of_one_or_zero_needs_a_heading_or_a_caller_to_say_whose():
+    rows = "X,Y,1\nY,Z,0\nX,Z,0.5\n"
+    assert read(f"home,away,home_win\n{rows}").votes == ["X>Y", "Z>Y", "X=Z"]
+    assert read(f"home,away,away_win\n{rows}").votes == ["Y>X", "Y>Z", "X=Z"]
+    assert "`columns=1-2=side,3=won`" in refusal(f"player1,player2,result\n{rows}").message
+
+
+def test_a_count_beside_a_winner_and_a_loser_is_the_weight():
+    assert read("winner,loser,wins\nA,B,3\nB,A,1\n").votes == ["3:A>B", "B>A"]

@@ -296,3 +296,12 @@ def test_a_weight_that_could_be_misread_is_refused(weight):
 
 def test_one_comment_with_an_arrow_is_no_ranking():
     assert refusal("kto,a,b,uwagi\nann,Elm,Oak,x > y = z\nbo,Elm,Fir,\n").code == "unknown_layout"
+
+
+def test_marks_belong_to_the_contest_above_them():
+    content = (
+        ",Mayor,Mayor,Mayor,Mayor,Clerk,Clerk,Clerk,Clerk\n,A(1),B(1),A(2),B(2),X(1),Y(1),X(2),Y(2)\n"
+        "CvrNumber,,,,,,,,\n1,1,0,0,1,0,1,1,0\n"
+    )
+    assert refusal(content).code == "ambiguous_question"
+    assert read(content, question="clerk").votes == ["Y>X"]

@@ -90,7 +90,10 @@ def _why_headed(rows: list[list[str]], uses: Counter[str]) -> str | None:
     if not is_apart:
         return None
     chance = (sum(uses[cell] == 1 for cell in later) / len(later)) ** len(rows[0])
-    if len(rows) > 2 and chance < 0.05 and len(rows[0]) >= len(rows[1]):
+    is_fixed = len({place for row in rows[:_MANY_ROWS] for place in enumerate(row)}) == len(
+        set(chain(*rows[:_MANY_ROWS]))
+    )
+    if len(rows) > 2 and (chance < 0.05 or is_fixed) and len(rows[0]) >= len(rows[1]):
         return "the first row looks like a header, since none of its cells comes again"
     return None
 

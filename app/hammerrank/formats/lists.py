@@ -23,7 +23,7 @@ EXPORT_MARK = "# hammerrank {"
 """Starts our TSV export. The line has no tab, so other tools see a one-item vote, which changes nothing."""
 
 _END_OF_LINE, _TIE = -2, -3
-_COUNT = re.compile(r" *\d+(?:[.,]\d+)?[ \t,;]*")
+_COUNT = re.compile(r"\s*\d+(?:[.,]\d+)?[\s,;]*")
 _ARROW_TOKEN = re.compile(r'\s*("(?:[^"]|"")*")\s*(?=[>=]|$)|(=)|([^>=]+)')
 
 
@@ -92,7 +92,7 @@ def split_count(line: str) -> tuple[str, str]:
     """`A > B * 40` is that vote, 40 times."""
     vote, star, count = line.rpartition("*")
     is_count = star and _COUNT.fullmatch(count) and vote.strip() and not vote[-1].isdigit()
-    return (vote, count.strip(" \t,;")) if is_count else (line, "1")
+    return (vote, count.rstrip(" \t,;")) if is_count else (line, "1")
 
 
 def _without_counts(block: str, lines: Sequence[int], intake: Intake) -> tuple[str, Floats]:

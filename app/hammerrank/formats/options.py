@@ -39,6 +39,7 @@ ROLES = {
     "side": "One of the two items that met",
     "winner": "The item or side that won",
     "loser": "The item or side that lost",
+    "won": "1 if the first side won, 0 if the second did, and 0.5 for a tie",
     "wins": "How often a side won",
     "tie": "Whether, or how often, the sides tied",
     "opponent": "The heading is an item, and each cell how often the row's item beat it",

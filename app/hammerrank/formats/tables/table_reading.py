@@ -28,6 +28,7 @@ _SHAPES: list[tuple[str, dict[str, range]]] = [
     ("best-worst", {"shown": _SEVERAL, "best": _ONE, "worst": _ONE}),
     ("battles", {"side": _TWO, "winner": _ONE}),
     ("battles", {"side": _TWO, "loser": _ONE}),
+    ("battles", {"side": _TWO, "won": _ONE}),
     ("battles", {"side": _TWO, "score": _TWO, "tie": _OPTIONAL}),
     ("battles", {"winner": _ONE, "loser": _ONE, "tie": _OPTIONAL}),
     ("pair-counts", {"side": _TWO, "wins": range(1, 3), "tie": _OPTIONAL}),

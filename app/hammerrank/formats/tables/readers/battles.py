@@ -8,6 +8,7 @@ import numpy as np
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
+from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.items import NO_ITEM
 from hammerrank.formats.lookup import Lookup
@@ -112,10 +113,12 @@ def _named_outcomes(chunk: Chunk, sides: list[Column], verdict: Column, said: Lo
 
 
 def _scored_outcomes(chunk: Chunk, body: Body) -> Ints:
-    """Without scores, the first side is the winner."""
+    """With neither scores nor a result, the first side is the winner."""
     outcomes = np.full(len(chunk.rows), FIRST)
     tie = body.reading.having("tie")
     is_tie = chunk.read(Lookup(flag), tie).ravel() == 1 if tie else np.zeros(len(outcomes), np.bool_)
+    if won := body.reading.having("won"):
+        outcomes = chunk.read(Lookup(_first_side_outcome), won).ravel()
     if columns := body.reading.having("score"):
         first, second = chunk.read(Lookup(_score), columns, np.float64).T
         if body.reading.cells == "ranks":
@@ -129,6 +132,14 @@ def _scored_outcomes(chunk: Chunk, body: Body) -> Ints:
             raise chunk.refusal(unclear[0], "unknown_outcome", "Exactly one of the winner columns must be 1.")
     outcomes[is_tie] = TIED
     return outcomes
+
+
+def _first_side_outcome(cell: str) -> int:
+    if math.isnan(score := _score(cell)):
+        return UNPLAYED
+    if score not in (0, 0.5, 1):
+        raise InvalidInput("unknown_outcome", f"A result is 1, 0 or 0.5, not {quoted(cell)}.")
+    return FIRST if score == 1 else SECOND if score == 0 else TIED
 
 
 def _score(cell: str) -> float:

@@ -14,6 +14,7 @@ from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
 from hammerrank.formats.tables.readers.places import item_ids
+from hammerrank.formats.tables.words import folded
 
 
 def read_item_rows(body: Body) -> Iterator[Batch]:
@@ -22,14 +23,14 @@ def read_item_rows(body: Body) -> Iterator[Batch]:
     grouping = reading.having("voter") + reading.having("tag")
     if reading.having("tag"):
         intake.defaults["repeat"] = "add"
-    ids, keys = Lookup(intake.items.find), sort_keys(body)
+    ids, keys, key = Lookup(intake.items.find), sort_keys(body), Lookup(folded)
     numbers: dict[tuple[str, ...], int] = {}
     first_rows: list[tuple[int, list[str]]] = []
     parts = []
     for chunk in body.chunks():
         owners = np.zeros(len(chunk.rows), np.int64)
         for row, cells in enumerate(chunk.rows):
-            group = tuple([cells[column.index].strip() for column in grouping])
+            group = tuple([key[cells[column.index]] for column in grouping])
             if group not in numbers:
                 if grouping and not any(group):
                     raise chunk.refusal(row, "invalid_row", f"{quoted(grouping[0].name)} is blank.")

@@ -24,7 +24,9 @@ from hammerrank.formats.tables.readers.numbers import ordered
 from hammerrank.formats.tables.words import folded
 from hammerrank.option_names import option
 
-_CLEAR_BALLOT = re.compile(r"Choice_\d+_\d+:(?P<contest>.*):(?P<place>\d{1,4}):[^:]*:(?P<item>[^:]+):[^:]*")
+_CLEAR_BALLOT = re.compile(
+    r"(?i)Choice_\d+_\d+:(?P<contest>.*):(?P<place>\d{1,4}):[^:]*:(?P<item>[^:]+):[^:]*"
+)
 _ITEM_AND_PLACE = re.compile(r"(?P<contest>)(?P<item>.+?) ?\((?P<place>\d{1,4})\)")
 _FLAGS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "x": 1, "0": 0, "0.0": 0, "false": 0, "no": 0, "": 0}
 
@@ -127,7 +129,7 @@ def read_ranking_cells(body: Body) -> Iterator[Batch]:
     mark = " " if separator == "space" else separator or ";"
 
     def split_votes(chunk: Chunk) -> Votes:
-        lines = Lookup(lambda cell: "\n" if is_missing(cell) else cell.replace("\n", " ") + "\n")
+        lines = Lookup(lambda cell: "\n" if is_missing(cell) else " ".join(cell.split()) + "\n")
         block = "".join(map(lines.__getitem__, chunk.cells(column)))
         if mark == ">":
             block = block.replace("->", ">")

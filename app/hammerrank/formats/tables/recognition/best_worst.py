@@ -36,11 +36,11 @@ def _is_index(word: str) -> bool:
 
 def picks_are(shown: Sequence[Column], picks: Sequence[Column]) -> str | None:
     """`names`, or `positions` among the columns shown; None if they are neither."""
-    rows = list(zip(*(column.cells for column in shown), strict=True))
+    rows = list(zip(*(map(str.casefold, column.cells) for column in shown), strict=True))
     if share(len(set(filled := [*filter(None, row)])) == len(filled) for row in rows) < 0.9:
         return None
     found = (
-        cell in row
+        cell.casefold() in row
         for pick in picks
         for cell, row in zip(pick.cells, rows, strict=True)
         if cell in pick.answers

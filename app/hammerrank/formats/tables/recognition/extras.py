@@ -5,7 +5,7 @@ from dataclasses import replace
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.table_reading import Roles, TableReading
-from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, is_named, is_weight
+from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, WINS, is_named, is_weight
 
 _A_VOTE_PER_ROW = ("item-columns", "place-columns", "ranking-cells", "bubbles", "best-worst", "battles")
 _SEVERAL_VOTES_EACH = ("battles", "best-worst")
@@ -28,10 +28,13 @@ def with_extras(proposal: Proposal, stated: Roles) -> Proposal:
 
 
 def _is_the_weight(column: Column, reading: TableReading) -> bool:
-    if not column.is_numeric or not is_weight(column.heading):
-        return False
+    is_worded = is_weight(column.heading)
     if reading.layout == "battles":
-        return column.heading.casefold() in ("weight", "count")
+        is_all_else = len(reading.header.columns) == len(reading.roles) + 1
+        is_count = is_all_else and (is_worded or is_named(column.heading, WINS))
+        return (is_count or column.heading.casefold() in ("weight", "count")) and column.is_numeric
+    if not is_worded or not column.is_numeric:
+        return False
     # With time stamps each row is one person's answers, and this is perhaps their own weight.
     return _averages_one(column) or not any(other.has_stamps for other in reading.header.columns)
 

@@ -56,9 +56,10 @@ def find_item_rows(header: Header, columns: Sequence[Column], forced: bool) -> I
     worded = [column for column in worded if _is_the_rank(column)] or worded
     if len(columns) < 3 or len(worded) > _MOST_RANK_COLUMNS:
         return
+    from_one = [column for column in numeric if column.numbers.min(initial=1) >= 1]
     proposals = [
         proposal
-        for rank in worded or (numeric if len(columns) <= _FEW_COLUMNS and len(numeric) <= 3 else [])
+        for rank in worded or (from_one if len(columns) <= _FEW_COLUMNS and len(numeric) <= 3 else [])
         if (proposal := _ranked_rows(header, rank, [c for c in columns if c is not rank], forced))
     ]
     yield from proposals or _scored_rows(header, columns, forced)
@@ -247,7 +248,7 @@ def find_list_columns(header: Header, columns: Sequence[Column], forced: bool) -
         return []
     reading, rows = TableReading.of(header, list=lists), rows_of(lists)
     numbers = [column for column in columns if column.is_numeric]
-    is_counted = len(numbers) == 1 and counts_rows(numbers[0], 2)
+    is_counted = len(numbers) == 1 and counts_rows(numbers[0], 2) and not SCORE & set(numbers[0].words)
     is_headed = all(column.heading and column.heading not in lists[0].answers for column in lists)
     repeats, agree = (
         share(map(test, rows)) for test in (lambda r: len(set(r)) < len(r), lambda r: len(set(r)) == 1)

@@ -130,6 +130,8 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
     verdicts = [c for words in (WINNER, OUTCOME) for c in others if is_headed(c.heading, words, ITEM)]
     order = _side_order(*sides)
     for column in verdicts:
+        if _holds_results(column):
+            continue
         if _names_a_side(column, sides) >= 0.5 or (order and not column.answers):
             if order < 0 and any(RESULT.fullmatch(folded(cell)) for cell in column.answers):
                 yield _result_order(header, sides, column)
@@ -146,6 +148,14 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
             yield only_if(f"{_both(pair)} are their {role.removesuffix('s')}s", reading, len(pairs) == 1)
     for pair in _beside(sides, _goals(numeric)):
         yield Proposal(TableReading.of(header, side=sides, score=pair))
+    has_losses = any(is_headed(column.heading, LOSSES) for column in others)
+    for column in [] if has_losses else filter(_holds_results, others):
+        for first, second in (sides, sides[::-1]) if order >= 0 else (sides[::-1], sides):
+            marks = _marks(first, second)[0] - ITEM
+            if is_headed(column.heading, WINNER | WINS | OUTCOME, frozenset(first.words)):
+                reading = TableReading.of(header, side=(first, second), won=[column])
+                assumption = f"a 1 under {quoted(column.name)} means that {quoted(first.name)} won"
+                yield only_if(assumption, reading, bool(marks & set(column.words)))
     yield from _one_sided_counts(header, sides, numeric, ties)
     for column in others:
         if is_headed(column.heading, LOSER, ITEM) and _names_a_side(column, sides) >= 0.5:
@@ -161,6 +171,12 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
         strays := [column for column in verdicts if is_headed(column.heading, WINNER) and column.is_text]
     ):
         yield Proposal(TableReading.of(header, side=sides, winner=strays[:1]))  # to be refused by its line
+
+
+def _holds_results(column: Column) -> bool:
+    """1 and 0, which may say that the first side won, or number the side that did."""
+    cells = {cell.casefold().removesuffix(".0") for cell in islice(column.answers, 10)}
+    return bool(cells & {"0", "false"}) and cells <= {"0", "1", "0.5", "true", "false"}
 
 
 def _result_order(header: Header, sides: Pair, result: Column) -> Proposal:
@@ -242,8 +258,6 @@ def _one_sided_counts(
     is_whole = bool(losses) or share((b, a) in pairs for a, b in pairs) >= 0.3 or are_shares(wins) is not None
     is_certain = order != 0 and is_whole and bool(set(wins[0].words) & (WINS | {"winrate"}))
     assumption = f"{quoted(wins[0].name)} says how often {quoted(sides[0].name)} beat {quoted(sides[1].name)}"
-    if set(wins[0].answers) <= {"0", "1"} and not losses:
-        return  # a flag, whose 0 would be read as no win for either
     yield only_if(assumption, TableReading.of(header, side=sides, wins=wins + losses, tie=ties), is_certain)
 
 

@@ -20,6 +20,7 @@ from hammerrank.formats.tables.words import (
     ORDINAL_ENDING,
     ORDINALS,
     PLACE_WORD,
+    VOTER,
     folded,
     is_bookkeeping,
     may_be_bookkeeping,
@@ -121,7 +122,8 @@ def _are_permutations(columns: Sequence[Column], header: Header) -> bool:
     is_picked_from = any(
         c.answers and names.issuperset(c.answers) for c in header.columns if c not in columns
     )
-    return is_whole and not is_picked_from and len(set(map(tuple, rows))) > 1
+    are_judges = not VOTER.isdisjoint(columns[0].words)
+    return is_whole and not is_picked_from and not are_judges and len(set(map(tuple, rows))) > 1
 
 
 def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
@@ -237,9 +239,14 @@ def _repeated_labels(columns: Sequence[Column]) -> list[str]:
 
 def find_bubbles(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
     contests: dict[str, dict[Column, int]] = {}
+    # Dominion names each column's contest in the row above.
+    above = dict(enumerate(header.sheet.sample[header.first - 1][1])) if header.first else {}
+    above = above if all(above.get(column.index) for column in columns[-2:]) else {}
     for column in columns:
         if (bubble := bubble_of(column.heading)) and set(column.answers) <= {"0", "1", "0.0", "1.0"}:
-            contests.setdefault(bubble.contest or column.title, {})[column] = bubble.place
+            contests.setdefault(bubble.contest or above.get(column.index, column.title), {})[column] = (
+                bubble.place
+            )
     for contest, places in contests.items():
         sizes = Counter(places.values())
         if len(sizes) > 1 and (forced or sizes[1] > 1):

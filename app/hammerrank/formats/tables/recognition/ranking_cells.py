@@ -41,7 +41,9 @@ def separator_in(column: Column) -> str | None:
         return "brackets"
     for separator, mark in _MARKS.items():
         split = [
-            cell for cell in cells if mark and mark in cell and not is_number(cell) and not is_stamp(cell)
+            cell
+            for cell in cells
+            if mark and mark in cell.replace("\xa0", " ") and not is_number(cell) and not is_stamp(cell)
         ]
         if split and 2 * len(split) >= len(cells):
             return separator
@@ -51,7 +53,7 @@ def separator_in(column: Column) -> str | None:
 def _names(cell: str, separator: str) -> list[str]:
     if separator != "brackets":
         text = cell.replace("->", ">").replace("=", ">") if separator == ">" else cell
-        return list(filter(None, map(folded, text.split(_MARKS[separator]))))
+        return list(filter(None, map(str.strip, folded(text).split(_MARKS[separator]))))
     try:
         return list(chain.from_iterable(bracketed_places(cell)))
     except InvalidInput:
