@@ -1,4 +1,4 @@
-"""Uvicorn's HTTP protocol with a limit on a request's head, of which it would keep any amount.
+"""Uvicorn's HTTP protocol, with a limit on a request's head and an end to reads whose client has gone.
 
 Uvicorn does not document this class, so pyproject.toml bounds its version.
 """
@@ -6,10 +6,17 @@ Uvicorn does not document this class, so pyproject.toml bounds its version.
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MAX_HEAD_BYTES = 256_000
+READING_TASK = "reading_task"
+"""In a request's state: the task to cancel if the connection is lost."""
 
 
 class BoundedProtocol(HttpToolsProtocol):
     _bytes_outside_body = 0
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        if self.scope and (task := self.scope["state"].pop(READING_TASK, None)):
+            task.cancel()
 
     def data_received(self, data: bytes) -> None:
         self._bytes_outside_body += len(data)

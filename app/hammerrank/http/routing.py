@@ -54,7 +54,7 @@ class Route(APIRoute):
         if scope["query_string"]:
             scope["query_string"] = checked_query(scope["query_string"], self.query_names, self.path)
         if scope["method"] in SAFE_METHODS:
-            return await while_connected(receive, endpoint(call))
+            return await while_connected(scope, endpoint(call))
         throttle, slug = call.service.throttle, scope["path_params"].get("slug", "")
         await throttle.admit(call.caller, slug, call.stated_length)
         try:
