@@ -144,6 +144,6 @@ def test_another_question_is_answered_in_every_method_before_a_long_analysis_end
 
 def test_an_analysis_ends_when_its_reader_has_gone(plain, costly):
     before = computations(plain, "confidence")
-    begin_reading(plain, f"{costly.path}/confidence?method=kemeny").close()
+    begin_reading(plain, f"{costly.path}/confidence?method=schulze").close()
     costly.get("confidence", method="rough")  # which comes after it in the same queue
     assert computations(plain, "confidence") == before + 1
