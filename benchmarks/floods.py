@@ -131,6 +131,18 @@ def write_ins(server, **settings):
     return [(cycling(vote, *every_view(question)), 8)]
 
 
+def long_votes(server):
+    """The longest that a visitor may send, and misspelt ones, on the longest list, while it is analysed."""
+    names = item_names(2_000)
+    question, chance = Question(server).create(items=names), random.Random(0)
+    path = f"{question.path}/votes"
+    return [
+        (lambda line: line.call("POST", path, {"ranking": chance.sample(names, 100)}), 16),
+        (cycling(("POST", path, {"ranking": ["no such item " * 8]})), 16),
+        (cycling(*every_view(question)), 8),
+    ]
+
+
 def write_ins_at_once(server):
     """Sent while the bystander is timed, on a connection for each."""
     requests = iter(write_in_votes([Question(server).create(write_ins="open").path]))
@@ -181,6 +193,7 @@ FLOODS = {
     "bad-votes": bad_votes,
     "bad-votes-anywhere": bad_votes_anywhere,
     "bad-bodies-from-a-key": bad_bodies_from_a_key,
+    "long-votes": long_votes,
     "write-ins": write_ins,
     "write-ins-at-once": write_ins_at_once,
     "write-ins-unranked-last": partial(write_ins, unranked="last"),

@@ -17,7 +17,7 @@ from tests.faults import fuzzing, outages
 from tests.faults.faulty import FaultyServer
 from tests.faults.kills import kill_rounds
 from tests.faults.load import percentile
-from tests.faults.pressure import BEHIND_A_PROXY, Crowd, beside, overload
+from tests.faults.pressure import overload
 from tests.faults.writes import WRITES, fail_each_step
 from tests.support.postgres import Postgres
 from tests.support.server import Server
@@ -71,24 +71,6 @@ def load(new_database, postgres, seed):
     )
 
 
-def greed(new_database, postgres, seed):
-    with Server(new_database(), **BEHIND_A_PROXY) as server:
-        crowd = Crowd(server, items=2_000, votes=20_000, seed=seed)
-        for name, calls in {
-            "nobody": [],
-            "largest votes": [crowd.largest_vote],
-            "misspelt votes": [crowd.misspelt_vote],
-            "costliest analyses": [crowd.costly_analysis],
-        }.items():
-            ordinary, greedy = beside(server, calls, rounds=300, greedy_rounds=12)
-            yield (
-                f"A visitor beside {name}",
-                delays(ordinary) + f". The other got {tally(greedy)}" * bool(greedy),
-            )
-            server.restart()
-        server.verify()
-
-
 def fuzz(new_database, postgres, seed):
     with Server(new_database()) as server:
         generated = fuzzing.generate(server, FUZZ_EXAMPLES, seed)
@@ -107,7 +89,7 @@ def size(new_database, postgres, seed):
         yield f"Bytes per vote, {kind}", f"{count:.0f}"
 
 
-RUNS = {run.__name__: run for run in (kills, statements, outage, load, greed, fuzz, size)}
+RUNS = {run.__name__: run for run in (kills, statements, outage, load, fuzz, size)}
 
 
 def tally(answers):

@@ -1,28 +1,21 @@
-"""Too much load from everyone, and too much from one visitor."""
+"""Too much load from everyone, and what load costs a server."""
 
-import itertools
 import os
-import random
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from hammerrank.engine.methods import METHODS
-from hammerrank.reports.groups import GroupMethod
 from tests.faults.journal import Journal
-from tests.faults.load import Answer, percentile, repeating, statuses, wait_for, wait_for_more
-from tests.support.question import Question, ok
+from tests.faults.load import Answer, percentile, repeating, statuses
 from tests.support.required import missing
 
 MOST_CONNECTIONS = 400
 FEWEST_VOTES = 100
 BEHIND_A_PROXY = {"trusted_proxies": "127.0.0.1"}
-GREEDY = {"x-forwarded-for": "192.0.2.1"}
-ORDINARY = {"x-forwarded-for": "192.0.2.2"}
 
 
 def peak_megabytes(server):
@@ -90,52 +83,3 @@ def overload(server, seconds, seed=0):
     return Overload(
         capacity, count / (max(sent_at) - started), votes, health, megabytes_before, megabytes_at_peak
     )
-
-
-class Crowd(Question):
-    """A public question that is costly to analyse, on a server that is `BEHIND_A_PROXY`."""
-
-    def __init__(self, server, items, votes, seed=0):
-        super().__init__(server)
-        self.chance, self.names = random.Random(seed), [f"item number {number}" for number in range(items)]
-        self.create(items=self.names)
-        ok(self.upload("\n".join(",".join(self.chance.sample(self.names, 10)) for _ in range(votes))), 201)
-        views = [f"groups?method={method}&k={k}" for k in range(2, 7) for method in get_args(GroupMethod)]
-        views += [f"{view}?method={method}" for view in ("confidence", "ranking") for method in METHODS]
-        self._views = itertools.cycle(self.chance.sample([*views, "pairs"], len(views) + 1))
-
-    def largest_vote(self, line):
-        return line.call(
-            "POST", f"{self.path}/votes", {"ranking": self.chance.sample(self.names, 100)}, GREEDY
-        )
-
-    def misspelt_vote(self, line):
-        return line.call("POST", f"{self.path}/votes", {"ranking": ["no such number " * 7]}, GREEDY)
-
-    def costly_analysis(self, line):
-        return line.call("GET", f"{self.path}/{next(self._views)}", headers=GREEDY)
-
-
-def beside(server, greedy_calls, rounds, greedy_rounds=1):
-    """One visitor's answers, voting and reading while another makes each call on 16 connections.
-
-    It ends by killing the server, so that nobody has to wait for the analyses.
-    """
-    question, turns = Question(server).create(items=["A", "B", "C"]), itertools.cycle([True, False])
-
-    def visit(line):
-        if next(turns):
-            return line.call("POST", f"{question.path}/votes", {"ranking": ["B", "A"]}, ORDINARY)
-        return line.call("GET", f"{question.path}/ranking", headers=ORDINARY)
-
-    with ExitStack() as loads:
-        greedy = [loads.enter_context(repeating(server, call, 16)) for call in greedy_calls]
-        ordinary = loads.enter_context(repeating(server, visit, pause=0.01))
-        loads.callback(server.kill)
-        wait_for_more(ordinary, 2 * rounds)
-        for count in range(greedy_rounds):
-            wait_for(lambda count=count: all(len(some) > count for some in greedy))
-        answers, greedy_answers = list(ordinary), [answer for some in greedy for answer in list(some)]
-    assert statuses(answers) == {200, 201}
-    assert statuses(greedy_answers) <= {200, 201, 422, 429, 503}
-    return answers, greedy_answers

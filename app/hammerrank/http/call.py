@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator, Callable
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -140,7 +141,8 @@ class Call(Request):
         media_type = self.fields.get("content-type", "").partition(";")[0].strip().lower()
         if not (media_type.startswith("application/") and media_type.endswith(("/json", "+json"))):
             raise WrongMediaType("json_required", "Send the header Content-Type: application/json.")
-        self.content = parse_body(body, model, self.service.settings)
+        with self.service.throttle.parsing_long_body() if len(body) > LONG_BODY_BYTES else nullcontext():
+            self.content = parse_body(body, model, self.service.settings)
 
     def _is_from_another_origin(self) -> bool:
         if site := self.fields.get("sec-fetch-site"):

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from itertools import product
 
 from limits import RateLimitItem, parse_many
@@ -29,6 +29,7 @@ REFUSAL_COST = 500
 REFUSED_BYTES_PER_PAIR = 4
 SHORT_BODY_BYTES = 32_000
 """Enough for a visitor's longest vote, and about as cheap to refuse as a request with no body."""
+PAUSE_PER_PARSE = 2
 
 SHARED_CONNECTIONS = 32
 SHARED_TIMEOUT_SECONDS = 2
@@ -47,7 +48,7 @@ class Throttle:
         self._retry_at = 0.0
         # These cost only this process's time, so they are not shared.
         self._refusals = FixedWindowRateLimiter(RateWindows())
-        self._reading = Semaphores()
+        self._reading, self._next_long_body_at = Semaphores(), 0.0
 
     async def charge(self, caller: Caller, pairs: int = 0) -> None:
         await self._add(caller, REQUEST_COST + pairs)
@@ -79,9 +80,21 @@ class Throttle:
             for key, rate in product(_refusal_keys(caller, slug), self._rates):
                 await self._refusals.hit(rate, key, cost=REFUSAL_COST + length // REFUSED_BYTES_PER_PAIR)
 
-    def one_at_a_time(self, caller: Caller) -> AbstractAsyncContextManager[None]:
+    @asynccontextmanager
+    async def one_at_a_time(self, caller: Caller) -> AsyncIterator[None]:
         """For the long bodies of a key or the admin, who have no rate limit."""
-        return self._reading.held(caller.source, 1)
+        async with self._reading.held(caller.source, 1):
+            await asyncio.sleep(self._next_long_body_at - time.monotonic())
+            yield
+
+    @contextmanager
+    def parsing_long_body(self) -> Iterator[None]:
+        """That blocks the event loop, so other requests then get it for a while before the next."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._next_long_body_at = time.monotonic() + PAUSE_PER_PARSE * (time.monotonic() - started)
 
     async def _add(self, caller: Caller, cost: int) -> None:
         if not caller.has_no_rate_limit:

@@ -168,9 +168,10 @@ class _Ledger:
 
     def _require_few_pair_rows(self, rankings: list[str], item_count: int) -> None:
         if item_count * (item_count - 1) // 2 > self._settings.max_pairs:
-            rows = rows_for(vote_text.decode_many(rankings, [1] * len(rankings)))
-            if np.count_nonzero(rows[:, 0] != rows[:, 1]) > self._settings.max_pairs:
-                raise too_many_pairs(self._settings)
+            for some in (rankings[::16], rankings):  # a sample refuses the costliest batches cheaply
+                rows = rows_for(vote_text.decode_many(some, [1] * len(some)))
+                if np.count_nonzero(rows[:, 0] != rows[:, 1]) > self._settings.max_pairs:
+                    raise too_many_pairs(self._settings)
 
     def _add(
         self, submission: Submission, ranking: str, weight: int, voter: str | None, status: Status
