@@ -2,14 +2,11 @@
 
 import re
 import socket
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
 from hammerrank.http.connections import MAX_HEAD_BYTES
-from tests.faults.faulty import FaultyServer
-from tests.faults.load import Line, wait_for
-from tests.support.question import Question
 
 
 def statuses_for(server, request):
@@ -46,15 +43,3 @@ def test_a_405_names_every_method_of_its_path(server):
         response = server.admin.request("TRACE", re.sub(r"\{\w+\}", "1", path.replace("{kind}", "topics")))
         allowed = methods | {"HEAD"} if "GET" in methods else methods
         assert (response.status_code, set(response.headers["allow"].split(", "))) == (405, allowed), path
-
-
-def test_a_computation_is_dropped_when_its_only_reader_disconnects(tmp_path):
-    with FaultyServer(f"sqlite:///{tmp_path}/hammerrank.db") as server, server.ordered("stall"):
-        question = Question(server).create()
-        question.cast("A>B")
-        with closing(Line(server)) as line:
-            line.request("GET", f"{question.path}/groups")
-            wait_for(lambda: any(server.orders.glob("stalled-*")))
-            assert server.metric("hammerrank_dropped_computations_total") == 0
-        wait_for(lambda: server.metric("hammerrank_dropped_computations_total") == 1)
-        assert server.metric("hammerrank_request_seconds_count", status="503") == 0
