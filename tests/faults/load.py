@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tests.support.server import ADMIN_TOKEN
 
 AS_ADMIN = {"authorization": f"Bearer {ADMIN_TOKEN}"}
-PATIENCE_SECONDS = 90
+TIMEOUT_SECONDS = 90
 MOST_SECONDS = 600
 MOST_CALLS = 200_000
 
@@ -27,7 +27,7 @@ class Line(http.client.HTTPConnection):
     """One connection. It takes a fraction of the time that httpx would take from the server's cores."""
 
     def __init__(self, server):
-        super().__init__("127.0.0.1", server.port, timeout=PATIENCE_SECONDS)
+        super().__init__("127.0.0.1", server.port, timeout=TIMEOUT_SECONDS)
 
     def call(self, method, path, body=None, headers=None):
         content = body if isinstance(body, bytes | None) else json.dumps(body).encode()
@@ -64,7 +64,7 @@ def repeating(server, call, connections=1, pause=0.0):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
         time.sleep(0.005)
