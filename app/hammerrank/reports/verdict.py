@@ -77,7 +77,7 @@ def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str])
     beaten_by = [item for item in order if margins[first, item] < 0]
     reason, cycle = _cycle(ranking, margins, beaten_by) if beaten_by else (None, [])
     verdict, winner = _without_a_leader(report), report["ranking"][0]["item"]
-    if verdict and verdict["kind"] == "tie" and cycle:
+    if verdict and cycle and all(link["winner"] in verdict["items"] for link in links(cycle)):
         verdict["sentence"] = f"{_listed(verdict['items'])} tie in a cycle ({spell_links(links(cycle))})."
     elif verdict:
         cycle = []
@@ -125,7 +125,7 @@ def _without_a_leader(report: RankingReport) -> Verdict | None:
 def _tolerated_doubt(voters: int) -> float:
     """The share of draws that a rival may win: 2.5%, since either of two equal items can be the leader.
 
-    A bootstrap of few voters is too sure of itself, so the bar rises about as Student's t does.
+    A bootstrap of few voters is too sure of itself, so the share falls about as Student's t has it.
     """
     deviations = 1.96 + 3.4 / (voters - 2)
     return math.erfc(deviations / math.sqrt(2)) / 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hammerrank.engine.methods import Method
-from hammerrank.errors import HammerrankError, InvalidInput
+from hammerrank.errors import HammerrankError
 from hammerrank.formats import write_result_csv
 from hammerrank.reports.confidence import ConfidenceReport
 from hammerrank.reports.ranking import RankingReport
@@ -85,9 +85,10 @@ class Verdicts:
             return Assessment(standing, None, is_stale)
         try:
             intervals, are_stale = await self.analyses.confidence_of(question, caller, method, timeout)
-        except InvalidInput:  # shares have no intervals
-            return Assessment(standing, None, is_stale)
-        except (TimeoutError, HammerrankError):
+        except HammerrankError as error:
+            if error.code == "no_counts":  # shares never get intervals, so there is nothing to wait for
+                return Assessment(standing, None, is_stale)
+        except TimeoutError:
             pass
         except Exception:  # a fault in the intervals is no reason to withhold the ranking
             log.exception("The intervals of a ranking could not be computed.")
