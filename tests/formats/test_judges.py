@@ -92,3 +92,8 @@ def test_best_and_worst_are_names_or_positions():
 def test_a_pick_that_was_not_shown_is_refused_by_its_line():
     content = "a,b,c,best,worst\n" + "X,Y,Z,X,Z\n" * 9 + "X,Y,Z,X,W\n"
     assert refusal(content).message.startswith("Line 11: The best and the worst")
+
+
+def test_a_year_of_several_leagues_is_not_taken_for_one_vote():
+    lines = [f"{year},T{team},{(team + year) % 6 + 1}\n" for year in range(2000, 2009) for team in range(9)]
+    assert refusal("year,team,rank\n" + "".join(lines)).code in ("ambiguous_layout", "unknown_layout")

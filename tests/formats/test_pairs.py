@@ -122,3 +122,15 @@ def test_a_result_of_one_or_zero_needs_a_heading_or_a_caller_to_say_whose():
 
 def test_a_count_beside_a_winner_and_a_loser_is_the_weight():
     assert read("winner,loser,wins\nA,B,3\nB,A,1\n").votes == ["3:A>B", "B>A"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "home_rating,away_rating,x,y",
+        "home_avg_points,away_avg_points,x,y",
+        "home_wins,away_wins,home_score,away_score",
+    ],
+)
+def test_a_sides_record_is_not_taken_for_the_result(columns):
+    refusal(f"home,away,{columns}\nX,Y,15,14,0,1\nY,Z,14,17,3,2\n")

@@ -301,7 +301,7 @@ def test_one_comment_with_an_arrow_is_no_ranking():
 def test_marks_belong_to_the_contest_above_them():
     content = (
         ",Mayor,Mayor,Mayor,Mayor,Clerk,Clerk,Clerk,Clerk\n,A(1),B(1),A(2),B(2),X(1),Y(1),X(2),Y(2)\n"
-        "CvrNumber,,,,,,,,\n1,1,0,0,1,0,1,1,0\n"
+        "CvrNumber,RED,,RED,,,,,\n1,1,0,0,1,0,1,1,0\n"
     )
     assert refusal(content).code == "ambiguous_question"
     assert read(content, question="clerk").votes == ["Y>X"]

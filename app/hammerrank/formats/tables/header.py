@@ -102,7 +102,8 @@ def _headers_at(sheet: Sheet, rows: list[list[str]], first: int) -> Iterator[Hea
         return
     if _is_two_level(top, below):
         yield Header(sheet, first, 2, _two_level_columns(top, below, rows[first + 2 :]))
-    if _are_units(below, rows[first + 2 : first + 4]):
+    # Dominion's last header row names the parties.
+    if _are_units(below, rows[first + 2 : first + 4]) or below[:1] == ["CvrNumber"]:
         yield Header(sheet, first, 2, _plain_columns(top, rows[first + 2 :]))
     else:
         yield Header(sheet, first, 1, _plain_columns(top, rows[first + 1 :]))

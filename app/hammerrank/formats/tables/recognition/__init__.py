@@ -10,8 +10,10 @@ from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header, possible_headers
 from hammerrank.formats.tables.recognition import best_worst, item_columns, judges, pairs, place_columns
 from hammerrank.formats.tables.recognition.extras import with_extras
+from hammerrank.formats.tables.recognition.pair_matrix import find_pair_matrix
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.recognition.ranking_cells import find_ranking_cells
+from hammerrank.formats.tables.recognition.sides import order_beside
 from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import Roles, TableReading, layout_of, parse_roles, relabelling
 from hammerrank.formats.tables.words import folded
@@ -19,7 +21,7 @@ from hammerrank.formats.tables.words import folded
 Finder = Callable[[Header, Sequence[Column], bool], Iterable[Proposal]]
 
 _WHOLE_TABLE: list[tuple[tuple[str, ...], Finder]] = [
-    (("pair-matrix",), pairs.find_pair_matrix),
+    (("pair-matrix",), find_pair_matrix),
     (("best-worst",), best_worst.find_best_worst),
     (("battles", "pair-counts"), pairs.find_pairs),
     (("item-rows",), judges.find_item_rows),
@@ -92,7 +94,7 @@ def _as_stated(header: Header, stated: Roles) -> Proposal:
     in_order = place_columns.in_place_order(reading.having("place"))
     for role in ("score", "wins"):
         pair, sides = reading.having(role), reading.having("side")
-        if len(pair) == len(sides) == 2 and pairs.order_beside(sides, pair) < 0:
+        if len(pair) == len(sides) == 2 and order_beside(sides, pair) < 0:
             in_order = pair[::-1]
     titles = {column.title for column, role in roles.items() if role not in EXTRA_ROLES}
     ordered = {column: roles[column] for column in in_order} | roles

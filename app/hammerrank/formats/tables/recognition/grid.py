@@ -75,7 +75,8 @@ class Grid:
         if strict >= 0.9 or (is_asked and strict >= 0.25):
             return True
         if len(self.rows) < _FEW_ROWS:
-            return strict >= 0.75 or (strict > 0 and orderly == 1 and self.items > 2)
+            enough = 0.5 if self.items > 4 else 0.75  # the more items, the less likely by chance
+            return strict >= enough or (strict > 0 and orderly == 1 and self.items > 2)
         if self.items < 3:
             return strict >= 0.75 and orderly >= 0.95
         return (strict >= 0.25 and self._beats_chance(Grid.strict)) or (

@@ -88,7 +88,10 @@ def _ranked_rows(header: Header, rank: Column, others: list[Column], forced: boo
         f"the rows with the same {' and '.join(quoted(c.name) for c in grouping)} are one vote, in which "
         f"{quoted(rank.name)} is the place of {quoted(name.name)}"
     )
-    return only_if(assumption, reading, is_alone and (forced or _is_the_rank(rank)))
+    # Without a judge, many equal ranks suggest a group that holds several rankings, as a year does leagues.
+    places = set(zip(rank.cells, *(column.cells for column in grouping), strict=True))
+    is_one_each = reading.having("voter") or len(places) >= 0.7 * len(rank.cells)
+    return only_if(assumption, reading, is_alone and (forced or bool(is_one_each and _is_the_rank(rank))))
 
 
 def _rows_reading(

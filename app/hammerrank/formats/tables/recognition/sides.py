@@ -1,0 +1,104 @@
+"""Finds the two sides of a game, and the columns that belong to each."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
+
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.recognition.proposal import overlap, share
+from hammerrank.formats.tables.words import (
+    FILLER,
+    ITEM,
+    LOSER,
+    OUTCOME,
+    SCORE,
+    SIDES,
+    WINNER,
+    WINS,
+    folded,
+    is_headed,
+)
+
+Pair = tuple[Column, Column]
+
+ROWS_TO_JUDGE = 300
+
+
+def marks_of(first: Column, second: Column) -> tuple[set[str], set[str]]:
+    """The words that each heading has and the other lacks."""
+    return set(first.words) - set(second.words), set(second.words) - set(first.words)
+
+
+def side_order(first: Column, second: Column) -> int:
+    """1 if the headings are those of a first and a second side, -1 if of a second and a first, else 0."""
+    return _lead(first, second) - _lead(second, first)
+
+
+def _lead(first: Column, second: Column) -> bool:
+    own, other = marks_of(first, second)
+    return any(
+        own - ITEM <= {one} and other - ITEM <= {two} and one in first.words and two in other
+        for one, two in SIDES
+    )
+
+
+def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
+    """Each with its merit, which is lowest for the likeliest."""
+    plain = [c for c in columns if not set(c.words) & (WINNER | LOSER | WINS | SCORE) and not c.has_stamps]
+    for first, second in combinations(plain, 2):
+        is_paired = side_order(first, second) != 0
+        shared = set(first.words) & set(second.words)
+        if is_paired and shared <= ITEM | FILLER | {"side", "r", "fighter", "system"}:
+            yield first.is_numeric, (first, second)
+        elif first.is_text and second.is_text and are_rivals(first, second):
+            yield 2 + (not is_paired), (first, second)
+
+
+def are_rivals(first: Column, second: Column) -> bool:
+    if (
+        first.answers.keys().isdisjoint(second.answers)
+        or is_headed(first.heading, OUTCOME)
+        or is_headed(second.heading, OUTCOME)
+    ):
+        return False
+    rows = islice(zip(first.cells, second.cells, strict=True), ROWS_TO_JUDGE)
+    is_apart = share(one != other and one and other for one, other in rows if one or other) >= 0.9
+    are_names = len(first.answers | second.answers) > 2 and not {"Yes", "No"} & first.answers.keys()
+    return is_apart and are_names and max(overlap(first, second), overlap(second, first)) >= 0.5
+
+
+def pairs_beside(sides: Pair, columns: Sequence[Column]) -> Iterator[Pair]:
+    """Pairs of columns that belong to the first side and the second."""
+    for first, second in combinations(columns, 2):
+        if order := order_beside(sides, (first, second)):
+            yield (first, second) if order > 0 else (second, first)
+        elif _stem(first) == _stem(second) and sides[0].index < first.index < sides[1].index < second.index:
+            yield first, second
+
+
+def _stem(column: Column) -> str:
+    """pandas numbers a heading that comes again, as `PTS.1`."""
+    return column.heading.removesuffix(".1")
+
+
+def order_beside(sides: Sequence[Column], pair: Sequence[Column]) -> int:
+    """1 if the headings put the pair in the order of the sides, -1 if in the other, else 0."""
+    side_marks, marks = marks_of(*sides), marks_of(*pair)
+    one, other = (folded(column.heading) for column in pair)
+    letters = [differ for differ in zip(one, other, strict=False) if differ[0] != differ[1]]
+    initials = tuple(min(own, default=" ")[0] for own in side_marks)
+    for order in (1, -1):
+        first, second = marks[::order]
+        if first <= side_marks[0] and second <= side_marks[1] and (first or second):
+            return order
+        if len(one) == len(other) and len(letters) == 1 and letters[0][::order] == initials:
+            return order
+    return (
+        0
+        if _stem(pair[0]) == _stem(pair[1])
+        else side_order(*sides) * side_order(*pair) * _alike(sides, pair)
+    )
+
+
+def _alike(sides: Sequence[Column], pair: Sequence[Column]) -> bool:
+    """Whether numbers or letters in the pair's headings can stand for the sides, which stand in order."""
+    return side_order(*sides) > 0 or bool(set().union(*marks_of(*sides)) & set().union(*marks_of(*pair)))
