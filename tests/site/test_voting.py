@@ -201,7 +201,7 @@ def test_an_invite_gives_one_vote_from_any_browser_and_opening_it_spends_nothing
     question = ask(voting="invite", secret=False)
     (invite,) = ok(question.admin.post(f"{question.admin_path}/invites", json={"count": 1}), 201)["invites"]
     first = visitors.open(invite["link"])
-    expect(first.get_by_text("The admin can see whether and how each invite voted")).to_be_visible()
+    expect(first.get_by_text("The organiser can see whether and how you voted")).to_be_visible()
     assert invite["token"] not in first.url
     assert ok(question.admin.get(f"{question.admin_path}/invites"))["voted"] == 0
     first.reload()

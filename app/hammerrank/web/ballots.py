@@ -3,6 +3,7 @@
 It is the same for every voter: an invite is in the link's fragment, which only the script sees.
 """
 
+import time
 from collections.abc import Sequence
 
 from fastapi import Response
@@ -39,6 +40,7 @@ async def _voting_page(
         "topic": topic,
         "isTopic": owner.kind == "topics",
         "isAdmin": call.caller.is_admin,
+        "now": time.time() * 1000,  # a voter's own clock may be wrong
         "items": [{"id": item["id"], "name": item["name"]} for item in listed if item["status"] == "shown"],
         "questions": asked,
     }

@@ -7,6 +7,7 @@
 // A request to a path that some element names in data-resource carries that element's data-etag as If-Match.
 
 import { LONG_TIMEOUT_SECONDS, api, send } from "./api.js";
+import "./copy.js";
 import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "./dom.js";
 import { fieldsOf, freeSlug, isEdited, redraw } from "./forms.js";
 import { adoptParts } from "./parts.js";
@@ -113,19 +114,6 @@ async function create(form) {
   location.assign(`/admin/${kind}/${creating.slug}`);
 }
 
-async function copy(button) {
-  const field = one("input, textarea", button.parentElement);
-  field.select();
-  try {
-    await navigator.clipboard.writeText(field.value);
-  } catch {
-    document.execCommand("copy"); // the clipboard API needs HTTPS or localhost
-  }
-  const label = (button.dataset.copy ||= button.textContent);
-  button.textContent = "Copied";
-  button.addEventListener("blur", () => (button.textContent = label), { once: true });
-}
-
 on("click", "button[data-api]", (button) => perform(button));
 on("submit", "form[data-api]", (form) => perform(form, fieldsOf(form, isEdited)));
 on("submit", "[data-sign-in]", (form, event) => {
@@ -134,7 +122,6 @@ on("submit", "[data-sign-in]", (form, event) => {
 });
 on("submit", "[data-create]", (form) => attempt(form, () => create(form)));
 on("click", "#sign-out", (button) => attempt(button, signOut));
-on("click", "[data-copy]", copy);
 // Back may bring the page out of memory, as it was before it was left.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 adoptParts();

@@ -4,22 +4,43 @@ import { attempt, confirmed, make, on, one, toast } from "./dom.js";
 import { Editor } from "./editor.js";
 import { OwnVotes, isSame } from "./own_votes.js";
 import { fromVote, shuffled, toVote } from "./ranking.js";
+import { SecretVotes } from "./secret_votes.js";
 import { showStep } from "./steps.js";
 
 const SUGGESTED = 6;
 const OFFERED_WHOLE = 12; // a question on its own with no more items than this offers them all
 const FILTERED_ABOVE = 30;
 const LONGEST_QUERY = 4000;
-const NO_LONGER_OPEN = ["question_closed", "invite_required", "key_required", "unknown_question"];
+const LONGEST_TIMER = 2 ** 31 - 1;
+const TERMS = ["unranked", "repeat", "secret", "publish_ballots"];
+const NO_LONGER_OPEN = ["question_closed", "question_not_open", "invite_required", "invite_spent", "voter_excluded", "key_required", "unknown_question"];
 
 // The whole page waits for each action, so that none overtakes another.
 export const act = (work) => attempt(one("#voting"), work);
 
 // The server decides; this only spares a voter a ballot that it would refuse.
-export function obstacle({ closed, voting }, { voter, isAdmin }) {
+export function obstacle({ closed, voting, secret, opens_at }, { voter, isAdmin, millisecondsUntil }, latest) {
   if (closed) return "closed";
-  const isLetIn = voter.invite ? voting !== "key" : isAdmin || voting === "public";
+  if (opens_at && millisecondsUntil(opens_at) > 0) return "early";
+  if (["spent", "excluded"].includes(latest?.status)) return latest.status;
+  const isLetIn = voter.invite || latest?.receipt ? voting !== "key" : (isAdmin && !secret) || voting === "public";
   return isLetIn ? null : voting;
+}
+
+export function reloadAt(time, { millisecondsUntil }) {
+  if (time && millisecondsUntil(time) < LONGEST_TIMER) setTimeout(() => location.reload(), millisecondsUntil(time));
+}
+
+// Which of the page's words apply to this question.
+export function factsOf({ slug, repeat, secret, closed, opens_at, closes_at, publish_ballots, votes }) {
+  return {
+    [secret ? "secret" : repeat]: true,
+    [publish_ballots ? "published" : "unpublished"]: true,
+    ballots: publish_ballots && closed && votes !== null && `/api/questions/${slug}/ballots`,
+    withdrawable: !secret,
+    opens: opens_at,
+    closes: !closed && closes_at,
+  };
 }
 
 export class Ballot {
@@ -39,6 +60,16 @@ export class Ballot {
     on("submit", "#adding", (form) => this.#add(form));
     on("input", "#adding", () => this.#saveDraft());
     on("click", "#submit", () => act(() => this.#cast().catch((error) => this.#explainClosing(error))));
+    on("click", "#again", () => act(() => this.open(...this.#opened, { changing: true })));
+    on("click", "#abstain", async () => {
+      if (!(await confirmed("Abstain? You will count as having taken part, but rank nothing. You can change this until voting closes.", "Yes, abstain"))) return;
+      await act(() => this.#send().catch((error) => this.#explainClosing(error)));
+    });
+    on("submit", "#pasting", (form) => act(async () => {
+      await this.#votes.adopt(form.elements.receipt.value);
+      form.reset();
+      await this.reopen();
+    }));
     on("click", "[data-withdraw]", async () => {
       if (!(await confirmed("Withdraw your vote? It will no longer count.", "Withdraw it"))) return;
       await act(() => this.#withdraw().catch((error) => this.#explainClosing(error, true)));
@@ -47,18 +78,20 @@ export class Ballot {
 
   // `known` is the ids that the voter ticked, or null for all. `facts` adds to the words that apply.
   async open(listed, known, facts = {}) {
-    const votes = new OwnVotes(this.#setup.voter, listed.slug);
+    const votes = new (listed.secret ? SecretVotes : OwnVotes)(this.#setup.voter, listed.slug);
     // An election does not have the items that were written in on its topic's other questions.
     const asked = [votes.call("GET", ""), votes.call("GET", "/items"), votes.list()];
     const [question, all, [latest] = []] = await Promise.all(asked).catch((error) => {
       if (error.code === "unknown_question") return [];
       throw error;
     });
-    const cause = question ? obstacle(question, this.#setup) : "deleted";
-    if (cause) {
-      this.#latestVote = latest;
+    if (question && question.secret !== listed.secret) return this.open(question, known, facts);
+    const cause = question ? obstacle(question, this.#setup, latest) : "deleted";
+    // A secret vote is never put on the screen unasked.
+    if (cause || (latest?.receipt && !facts.changing)) {
+      [this.#opened, this.#votes, this.#latestVote] = [[listed, known], votes, latest];
       this.#events.read?.(listed, Boolean(latest));
-      return showStep("unavailable", (question ?? listed).title, { [cause]: true, next: this.#setup.isTopic }, latest);
+      return cause ? this.#showObstacle(cause, question ?? listed) : showStep("receipt", question.title, factsOf(question), latest);
     }
     const items = all.items.filter(({ status }) => status === "shown");
     const names = items.map(({ name }) => name);
@@ -82,15 +115,28 @@ export class Ballot {
     showStep("ballot", question.title, {
       ...facts,
       [question.unranked]: true,
-      [question.repeat]: true,
-      [voter.invite ? "invited" : isAdmin ? "admin" : "anonymous"]: true,
+      ...factsOf(question),
+      [voter.invite ? "invited" : isAdmin ? "admin" : "anonymous"]: !question.secret,
       [takesWriteIns ? "write-in" : "lookup"]: true,
       adding: takesWriteIns || names.some((name) => !offered.has(name)),
       review: question.write_ins === "review",
       many: offered.size > FILTERED_ABOVE,
-      voted: latest,
+      voted: latest && !question.secret,
       draft: draft && places.length && !isSame(toVote(places), latest?.ranking),
-    }, latest);
+    }, question.secret ? null : latest);
+  }
+
+  #showObstacle(cause, question) {
+    const latest = this.#latestVote;
+    const isSpent = latest?.status === "spent";
+    const pasting = question.secret && (isSpent || (!latest && !this.#setup.voter.invite && ["invite", "closed"].includes(cause)));
+    if (cause === "early") reloadAt(question.opens_at, this.#setup);
+    const facts = { ...factsOf(question), [cause]: true, used: isSpent, pasting, next: this.#setup.isTopic };
+    showStep("unavailable", question.title, facts, isSpent ? null : latest);
+  }
+
+  #memoryOf({ secret }) {
+    return this.#setup.voter[secret ? "secrets" : "memory"];
   }
 
   reopen() {
@@ -101,7 +147,7 @@ export class Ballot {
   #saveDraft() {
     const ids = new Map(this.#items.map(({ id, name }) => [name, id]));
     const stored = (names) => names.map((name) => ids.get(name) ?? name);
-    this.#setup.voter.memory.set(`draft:${this.#question.slug}`, {
+    this.#memoryOf(this.#question).set(`draft:${this.#question.slug}`, {
       known: this.#opened[1],
       offered: stored(this.#editor.offered),
       places: this.#editor.places.map(stored),
@@ -110,8 +156,8 @@ export class Ballot {
     one("#ballot .problem").replaceChildren();
   }
 
-  #loadDraft({ slug }, items) {
-    const draft = this.#setup.voter.memory.get(`draft:${slug}`);
+  #loadDraft(question, items) {
+    const draft = this.#memoryOf(question).get(`draft:${question.slug}`);
     const names = new Map(items.map(({ id, name }) => [id, name]));
     const named = (entries) => entries.map((entry) => (typeof entry === "number" ? names.get(entry) : entry)).filter(Boolean);
     return draft && { ...draft, offered: named(draft.offered), places: draft.places.map(named).filter((place) => place.length) };
@@ -130,6 +176,7 @@ export class Ballot {
   async #explainClosing(error, isWithdrawal = false) {
     if (!NO_LONGER_OPEN.includes(error.code)) throw error;
     await this.reopen();
+    if (["invite_spent", "voter_excluded", "question_not_open"].includes(error.code)) throw new Error("What you just submitted was not saved.");
     if (isWithdrawal) throw new Error("It is too late to withdraw.");
     if (!isSame(toVote(this.#editor.places), this.#latestVote?.ranking)) throw new Error("The ranking you just submitted came too late to be saved.");
   }
@@ -140,14 +187,19 @@ export class Ballot {
     if (typed) throw new Error(`Press Add to rank “${typed}”, or clear the box.`);
     const fewest = this.#question.unranked === "last" ? 1 : 2;
     if (places.flat().length < fewest) throw new Error(`Pick at least ${fewest === 1 ? "one" : "two"} first.`);
+    await this.#send(toVote(places));
+  }
+
+  // With no ranking it is an abstention.
+  async #send(ranking) {
     try {
       await this.#requireSameBallot();
-      this.#latestVote = await this.#votes.cast(toVote(places), this.#question.repeat);
+      this.#latestVote = await this.#votes.cast(ranking, this.#question.repeat);
     } catch (error) {
       if (error.isUncertain) error.message += " Submitting again will not count your vote twice.";
       throw error;
     }
-    this.#setup.voter.memory.set(`draft:${this.#question.slug}`, null);
+    this.#memoryOf(this.#question).set(`draft:${this.#question.slug}`, null);
     await this.#events.cast(this.#question, this.#latestVote);
   }
 
@@ -156,9 +208,9 @@ export class Ballot {
     const now = await this.#votes.call("GET", "");
     const offered = new Set(this.#editor.offered);
     const hasUnseen = now.unranked === "last" && now.items.some((name) => !offered.has(name));
-    if (now.closed || (!hasUnseen && ["unranked", "repeat"].every((name) => now[name] === this.#question[name]))) return;
+    if (now.closed || (!hasUnseen && TERMS.every((name) => now[name] === this.#question[name]))) return;
     this.#saveDraft();
-    await this.reopen();
+    await this.open(...this.#opened, { changing: true });
     throw new Error("The ballot has changed since you opened it. Check your ranking, then submit it again.");
   }
 

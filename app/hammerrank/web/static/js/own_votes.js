@@ -14,7 +14,7 @@ export class OwnVotes {
   }
 
   call(method, path, { body, headers } = {}) {
-    return api(method, `/api/questions/${this.#slug}${path}`, { body, headers: { ...headers, ...this.#voter.headers } });
+    return api(method, `/api/questions/${this.#slug}${path}`, { body, headers: { ...this.#voter.headers, ...headers } });
   }
 
   // Newest first.
@@ -60,4 +60,4 @@ export class OwnVotes {
 }
 
 // A refusal that says the vote was not stored. The rate limit comes before the server looks.
-const isFinal = (error) => !error.isUncertain && error.status !== 429;
+export const isFinal = (error) => !error.isUncertain && error.status !== 429;

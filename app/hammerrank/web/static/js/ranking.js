@@ -1,5 +1,7 @@
 // A ranking being made: places from best to worst, each a list of tied names. Every change returns a new one.
 
+import { isolated } from "./dom.js";
+
 export const fromVote = (vote) => (vote ?? []).map((place) => [place].flat());
 export const toVote = (places) => places.map((place) => (place.length === 1 ? place[0] : place));
 export const placeOf = (places, name) => places.findIndex((place) => place.includes(name));
@@ -41,3 +43,5 @@ export function shuffled(list) {
   const keyed = list.map((entry) => [Math.random(), entry]);
   return keyed.sort((a, b) => a[0] - b[0]).map(([, entry]) => entry);
 }
+
+export const spelledRanking = (ranking) => ranking.map((place) => [place].flat().map(isolated).join(" = ")).join(" > ");

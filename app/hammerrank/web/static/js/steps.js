@@ -1,6 +1,8 @@
 // The voting page shows one step at a time. Its words are in the template, marked with when they apply.
 
 import { all, isolated, one } from "./dom.js";
+import { spelledRanking } from "./ranking.js";
+import { spelledTime } from "./times.js";
 
 let isFirst = true;
 
@@ -10,7 +12,8 @@ export function showStep(name, heading, facts = {}, vote = null) {
   for (const step of all("[data-step]")) step.hidden = step !== shown;
   one(".stored", shown)?.replaceChildren();
   for (const element of all("[data-when]", shown)) element.hidden = !facts[element.dataset.when];
-  if (vote) one(".stored", shown).append(describe(vote, facts.closed));
+  for (const time of all("[data-moment]", shown)) time.textContent = facts[time.dataset.moment] ? spelledTime(facts[time.dataset.moment]) : "";
+  if (vote) one(".stored", shown).append(describe(vote, facts));
   for (const problem of all(".problem")) problem.replaceChildren();
   one("#heading").textContent = heading;
   if (!isFirst) {
@@ -22,16 +25,22 @@ export function showStep(name, heading, facts = {}, vote = null) {
 
 export const isCountedWhole = ({ status, pending, hidden }) => status === "counted" && !pending.length && !hidden.length;
 
-function describe(vote, isClosed) {
+function describe(vote, { closed, secret, published, ballots }) {
   const receipt = one("#stored-vote").content.cloneNode(true);
   const facts = {
-    [vote.status !== "counted" ? vote.status : !isCountedWhole(vote) ? "partly" : isClosed ? "stands" : "counted"]: true,
+    [vote.status !== "counted" ? vote.status : !isCountedWhole(vote) ? "partly" : closed ? "stands" : "counted"]: true,
     pending: vote.pending.length,
     hidden: vote.hidden.length,
+    [secret ? "folded" : "shown"]: vote.ranking.length,
+    code: published && vote.code,
+    findable: ballots && vote.status === "counted",
+    receipt: vote.receipt,
   };
   for (const element of all("[data-when]", receipt)) if (!facts[element.dataset.when]) element.remove();
   for (const list of all("[data-names]", receipt)) list.append(vote[list.dataset.names].map(isolated).join(", "));
-  const places = vote.ranking.map((place) => [place].flat().map(isolated).join(" = "));
-  one(".places", receipt).append(places.join(" > "));
+  one(".places", receipt)?.append(spelledRanking(vote.ranking));
+  one("code", receipt)?.append(vote.code);
+  for (const field of all("[data-value]", receipt)) field.value = vote[field.dataset.value];
+  one("[data-ballots]", receipt)?.setAttribute("data-ballots", ballots);
   return receipt;
 }

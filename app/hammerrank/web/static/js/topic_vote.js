@@ -1,7 +1,7 @@
 // Voting through a topic: tick the items you know, then take one question after another.
 
 import { api } from "./api.js";
-import { Ballot, act, obstacle } from "./ballot.js";
+import { Ballot, act, factsOf, obstacle, reloadAt } from "./ballot.js";
 import { all, counted, make, on, one, toast } from "./dom.js";
 import { shuffled } from "./ranking.js";
 import { isCountedWhole, showStep } from "./steps.js";
@@ -33,9 +33,9 @@ export async function startTopic(setup) {
       Object.assign(one("#previous a"), { href: `/questions/${question.slug}`, textContent: question.title });
       one("#previous").hidden = question.votes === null;
       // The receipt is shown only if there is more to say than this, or the next question does not come.
-      const hasMovedOn = isCountedWhole(vote) && (await moveOn().then(() => true, () => false));
+      const hasMovedOn = !question.secret && isCountedWhole(vote) && (await moveOn().then(() => true, () => false));
       if (hasMovedOn) return toast("Your vote is counted.");
-      showStep("receipt", question.title, { next: true }, vote);
+      showStep("receipt", question.title, factsOf(question), vote);
       drawProgress();
     },
   });
@@ -46,9 +46,11 @@ export async function startTopic(setup) {
     else {
       answered = await readAnswered();
       const causes = setup.questions.map((question) => obstacle(question, setup));
-      const cause = ["invite", "closed", "key"].find((cause) => causes.includes(cause)) ?? "empty";
+      const cause = ["early", "invite", "closed", "key"].find((cause) => causes.includes(cause)) ?? "empty";
+      const [opens] = setup.questions.filter((_, index) => causes[index] === "early").map((one) => one.opens_at).sort();
+      reloadAt(opens, setup);
       if (open.length) showStep("finished", title, { skipped: order.some((slug) => !answered.has(slug)) });
-      else showStep("unavailable", title, { [cause]: true, answered: answered.size });
+      else showStep("unavailable", title, { [cause]: true, opens, answered: answered.size });
     }
     current = slug;
     drawProgress();

@@ -1,9 +1,11 @@
 // The voting page: finds out who is voting, then opens one ballot or takes them through a topic.
 
 import { api } from "./api.js";
-import { Ballot, act } from "./ballot.js";
-import { on, one } from "./dom.js";
+import { Ballot, act, factsOf } from "./ballot.js";
+import "./copy.js";
+import { confirmed, on, one } from "./dom.js";
 import "./filter.js";
+import "./published.js";
 import { showStep } from "./steps.js";
 import { startTopic } from "./topic_vote.js";
 import { Voter } from "./voter.js";
@@ -11,13 +13,15 @@ import { Voter } from "./voter.js";
 const setup = JSON.parse(one("#voting").dataset.setup);
 const title = one("#heading").textContent;
 const owners = [...(setup.isTopic ? [] : [`questions/${setup.questions[0].slug}`]), `topics/${setup.topic}`];
-const voter = (setup.voter = new Voter(owners));
+const isSecret = setup.questions.some(({ secret }) => secret);
+const voter = (setup.voter = new Voter(owners, isSecret));
+const clockError = Date.now() - setup.now;
+setup.millisecondsUntil = (time) => Date.parse(time) - (Date.now() - clockError);
 
 function startQuestion([listed]) {
   const ballot = new Ballot(setup, {
-    cast: (question, vote) => showStep("receipt", question.title, { [question.repeat]: true, onward: question.voting === "public" }, vote),
+    cast: (question, vote) => showStep("receipt", question.title, { ...factsOf(question), onward: question.voting === "public" }, vote),
   });
-  on("click", "#again", () => act(() => ballot.reopen()));
   return ballot.open(listed, setup.topic && voter.memory.get(`known:${setup.topic}`));
 }
 
@@ -26,7 +30,11 @@ async function nameInvitee() {
   one("#invitee").hidden = false;
 }
 
-on("click", "[data-leave]", () => voter.leave());
+on("click", "[data-leave]", async () => {
+  const hasReceipt = setup.questions.some(({ slug }) => voter.secrets.get(`receipt:${slug}`));
+  const warning = "The vote stands, but this device will forget its receipt. Without a copy of that, nobody can see or change the vote again.";
+  if (!hasReceipt || (await confirmed(warning, "Forget it"))) voter.leave();
+});
 on("click", "#retry", () => location.reload());
 
 await act(async () => {

@@ -30,6 +30,7 @@ function storage(area, prefix) {
 }
 
 const tab = storage("sessionStorage", "hammerrank:");
+const browser = storage("localStorage", "hammerrank:");
 const checkOf = (token) => token.slice(-8); // tells invites apart, and opens no ballot
 
 export const headersOf = (token) => (token ? { "Voter-Token": token } : {});
@@ -43,16 +44,23 @@ export function keptInvite(owners) {
 export class Voter {
   // An invite moves from the address bar, where it could be shared by accident, to this entry of the tab's
   // history. Back and Reload thus open the ballot of the link that made the entry. `owners[0]` is this page's.
-  constructor(owners) {
+  // Where a vote is secret, opening another invite in this browser shuts this one, in every tab, until its own
+  // link is opened again.
+  constructor(owners, isSecret) {
     const token = new URLSearchParams(location.hash.slice(1)).get("invite");
     if (token) tab.set(`left:${checkOf(token)}`, null);
+    if (token) browser.set("latest-invite", checkOf(token));
     let invite = token ? { token, owner: owners[0] } : history.state ? history.state.invite : keptInvite(owners);
-    if (invite && tab.get(`left:${checkOf(invite.token)}`)) invite = null;
+    const isOvertaken = () => isSecret && invite && ![null, checkOf(invite.token)].includes(browser.get("latest-invite"));
+    if (isOvertaken() || (invite && tab.get(`left:${checkOf(invite.token)}`))) invite = null;
     if (invite) tab.set("invite", invite);
     history.replaceState({ invite }, "", location.pathname);
     this.invite = invite?.token;
     this.headers = headersOf(this.invite);
-    this.memory = storage("localStorage", invite ? `hammerrank:invite:${checkOf(invite.token)}:` : "hammerrank:");
+    this.memory = invite ? storage("localStorage", `hammerrank:invite:${checkOf(invite.token)}:`) : browser;
+    // With no invite to lock them to, a pasted receipt and its draft last only as long as the page.
+    this.secrets = invite ? this.memory : new Map();
+    addEventListener("storage", () => isOvertaken() && location.reload());
     // Going to another invite's entry, or pasting its link, does not load the page again by itself.
     addEventListener("popstate", ({ state }) => {
       if (location.hash.startsWith("#invite=") || (state && state.invite?.token !== this.invite)) location.reload();
@@ -63,9 +71,9 @@ export class Voter {
 
   // Only the link itself brings the invite back.
   leave() {
-    tab.set(`left:${checkOf(this.invite)}`, true);
+    if (this.invite) tab.set(`left:${checkOf(this.invite)}`, true);
     tab.set("invite", null);
-    this.memory.clear();
+    this.secrets.clear();
     location.reload();
   }
 }
