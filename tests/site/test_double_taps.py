@@ -76,6 +76,17 @@ def test_create_makes_one_question_though_it_is_pressed_again_after_a_lost_answe
     assert not made["closed"]
 
 
+def test_a_file_is_imported_once(visitors, ask):
+    page = visitors.admin(f"/admin/questions/{ask().slug}/files", viewport=SMALL_PHONE)
+    page.set_input_files("[type=file]", {"name": "votes.txt", "mimeType": "text/plain", "buffer": b"B>A\n"})
+    expect(button(page, "Import these votes")).to_be_enabled()
+    freeze_time(page)
+    writes = record_writes(page)
+    double_tap(page, button(page, "Import these votes"))
+    assert len(writes) == 1
+    expect(page.locator("#confirm")).to_be_hidden()
+
+
 def test_each_control_of_a_ballot_acts_once(visitors, ask):
     question = ask(items=list("ABCDEFGH"))
     page = visitors.open(ballot(question), viewport=SMALL_PHONE)

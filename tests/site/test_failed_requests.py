@@ -167,8 +167,8 @@ def test_a_page_is_live_only_while_it_hears_from_the_server(visitors, ask):
     live, lost = page.locator(".tag.live"), page.get_by_text("The connection is lost")
     for fault in ("lost", "gateway", "portal", "hung"):
         expect(live).to_be_visible()
-        page.route("**/parts/state*", FAULTS[fault], times=1)
-        with page.expect_request("**/parts/state*"):
+        page.route("**/parts/public-state", FAULTS[fault], times=1)
+        with page.expect_request("**/parts/public-state"):
             page.clock.fast_forward(4_000)
         if fault == "hung":
             page.clock.fast_forward(8_000)

@@ -1,4 +1,4 @@
-"""A short way through FastAPI for the two requests that come by the thousand: a vote, and a ranking."""
+"""A short way through FastAPI for the requests that come by the thousand, such as votes and rankings."""
 
 import re
 from collections.abc import Awaitable

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 from markupsafe import Markup
-from typing_extensions import TypedDict
 
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.heat_map import HeatMap
@@ -13,11 +12,10 @@ from hammerrank.http.call import Call
 from hammerrank.reports.groups import GroupsReport
 from hammerrank.reports.ranking import set_numbers
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.catalogue import questions, topics
+from hammerrank.service.catalogue import questions
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.results.verdicts import Assessment
 from hammerrank.service.runtime.fields import Slug
-from hammerrank.web.layouts import layout_of
 from hammerrank.web.rendering import as_public, html, page, page_router, render
 
 Extent = Literal["board", "top", "whole"]
@@ -27,22 +25,6 @@ REFRESH_SECONDS = 0.5
 """How long a refresh waits for new intervals before it shows the earlier ones."""
 
 router = page_router()
-
-
-class State(TypedDict):
-    layout: str
-    revision: int | None
-
-
-@router.get("/questions/{slug}/parts/state")
-async def read_question_state(call: Call, slug: Slug, public: bool = False) -> State:
-    question = await call.service.fragments.summary(as_public(call) if public else call.caller, slug)
-    return {"layout": layout_of(question), "revision": question["revision"]}
-
-
-@router.get("/topics/{slug}/parts/state")
-async def read_topic_state(call: Call, slug: Slug) -> State:
-    return {"layout": layout_of(await call.run(topics.get_topic, slug)), "revision": None}
 
 
 @router.get("/questions/{slug}/parts/standings")
