@@ -4,7 +4,7 @@ import { all, one } from "./dom.js";
 
 const SMALLEST_SCALE = 0.3;
 
-function fit() {
+export function fit() {
   for (const box of all(".scroller")) box.toggleAttribute("data-scrolls", box.scrollWidth > box.clientWidth);
   const room = one(".room");
   if (!room) return;

@@ -66,7 +66,7 @@ export function describe(form, outcome) {
   });
   return [
     make("strong", {}, `${counted(outcome.questions.length, "question")}, with ${counted(votesIn(outcome), "vote")}`),
-    make("div", { className: "scroller" }, ...questions),
+    make("div", {}, ...questions),
   ];
 }
 
