@@ -163,3 +163,8 @@ def test_a_table_in_memory_is_read_as_a_file_is():
 
 def test_every_ballot_format_can_be_named():
     assert set(BALLOT_LAYOUTS) == set(BALLOT_FORMATS)
+
+
+def test_a_question_without_a_title_is_named_by_its_own_columns():
+    content = "count,choice 1,choice 2,X,Y\n20,A,B,2,1\n"
+    assert read(content, question="X to Y").votes == ["20:Y>X"]

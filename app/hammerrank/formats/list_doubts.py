@@ -35,7 +35,7 @@ def _may_be_lists(doubt: str, other_way: str = "") -> InvalidInput:
 def refuse_headed(rows: Sequence[NumberedRow]) -> None:
     """A table that has ids or time stamps but no ranking question must not pass for lists."""
     for _, cells in rows[:MOST_TITLE_ROWS]:
-        headings = [cell for cell in cells if cell]
+        headings = [cell for cell in cells if cell and not cell.startswith("{")]
         if len(headings) > 1 and (label := next(filter(is_bookkeeping, headings), None)):
             uses = Counter(cell.casefold() for _, cells in rows for cell in cells)
             if all(uses[cell.casefold()] == 1 for cell in headings):

@@ -139,6 +139,5 @@ def _proposals_under(header: Header, stated: Roles, options: ReadOptions) -> lis
 def _is_headed(header: Header) -> bool:
     """Whether the headings stay out of the cells, unlike the first line's names in lists."""
     headings = {column.heading for column in header.columns} - {""}
-    return sum(not headings.isdisjoint(column.cells) for column in header.columns) <= (
-        len(header.columns) > 2
-    )
+    allowed = 1 if len(header.columns) > 2 else 0  # a matrix names its rows, and a winner its side, by them
+    return sum(not headings.isdisjoint(column.cells) for column in header.columns) <= allowed

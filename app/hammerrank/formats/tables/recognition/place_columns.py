@@ -132,8 +132,7 @@ def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bo
         c for c in columns if c.heading and not (is_bookkeeping(c.heading) or may_be_bookkeeping(c.heading))
     ]
     named = [column for column in named if not column.has_stamps]
-    texts = [column for column in named if column.is_text and not column.title][:_MOST_UNNUMBERED]
-    pooled = [c for c in texts if any(overlap(c, other) >= 0.5 for other in texts if other is not c)]
+    pooled = _with_shared_names(named)
     if forced:
         places = pooled if len(pooled) > 1 and len(columns[0].cells) >= _FEW_CELLS else named
         return [Proposal(TableReading.of(header, place=places))] if len(places) > 1 else []
@@ -146,18 +145,28 @@ def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bo
 
 
 def find_places_beside_ids(header: Header) -> list[Proposal]:
-    """In a table with no header: lists that follow an id, a time stamp or a count."""
-    first, *places = [column for column in header.columns if column.answers] or header.columns
-    if len(places) < 2 or not all(column.is_text for column in places) or not _share_names(places):
+    """In a table with no header: lists beside an id, a time stamp or a count."""
+    places = _with_shared_names(header.columns)
+    others = [column for column in header.columns if column.answers and column not in places]
+    rows = rows_of(places) if len(places) > 1 and 0 < len(others) < 3 else []
+    is_first_a_vote = bool(rows) and not set(rows[0]).isdisjoint(chain.from_iterable(rows[1:]))
+    if (
+        not is_first_a_vote
+        or not changes_order(rows)
+        or share(len(set(row)) == len(row) for row in rows) < 0.9
+    ):
         return []
-    if not changes_order(rows := rows_of(places)):
-        return []
-    if share(len(set(row)) == len(row) for row in rows) < 0.9 or not set(rows[0]) & set(chain(*rows[1:])):
-        return []
-    ways = {"is an id": TableReading.of(header, place=places)}
-    if first.is_numeric and not counts_rows(first, 1):
-        ways["says how many voted so"] = TableReading.of(header, weight=[first], place=places)
-    return [only_if(f"each row is a ranking after a cell that {way}", ways[way]) for way in ways]
+    proposals = [only_if("each row holds one voter's ranking", TableReading.of(header, place=places))]
+    for column in others:
+        if column.is_numeric and not counts_rows(column, 1):
+            reading = TableReading.of(header, weight=[column], place=places)
+            proposals.append(only_if(f"{column.name} says how many voted so", reading))
+    return proposals
+
+
+def _with_shared_names(columns: Sequence[Column]) -> list[Column]:
+    texts = [column for column in columns if column.is_text and not column.title][:_MOST_UNNUMBERED]
+    return [c for c in texts if any(overlap(c, other) >= 0.5 for other in texts if other is not c)]
 
 
 def in_place_order(columns: list[Column]) -> list[Column]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from hammerrank.formats.options import EXTRA_ROLES
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.table_reading import TableReading, spell_roles
 from hammerrank.option_names import option
@@ -17,7 +18,8 @@ class Proposal:
     @property
     def name(self) -> str:
         """What the option `question` is matched against."""
-        columns = list(self.reading.roles)
+        roles = self.reading.roles
+        columns = [column for column in roles if roles[column] not in EXTRA_ROLES] or list(roles)
         return self.reading.title or " to ".join(dict.fromkeys([columns[0].label, columns[-1].label]))
 
 
