@@ -1,4 +1,4 @@
-"""Held votes, a question's own items, decimal weights, changes in slices, organisers and secret ballots."""
+"""Held votes, a question's own items, decimal weights, changes in slices, elections and item details."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ IDS_PER_STATEMENT = 10_000
 def upgrade() -> None:
     _change_tables()
     _add_elections()
+    _add_item_details()
     op.execute("UPDATE questions SET method = 'schulze-margins' WHERE method = 'schulze'")
     op.execute("UPDATE items SET origin = 'write-in' WHERE status = 'pending'")
     _move_import_effects()
@@ -84,6 +85,24 @@ def _add_elections() -> None:
         kind=sa.Text(),
         words=sa.Text(),
         votes=sa.BigInteger(),
+    )
+
+
+def _add_item_details() -> None:
+    for table in ("items", "question_items"):
+        for name in ("description_hash", "link_hash", "picture_hash"):
+            op.add_column(table, sa.Column(name, sa.Text()))
+    op.add_column("questions", sa.Column("description_hash", sa.Text()))
+    op.add_column("questions", sa.Column("ballot_size", sa.Integer()))
+    for table in ("topics", "questions"):
+        op.add_column(table, sa.Column("merges", sa.Text(), nullable=False, server_default=""))
+    op.create_table(
+        "contents",
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("topic_id", "hash"),
     )
 
 

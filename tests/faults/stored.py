@@ -15,6 +15,7 @@ import psycopg
 from alembic.script import ScriptDirectory
 
 from hammerrank.store.migrate import SCRIPTS
+from tests.support.pictures import picture
 from tests.support.postgres import Postgres
 from tests.support.question import Question, ok
 from tests.support.server import Server, sql
@@ -68,6 +69,9 @@ def _fill(server):
         alone.cast(ranking, server.client(x_forwarded_for="192.0.2.1"))
     sealed = Question(server, "sealed").create(voting="invite", items=NAMES)
     sealed.cast("Ash", sealed.invite())
+    tall.change_item(0, description="Grey bark.", link="https://example.org/ash")
+    ok(tall.put_picture(0, picture()))
+    tall.change_item(4, merge_into=1)
     Question(server, "shut").create(topic="trees", closed=True)
     return {
         "key": key.headers["authorization"].removeprefix("Bearer "),

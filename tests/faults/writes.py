@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 
+from tests.support.pictures import picture
 from tests.support.question import Question, ok, refused
 
 VARYING = re.compile(
@@ -24,6 +25,10 @@ class Scene(Question):
         self.import_id = ok(self.upload("C,D,A\n"), 201)["id"]
         replacing = json.dumps({"ranking": ["C", "B"], "voter": f"{self.slug}y"})
         self.replacing_id = ok(self.upload(replacing, replace=True, format="jsonl"), 201)["id"]
+        ok(self.admin.put(self.topic, json={"items": ["F"], "questions": [{"slug": f"{self.slug}-2"}]}))
+        self.sibling = Question(server, f"{self.slug}-2")
+        self.sibling.cast("B>F>A")
+        self.change_item(4, merge_into=0)
         self.key_id = ok(self.admin.post(f"{self.admin_path}/keys"), 201)["id"]
         self.invite_id = ok(self.make_invite(), 201)["invites"][0]["id"]
         self.revoked_invite = f"{self.admin_path}/invites/{ok(self.make_invite(), 201)['invites'][0]['id']}"
@@ -37,7 +42,8 @@ class Scene(Question):
 
     def state(self):
         """All that the admin can see, without what differs from one scene to the next."""
-        paths = [self.topic, f"{self.path}/pairs", f"{self.free.path}/pairs"]
+        paths = [self.topic, f"{self.path}/pairs", f"{self.free.path}/pairs", f"{self.sibling.path}/pairs"]
+        paths += [f"{self.topic}/items"]
         paths += [f"{self.admin_path}/{part}" for part in ("votes", "imports", "keys", "invites")]
         answers = [self.admin.get(path) for path in paths]
         assert {answer.status_code for answer in answers} <= {200, 404}
@@ -69,6 +75,9 @@ WRITES = {
     ),
     "deleting a topic": lambda s: s.admin.delete(s.topic),
     "changing an item": lambda s: s.admin.patch(f"{s.path}/items/0", json={"name": "E"}),
+    "merging": lambda s: s.admin.patch(f"{s.topic}/items/1", json={"merge_into": 2}),
+    "undoing a merge": lambda s: s.admin.patch(f"{s.topic}/items/4", json={"merge_into": None}),
+    "new picture": lambda s: s.put_picture(0, picture()),
     "new key": lambda s: s.admin.post(f"{s.admin_path}/keys"),
     "revoking a key": lambda s: s.admin.delete(f"{s.admin_path}/keys/{s.key_id}"),
     "new invite": Scene.make_invite,

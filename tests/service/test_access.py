@@ -20,6 +20,7 @@ OPEN_TO_ALL = {
     ],
     # Settings, items and the caller's own votes.
     *["GET /api/questions/{slug}", "GET /api/topics/{slug}", "GET /api/{kind}/{slug}/items"],
+    "GET /api/{kind}/{slug}/items/{item_id}/picture",
     *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],
     *["GET /api/questions/{slug}/next-ballot", "GET /questions/{slug}/vote", "GET /topics/{slug}/vote"],
     *["GET /questions/{slug}/qr.svg", "GET /topics/{slug}/qr.svg"],

@@ -20,6 +20,10 @@ class Ballot:
     weight: int = 1
 
 
+def chain_from(item, merges):
+    return [item, *chain_from(merges[item], merges)] if item in merges else [item]
+
+
 class Model:
     """One election of a topic. An undone import is taken out of the log, as if it had never been."""
 
@@ -28,6 +32,7 @@ class Model:
         self.election, self.chance = self.topic.election, chance
         self.names, self.hidden, self.closed_with = dict(enumerate("abcd")), set(), None
         self.replaces, self.log, self.imports, self.last_id = True, [], [], 0
+        self.merges, self.topic_merges = {}, {}
 
     def new_ballot(self, weight=1):
         self.last_id += 1
@@ -88,12 +93,31 @@ class Model:
         self.election.change(closed=self.closed_with is not None)
 
     def edit_item(self):
-        item = self.chance.randrange(4)
+        item = self.chance.choice([item for item in range(4) if item not in self.topic_merges])
         self.names[item] += self.chance.choice(["", "2"])
         self.hidden ^= {item} if self.chance.random() < 0.5 else set()
         self.topic.change_item(
             item, name=self.names[item], status="hidden" if item in self.hidden else "shown"
         )
+
+    def merge_or_unmerge(self):
+        """A question that was closed at the time keeps its own merges, also once it is reopened."""
+        item, target = self.chance.sample(range(4), 2)
+        target = None if item in self.topic_merges and self.chance.random() < 0.7 else target
+        answer = self.election.admin.patch(f"{self.topic.path}/items/{item}", json={"merge_into": target})
+        assert answer.status_code == (409 if target in {*self.hidden, *self.topic_merges} else 200)
+        for merges in [self.topic_merges] + [self.merges] * (self.closed_with is None):
+            if target is None:
+                merges.pop(item, None)
+            elif answer.is_success and item not in chain_from(target, merges):
+                merges[item] = target
+
+    def as_counted(self, places):
+        best = {}
+        for number, place in enumerate(places):
+            for item in place:
+                best.setdefault(chain_from(item, self.merges)[-1], number)
+        return [[item for item in best if best[item] == number] for number in range(len(places))]
 
     def write_in_on_sibling(self):
         self.topic.poll.cast([f"new {self.chance.randrange(3)}", self.names[0]])
@@ -122,8 +146,12 @@ class Model:
 
     def check(self):
         shown, counted = self.shown() if self.closed_with is None else self.closed_with, self.counted()
+        shown = {item: name for item, name in shown.items() if item not in self.merges}
         votes = [
-            ([[shown[item] for item in place if item in shown] for place in one.places], one.weight)
+            (
+                [[shown[item] for item in place if item in shown] for place in self.as_counted(one.places)],
+                one.weight,
+            )
             for one in counted
         ]
         served, names = self.election.get("pairs"), sorted(shown.values())
@@ -143,6 +171,7 @@ ACTIONS = {
     Model.change_repeat: 1,
     Model.close_or_reopen: 1,
     Model.edit_item: 2,
+    Model.merge_or_unmerge: 4,
     Model.write_in_on_sibling: 1,
 }
 

@@ -82,6 +82,12 @@ class Question:
     def names(self, by=None):
         return ok((by or self.admin).get(self.path))["items"]
 
+    def change_item(self, item_id, **changes):
+        return ok(self.admin.patch(f"{self.path}/items/{item_id}", json=changes))
+
+    def put_picture(self, item_id, content, by=None):
+        return (by or self.admin).put(f"{self.path}/items/{item_id}/picture", content=content)
+
     def export(self, format="jsonl"):
         response = self.admin.get(f"{self.admin_path}/export", params={"format": format})
         assert response.status_code == 200, response.text

@@ -67,7 +67,7 @@ async def import_file(
     call: Call, response: Response, slug: Slug, options: Annotated[ImportOptions, Query()]
 ) -> ImportOutcome:
     """The file is the body. Creates the question if need be. It answers 200 if it stored nothing."""
-    outcome = await _with_file(call, partial(imports.import_file, slug=slug, options=options))
+    outcome = await with_file(call, partial(imports.import_file, slug=slug, options=options))
     response.status_code = 200 if outcome["id"] is None else 201
     return outcome
 
@@ -82,7 +82,7 @@ async def import_topic(
     call: Call, response: Response, slug: Slug, options: Annotated[ImportOptions, Query()]
 ) -> TopicOutcome:
     """Every question of the file, all or none. Creates the topic and the questions that it lacks."""
-    outcome = await _with_file(call, partial(imports.import_topic, slug=slug, options=options))
+    outcome = await with_file(call, partial(imports.import_topic, slug=slug, options=options))
     response.status_code = 201 if any(one["id"] for one in outcome["questions"]) else 200
     return outcome
 
@@ -90,16 +90,16 @@ async def import_topic(
 @admin_router.post("/api/admin/previews", openapi_extra=FILE_BODY)
 async def preview_file(call: Call, options: Annotated[ReadingOptions, Query()]) -> TablePreview:
     """A table's first rows, and the role proposed for each column, also where an import is refused."""
-    table = await _with_file(call, partial(imports.preview, options=options))
+    table = await with_file(call, partial(imports.preview, options=options))
     return {"table": table, "roles": ROLES}
 
 
-async def _with_file(call: Call, work: Callable[..., T]) -> T:
+async def with_file(call: Call, work: Callable[..., T], limit: str = "max_upload_bytes") -> T:
     if call.fields.get("content-type", "").lower().startswith("multipart/"):
         raise WrongMediaType(
             "file_as_body", "Send the file itself as the body, as curl --data-binary @FILE does."
         )
-    return await call.service.uploads.run(call.caller, call.limited_stream("max_upload_bytes"), work)
+    return await call.service.uploads.run(call.caller, call.limited_stream(limit), work)
 
 
 @admin_router.get("/api/admin/questions/{slug}/imports")

@@ -1,15 +1,21 @@
 """The items of a topic or a question."""
 
+from functools import partial
+
 from fastapi import Response
 from typing_extensions import TypedDict
 
+from hammerrank.api.files import FILE_BODY, with_file
 from hammerrank.http.call import Call
-from hammerrank.http.routing import IfMatch, routers, serve
+from hammerrank.http.routing import IfMatch, answers_in, routers, serve
 from hammerrank.reports.topic import ItemProfile
 from hammerrank.service.access.owners import Owner, OwnerKind
-from hammerrank.service.catalogue import items
-from hammerrank.service.catalogue.items import ItemChanges, ItemReport
+from hammerrank.service.catalogue import item_editing, picture_files
+from hammerrank.service.catalogue.item_editing import ItemChanges, ItemReport
 from hammerrank.service.runtime.fields import RowId, Slug
+from hammerrank.service.voting import merging
+
+PICTURE = "/api/{kind}/{slug}/items/{item_id}/picture"
 
 router, admin_router = routers("Items")
 
@@ -20,8 +26,8 @@ class ItemList(TypedDict):
 
 @router.get("/api/{kind}/{slug}/items")
 async def list_items(call: Call, kind: OwnerKind, slug: Slug) -> ItemList:
-    """The admin also sees those that are hidden or wait for approval."""
-    return {"items": await call.run(items.list_items, Owner(kind, slug))}
+    """The admin also sees those that are hidden, merged or wait for approval."""
+    return {"items": await call.run(item_editing.list_items, Owner(kind, slug))}
 
 
 @router.get("/api/{kind}/{slug}/items/{item_id}", response_model=ItemProfile)
@@ -34,5 +40,27 @@ async def read_item_profile(call: Call, kind: OwnerKind, slug: Slug, item_id: Ro
 async def change_item(
     call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, changes: ItemChanges, if_match: IfMatch = None
 ) -> ItemReport:
-    """Rename, hide, show or approve it, on every question that shares it. No vote is lost."""
-    return await call.run(items.change_item, Owner(kind, slug), item_id, changes, if_match)
+    """Rename, describe, hide, approve or merge it, on every open question that shares it. No vote is lost."""
+    if changes.is_merge:
+        return await call.run(merging.merge_item, Owner(kind, slug), item_id, changes.merge_into, if_match)
+    return await call.run(item_editing.change_item, Owner(kind, slug), item_id, changes, if_match)
+
+
+@router.get(PICTURE, response_class=Response, responses=answers_in(picture_files.MEDIA_TYPE))
+async def read_item_picture(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, v: str = "") -> Response:
+    """Under the path that the item gives, which has `v`, a browser may keep it for a day."""
+    version, picture = await call.run(item_editing.read_picture, Owner(kind, slug), item_id)
+    headers = {"cache-control": "private, max-age=86400"} if v == version else {}
+    return Response(picture, 200, headers, picture_files.MEDIA_TYPE)
+
+
+@admin_router.put(PICTURE, openapi_extra=FILE_BODY)
+async def upload_item_picture(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId) -> ItemReport:
+    """The body is a JPEG, PNG, WebP or GIF file. It is stored small, and without its metadata."""
+    store = partial(item_editing.set_picture, owner=Owner(kind, slug), item_id=item_id)
+    return await with_file(call, store, "max_picture_bytes")
+
+
+@admin_router.delete(PICTURE)
+async def delete_item_picture(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId) -> ItemReport:
+    return await call.run(item_editing.set_picture, Owner(kind, slug), item_id, None)

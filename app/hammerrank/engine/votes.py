@@ -1,7 +1,7 @@
 """Many votes as four flat arrays, so that no loop runs once per vote."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
@@ -16,6 +16,16 @@ Places = Sequence[Sequence[int]]
 """One vote: its places, best first, each holding one item id or several tied ones."""
 
 PAIRS_PER_CHUNK = 1 << 16  # small enough to stay in the processor's cache
+
+
+def final_targets(merges: Mapping[int, int]) -> dict[int, int]:
+    """Follows each item's merges to their end. Raises `ValueError` if they form a cycle."""
+    targets = dict(merges)
+    for _ in range(len(merges).bit_length()):
+        targets = {item: targets.get(target, target) for item, target in targets.items()}
+    if not targets.keys().isdisjoint(targets.values()):
+        raise ValueError("The merges form a cycle")
+    return targets
 
 
 class Pairs(NamedTuple):
@@ -114,6 +124,20 @@ class Votes:
         """The same votes over other ids. An item whose new id is negative is left out."""
         items = new_ids[self.items]
         kept = items >= 0
+        lengths = np.bincount(self.owners[kept], minlength=len(self))
+        return Votes(items[kept], self.places[kept], lengths, self.weights, unit=self.unit)
+
+    def merge(self, targets: Mapping[int, int]) -> "Votes":
+        """These items count as their targets. A vote that then has one twice keeps the better place."""
+        if not targets:
+            return self
+        new_ids = np.arange(max(self.items.max(initial=0), *targets, *targets.values()) + 1)
+        new_ids[list(targets)] = list(targets.values())
+        items = new_ids[self.items]
+        (may_repeat,) = np.isin(items, list(targets.values())).nonzero()
+        _, first = np.unique(self.owners[may_repeat] * len(new_ids) + items[may_repeat], return_index=True)
+        kept = np.ones(len(items), np.bool_)
+        kept[np.delete(may_repeat, first)] = False
         lengths = np.bincount(self.owners[kept], minlength=len(self))
         return Votes(items[kept], self.places[kept], lengths, self.weights, unit=self.unit)
 

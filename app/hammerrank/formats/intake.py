@@ -50,6 +50,7 @@ class Intake:
         self.encoding: str | None = None
         self.defaults: dict[str, Any] = {}
         self.archive: dict[str, Any] | None = None
+        self.merges: dict[int, int] = {}
         self.notes: list[str] = []
         self.unit = "Line"
         """What the numbers in messages count."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
+from hammerrank.engine.votes import final_targets
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, SHARES_SOURCE, Batch
 from hammerrank.formats.intake import Intake, Row
@@ -100,6 +101,16 @@ def _read_archive_header(header: dict[str, Any], intake: Intake) -> None:
     intake.items.exact |= question.get("names") == "exact"
     for item in items:
         intake.items.declare(item["name"], as_stored=True)
+    try:
+        ids = {item["name"]: number for number, item in enumerate(items)}
+        intake.merges = {
+            ids[item["name"]]: ids[item["merged_into"]] for item in items if "merged_into" in item
+        }
+        final_targets(intake.merges)
+    except (KeyError, TypeError, ValueError):
+        raise InvalidInput(
+            "invalid_file", 'Each "merged_into" must name another item, with no cycle.'
+        ) from None
 
 
 class _VoteParser:

@@ -1,9 +1,11 @@
 """The one way in for every file: `rank`, `hammerrank import`, the HTTP import and the upload page."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from hammerrank.engine.votes import final_targets
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake
 from hammerrank.formats.lists import read_plain
@@ -30,7 +32,12 @@ class Reading:
         self._intake = intake
         filled = (batch for batch in batches if len(batch.votes))
         # Reading as far as the first votes settles all that a layout declares.
-        self.batches: Iterator[Batch] = chain(list(islice(filled, 1)), filled)
+        self.as_cast: Iterator[Batch] = chain(list(islice(filled, 1)), filled)
+        """Read either this or `batches`, which has an archive's merges applied."""
+        self.merges = intake.merges
+        """Each item that an archive has merged, and the one that it was merged into."""
+        targets = final_targets(self.merges)
+        self.batches: Iterator[Batch] = (replace(one, votes=one.votes.merge(targets)) for one in self.as_cast)
         """Can be read once, and raises `InvalidInput` at a bad row. No batch is empty."""
         self.names: list[str] = intake.items.names
         """By item id. Grows as batches are read."""
@@ -57,7 +64,8 @@ class Reading:
     def hidden_items(self) -> set[int]:
         """The ids of the items that an archive does not show."""
         declared = self.archive["items"] if self.archive else []
-        return {number for number, item in enumerate(declared) if item.get("status", "shown") != "shown"}
+        hidden = {number for number, item in enumerate(declared) if item.get("status", "shown") != "shown"}
+        return hidden | self.merges.keys()
 
     def report(self, unranked: str) -> "ImportReport":
         """Valid once `batches` is used up. `unranked` is the setting that the votes are counted under."""

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from cachetools import LRUCache
@@ -11,13 +12,14 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.ranking import name_order
 from hammerrank.names import checked_name, clean_name, name_key, single_spaced
-from hammerrank.store import bulk, questions, tables, topics
+from hammerrank.store import bulk, merges, questions, tables, topics
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import new_stamp
 from hammerrank.store.tables import items, question_items
 from hammerrank.store.topics import Topic
 
-Status = Literal["shown", "pending", "hidden", "reserved", "withdrawn", "absent"]
+Status = Literal["shown", "pending", "hidden", "reserved", "withdrawn", "absent", "merged"]
+"""`absent` and `merged` are never stored: they are how a question sees an item."""
 Origin = Literal["list", "write-in"]
 
 DORMANT = ("reserved", "withdrawn", "absent")
@@ -33,6 +35,9 @@ class Item(NamedTuple):
     status: Status
     origin: Origin = "list"
     """An item that an import added is a write-in too."""
+    description_hash: str | None = None
+    link_hash: str | None = None
+    picture_hash: str | None = None
 
 
 class Items:
@@ -49,6 +54,10 @@ class Items:
         self.all = rows
         self.of_topic = self if of_topic is None else of_topic
         self.former_names = former_names or {}
+        self.unmerged = self
+        """With the statuses that are stored. Save only items from here."""
+        self.targets: Mapping[int, int] = {}
+        """Each merged item, and the one that it counts as."""
         self.names = [item.name for item in rows]
         self.active = [item for item in rows if item.status not in DORMANT]
         self.shown = [item for item in rows if item.status == "shown"]
@@ -57,6 +66,16 @@ class Items:
 
     def __len__(self) -> int:
         return len(self.all)
+
+    def with_merges(self, stored: str) -> "Items":
+        targets = merges.targets(stored)
+        rows = [item._replace(status="merged") if item.id in targets else item for item in self.all]
+        merged = Items(self.exact_names, rows, self.of_topic, self.former_names)
+        merged.unmerged, merged.targets = self, targets
+        return merged
+
+    def counted_as(self, item: Item) -> Item:
+        return self.all[self.targets.get(item.id, item.id)]
 
     def key(self, name: str) -> str:
         return name_key(name, self.exact_names)
@@ -91,15 +110,17 @@ class Items:
 
 
 _SELECT = select(*(items.c[name] for name in Item._fields)).where(items.c.topic_id == bindparam("topic"))
-_SELECT_OWN = select(question_items.c.id, question_items.c.name, question_items.c.status).where(
+_OWN_FIELDS = [name for name in Item._fields if name != "origin"]
+_SELECT_OWN = select(*(question_items.c[name] for name in _OWN_FIELDS)).where(
     question_items.c.question_id == bindparam("question")
 )
+_REPLACED = ", ".join(f"{name} = excluded.{name}" for name in ("name", *tables.ITEM_HASHES))
 # An item that waits for review in an election stays shown on the other questions.
 _OVERWRITE = (
-    "ON CONFLICT (topic_id, id) DO UPDATE SET name = excluded.name, origin = excluded.origin, status = "
+    f"ON CONFLICT (topic_id, id) DO UPDATE SET {_REPLACED}, origin = excluded.origin, status = "
     "CASE WHEN excluded.status = 'pending' AND items.status = 'shown' THEN 'shown' ELSE excluded.status END"
 )
-_OVERWRITE_OWN = "ON CONFLICT (question_id, id) DO UPDATE SET name = excluded.name, status = excluded.status"
+_OVERWRITE_OWN = f"ON CONFLICT (question_id, id) DO UPDATE SET {_REPLACED}, status = excluded.status"
 
 _loaded: LRUCache[object, tuple[int, Items]] = LRUCache(
     MOST_CACHED_ITEMS, getsizeof=lambda entry: min(len(entry[1]) + 10, MOST_CACHED_ITEMS)
@@ -116,11 +137,13 @@ def has_own(question: Question) -> bool:
 def load(connection: Connection, owner: Topic | Question) -> Items:
     """`owner` must have been read in this snapshot, or under this transaction's lock."""
     shared = _cached(owner.topic_id, owner.items_stamp, lambda: _of_topic(connection, owner))
-    if isinstance(owner, Topic) or not has_own(owner):
-        return shared
-    return _cached(
-        (owner.topic_id, owner.id), owner.items_stamp, lambda: _of_question(connection, owner, shared)
-    )
+    key, seen = (owner.topic_id, 0), shared
+    if isinstance(owner, Question) and has_own(owner):
+        key = owner.topic_id, owner.id
+        seen = _cached(key, owner.items_stamp, lambda: _of_question(connection, owner, shared))
+    if not owner.merges:
+        return seen
+    return _cached((*key, owner.merges), owner.items_stamp, lambda: seen.with_merges(owner.merges))
 
 
 def _cached(key: object, stamp: int, read: Callable[[], Items]) -> Items:
@@ -140,12 +163,13 @@ def _of_topic(connection: Connection, owner: Topic | Question) -> Items:
 
 def _of_question(connection: Connection, question: Question, shared: Items) -> Items:
     stored = connection.execute(_SELECT_OWN, {"question": question.id}).all()
-    own = {item_id: (name, status) for item_id, name, status in stored}
+    own = {row.id: Item(**row._mapping) for row in stored}
 
     def seen(item: Item) -> Item:
-        name, status = own.get(item.id, (item.name, "absent"))
+        kept = own.get(item.id) or item._replace(status="absent")
         if question.closed:
-            return Item(item.id, name, status, item.origin)
+            return kept._replace(origin=item.origin)
+        status = kept.status
         if item.origin == "list" or item.status in DORMANT:
             return item
         is_held_back = status in DORMANT or (status == "pending" and item.status == "shown")
@@ -177,7 +201,7 @@ def add_former_name(connection: Connection, owner: Topic | Question, name: str, 
 
 
 def save_own(connection: Connection, question: Question, changed: Sequence[Item]) -> None:
-    columns = bulk.columns_of(["id", "name", "status"], [item[:3] for item in changed])
+    columns = bulk.columns_of(_OWN_FIELDS, list(map(attrgetter(*_OWN_FIELDS), changed)))
     bulk.insert_columns(connection, question_items, columns, {"question_id": question.id}, _OVERWRITE_OWN)
 
 

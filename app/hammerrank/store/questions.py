@@ -72,6 +72,9 @@ class Question(NamedTuple):
     secret: bool
     publish_ballots: bool
     has_sealed_votes: bool
+    description_hash: str | None
+    ballot_size: int | None
+    merges: str
     topic: str | None
     exact_names: bool
     items_stamp: int

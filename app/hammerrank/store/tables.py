@@ -11,6 +11,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -32,6 +33,9 @@ IS_EXCLUDED = "status = 'excluded' AND voter IS NOT NULL"
 HAS_DEADLINE = "closes_at IS NOT NULL AND NOT closed"
 """Queries repeat these word for word, or SQLite would not use their indexes."""
 
+ITEM_HASHES = ("description_hash", "link_hash", "picture_hash")
+"""Each names a row of `contents`."""
+
 
 def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
@@ -43,6 +47,10 @@ def _flag(name: str) -> Column[bool]:
 
 def _owner(name: str, table: str, **options: Any) -> Column[int]:
     return Column(name, Integer, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+
+
+def _item_details() -> list[Column[str]]:
+    return [Column(name, Text) for name in ITEM_HASHES]
 
 
 def _where(condition: str) -> dict[str, Any]:
@@ -62,6 +70,7 @@ topics = Table(
     Column("settings", JSON, nullable=False, server_default="{}"),  # for its new questions
     Column("former_names", JSON, nullable=False, server_default="{}"),  # item ids, by the name's key
     _flag("limited"),  # made by a stranger, so what it may store is limited
+    Column("merges", Text, nullable=False, server_default=""),  # for its list and its new questions
     sqlite_autoincrement=True,
 )
 
@@ -74,7 +83,17 @@ items = Table(
     _required("name", Text),
     _required("status", Text),
     Column("origin", Text, nullable=False, server_default="list"),
+    *_item_details(),
     sqlite_with_rowid=False,
+)
+
+# Descriptions, links and pictures, kept apart so that a vote loads none of them. A row never changes.
+contents = Table(
+    "contents",
+    metadata,
+    _owner("topic_id", "topics", primary_key=True),
+    Column("hash", Text, primary_key=True),
+    _required("content", LargeBinary),
 )
 
 # A question has no slug, and so cannot be reached, while an import builds it or while it is deleted.
@@ -112,6 +131,9 @@ questions = Table(
     _flag("secret"),
     _flag("publish_ballots"),
     _flag("has_sealed_votes"),
+    Column("description_hash", Text),
+    Column("ballot_size", Integer),
+    Column("merges", Text, nullable=False, server_default=""),  # see store/merges.py
     Index(None, "closes_at", **_where(HAS_DEADLINE)),
     sqlite_autoincrement=True,
 )
@@ -124,6 +146,7 @@ question_items = Table(
     Column("id", Integer, primary_key=True, autoincrement=False),
     _required("name", Text),
     _required("status", Text),
+    *_item_details(),
     sqlite_with_rowid=False,
 )
 

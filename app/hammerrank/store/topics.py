@@ -21,6 +21,7 @@ class Topic(NamedTuple):
     settings: dict[str, Any]
     former_names: dict[str, int]
     limited: bool
+    merges: str
 
 
 _LOCK = select(topics.c.id).where(topics.c.id == bindparam("topic")).with_for_update(key_share=True)

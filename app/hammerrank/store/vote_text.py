@@ -1,6 +1,7 @@
 """How a vote's ranking is stored: item ids, best first, as in `4>0=2>7`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -15,6 +16,15 @@ def encode(places: Iterable[int | Sequence[int]]) -> str:
 
 def decode(ranking: str) -> list[list[int]]:
     return [list(map(int, place.split("="))) for place in ranking.split(">")]
+
+
+def merged(places: Iterable[Iterable[int]], targets: Mapping[int, int]) -> list[list[int]]:
+    """`Votes.merge` for one vote, in which an item may stand twice already."""
+    place_of: dict[int, int] = {}
+    for number, place in enumerate(places):
+        for item in place:
+            place_of.setdefault(targets.get(item, item), number)
+    return [list(place) for _, place in groupby(place_of, place_of.get)]
 
 
 def encode_many(votes: Votes) -> list[str]:

@@ -9,10 +9,12 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
+    Text,
     and_,
     bindparam,
     case,
     delete,
+    false,
     func,
     literal_column,
     or_,
@@ -24,7 +26,7 @@ from sqlalchemy import insert as insert_into
 
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MILLION
-from hammerrank.store import bulk, vote_text
+from hammerrank.store import bulk, merges, vote_text
 from hammerrank.store.questions import Question
 from hammerrank.store.tables import (
     IS_EXCLUDED,
@@ -85,6 +87,8 @@ class Selection:
     voter: str | None = None
     import_id: int | None = None
     id_range: range | None = None
+    naming: Collection[int] | None = None
+    """Items of which the vote has any, as it was cast."""
 
     @property
     def is_narrow(self) -> bool:
@@ -182,6 +186,9 @@ def matching(question: Question, selection: Selection) -> ColumnElement[bool]:
     if selection.statuses is not None:
         also = REPLACED_BY_IMPORT.values() if "replaced" in selection.statuses else ()
         conditions.append(status_in(question).in_([*selection.statuses, *also]))
+    if selection.naming is not None:
+        delimited = ">" + func.replace(votes.c.ranking, "=", ">", type_=Text) + ">"
+        conditions.append(or_(false(), *(delimited.contains(f">{item}>") for item in selection.naming)))
     if selection.since is not None:
         conditions.append(votes.c.cast_at >= selection.since)
     if selection.until is not None:
@@ -241,11 +248,12 @@ def read_columns(
 def scan(
     connection: Connection, question: Question, selection: Selection
 ) -> Iterator[tuple[Votes, list[str]]]:
-    """The votes in batches, in no fixed order, each beside its voter (empty for none)."""
+    """In batches, in no fixed order, with items merged, each vote beside its voter (empty for none)."""
+    targets = merges.targets(question.merges)
     for rankings, weights, voters in read_columns(
         connection, question, selection, "ranking", "weight", "voter"
     ):
-        yield vote_text.decode_many(rankings, weights, question.unit), voters
+        yield vote_text.decode_many(rankings, weights, question.unit).merge(targets), voters
 
 
 def scan_whole(connection: Connection, question: Question) -> Iterator[list[tuple[str, ...]]]:

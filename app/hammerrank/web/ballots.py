@@ -10,7 +10,7 @@ from fastapi import Response
 
 from hammerrank.http.call import Call
 from hammerrank.service.access.owners import Owner
-from hammerrank.service.catalogue import items, questions, topics
+from hammerrank.service.catalogue import item_editing, questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.rendering import page, page_router
@@ -35,7 +35,7 @@ async def show_ballots(call: Call, slug: Slug) -> Response:
 async def _voting_page(
     call: Call, owner: Owner, title: str, topic: str | None, asked: Sequence[QuestionSummary]
 ) -> Response:
-    listed = await call.run(items.list_items, owner)
+    listed = await call.run(item_editing.list_items, owner)
     setup = {
         "topic": topic,
         "isTopic": owner.kind == "topics",

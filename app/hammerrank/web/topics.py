@@ -7,7 +7,7 @@ from fastapi import Response
 from hammerrank.charts.scatter import scatter_plot
 from hammerrank.http.call import Call
 from hammerrank.service.access.owners import Owner
-from hammerrank.service.catalogue import items, topics
+from hammerrank.service.catalogue import item_editing, topics
 from hammerrank.service.runtime.fields import RowId, Slug
 from hammerrank.web.rendering import page, page_router
 
@@ -17,7 +17,7 @@ router = page_router()
 @router.get("/topics/{slug}")
 async def show_topic(call: Call, slug: Slug) -> Response:
     topic = await call.run(topics.get_topic, slug)
-    listed = await call.run(items.list_items, Owner("topics", slug))
+    listed = await call.run(item_editing.list_items, Owner("topics", slug))
     leaders = (await call.service.topic_results.leaders(call.caller, slug)).read()["questions"]
     return await page(
         call,

@@ -24,10 +24,11 @@ from hammerrank.service.runtime.fields import (
     describe_faults,
 )
 from hammerrank.store import items, log, questions
-from hammerrank.store.items import Items
+from hammerrank.store.items import DORMANT, Items
 from hammerrank.store.log import Entry
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import DAY, now
+from hammerrank.store.tables import ITEM_HASHES
 from hammerrank.store.topics import Topic
 
 NAMES_IN_AN_ENTRY = 50
@@ -116,8 +117,18 @@ def _describe_items(before: Items, after: Items) -> Sequence[str]:
     return [
         *_listed("Added to the items:", (name for item, name in new.items() if item not in old)),
         *(f"“{was}” was renamed “{name}”." for was, name in renamed),
+        *_describe_details(before, after),
         *_listed("Taken out of the items:", (name for item, name in old.items() if item not in new)),
     ]
+
+
+def _describe_details(before: Items, after: Items) -> Iterator[str]:
+    known = [
+        item for item in after.shown if item.id < len(before) and before.all[item.id].status not in DORMANT
+    ]
+    for field in ITEM_HASHES:
+        changed = (item.name for item in known if getattr(item, field) != getattr(before.all[item.id], field))
+        yield from _listed(f"A change was made to the {field.removesuffix('_hash')} of", changed)
 
 
 def _listed(opening: str, names: Iterable[str]) -> list[str]:

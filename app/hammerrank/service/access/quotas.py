@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from hammerrank.errors import LimitExceeded
-from hammerrank.store import topics
+from hammerrank.store import contents, topics
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
 
@@ -16,6 +16,7 @@ MOST_VOTES = 20_000
 """On each question, whatever their status."""
 MOST_LOG_ENTRIES = 5_000
 MOST_UPLOAD_BYTES = 2_000_000
+MOST_CONTENT_BYTES = 10_000_000
 
 
 def require_room(connection: Connection, owner: Topic | Question, table: str) -> None:
@@ -23,6 +24,12 @@ def require_room(connection: Connection, owner: Topic | Question, table: str) ->
     most, what = MOST_ROWS[table]
     if owner.limited and topics.rows_stored(connection, owner.topic_id)[table] > most:
         raise exceeded(most, what)
+
+
+def require_room_for_contents(connection: Connection, owner: Topic | Question) -> None:
+    """After adding them."""
+    if owner.limited and contents.total_bytes(connection, owner.topic_id) > MOST_CONTENT_BYTES:
+        raise exceeded(MOST_CONTENT_BYTES, "bytes of pictures and descriptions")
 
 
 def require_room_for_votes(question: Question, more: int) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.catalogue import etags
-from hammerrank.service.catalogue.items import ItemReport, list_items
+from hammerrank.service.catalogue.item_editing import ItemReport, list_items
 from hammerrank.service.catalogue.questions import QuestionReport, get_question
 from hammerrank.service.catalogue.topics import TopicReport, get_topic
 from hammerrank.service.runtime.context import Context

@@ -33,6 +33,7 @@ SETTINGS_IN_WORDS = {
     "opens_at": "The time at which voting opens",
     "closes_at": "The time at which voting closes",
     "publish_ballots": "Whether the ballots are published",
+    "ballot_size": "The number of items on a ballot",
 }
 
 
@@ -80,6 +81,8 @@ def apply_changes(
         for name, words in SETTINGS_IN_WORDS.items()
         if name in changed
     ]
+    if "description_hash" in changed:
+        sentences.append("The question's description was changed.")
     log.record(connection, after, "settings", *sentences)
 
 
@@ -104,12 +107,8 @@ def _count_sealed_votes(connection: Connection, question: Question, settings: Se
             return write_ins.add(item, "hidden").id
 
     def ranking_of(places: ballot_boxes.Places) -> str:
-        place_of: dict[int, int] = {}  # a write-in may since have become a name of an item that it also ranks
-        for number, place in enumerate(places):
-            for item in place:
-                place_of.setdefault(id_of(item), number)
-        kept = ([item for item in place_of if place_of[item] == number] for number in range(len(places)))
-        return vote_text.encode(filter(None, kept))
+        # A write-in may since have become a name of an item that the vote also ranks.
+        return vote_text.encode(vote_text.merged((map(id_of, place) for place in places), {}))
 
     cast_at, ballots = now(), [(key, places) for key, places in box.ballots.items() if places]
     cast = [
@@ -121,7 +120,7 @@ def _count_sealed_votes(connection: Connection, question: Question, settings: Se
     votes.insert(connection, question, bulk.columns_of(StoredVote._fields, cast))
     counted = vote_text.decode_many(
         [vote.ranking for vote in cast], [question.unit] * len(cast), question.unit
-    )
+    ).merge(known.targets)
     last_vote_id = question.last_vote_id + len(cast)
     pairs.add(connection, question, rows_for(counted), question.unit * len(cast), last_vote_id=last_vote_id)
     items.save(connection, question, write_ins.rows)
@@ -137,7 +136,7 @@ def keep_items(connection: Connection, before: Question, after: Question) -> Non
     stays = before.closed == after.closed and (after.closed or before.is_election == after.is_election)
     if before.topic is None or stays:
         return
-    kept = items.load(connection, before).active if items.has_own(after) else []
+    kept = items.load(connection, before).unmerged.active if items.has_own(after) else []
     if not after.closed:
         kept = [item for item in kept if item.origin == "write-in"]
     if kept and not after.closed and not before.is_election:

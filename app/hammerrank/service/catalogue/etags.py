@@ -15,18 +15,9 @@ from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
 
 TAGGED_FIELDS = (
-    *("id", "title", "listed", "write_ins", "unranked", "method", "smoothing", "min_votes"),
-    *(
-        "voting",
-        "closed",
-        "results",
-        "repeat",
-        "per_network",
-        "opens_at",
-        "closes_at",
-        "secret",
-        "publish_ballots",
-    ),
+    *("id", "title", "listed", "write_ins", "unranked", "method", "smoothing", "min_votes", "voting"),
+    *("closed", "results", "repeat", "per_network", "opens_at", "closes_at", "secret", "publish_ballots"),
+    *("description_hash", "ballot_size"),
 )
 
 
@@ -52,7 +43,7 @@ def of_owner(connection: Connection, owner: Topic | Question) -> str:
 
 
 def of_item(item: Item) -> str:
-    return _tag(item.id, item.name, item.status)
+    return _tag(item.id, item.name, item.status, item.description_hash, item.link_hash)
 
 
 def require_match(

@@ -1,44 +1,26 @@
-"""Adding, finding, renaming and hiding items."""
+"""Adding items, and finding them by name."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal
 
 from rapidfuzz import fuzz, process
 from sqlalchemy import Connection
-from typing_extensions import TypedDict
 
-from hammerrank.errors import Conflict, InvalidInput, LimitExceeded, NotFound
-from hammerrank.names import clean_name, single_spaced
-from hammerrank.service.access import log, policy, quotas
+from hammerrank.errors import Conflict, InvalidInput, LimitExceeded
+from hammerrank.service.access import policy, quotas
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.access.owners import Owner
-from hammerrank.service.catalogue import etags
-from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import NamedRanking, Request
+from hammerrank.service.catalogue import item_details
+from hammerrank.service.catalogue.item_details import DescribedItem, ListedItem
+from hammerrank.service.runtime.fields import NamedRanking
 from hammerrank.settings import Settings
 from hammerrank.store import items as item_rows
-from hammerrank.store import pairs, topics, votes
-from hammerrank.store.items import DORMANT, Item, Items, Origin, Status
+from hammerrank.store import merges, pairs, topics, votes
+from hammerrank.store.items import Item, Items, Origin, Status
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
 from hammerrank.store.votes import REPLACEABLE, Selection
 
 NAMES_SCORED_CLOSELY = 50
-
-
-class ItemChanges(Request):
-    name: str | None = None
-    status: Literal["shown", "hidden"] | None = None
-    """`shown` also approves a write-in. A hidden item keeps its votes."""
-
-
-class ItemReport(TypedDict):
-    id: int
-    name: str
-    status: str
-    etag: str
-    """For `If-Match`."""
 
 
 def distinct_names(items: Items, spellings: Iterable[str], settings: Settings) -> list[str]:
@@ -106,11 +88,12 @@ def require_room(count: int, settings: Settings) -> None:
 
 
 def declare(
-    connection: Connection, owner: Topic | Question, spellings: Sequence[str], settings: Settings
+    connection: Connection, owner: Topic | Question, given: Sequence[ListedItem], settings: Settings
 ) -> None:
     """Put the admin's names on the topic's list, and approve those that wait. Nothing is ever dropped."""
-    require_room(len(spellings), settings)
+    require_room(len(given), settings)
     own = item_rows.load(connection, owner)
+    spellings = [one if isinstance(one, str) else one.name for one in given]
     added, listed = NewItems(own.of_topic, "shown", settings, "list"), []
     for name in distinct_names(own, spellings, settings):
         # A question that is saved as it was read must not put its write-ins on the topic's list.
@@ -125,13 +108,29 @@ def declare(
     item_rows.save(connection, owner, listed)
     if listed:
         quotas.require_room(connection, owner, "items")
+    if described := [one for one in given if not isinstance(one, str)]:
+        _describe(connection, owner, described, settings)
+
+
+def _describe(
+    connection: Connection, owner: Topic | Question, described: Sequence[DescribedItem], settings: Settings
+) -> None:
+    stamp = topics.by_id(connection, owner.topic_id).items_stamp
+    own, changed = item_rows.load(connection, owner._replace(items_stamp=stamp)).unmerged, []
+    for details in described:
+        item = own.find(own.name_for(details.name, settings.max_name_length))
+        if item and details.applied_to(item) != item:
+            changed.append(details.applied_to(item))
+    item_rows.save(connection, owner, changed)
+    item_details.store(connection, owner, (text for one in described for text in (one.description, one.link)))
 
 
 def require_may_change(
-    connection: Connection, caller: Caller, question: Question, names: Sequence[str] = ()
+    connection: Connection, caller: Caller, question: Question, names: Sequence[ListedItem] = ()
 ) -> None:
     """The items that a question shares are its topic's, unless it has all these `names` already."""
-    if not (names and set(names) <= {item.name for item in item_rows.load(connection, question).shown}):
+    shown = {item.name for item in item_rows.load(connection, question).shown}
+    if not (names and all(isinstance(name, str) and name in shown for name in names)):
         policy.require(caller, "manage", topics.by_id(connection, question.topic_id))
 
 
@@ -149,7 +148,12 @@ def approve_write_ins(
 
 def named_by_votes(connection: Connection, question: Question) -> set[int]:
     """The items of the votes that count, or that could come to count."""
-    return pairs.items_with_votes(connection, question) | named_by_uncounted_votes(connection, question)
+    return named_by_counts(connection, question) | named_by_uncounted_votes(connection, question)
+
+
+def named_by_counts(connection: Connection, question: Question) -> set[int]:
+    """A merged item has no counts of its own, but gets them back if the merge is undone."""
+    return pairs.items_with_votes(connection, question) | merges.involved(question.merges)
 
 
 def named_by_uncounted_votes(connection: Connection, question: Question) -> set[int]:
@@ -175,63 +179,11 @@ def unknown_item(items: Items, name: str, advice: str = "") -> InvalidInput:
 def shown_id(items: Items, spelling: str, settings: Settings) -> int:
     name = items.name_for(spelling, settings.max_name_length)
     item = items.find(name)
-    if item is None or item.status != "shown":
+    if item is None or items.counted_as(item).status != "shown":
         raise unknown_item(items, name)
-    return item.id
+    return items.counted_as(item).id
 
 
 def named(places: Iterable[Sequence[int]], items: Items) -> NamedRanking:
     names = items.names
     return [names[place[0]] if len(place) == 1 else [names[item] for item in place] for place in places]
-
-
-def list_items(context: Context, caller: Caller, owner: Owner) -> list[ItemReport]:
-    with context.database.read() as connection:
-        found = owner.open(connection, caller, "read")
-        items = item_rows.load(connection, found)
-    return list(map(_report, items.active if caller.manages(found) else items.shown))
-
-
-def change_item(
-    context: Context,
-    caller: Caller,
-    owner: Owner,
-    item_id: int,
-    changes: ItemChanges,
-    if_match: str | None = None,
-) -> ItemReport:
-    with context.database.write() as connection:
-        found = owner.open(connection, caller, "manage", lock=True)
-        items = item_rows.load(connection, found)
-        stays_local = isinstance(found, Question) and found.closed and item_rows.has_own(found)
-        if isinstance(found, Question) and found.topic and not stays_local:
-            require_may_change(connection, caller, found)
-        if item_id >= len(items) or items.all[item_id].status in DORMANT:
-            raise NotFound("unknown_item", f"{owner.slug!r} has no item {item_id}.")
-        item = items.all[item_id]
-        etags.require_match(connection, item, if_match)
-        name = (
-            item.name if changes.name is None else clean_name(changes.name, context.settings.max_name_length)
-        )
-        other = (items if stays_local else items.of_topic).find(name)
-        # Another item's former name is free to take.
-        if (
-            other
-            and other.id != item.id
-            and items.key(single_spaced(other.name)) == items.key(single_spaced(name))
-        ):
-            raise Conflict("name_taken", f"There is already an item {other.name!r}. Choose another name.")
-        if changes.status == "shown" and item.status != "shown":
-            require_room(len(items.shown) + 1, context.settings)
-        with log.item_changes(connection, found.topic_id):
-            if changes.status == "shown" and isinstance(found, Topic):
-                item_rows.approve_in_elections(connection, found, item.id)
-            if items.key(name) != items.key(item.name) and not stays_local:
-                item_rows.add_former_name(connection, found, item.name, item.id)
-            item = item._replace(name=name, status=changes.status or item.status)
-            item_rows.save(connection, found, [item])
-    return _report(item)
-
-
-def _report(item: Item) -> ItemReport:
-    return {"id": item.id, "name": item.name, "status": item.status, "etag": etags.of_item(item)}

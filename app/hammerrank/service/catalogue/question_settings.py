@@ -8,7 +8,9 @@ from pydantic import AfterValidator, Field, StrictBool, model_validator
 from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked, is_election
 from hammerrank.errors import Conflict, InvalidInput
-from hammerrank.service.runtime.fields import Line, Request, Slug, as_milliseconds, as_time
+from hammerrank.service.catalogue.item_details import ListedItem
+from hammerrank.service.runtime.fields import Description, Line, Request, Slug, as_milliseconds, as_time
+from hammerrank.store import contents
 from hammerrank.store.questions import (
     AUTO_SMOOTHING,
     Question,
@@ -37,7 +39,8 @@ ELECTION_DEFAULTS = {"unranked": "last", "results": "after-close"}
 ELECTION_SMOOTHING = 5
 READ_ONLY = ("slug", "revision", "votes", "held", "managed")
 TIMES = ("opens_at", "closes_at")
-NULLABLE = ("per_network", *TIMES)
+MOST_BALLOT_ITEMS = 5_000
+NULLABLE = ("per_network", "ballot_size", *TIMES)
 
 
 def _require_plausible(time: datetime) -> datetime:
@@ -72,6 +75,8 @@ class QuestionSettings(Request):
     """Nobody can tell how an invite voted."""
     publish_ballots: StrictBool | None = None
     """After the close, to whoever may see the results."""
+    ballot_size: Annotated[int, Field(ge=2, le=MOST_BALLOT_ITEMS, strict=True)] | None = None
+    """How many items a ballot offers. At 2 a voter is shown pair after pair. Null leaves it to the ballot."""
 
     def given(self) -> dict[str, Any]:
         nulls = dict.fromkeys(self.model_fields_set.intersection(NULLABLE))
@@ -80,9 +85,10 @@ class QuestionSettings(Request):
 
 class QuestionChanges(QuestionSettings):
     title: Line | None = None
+    description: Description | None = None
     topic: Slug | None = None
     """Only at creation."""
-    items: list[str] | None = None
+    items: list[ListedItem] | None = None
     """Added to those it has."""
     names: Names | None = None
     """Only at creation."""
@@ -108,6 +114,9 @@ def initial_values(changes: QuestionChanges, inherited: dict[str, Any]) -> dict[
         **inherited,
         **own,
     }
+    if values.get("ballot_size"):  # a voter cannot rank what they were not offered
+        values |= {"unranked": "ignore"} | ({"repeat": "add"} if values["ballot_size"] == 2 else {})
+        values |= (inherited if inherited.get("ballot_size") else {}) | own
     if "smoothing" not in inherited | own and is_election(values["unranked"], values["voting"]):
         values["smoothing"] = ELECTION_SMOOTHING  # every pair stands on its own majority
     can_be_secret = not _not_secret(values["voting"], values["repeat"], values["results"] == "public")
@@ -116,6 +125,8 @@ def initial_values(changes: QuestionChanges, inherited: dict[str, Any]) -> dict[
 
 def as_columns(given: dict[str, Any]) -> dict[str, Any]:
     columns = {name: value for name, value in given.items() if name not in ("topic", "items", "names")}
+    if "description" in columns:
+        columns["description_hash"] = contents.hash_of(columns.pop("description"))
     if columns.get("per_network", "auto") is None:
         columns["per_network"] = 0
     if columns.get("smoothing") == "auto":
@@ -135,6 +146,12 @@ def as_given(question: Question) -> dict[str, Any]:
 
 
 def require_consistent(question: Question) -> None:
+    if question.ballot_size and question.unranked == "last":
+        message = "With a ballot size, left-out items cannot count as last: a voter is not offered them all."
+        raise InvalidInput("invalid_setting", f"{message} Set unranked: ignore, or no ballot_size.")
+    if question.ballot_size == 2 and (question.secret or question.repeat != "add"):
+        message = "On ballots of two items a voter casts many votes, which must add up and cannot be secret."
+        raise InvalidInput("invalid_setting", f"{message} Set repeat: add and secret: false.")
     is_live = question.results == "public" and not question.closed
     if question.secret and (needed := _not_secret(question.voting, question.repeat, is_live)):
         raise InvalidInput(

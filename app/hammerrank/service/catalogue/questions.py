@@ -1,5 +1,6 @@
 """Creating, changing, reading and deleting questions."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, cast
 
 from sqlalchemy import Connection
@@ -11,13 +12,13 @@ from hammerrank.errors import Conflict
 from hammerrank.service.access import log, policy, quotas
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue import deletion, etags, question_settings
+from hammerrank.service.catalogue import deletion, etags, item_details, question_settings
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue.closing import apply_changes, keep_items
 from hammerrank.service.catalogue.question_settings import Names, QuestionChanges
 from hammerrank.service.runtime.context import Context
 from hammerrank.settings import Settings
-from hammerrank.store import items, questions, topics
+from hammerrank.store import contents, items, merges, questions, topics
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question, Repeat, Results, Voting, WriteIns
 from hammerrank.store.stamps import now
@@ -44,6 +45,7 @@ class QuestionSummary(TypedDict):
     closes_at: str | None
     secret: bool
     publish_ballots: bool
+    ballot_size: int | None
     revision: int | None
     votes: int | float | None
     """Their total weight."""
@@ -53,7 +55,11 @@ class QuestionSummary(TypedDict):
     """Whether the caller is its organiser or the admin."""
 
 
-class QuestionReport(QuestionSummary):
+class DescribedQuestion(QuestionSummary):
+    description: str
+
+
+class QuestionReport(DescribedQuestion):
     items: list[str]
 
 
@@ -165,9 +171,21 @@ def create_in(
     question_settings.require_consistent(question)
     question_settings.require_future_deadline(question, bool(slug and changes.closes_at))
     quotas.require_room(connection, topic, "questions")
+    if changes.description:
+        item_details.store(connection, topic, [changes.description])
+    if topic.merges:
+        question = _take_merges(connection, topic, question)
     if question.closed:
         keep_items(connection, question._replace(closed=False), question)
     return question.id
+
+
+def _take_merges(connection: Connection, topic: Topic, question: Question) -> Question:
+    """Those between items that the new question has."""
+    has = {item.id for item in items.load(connection, question._replace(closed=False)).active}
+    taken = {item: target for item, target in merges.decode(topic.merges).items() if {item, target} <= has}
+    questions.revise(connection, question, merges=merges.encode(taken))
+    return questions.by_id(connection, question.id)
 
 
 def inherited_settings(connection: Connection, topic: Topic) -> dict[str, Any]:
@@ -202,6 +220,8 @@ def update(connection: Connection, question: Question, changes: QuestionChanges,
         question = questions.by_id(connection, question.id)
     if changed:
         apply_changes(connection, question, changed, settings)
+    if "description_hash" in changed:
+        item_details.store(connection, question, [changes.description])
     if changes.items and question.closed:
         item_changes.declare(connection, questions.by_id(connection, question.id), changes.items, settings)
 
@@ -222,8 +242,14 @@ def delete_question(context: Context, caller: Caller, slug: str, if_match: str |
     deletion.discard_questions(context, [question])
 
 
+def described(connection: Connection, own: Sequence[Question], caller: Caller) -> list[DescribedQuestion]:
+    """They are of one topic."""
+    texts = contents.texts(connection, own[0].topic_id, (one.description_hash for one in own)) if own else {}
+    return [{**summary(one, caller), "description": texts[one.description_hash]} for one in own]
+
+
 def report(connection: Connection, question: Question, caller: Caller) -> QuestionReport:
     return {
-        **summary(question, caller),
+        **described(connection, [question], caller)[0],
         "items": [item.name for item in items.load(connection, question).shown],
     }

@@ -15,10 +15,11 @@ from hammerrank.service.access.owners import open_topic
 from hammerrank.service.catalogue import deletion, etags
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue import questions as question_changes
+from hammerrank.service.catalogue.item_details import ListedItem
 from hammerrank.service.catalogue.question_settings import Names, QuestionChanges, QuestionSettings
-from hammerrank.service.catalogue.questions import QuestionSummary
+from hammerrank.service.catalogue.questions import DescribedQuestion
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import Line, Request, Slug
+from hammerrank.service.runtime.fields import Description, Line, Request, Slug
 from hammerrank.settings import Settings
 from hammerrank.store import items, questions, topics
 from hammerrank.store.database import lock_catalogue
@@ -32,6 +33,7 @@ class TopicQuestion(QuestionSettings):
     slug: Slug | None = None
     """Made from the title if left out."""
     title: Line | None = None
+    description: Description | None = None
 
 
 class TopicChanges(Request):
@@ -40,7 +42,7 @@ class TopicChanges(Request):
     title: Line | None = None
     listed: StrictBool | None = None
     names: Names | None = None
-    items: list[str] = Field([])
+    items: list[ListedItem] = Field([])
     questions: list[Line | TopicQuestion] = Field([], max_length=MAX_QUESTIONS_AT_ONCE)
     """Each a title, or a question's settings."""
     settings: QuestionSettings = QuestionSettings()
@@ -58,7 +60,7 @@ class TopicReport(TopicSummary):
     items: list[str]
     settings: dict[str, Any]
     """Those that a new question takes."""
-    questions: list[QuestionSummary]
+    questions: list[DescribedQuestion]
     managed: bool
 
 
@@ -180,5 +182,5 @@ def report(connection: Connection, topic: Topic, caller: Caller) -> TopicReport:
         "items": [item.name for item in items.load(connection, topic).shown],
         "settings": topic.settings,
         "managed": caller.manages(topic),
-        "questions": [question_changes.summary(question, caller) for question in own],
+        "questions": question_changes.described(connection, own, caller),
     }

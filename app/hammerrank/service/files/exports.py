@@ -13,7 +13,8 @@ from hammerrank.service.access.callers import LOCAL_ADMIN, Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.closing import close_overdue
 from hammerrank.service.catalogue.question_settings import READ_ONLY
-from hammerrank.service.catalogue.questions import summary
+from hammerrank.service.catalogue.questions import described
+from hammerrank.service.files import archived_items
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import as_time
 from hammerrank.store import items, vote_text, votes
@@ -46,7 +47,7 @@ def _counted(connection: Connection, question: Question) -> Export:
 
 
 def _archive(connection: Connection, question: Question) -> Export:
-    known = items.load(connection, question)
+    known = items.load(connection, question).unmerged
     # Votes that no longer count are kept, so the items that only they name go along, hidden.
     dormant = {item.id for item in known.all if item.status in DORMANT}
     for batch, _ in votes.scan(connection, question, Selection()) if dormant else ():
@@ -56,11 +57,10 @@ def _archive(connection: Connection, question: Question) -> Export:
         for item in known.all
         if item.id not in dormant
     ]
+    (settings,) = described(connection, [question], LOCAL_ADMIN)
     header = {
-        "question": {
-            name: value for name, value in summary(question, LOCAL_ADMIN).items() if name not in NOT_SETTINGS
-        },
-        "items": [{"name": item.name, "status": item.status} for item in kept],
+        "question": {name: value for name, value in settings.items() if name not in NOT_SETTINGS},
+        "items": archived_items.write(connection, question, kept),
         "log": [{**entry, "at": entry["at"].isoformat()} for entry in log.entries_of(connection, question)],
     }
     batches = partial(_all_votes, connection, question, _renumbering([item.id for item in kept], len(known)))

@@ -10,11 +10,11 @@ from hammerrank.formats.report import ImportReport
 from hammerrank.service.access import log
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue.items import named_by_uncounted_votes
+from hammerrank.service.catalogue.items import named_by_counts, named_by_uncounted_votes
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import as_time
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
-from hammerrank.store import imports, items, pairs, questions, topics, votes
+from hammerrank.store import imports, items, merges, questions, topics, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import REPLACEABLE, REPLACED_BY_IMPORT, Selection
@@ -109,14 +109,16 @@ def _withdraw_items(
         for item in added
         if known.all[item].origin == "write-in" and known.all[item].status not in DORMANT
     }
-    if not (unused := unused and unused - pairs.items_with_votes(connection, question) - needed[question.id]):
+    if not (unused := unused and unused - named_by_counts(connection, question) - needed[question.id]):
         return
     if items.has_own(question):
         items.save_own(
             connection, question, [known.all[item]._replace(status="withdrawn") for item in unused]
         )
     for sibling in questions.of_topic(connection, question.topic_id):
-        unused -= pairs.items_with_votes(connection, sibling) | needed.get(sibling.id, set())
+        unused -= named_by_counts(connection, sibling) | needed.get(sibling.id, set())
+    topic = topics.by_id(connection, question.topic_id)
+    unused -= merges.involved(topic.merges)
     withdrawn = [known.of_topic.all[item]._replace(status="withdrawn") for item in unused]
-    items.save(connection, topics.by_id(connection, question.topic_id), withdrawn)
+    items.save(connection, topic, withdrawn)
     items.revise(connection, question)

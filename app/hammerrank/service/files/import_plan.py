@@ -1,5 +1,6 @@
 """Where a file's votes will go: the question that takes them, and the item that each name means."""
 
+from collections.abc import Collection
 from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints, ValidationError
@@ -107,22 +108,29 @@ def new_question(reading: Reading, options: ImportOptions, topic: Topic | None) 
 
 
 def place_items(
-    reading: Reading, items: Items, question: Question, may_add: bool, settings: Settings
+    reading: Reading,
+    items: Items,
+    question: Question,
+    may_add: bool,
+    settings: Settings,
+    left_out: Collection[int],
 ) -> tuple[list[int], list[Item]]:
-    """The id for each of the file's names, and the items that must be added for them."""
+    """The id for each of the file's names, and the items that must be added for them. -1 if `left_out`."""
     status: Status = "pending" if question.write_ins == "review" and not may_add else "shown"
     added = NewItems(items, status, settings, "write-in")
     ids = []
     declared = reading.archive["items"] if reading.archive else []
-    hidden = reading.hidden_items()
+    statuses = {number: item.get("status", "shown") for number, item in enumerate(declared)}
     names = reading.names if reading.archive else distinct_names(items, reading.names, settings)
     for number, name in enumerate(names):
+        if number in left_out:
+            ids.append(-1)
+            continue
         if question.write_ins == "off" and not may_add and not added.find(name):
             raise unknown_item(items, name, f"To add it, import with {option('add_items', True)}.")
-        unshown: Status = (
-            "pending" if number in hidden and declared[number]["status"] == "pending" else "hidden"
-        )
-        ids.append((added.find(name) or added.add(name, unshown if number in hidden else None)).id)
-    if len(set(ids)) < len(ids):
+        archived = statuses.get(number, "shown")
+        unshown: Status = "pending" if archived == "pending" else "hidden"
+        ids.append((added.find(name) or added.add(name, None if archived == "shown" else unshown)).id)
+    if len(set(ids) - {-1}) < len(ids) - len(left_out):
         distinct_names(items, names, settings)  # it names the two that are one item here
     return ids, added.rows

@@ -18,7 +18,7 @@ from hammerrank.formats import Batch, Reading
 from hammerrank.option_names import option
 from hammerrank.service.access import tokens
 from hammerrank.service.files.staging import Staged
-from hammerrank.store import items, vote_text, votes
+from hammerrank.store import items, merges, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
 
@@ -79,7 +79,8 @@ def find_overlap(
     found = map(known.find, reading.names)
     ids = np.array([item.id if item else len(known) + number for number, item in enumerate(found)], np.int64)
     parts = [
-        _keys_and_counts(chunk.votes.renumber(ids), chunk.voters if by_voter else None) for chunk in staged
+        _keys_and_counts(chunk.votes.renumber(ids).merge(known.targets), chunk.voters if by_voter else None)
+        for chunk in staged
     ]
     keys, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
     is_compared = np.ones(len(keys), np.bool_)
@@ -107,9 +108,10 @@ def _stored(
     parts: dict[int, list[tuple[Keys, Ints]]] = defaultdict(list)
     columns = votes.read_columns(connection, question, Selection(), "ranking", "weight", "voter", "import_id")
     for rankings, weights, voters, import_ids in columns:
-        keys, counts = _keys_and_counts(
-            vote_text.decode_many(rankings, weights, question.unit), voters if by_voter else None
+        stored = vote_text.decode_many(rankings, weights, question.unit).merge(
+            merges.targets(question.merges)
         )
+        keys, counts = _keys_and_counts(stored, voters if by_voter else None)
         origins = np.array([int(one or CAST_HERE) for one in import_ids])
         for origin in set(origins.tolist()).intersection(among):
             parts[origin].append((keys[origins == origin], counts[origins == origin]))

@@ -6,7 +6,7 @@ adds their counts and publishes them. A new question has no slug until then.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 import numpy as np
@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.ranking import name_order, rank
-from hammerrank.engine.votes import Votes
+from hammerrank.engine.votes import Votes, final_targets
 from hammerrank.engine.weights import amount, require_exact
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading
@@ -24,9 +24,10 @@ from hammerrank.formats.report import ImportReport
 from hammerrank.formats.tally import result_sentences
 from hammerrank.option_names import option
 from hammerrank.service.access import log, policy, quotas
-from hammerrank.service.catalogue import deletion
+from hammerrank.service.catalogue import deletion, item_details
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue.closing import close_overdue_siblings
+from hammerrank.service.files import archived_items
 from hammerrank.service.files.import_plan import ImportOptions, new_question, place_items
 from hammerrank.service.files.overlap import CAST_HERE, Overlap, find_overlap
 from hammerrank.service.files.staging import Staged, checked_chunks
@@ -34,7 +35,7 @@ from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.runtime.fields import as_milliseconds
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
 from hammerrank.service.voting.delta import Delta
-from hammerrank.store import bulk, changes, imports, items, pairs, questions, topics, vote_text, votes
+from hammerrank.store import bulk, changes, imports, items, merges, pairs, questions, topics, vote_text, votes
 from hammerrank.store.imports import Effects
 from hammerrank.store.items import DORMANT, Item
 from hammerrank.store.questions import Question
@@ -84,7 +85,11 @@ class QuestionImport:
     ) -> None:
         self.context, self.slug, self.target = context, slug, target
         self.reading, self.options, self._progress = reading, options, progress
-        chunks = checked_chunks(reading, progress(reading.batches, "Read"))
+        self._details = archived_items.read_details(reading, context.settings)
+        self._file_merges = self._merges_to_apply()
+        targets = final_targets(self._file_merges)
+        batches = (replace(batch, votes=batch.votes.merge(targets)) for batch in reading.as_cast)
+        chunks = checked_chunks(reading, progress(batches, "Read"))
         self.staged = Staged(chunks, new_spool(), by_voter=options.replace)
         if not self.staged.rows and reading.archive is None:
             raise InvalidInput("no_votes", "The file holds no votes.")
@@ -94,12 +99,23 @@ class QuestionImport:
             raise self._overlap.refusal()
         if self._overlap:
             self.staged = Staged(self._overlap.new_votes(self.staged), new_spool(), options.replace)
-        self._delta = Delta(self.staged.unit)
         self._change: Change | None = None
 
     @property
     def stores_nothing(self) -> bool:
         return self.options.dry_run or (self._overlap is not None and not self.staged.rows)
+
+    def _merges_to_apply(self) -> dict[int, int]:
+        """An archive's merges are restored in a new question. One that exists keeps its own.
+
+        So there, the votes for a merged item that the question lacks go to the item that it counted as.
+        """
+        if self.target is None or not self.reading.merges:
+            return {}
+        with self.context.database.read() as connection:
+            known = items.load(connection, questions.by_id(connection, self.target.id))
+        names = self.reading.names
+        return {item: target for item, target in self.reading.merges.items() if not known.find(names[item])}
 
     def _find_overlap(self) -> Overlap | None:
         """With the earlier imports that the file has not been compared with yet."""
@@ -131,8 +147,12 @@ class QuestionImport:
             question = questions.by_id(connection, created)
         known = items.load(connection, question)
         may_add = self.options.add_items or not (self.target or (topic and topic.slug))
-        ids, added = place_items(self.reading, known, question, may_add, settings)
+        ids, added = place_items(self.reading, known, question, may_add, settings, self._file_merges)
         reserved = [item._replace(status="reserved") for item in added if item.id >= len(known)]
+        if not self.target and self.reading.merges:
+            restored = {ids[item]: ids[target] for item, target in self.reading.merges.items()}
+            question = question._replace(merges=merges.encode(restored))
+        self._delta = Delta(self.staged.unit, question.merges)
         items.save(connection, question, reserved)
         quotas.require_room(connection, question, "items")
         quotas.require_room_for_votes(question, max(self.staged.last_id or 0, self.staged.rows))
@@ -244,6 +264,8 @@ class QuestionImport:
         pending = self.pending
         if change := self._change:
             self._require_open(question := change.lock(connection))
+            if question.merges != pending.question.merges:
+                raise Conflict("items_merged", "Items were merged meanwhile. Import the file again.")
             if self.options.replace:
                 self._replace_latest_votes(connection, question, change, pending.id)
             require_exact(question.total_weight + change.delta.weight, question.unit)
@@ -252,7 +274,13 @@ class QuestionImport:
             if questions.find(connection, self.slug):
                 raise slug_taken(self.slug)
             question = topics.lock_again(connection, pending.question)
-            questions.revise(connection, question, slug=self.slug, title=question.title or self.slug)
+            questions.revise(
+                connection,
+                question,
+                slug=self.slug,
+                title=question.title or self.slug,
+                merges=pending.question.merges,
+            )
         close_overdue_siblings(connection, question, self.context.settings)
         question = questions.by_id(connection, question.id)
         if self.reading.archive and not self.target:
@@ -264,10 +292,15 @@ class QuestionImport:
             "import",
             f"Import {pending.id} added {count_of(self._report['votes'], 'vote')}{replacing}.",
         )
-        known = items.load(connection, question)
+        known = items.load(connection, question).unmerged
         # A write-in, or another question of this import, may have added one of them in the meantime.
         added = [item for item in pending.added if known.all[item.id].status in DORMANT]
+        details = {int(pending.item_ids[number]): one for number, one in self._details.items()}
+        added = [details[item.id].applied_to(item) if item.id in details else item for item in added]
         items.save(connection, question, added)
+        if described := [details[item.id] for item in added if item.id in details]:
+            parts = (part for one in described for part in (one.description, one.link, one.picture))
+            item_details.store(connection, question, parts)
         effects = Effects(added_items=[item.id for item in added], replaces=self.options.replace)
         _advance(connection, pending, status="published", effects=effects, report=self._report)
 
@@ -295,7 +328,9 @@ class QuestionImport:
     def _result(self) -> list[str]:
         delta = self._delta
         counts, _ = pair_rows.overwritten(None, delta.rows, len(self._names), delta.weight, delta.unit)
-        ids = np.delete(self.pending.item_ids, list(self.reading.hidden_items()))
+        shown = np.delete(self.pending.item_ids, list(self.reading.hidden_items())).tolist()
+        targets = merges.targets(self.pending.question.merges)
+        ids = np.array(list({targets.get(item, item) for item in shown}), np.int64)
         by_name = ids[name_order([self._names[item] for item in ids.tolist()])]
         return result_sentences(rank(counts, by_name, self.pending.question.rules()), self._names)
 

@@ -51,7 +51,7 @@ class PublishedBallots:
                     )
         ballots.sort()
         codes, rankings, weights = zip(*ballots, strict=True) if ballots else ((), (), ())
-        counted = vote_text.decode_many(rankings, weights, question.unit)
+        counted = vote_text.decode_many(rankings, weights, question.unit).merge(known.targets)
         # A vote that names only hidden items still counts, so they stay, without their names.
         kept = np.union1d(counted.items, known.by_name)
         listed = [

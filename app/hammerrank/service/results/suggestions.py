@@ -14,6 +14,7 @@ from hammerrank.engine.ballots import BallotPlanner, Focus, least_seen
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import named, shown_id
+from hammerrank.service.catalogue.question_settings import MOST_BALLOT_ITEMS
 from hammerrank.service.results.cache import Entry, key_for
 from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.views import View, Views
@@ -26,12 +27,13 @@ from hammerrank.store import questions, vote_text, votes
 from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
 
+DEFAULT_SIZE = 5
 MOST_DEALT_ITEMS = 1_000_000
 
 
 class BallotQuery(Request):
-    size: int = Field(5, ge=1, le=5_000)
-    """How many items to add."""
+    size: int | None = Field(None, ge=1, le=MOST_BALLOT_ITEMS)
+    """How many items to add. Left out, the question's `ballot_size`, or else 5."""
     known: list[str] | None = None
     """The items that the voter knows; repeat it for each. Left out, all."""
     focus: Focus = "all"
@@ -98,7 +100,8 @@ class Suggestions:
         known = items.by_name
         if query.known is not None:
             known = np.unique(np.array([shown_id(items, name, settings) for name in query.known], np.int64))
-        size = query.size if caller.is_trusted else min(query.size, settings.max_visitor_items - len(kept))
+        size = query.size or question.ballot_size or DEFAULT_SIZE
+        size = size if caller.is_trusted else min(size, settings.max_visitor_items - len(kept))
         if planner and size > 0:
             added = planner.suggest(size, random, known, query.focus, kept)
         else:
@@ -119,4 +122,5 @@ class Suggestions:
                 if vote.status in votes.STANDING
             ][-1:]
             places = [place for vote in standing for place in vote_text.decode(vote.ranking)]
-            return item_rows.load(connection, question), places
+            items = item_rows.load(connection, question)
+            return items, vote_text.merged(places, items.targets)

@@ -12,11 +12,14 @@ from rapidfuzz import fuzz, process
 from hammerrank.names import SLUG_PATTERN, SLUG_RULE
 
 ONE_LINE_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]*$"
+TEXT_PATTERN = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]*$"
 
 Slug = Annotated[str, StringConstraints(pattern=SLUG_PATTERN)]
 Line = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500, pattern=ONE_LINE_PATTERN)
 ]
+Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2_000, pattern=TEXT_PATTERN)]
+"""Plain text. An empty one is none."""
 Identifier = Annotated[str, StringConstraints(min_length=1, max_length=255, pattern=ONE_LINE_PATTERN)]
 StoredVoter = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=ONE_LINE_PATTERN)]
 RowId = Annotated[int, Field(ge=0, lt=2**31)]
@@ -27,6 +30,7 @@ NamedRanking = list[str | list[str]]
 
 _PATTERNS_IN_WORDS = {
     SLUG_PATTERN: SLUG_RULE,
+    TEXT_PATTERN: "Use text with no control character",
     ONE_LINE_PATTERN: "Use one line of text, with no control character",
 }
 _NAMES_A_TYPE = re.compile(r"str$|constrained-|(list|literal|function-\w+)\[|[A-Z][a-z]+[A-Z]")

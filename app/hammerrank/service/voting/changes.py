@@ -27,7 +27,7 @@ class Change:
         self._context, self.id = context, new_stamp()
         self.question = question
         """As it was when the change began."""
-        self.delta = Delta(question.unit)
+        self.delta = Delta(question.unit, question.merges)
         self.marked: Counter[str] = Counter()
         """By old status."""
 
@@ -55,7 +55,8 @@ class Change:
         if self.question.unit == 1:
             with self.transaction() as (connection, question):
                 pairs.allow_decimals(connection, question)
-            self.question, self.delta = self.question._replace(unit=MILLION), Delta(MILLION)
+            self.question = self.question._replace(unit=MILLION)
+            self.delta = Delta(MILLION, question.merges)
 
     def mark(self, selection: Selection, statuses: Mapping[str, str], **values: int) -> None:
         """Give each of these votes the status that its own maps to. Those cast from now on are left alone."""
@@ -102,7 +103,8 @@ def _begin(context: Context, change: Change) -> bool:
         question = topics.lock_again(connection, change.question)
         if question.pending_change is None:
             changes.keep_alive(connection, question, change.id)
-            change.question, change.delta = question._replace(change_seen_at=now()), Delta(question.unit)
+            change.question = question._replace(change_seen_at=now())
+            change.delta = Delta(question.unit, question.merges)
         return question.pending_change is None
 
 

@@ -11,15 +11,16 @@ from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import require_exact
-from hammerrank.store import pairs, vote_text, votes
+from hammerrank.store import merges, pairs, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
 
 
 class Delta:
-    def __init__(self, unit: int) -> None:
+    def __init__(self, unit: int, stored_merges: str) -> None:
         self.unit = unit
         """The question's, by the time that this is saved."""
+        self._targets = merges.targets(stored_merges)
         self.weight = self.held = 0
         self._parts: list[Ints] = []
 
@@ -32,7 +33,7 @@ class Delta:
     def add_votes(self, counted: Votes) -> None:
         if counted.unit != self.unit:
             counted = replace(counted, weights=counted.weights_in(self.unit), unit=self.unit)
-        self.add_rows(pair_rows.rows_for(counted))
+        self.add_rows(pair_rows.rows_for(counted.merge(self._targets)))
         self.weight += int(counted.weights.sum())
 
     def add_delta(self, other: "Delta") -> None:
@@ -71,7 +72,7 @@ class Delta:
 
 def count_out(connection: Connection, question: Question, selection: Selection) -> None:
     """Take a few votes out of the counts; the caller then marks or erases them."""
-    delta = Delta(question.unit)
+    delta = Delta(question.unit, question.merges)
     for rankings, weights, old in votes.read_columns(
         connection, question, selection, "ranking", "weight", "status"
     ):

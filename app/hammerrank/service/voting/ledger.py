@@ -122,7 +122,7 @@ class _Ledger:
         if not self._cast:
             return
         connection, question = self._connection, self._question
-        delta, cast, replaced = Delta(question.unit), self._cast, self._replaced
+        delta, cast, replaced = Delta(question.unit, question.merges), self._cast, self._replaced
         delta.move(
             [vote.ranking for vote in cast] + [vote.ranking for vote in replaced],
             [vote.weight * question.unit for vote in cast] + [vote.weight for vote in replaced],

@@ -55,7 +55,10 @@ def own_votes(context: Context, caller: Caller, slug: str) -> OwnVotes:
         found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), MOST_SHOWN)
     reports: list[OwnVote] = []
     for vote in found:
-        places = [[known.all[item] for item in place] for place in vote_text.decode(vote.ranking)]
+        places = [
+            [known.all[item] for item in place]
+            for place in vote_text.merged(vote_text.decode(vote.ranking), known.targets)
+        ]
         has_code = question.publish_ballots or question.secret
         code = vote_ids.ballot_code(context, question, vote.id, vote.voter) if has_code else None
         report = _report(vote_ids.shown_id(context, caller, question, vote.id), places, code)
@@ -70,10 +73,13 @@ def _sealed(box: ballot_boxes.BallotBox, caller: Caller, known: Items) -> OwnVot
         return {"votes": [], "has_voted": caller.credential.id in box.spent_invites}
     if (ballot := box.ballots.get(secret_ballots.key_of(caller.voter))) is None:
         raise secret_ballots.unknown_receipt()
-    places = [
-        [known.all[one] if isinstance(one, int) else Item(-1, one, "pending") for one in place]
+    written_in = [one for place in ballot for one in place if isinstance(one, str)]
+    listed = [*known.all, *(Item(-1, name, "pending") for name in written_in)]
+    ids = [
+        [one if isinstance(one, int) else len(known) + written_in.index(one) for one in place]
         for place in ballot
     ]
+    places = [[listed[item] for item in place] for place in vote_text.merged(ids, known.targets)]
     code = vote_ids.code_of_secret(caller.voter or "")
     return {"votes": [_report(secret_ballots.SEALED_ID, places, code)] if places else [], "has_voted": True}
 

@@ -52,7 +52,7 @@ def _missing(
     connection: Connection, question: Question, on_batch: Callable[[], None] = lambda: None
 ) -> tuple[Delta, int]:
     """What the stored counts lack, and what the stored checksum lacks."""
-    missing = Delta(question.unit)
+    missing = Delta(question.unit, question.merges)
     for batch, _ in votes.scan(connection, question, COUNTED):
         missing.add_votes(batch)
         on_batch()

@@ -37,12 +37,13 @@ export class Refusal extends Error {
 }
 
 export async function send(method, path, { body, headers = {}, seconds = TIMEOUT_SECONDS } = {}) {
-  const json = body === undefined ? {} : { "Content-Type": "application/json" };
+  const isFile = body instanceof Blob;
+  const json = body === undefined || isFile ? {} : { "Content-Type": "application/json" };
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), seconds * 1000);
   let response, text;
   try {
-    response = await fetch(path, { method, headers: { ...json, ...headers }, body: JSON.stringify(body), signal: timeout.signal });
+    response = await fetch(path, { method, headers: { ...json, ...headers }, body: isFile ? body : JSON.stringify(body), signal: timeout.signal });
     text = await response.clone().text();
   } catch {
     throw Refusal.of(timeout.signal.aborted ? 504 : 0, "");

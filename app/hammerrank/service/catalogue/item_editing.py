@@ -1,0 +1,189 @@
+"""Listing items, and changing one: its name, status, description, link or picture."""
+
+from collections.abc import Sequence
+from typing import BinaryIO, Literal, NamedTuple, Self
+
+from pydantic import model_validator
+from sqlalchemy import Connection
+from typing_extensions import TypedDict
+
+from hammerrank.errors import Conflict, NotFound
+from hammerrank.names import clean_name, single_spaced
+from hammerrank.service.access import log
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import Owner
+from hammerrank.service.catalogue import etags, item_details, picture_files
+from hammerrank.service.catalogue.item_details import ItemDetails
+from hammerrank.service.catalogue.items import require_may_change, require_room
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.runtime.fields import RowId
+from hammerrank.store import contents, questions, topics
+from hammerrank.store import items as item_rows
+from hammerrank.store.items import DORMANT, Item, Items
+from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
+
+
+class ItemChanges(ItemDetails):
+    name: str | None = None
+    status: Literal["shown", "hidden"] | None = None
+    """`shown` also approves a write-in. A hidden item keeps its votes."""
+    merge_into: RowId | None = None
+    """The id of the item that this one's votes are to count for. Null undoes that. It is sent alone."""
+
+    @property
+    def is_merge(self) -> bool:
+        return "merge_into" in self.model_fields_set
+
+    @model_validator(mode="after")
+    def _require_merge_alone(self) -> Self:
+        if self.is_merge and len(self.model_fields_set) > 1:
+            raise ValueError("Send merge_into in a request of its own")
+        return self
+
+
+class ItemReport(TypedDict):
+    id: int
+    name: str
+    status: str
+    description: str
+    link: str
+    picture: str | None
+    """Its path on this server, which changes with the picture."""
+    merged_into: int | None
+    """The id of the item that it counts as."""
+    etag: str
+    """For `If-Match`."""
+
+
+class OpenItem(NamedTuple):
+    owner: Topic | Question
+    items: Items
+    item: Item
+    stays_local: bool
+    """A change to a closed question's items reaches no other question."""
+
+
+def list_items(context: Context, caller: Caller, owner: Owner) -> list[ItemReport]:
+    with context.database.read() as connection:
+        found = owner.open(connection, caller, "read")
+        items = item_rows.load(connection, found)
+        return reports(connection, found, items, items.active if caller.manages(found) else items.shown)
+
+
+def reports(
+    connection: Connection, owner: Topic | Question, items: Items, listed: Sequence[Item]
+) -> list[ItemReport]:
+    hashes = (key for item in listed for key in (item.description_hash, item.link_hash))
+    texts = contents.texts(connection, owner.topic_id, hashes)
+    return [
+        {
+            "id": item.id,
+            "name": item.name,
+            "status": item.status,
+            "description": texts[item.description_hash],
+            "link": texts[item.link_hash],
+            "picture": picture_path(owner, item),
+            "merged_into": items.targets.get(item.id),
+            "etag": etags.of_item(item),
+        }
+        for item in listed
+    ]
+
+
+def picture_path(owner: Topic | Question, item: Item) -> str | None:
+    kind = "topics" if isinstance(owner, Topic) else "questions"
+    return item.picture_hash and f"/api/{kind}/{owner.slug}/items/{item.id}/picture?v={item.picture_hash}"
+
+
+def open_item(
+    connection: Connection, caller: Caller, owner: Owner, item_id: int, if_match: str | None, *, lock: bool
+) -> OpenItem:
+    """For a caller who may change it."""
+    found = owner.open(connection, caller, "manage", lock=lock)
+    items = item_rows.load(connection, found)
+    stays_local = isinstance(found, Question) and found.closed and item_rows.has_own(found)
+    if isinstance(found, Question) and found.topic and not stays_local:
+        require_may_change(connection, caller, found)
+    item = active_item(items, owner, item_id)
+    etags.require_match(connection, item, if_match)
+    return OpenItem(found, items, item, stays_local)
+
+
+def active_item(items: Items, owner: Owner, item_id: int) -> Item:
+    if item_id >= len(items) or items.all[item_id].status in DORMANT:
+        raise NotFound("unknown_item", f"{owner.slug!r} has no item {item_id}.")
+    return items.all[item_id]
+
+
+def report_after_change(connection: Connection, owner: Topic | Question, item_id: int) -> ItemReport:
+    is_topic = isinstance(owner, Topic)
+    owner = topics.by_id(connection, owner.topic_id) if is_topic else questions.get(connection, owner.slug)
+    items = item_rows.load(connection, owner)
+    return reports(connection, owner, items, [items.all[item_id]])[0]
+
+
+def change_item(
+    context: Context,
+    caller: Caller,
+    owner: Owner,
+    item_id: int,
+    changes: ItemChanges,
+    if_match: str | None = None,
+) -> ItemReport:
+    with context.database.write() as connection:
+        found, items, item, stays_local = open_item(connection, caller, owner, item_id, if_match, lock=True)
+        if item.status == "merged" and changes.status:
+            target = items.counted_as(item).name
+            raise Conflict("item_is_merged", f"{item.name!r} is merged into {target!r}. Undo that first.")
+        item = items.unmerged.all[item_id]
+        name = (
+            item.name if changes.name is None else clean_name(changes.name, context.settings.max_name_length)
+        )
+        other = (items if stays_local else items.of_topic).find(name)
+        # Another item's former name is free to take.
+        if (
+            other
+            and other.id != item.id
+            and items.key(single_spaced(other.name)) == items.key(single_spaced(name))
+        ):
+            message = f"There is already an item {other.name!r}. Choose another name, or merge the two."
+            raise Conflict("name_taken", message)
+        if changes.status == "shown" and item.status != "shown":
+            require_room(len(items.shown) + 1, context.settings)
+        with log.item_changes(connection, found.topic_id):
+            if changes.status == "shown" and isinstance(found, Topic):
+                item_rows.approve_in_elections(connection, found, item.id)
+            if items.key(name) != items.key(item.name) and not stays_local:
+                item_rows.add_former_name(connection, found, item.name, item.id)
+            item = changes.applied_to(item)._replace(name=name, status=changes.status or item.status)
+            item_rows.save(connection, found, [item])
+        if (changes.description, changes.link) != (None, None):
+            item_details.store(connection, found, [changes.description, changes.link])
+        return report_after_change(connection, found, item_id)
+
+
+def set_picture(
+    context: Context, caller: Caller, owner: Owner, item_id: int, source: BinaryIO | None
+) -> ItemReport:
+    with context.database.read() as connection:  # before the work of decoding
+        open_item(connection, caller, owner, item_id, None, lock=False)
+    picture = picture_files.encode(source.read(), context.settings) if source else None
+    with context.database.write() as connection:
+        found, items, _, _ = open_item(connection, caller, owner, item_id, None, lock=True)
+        item = items.unmerged.all[item_id]._replace(picture_hash=contents.hash_of(picture))
+        with log.item_changes(connection, found.topic_id):
+            item_rows.save(connection, found, [item])
+        item_details.store(connection, found, [picture])
+        return report_after_change(connection, found, item_id)
+
+
+def read_picture(context: Context, caller: Caller, owner: Owner, item_id: int) -> tuple[str, bytes]:
+    """With its hash."""
+    with context.database.read() as connection:
+        found = owner.open(connection, caller, "read")
+        items = item_rows.load(connection, found)
+        for item in items.active if caller.manages(found) else items.shown:
+            if item.id == item_id and (key := item.picture_hash):
+                return key, contents.read(connection, found.topic_id, [key])[key]
+    raise NotFound("unknown_picture", f"{owner.slug!r} has no picture of an item {item_id}.")

@@ -1,0 +1,65 @@
+"""From an uploaded picture to the small WebP file that is stored."""
+
+import io
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from hammerrank.errors import InvalidInput, LimitExceeded
+from hammerrank.settings import Settings
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
+MEDIA_TYPE = "image/webp"
+LONGEST_SIDE = 800
+QUALITY = 80
+
+_decoding = threading.Lock()
+"""One at a time, as a picture takes 4 bytes a pixel, and copies of that."""
+
+
+def encode(upload: bytes, settings: Settings, *, is_archived: bool = False) -> bytes:
+    """Upright, in sRGB, with no metadata. One that we archived is kept, or each move would blur it."""
+    from PIL import Image  # most processes never need it
+
+    try:
+        with _decoding, Image.open(io.BytesIO(upload), formats=FORMATS) as image:
+            if image.width * image.height > settings.max_picture_pixels:
+                raise Image.DecompressionBombError
+            is_kept = is_archived and _is_as_stored(image, upload)
+            image.draft(None, (2 * LONGEST_SIDE, 2 * LONGEST_SIDE))  # a JPEG is decoded at a smaller size
+            image.load()
+            return upload if is_kept else _as_webp(image)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        message = f"A picture can have up to {settings.max_picture_pixels:,} pixels. Make this one smaller."
+        raise LimitExceeded("picture_too_large", message) from None
+    except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
+        message = "That file is damaged, or is not a JPEG, PNG, WebP or GIF picture."
+        raise InvalidInput("invalid_picture", message) from error
+
+
+def _is_as_stored(image: "Image", file: bytes) -> bool:
+    has_metadata = not image.info.keys().isdisjoint(("exif", "xmp", "icc_profile"))
+    is_small = max(image.size) <= LONGEST_SIDE and len(file) < image.width * image.height * 2 + 100
+    return image.format == "WEBP" and is_small and not has_metadata and not getattr(image, "is_animated", 0)
+
+
+def _as_webp(image: "Image") -> bytes:
+    from PIL import ImageCms, ImageOps
+
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode == "I;16":  # converting it would clip it to white
+        image = image.point(lambda value: value / 256)
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    if profile:
+        with suppress(ImageCms.PyCMSError):  # browsers ignore a damaged profile too
+            ImageCms.profileToProfile(
+                image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), inPlace=True
+            )
+    image.info.clear()
+    image.save(encoded := io.BytesIO(), "WEBP", quality=QUALITY)
+    return encoded.getvalue()
