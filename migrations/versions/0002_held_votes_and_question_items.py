@@ -46,6 +46,8 @@ def _change_tables() -> None:
     op.add_column("votes", sa.Column("change_id", sa.BigInteger()))
     op.add_column("votes", sa.Column("previous_status", sa.Text()))
     op.add_column("votes", sa.Column("millionths", sa.Integer()))
+    op.add_column("votes", sa.Column("changed_in", sa.BigInteger()))
+    _create_index("votes_changed_idx", "votes", ["question_id", "changed_in"], "changed_in IS NOT NULL")
     op.execute("ALTER TABLE imports DROP COLUMN fingerprint")  # now the votes themselves are compared
     uses_quota = "source = 'visitor' AND status IN ('counted', 'excluded')"
     _create_index("votes_address_idx", "votes", ["address", "question_id"], uses_quota)

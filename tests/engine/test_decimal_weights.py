@@ -13,7 +13,7 @@ from hammerrank.engine.methods import METHODS
 from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
-from hammerrank.engine.weights import MILLION, own_voters, parse_weight
+from hammerrank.engine.weights import MILLION, ONE_VOTER, parse_weight
 from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.reports.confidence import confidence_report
 from hammerrank.reports.explanation import explanation_report
@@ -118,7 +118,7 @@ def test_a_row_with_decimals_is_one_voter_and_a_whole_count_is_many():
     nobody = np.array([-1, -1])
     mixed = weighted(([0, 1], 600), ([1, 0], 0.5))
     assert chance_first(mixed, nobody) == 1
-    assert chance_first(mixed, own_voters(nobody)) < 0.9
+    assert chance_first(mixed, np.full(2, ONE_VOTER)) < 0.9
     assert chance_first(weighted(([0, 1], 600.5), ([1, 0], 0.5)), nobody) < 0.9
     (group,) = analyse_groups(mixed, nobody, NAMES, IDS, Rules(), k=1).report()["groups"]
     assert (group["votes"], group["voters"]) == (600.5, 601)

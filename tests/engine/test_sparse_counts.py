@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from benchmarks.generated import generate_votes, item_names
-from hammerrank.engine import pair_rows, resampling, sparse_counts
+from hammerrank.engine import pair_rows, sparse_counts
 from hammerrank.engine.ballots import BallotPlanner
 from hammerrank.engine.checkpoints import at_checkpoints
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.methods.cycles import strong_components
 from hammerrank.engine.ranking import rank
+from hammerrank.engine.resampling import electorate
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.sparse_counts import SparseCounts
 from hammerrank.engine.votes import Votes
@@ -36,7 +37,7 @@ def tied_and_weighted(items, count, seed):
 @pytest.fixture
 def in_both_forms(monkeypatch):
     def run(work):
-        monkeypatch.setattr(resampling, "CELLS_AT_ONCE", 1)  # so that both use the same random numbers
+        monkeypatch.setattr(electorate, "CELLS_AT_ONCE", 1)  # so that both use the same random numbers
         for is_sparse in (False, True):
             monkeypatch.setattr(sparse_counts, "ALWAYS_DENSE", 0 if is_sparse else 10**6)
             monkeypatch.setattr(sparse_counts, "CELLS_PER_SPARSE_PAIR", 1)

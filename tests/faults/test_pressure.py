@@ -35,7 +35,7 @@ def test_tenfold_overload_is_refused_in_bounded_memory_while_health_answers(new_
 def test_analyses_that_hold_every_vote_in_memory_have_a_limit_and_the_ranking_has_none(faulty):
     question = Question(faulty).create()
     question.cast_all(["A>B"] * 101)
-    for view in ("confidence", "groups"):
+    for view in ("groups",):
         assert "up to 100 votes" in refused(
             faulty.admin.get(f"{question.path}/{view}"), 422, "too_many_votes"
         )

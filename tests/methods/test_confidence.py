@@ -6,10 +6,10 @@ import pytest
 from benchmarks.generated import generate_votes, item_names
 from benchmarks.simulate_coverage import coverage
 from hammerrank import InvalidInput, ranking_confidence
-from hammerrank.engine import resampling
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.ranking import name_order
+from hammerrank.engine.resampling import draws, electorate
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
 from hammerrank.reports.confidence import confidence_report
@@ -30,6 +30,9 @@ def test_one_vote_settles_nothing_and_a_thousand_settle_all(method):
     rows = rows_for("A>B>C", method=method)
     assert column(rows, "rank_interval") == [[1, 3]] * 3
     assert column(rows, "separated_from_next") == [False, False, None]
+    assert (
+        rows[0]["chance_above_leader"] == 0 < rows[2]["chance_above_leader"] < rows[1]["chance_above_leader"]
+    )
     assert 0.4 < rows[0]["chance_first"] < 0.8
     rows = rows_for("1000*A>B>C", method=method)
     assert column(rows, "rank_interval") == [[1, 1], [2, 2], [3, 3]]
@@ -100,17 +103,17 @@ def test_arrival_order_and_numbering_change_nothing(rules):
 
 @pytest.mark.parametrize("unranked", ["ignore", "last"])
 def test_each_draw_counts_whole_voters_like_the_naive_twin(monkeypatch, unranked):
-    monkeypatch.setattr(resampling, "RANDOM_VOTES_PER_ITEM", 0)
-    monkeypatch.setattr(resampling, "VOTERS_AT_ONCE", 2)
-    monkeypatch.setattr(resampling, "CELLS_AT_ONCE", 7 * 4**2)
+    monkeypatch.setattr(draws, "RANDOM_VOTES_PER_ITEM", 0)
+    monkeypatch.setattr(electorate, "VOTERS_AT_ONCE", 2)
+    monkeypatch.setattr(electorate, "CELLS_AT_ONCE", 7 * 4**2)
     places = [[[0], [1, 2], [3]], [[3], [0]], [[2, 3, 1]], [[1]], [[2], [1], [0]]]
     # A voter's weight is a digit of the total, so the total tells how often each was drawn.
     votes, voters = Votes.from_places(places, [1, 100, 100, 10_000, 10**6]), np.array([5, 2, 2, 0, 9])
-    electorate = resampling.gather_voters(votes, voters)
+    resampler = electorate.Electorate(votes, voters)
     counts, random = Counts.of(votes, 4).under(unranked), np.random.default_rng(0)
-    draws = list(resampling.resampled_counts(electorate, counts, unranked, 30, random))
-    assert len({drawn.total for drawn in draws}) > 15
-    for drawn in draws:
+    resampled = list(draws.resampled_counts(resampler, np.arange(4), counts, unranked, 30, random))
+    assert len({drawn.total for drawn in resampled}) > 15
+    for drawn in resampled:
         times = drawn.total // votes.weights % 100 // [1, 2, 2, 1, 1]
         expected = Counts.of(Votes.from_places(places, times * votes.weights), 4).under(unranked)
         assert np.array_equal(drawn.wins, expected.wins)

@@ -1,11 +1,13 @@
 """Names for the array types that the engine passes around."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
+SmallInts = NDArray[np.signedinteger[Any]]
+"""Of any width, to save memory."""
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -33,3 +35,10 @@ def new_ids_for(ids: Ints, size: int) -> Ints:
     new_ids = np.full(size, -1)
     new_ids[ids] = np.arange(len(ids))
     return new_ids
+
+
+def widened(values: SmallInts, largest: int | np.int64) -> SmallInts:
+    """In a type that also holds `largest`."""
+    return values.astype(
+        np.promote_types(values.dtype, np.min_scalar_type(-abs(int(largest)) - 1)), copy=False
+    )

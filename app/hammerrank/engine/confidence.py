@@ -1,19 +1,18 @@
 """How sure a ranking is: run its method again on resampled voters, and see how far each item moves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar
+from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.methods.kemeny import quick_kemeny
 from hammerrank.engine.ordering import Ordering
 from hammerrank.engine.ranking import Ranking, rank
-from hammerrank.engine.resampling import gather_voters, resampled_counts
+from hammerrank.engine.resampling.draws import Resampler, resampled_counts
 from hammerrank.engine.rules import Rules
-from hammerrank.engine.sparse_counts import count_votes
-from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 
 DRAWS_PER_TAIL_DRAW = 20  # one draw in twenty falls past each end of an interval
@@ -40,20 +39,15 @@ class Confidence:
     """For `bradley-terry`."""
 
 
-def measure_confidence(votes: Votes, voters: Ints, by_name: Ints, rules: Rules, seed: int = 0) -> Confidence:
-    """`voters[i]` numbers the voter of vote `i`, or is -1 if it stands for as many voters as it weighs."""
+def measure_confidence(
+    resampler: Resampler, counts: PairCounts, by_name: Ints, rules: Rules, seed: int = 0
+) -> Confidence:
+    """`counts` are those of the resampler's votes."""
     if not hasattr(seed, "__index__") or seed < 0:
         raise InvalidInput("invalid_setting", f"seed must be a whole number from 0 up, not {seed!r}.")
-    shown = rank(count_votes(votes.among(by_name), len(by_name)), np.arange(len(by_name)), rules)
-    ranking = replace(
-        shown,
-        ranked=by_name[shown.ranked],
-        provisional=by_name[shown.provisional],
-        no_data=by_name[shown.no_data],
-    )
+    ranking = rank(counts, by_name, rules)
     order, ranks, size = ranking.ordering.order, ranking.ordering.ranks, len(ranking.ranked)
-    electorate = gather_voters(votes.among(ranking.ranked), voters)
-    counted = min(int(electorate.crowds.sum()), MOST_VOTERS_COUNTED)
+    counted = min(resampler.voters, MOST_VOTERS_COUNTED)
     if size < 2:
         ones, separated = np.ones((size, 2), np.int64), np.zeros(0, np.bool_)
         return Confidence(ranking, 0, counted, ones, np.ones(size), np.zeros(size), separated, None)
@@ -63,10 +57,8 @@ def measure_confidence(votes: Votes, voters: Ints, by_name: Ints, rules: Rules, 
         1, min(MOST_DRAWS, CELLS_IN_ALL_DRAWS // size**2) // DRAWS_PER_TAIL_DRAW
     )
     method = quick_kemeny if rules.method == "kemeny" else METHODS[rules.method]
-    orderings = [
-        method(counts, rules.smoothing)
-        for counts in resampled_counts(electorate, ranking.counts, rules.unranked, draws, rng)
-    ]
+    resampled = resampled_counts(resampler, ranking.ranked, ranking.counts, rules.unranked, draws, rng)
+    orderings = [method(drawn, rules.smoothing) for drawn in resampled]
     drawn_ranks = np.array([_ranks_without_ties(ordering, rng)[order] for ordering in orderings])
     upsets = (drawn_ranks[:, :-1] > drawn_ranks[:, 1:]).sum(axis=0)
     score_intervals = None

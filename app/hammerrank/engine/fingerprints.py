@@ -1,18 +1,66 @@
-"""A 64-bit hash of what each vote says."""
+"""Hashes of votes, voters and names that are the same in every process."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hammerrank.engine.arrays import Ints, starts_of
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import MILLION, NO_VOTER
 
 
-def fingerprints(votes: Votes) -> NDArray[np.uint64]:
-    """Equal for votes that say the same, however their ties are listed."""
+def fingerprints(votes: Votes, item_keys: Ints | None = None) -> NDArray[np.uint64]:
+    """Equal for votes that say the same, however their ties are listed. `item_keys` stand in for the ids."""
     places = np.cumsum(votes.opens_place, dtype=np.int64)
     places -= places[votes.starts[votes.owners]]
+    items = votes.items if item_keys is None else item_keys[votes.items]
     prints = np.zeros(len(votes), np.uint64)
-    np.add.at(prints, votes.owners, scramble((places << 32 | votes.items).view(np.uint64)))
+    np.add.at(prints, votes.owners, scramble((places << 32 ^ items).view(np.uint64)))
     return prints
+
+
+class Unnamed(NamedTuple):
+    """Distinct votes with no voter, in the order of their keys."""
+
+    rows: Ints
+    keys: NDArray[np.uint64]
+    copies: Ints
+    """How many people cast each. Negative weights count against it."""
+    weights: Ints
+    """Of one copy."""
+
+
+def distinct_unnamed(votes: Votes, voters: Ints, item_keys: Ints | None = None) -> Unnamed:
+    rows = np.flatnonzero(voters < 0)
+    if len(rows) < len(votes):
+        votes, voters = votes.take(rows), voters[rows]
+    weights = np.where(votes.is_crowd(voters), votes.unit, np.abs(votes.weights))
+    millionths = weights.view(np.uint64) * np.uint64(MILLION // votes.unit)
+    keys, firsts, which = np.unique(scramble(fingerprints(votes, item_keys) + millionths), True, True)
+    copies = np.zeros(len(keys), np.int64)
+    np.add.at(copies, which, votes.weights // weights)
+    return Unnamed(rows[firsts], keys, copies, weights[firsts])
+
+
+def text_keys(texts: Sequence[str]) -> Ints:
+    """62 bits for each."""
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    letters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+    starts = starts_of(lengths)
+    factors = scramble(np.arange(lengths.max(initial=0), dtype=np.uint64))
+    terms = factors[np.arange(len(letters)) - starts.repeat(lengths)] * letters
+    sums = np.concatenate([np.zeros(1, np.uint64), terms.cumsum()])
+    return (scramble(sums[starts + lengths] - sums[starts]) >> np.uint64(2)).view(np.int64)
+
+
+def voter_keys(voters: Sequence[str | None], unnamed: int = NO_VOTER) -> Ints:
+    """A key from 0 up for each voter, and `unnamed` for None and the empty string."""
+    if not any(voters):
+        return np.full(len(voters), unnamed)
+    keys = text_keys([voter or "" for voter in voters])
+    return np.where(keys == text_keys([""]), unnamed, keys)
 
 
 def scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -142,7 +142,7 @@ def sum_by_key(keys: Ints, columns: Ints) -> tuple[Ints, Ints]:
 
 def count_votes(votes: Votes, size: int) -> PairCounts:
     """In whichever form is the cheaper."""
-    pairs = int(votes.lengths @ (votes.lengths - 1)) // 2
+    pairs = int(votes.pair_counts.sum())
     return SparseCounts.of(votes, size) if _is_sparse(size, pairs) else Counts.of(votes, size)
 
 

@@ -6,10 +6,9 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
+from hammerrank.engine.weights import NO_VOTER
 
 V = TypeVar("V", bound=Hashable)
-
-NO_VOTER = -1
 
 
 class VoterNumbers(Generic[V]):

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Ints, new_ids_for, ranges, starts_of
-from hammerrank.engine.weights import own_voters, require_exact
+from hammerrank.engine.weights import NO_VOTER, require_exact
 
 Places = Sequence[Sequence[int]]
 """One vote: its places, best first, each holding one item id or several tied ones."""
@@ -97,6 +97,11 @@ class Votes:
         opens[1:] = (self.places[1:] != self.places[:-1]) | (self.owners[1:] != self.owners[:-1])
         return opens
 
+    @property
+    def pair_counts(self) -> Ints:
+        """How many pairs of items each vote holds."""
+        return self.lengths * (self.lengths - 1) // 2
+
     def weights_in(self, unit: int) -> Ints:
         """The weights in a finer unit, which is a multiple of their own."""
         if unit == self.unit:
@@ -111,9 +116,15 @@ class Votes:
         common = int(np.gcd.reduce(self.weights, initial=self.unit))
         return replace(self, weights=self.weights // common, unit=self.unit // common)
 
+    def is_crowd(self, voters: Ints) -> Bools:
+        """Whether each vote stands for as many people as it weighs."""
+        crowds: Bools = (voters == NO_VOTER) & (self.weights % self.unit == 0)
+        return crowds
+
     def single_voters(self, voters: Ints) -> Ints:
-        """A vote with no voter stands for as many people as it weighs, but for one if that has decimals."""
-        return voters if self.unit == 1 else own_voters(voters, self.weights % self.unit != 0)
+        """Gives a voter of its own to each vote of one unnamed person."""
+        own = voters.max(initial=0) + 1 + np.arange(len(voters))
+        return np.where((voters >= 0) | self.is_crowd(voters), voters, own)
 
     def take(self, rows: Ints) -> "Votes":
         entries = ranges(self.starts[rows], self.lengths[rows])

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from hammerrank.engine.arrays import Bools, Ints
+from hammerrank.engine.arrays import Ints
 from hammerrank.errors import InvalidInput, LimitExceeded
 
 Weight = int | float
@@ -13,6 +13,10 @@ Weight = int | float
 DECIMALS = 6
 MILLION = 1_000_000
 """The finest unit. Every other divides it."""
+NO_VOTER = -1
+"""In place of a vote's voter: it stands for as many people as it weighs, or for one if that has decimals."""
+ONE_VOTER = -2
+"""In place of a vote's voter: it is one unnamed person's, whatever it weighs."""
 MAX_TOTAL = 10**15
 """In `1 / unit`. Keeps every count exact as a float, and the sum of a row of counts within 64 bits."""
 
@@ -52,8 +56,3 @@ def require_exact(total: float, unit: int) -> None:
             "Round the weights, or divide them all by one number."
         )
         raise LimitExceeded("weight_too_large", message)
-
-
-def own_voters(voters: Ints, chosen: Bools | bool = True) -> Ints:
-    """Gives each chosen vote that has no voter, which is -1, a voter of its own."""
-    return np.where((voters < 0) & chosen, voters.max(initial=0) + 1 + np.arange(len(voters)), voters)

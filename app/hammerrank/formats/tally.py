@@ -1,6 +1,6 @@
 """Counts a file's votes as they stream by, and ranks them, with no database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,9 +12,8 @@ from hammerrank.engine.counts import Counts
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.ranking import Ranking, name_order, rank
 from hammerrank.engine.rules import Rules, is_election
-from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
-from hammerrank.engine.weights import own_voters
+from hammerrank.engine.weights import NO_VOTER, ONE_VOTER
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.phrases import joined
@@ -133,17 +132,25 @@ def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batc
 def _analyse(
     outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wanted, has_decimals: bool
 ) -> None:
-    batches = list(spool)
-    votes = Votes.concatenate(batch.votes for batch in batches)
-    voters = VoterNumbers[str]().of(
-        voter for batch in batches for voter in batch.voters or [None] * len(batch.votes)
-    )
-    given = (votes, own_voters(voters, has_decimals), outcome.names, by_name, outcome.ranking.rules)
-    if wanted.confidence:
-        from hammerrank.reports.confidence import confidence_report
+    from hammerrank.engine.fingerprints import voter_keys
 
-        outcome.confidence = confidence_report(*given, seed=wanted.seed)
+    def batches() -> Iterator[tuple[Votes, Ints]]:
+        for batch in spool:
+            voters = batch.voters or [None] * len(batch.votes)
+            yield batch.votes, voter_keys(voters, ONE_VOTER if has_decimals else NO_VOTER)
+
+    given = (outcome.counts, outcome.names, by_name, outcome.ranking.rules)
+    if wanted.confidence:
+        from hammerrank.engine.resampling.draws import resampler_of
+        from hammerrank.reports.confidence import resampled_report
+
+        resampler = resampler_of(batches(), outcome.counts, outcome.names)
+        outcome.confidence = resampled_report(resampler, *given, wanted.seed)
     if wanted.groups:
         from hammerrank.reports.groups import analyse_groups
 
-        outcome.groups = analyse_groups(*given, k=wanted.group_count).report()
+        listed = list(batches())
+        votes = Votes.concatenate(votes for votes, _ in listed)
+        keys = np.concatenate([np.zeros(0, np.int64), *(keys for _, keys in listed)])
+        voters = np.where(keys < 0, keys, np.unique_inverse(keys).inverse_indices)
+        outcome.groups = analyse_groups(votes, voters, *given[1:], k=wanted.group_count).report()

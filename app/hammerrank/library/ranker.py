@@ -18,6 +18,7 @@ from hammerrank.engine.ranking import Ranking, name_order, rank
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import NO_VOTER
 from hammerrank.errors import InvalidInput
 from hammerrank.library.encoder import VoteEncoder, refuse_missing, refuse_table
 from hammerrank.names import DEFAULT_MAX_ITEMS
@@ -172,6 +173,7 @@ def ranking_confidence(
 
     `voters` names the voter of each ranking. A ranking with None stands for as many voters as it weighs.
     """
+    from hammerrank.engine.fingerprints import text_keys
     from hammerrank.reports.confidence import confidence_report
 
     rules = Rules(method, unranked, smoothing, min_votes)
@@ -179,14 +181,16 @@ def ranking_confidence(
     votes = Votes.concatenate(encoder.batches(rankings, weights))
     named = [None] * len(votes) if voters is None else list(voters)
     refuse_missing(set(named), "a voter", "Use None for a ranking with no voter.")
-    numbered = VoterNumbers[Hashable]().of(named)
+    numbers = VoterNumbers[Hashable]()
+    numbered = numbers.of(named)
     if len(numbered) != len(votes):
         message = (
             f"There are {len(votes):,} rankings but {len(numbered):,} voters. Give one for each ranking."
         )
         raise InvalidInput("invalid_vote", message)
     items, cast = list(encoder.ids), np.flatnonzero(votes.lengths)
-    return confidence_report(votes.take(cast), numbered[cast], items, name_order(items), rules, seed=seed)
+    keys = np.append(text_keys([repr(voter) for voter in numbers.numbers]), NO_VOTER)[numbered]
+    return confidence_report(votes.take(cast), keys[cast], items, name_order(items), rules, seed=seed)
 
 
 def average_kendall_distance(

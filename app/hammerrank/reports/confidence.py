@@ -7,7 +7,10 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.confidence import LEVEL, measure_confidence
+from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.resampling.draws import Resampler, resampler_of
 from hammerrank.engine.rules import Rules
+from hammerrank.engine.sparse_counts import count_votes
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import Weight
 
@@ -34,14 +37,24 @@ class ConfidenceReport(TypedDict):
     """How many independent voters were resampled, counted up to 100."""
     level: float
     draws: int
+    never_met: list[list[str]]
+    """As in the ranking. Ranks say nothing of the order between these sets."""
     ranking: list[ItemConfidence]
 
 
 def confidence_report(
     votes: Votes, voters: Ints, names: Sequence[Any], by_name: Ints, rules: Rules, *, seed: int = 0
 ) -> ConfidenceReport:
-    """`voters[i]` numbers the voter of vote `i`, or is -1 if it stands for as many voters as it weighs."""
-    confidence = measure_confidence(votes, voters, by_name, rules, seed)
+    """For votes in memory. `voters` are keys, as `voter_keys` gives them."""
+    counts = count_votes(votes, len(names))
+    resampler = resampler_of([(votes, voters)], counts, names)
+    return resampled_report(resampler, counts, names, by_name, rules, seed)
+
+
+def resampled_report(
+    resampler: Resampler, counts: PairCounts, names: Sequence[Any], by_name: Ints, rules: Rules, seed: int = 0
+) -> ConfidenceReport:
+    confidence = measure_confidence(resampler, counts, by_name, rules, seed)
     ranking, ordering = confidence.ranking, confidence.ranking.ordering
     separated = [*confidence.separated.tolist(), None]
     rows: list[ItemConfidence] = [
@@ -67,5 +80,6 @@ def confidence_report(
         "voters": confidence.voters,
         "level": LEVEL,
         "draws": confidence.draws,
+        "never_met": [[names[item] for item in members.tolist()] for members in ranking.never_met],
         "ranking": rows,
     }

@@ -52,7 +52,9 @@ def mark(
     if found[0]:
         status = case(dict(statuses), value=votes.c.status)
         marks = {"status": status, "previous_status": votes.c.status, "change_id": question.pending_change}
-        connection.execute(update(votes).where(where).values(**marks, **values))
+        connection.execute(
+            update(votes).where(where).values(**marks, **values, changed_in=question.revision + 1)
+        )
     return found
 
 

@@ -182,6 +182,8 @@ votes = Table(
     Column("change_id", BigInteger),
     Column("previous_status", Text),
     Column("millionths", Integer),  # the weight's decimals; `weight` is its whole part
+    Column("changed_in", BigInteger),  # the revision of its last change of status, for readers that catch up
+    Index("votes_changed_idx", "question_id", "changed_in", **_where("changed_in IS NOT NULL")),
     Index(None, "voter", "question_id", **_where("voter IS NOT NULL")),
     Index(None, "cast_at", **_where("address IS NOT NULL")),
     Index("votes_excluded_idx", "question_id", "voter", **_where(IS_EXCLUDED)),

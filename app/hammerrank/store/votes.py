@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from sqlalchemy import (
     BigInteger,
     ColumnElement,
@@ -24,6 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy import insert as insert_into
 
+from hammerrank.engine.arrays import Bools, Ints
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MILLION
 from hammerrank.store import bulk, merges, vote_text
@@ -256,6 +258,28 @@ def scan(
         yield vote_text.decode_many(rankings, weights, question.unit).merge(targets), voters
 
 
+def scan_states(
+    connection: Connection, question: Question, selection: Selection
+) -> Iterator[tuple[Votes, list[str], Ints, Bools]]:
+    """As `scan`, with each vote's id and whether it counts."""
+    for rankings, weights, voters, ids, statuses in read_columns(
+        connection, question, selection, "ranking", "weight", "voter", "id", "status"
+    ):
+        counted = np.fromiter(map("counted".__eq__, statuses), np.bool_, len(ids))
+        yield (
+            vote_text.decode_many(rankings, weights, question.unit),
+            voters,
+            np.array(ids, np.int64),
+            counted,
+        )
+
+
+def changed_since(connection: Connection, question: Question, revision: int, limit: int) -> list[int]:
+    """The ids of the votes that were given a new status after this revision, published or not."""
+    changed = (votes.c.question_id == question.id, votes.c.changed_in > revision)
+    return list(connection.scalars(select(votes.c.id).where(*changed).limit(limit)))
+
+
 def scan_whole(connection: Connection, question: Question) -> Iterator[list[tuple[str, ...]]]:
     """Every vote, oldest first, as texts: the fields of a `StoredVote`, empty for None."""
     for part in Selection().in_slices(question):
@@ -284,9 +308,8 @@ def count(connection: Connection, question: Question, selection: Selection) -> i
 def mark(connection: Connection, question: Question, selection: Selection, status: Status) -> None:
     """Set the status alone; the caller changes the counts."""
     _record_conflicts(connection, question, selection)
-    connection.execute(
-        update(votes).where(matching(question, selection)).values(status=status, change_id=None)
-    )
+    marks = {"status": status, "change_id": None, "changed_in": question.revision + 1}
+    connection.execute(update(votes).where(matching(question, selection)).values(marks))
 
 
 def erase(connection: Connection, question: Question, selection: Selection) -> int:

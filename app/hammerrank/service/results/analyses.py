@@ -7,19 +7,18 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.checkpoints import checkpoint
-from hammerrank.engine.confidence import MOST_DRAWS
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.methods import METHODS, Method
 from hammerrank.engine.ranking import rank
-from hammerrank.engine.resampling import CELLS_AT_ONCE
 from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput, LimitExceeded
-from hammerrank.reports.confidence import confidence_report
+from hammerrank.reports.confidence import resampled_report
 from hammerrank.reports.groups import GroupMethod, analyse_groups
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.results.cache import Entry
+from hammerrank.service.results.cache import Cache, Entry
 from hammerrank.service.results.documents import Document
+from hammerrank.service.results.resamplers import resampler_for
 from hammerrank.service.results.tallies import Tallies, Tally
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.scheduler import Scheduler, reserve
@@ -80,6 +79,7 @@ class Analyses:
     database: Database
     tallies: Tallies
     views: Views
+    cache: Cache
     scheduler: Scheduler
     most_votes: int
 
@@ -95,10 +95,12 @@ class Analyses:
 
         def compute() -> Entry[Document]:
             self._require_counts(question)
-            ballots = self._ballots(question)
-            current, items = ballots.tally.question, ballots.tally.items
-            report = confidence_report(
-                ballots.votes, ballots.voters, items.names, items.by_name, current.rules(chosen)
+            with self.database.read() as connection:
+                tally = self.tallies.read(connection, question)
+                resampler = resampler_for(connection, tally, self.cache)
+            current, items = tally.question, tally.items
+            report = resampled_report(
+                resampler, tally.counts, items.names, items.by_name, current.rules(chosen)
             )
             document = Document.about(current, {**report, "stale": False})
             return Entry(current, document, 2 * len(document.body))
@@ -198,16 +200,12 @@ class Analyses:
         numbers, batches, voters = VoterNumbers[str](), [], [np.empty(0, np.int64)]
         with self.database.read() as connection:
             tally = self.tallies.read(connection, question)
-            reserve(tally.working_bytes + WORKING_BYTES_PER_VOTE * count + _bytes_of_draws(tally))
+            reserve(tally.working_bytes + WORKING_BYTES_PER_VOTE * count)
             for batch, names in vote_rows.scan(connection, tally.question, COUNTED):
                 checkpoint()
                 batches.append(batch)
                 voters.append(numbers.of(names))
         return _Ballots(tally, Votes.concatenate(batches), np.concatenate(voters), numbers.numbers)
-
-
-def _bytes_of_draws(tally: Tally) -> int:
-    return 16 * min(2 * len(tally.counts.keys) * MOST_DRAWS, CELLS_AT_ONCE)
 
 
 def _usual_groups(ballots: _Ballots, labels: Ints, k: int) -> dict[str, int]:

@@ -1,8 +1,4 @@
-"""The counts that other voters might have given: a Poisson bootstrap over voters, with a weak prior.
-
-A plain bootstrap of one vote only ever finds that vote. So each draw also gets a few votes in random order,
-which matter while votes are few and vanish beside many.
-"""
+"""A Poisson bootstrap of single voters, for votes that are few enough to hold."""
 
 import math
 from collections.abc import Iterator
@@ -16,11 +12,8 @@ from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.fingerprints import fingerprints, scramble
-from hammerrank.engine.rules import Unranked
-from hammerrank.engine.sparse_counts import SparseCounts
 from hammerrank.engine.votes import Votes
 
-RANDOM_VOTES_PER_ITEM = 2
 CELLS_AT_ONCE = 1 << 22
 VOTERS_AT_ONCE = 1 << 10
 
@@ -30,6 +23,28 @@ _POISSON_QUANTILES = np.searchsorted(_POISSON_STEPS, (np.arange(1 << 16) + 0.5) 
 
 @dataclass(frozen=True, eq=False)
 class Electorate:
+    votes: Votes
+    keys: Ints
+    """Of each vote's voter, as `voter_keys` gives them."""
+
+    @property
+    def voters(self) -> int:
+        keys = self.votes.single_voters(self.keys)
+        return len(np.unique(keys[keys >= 0])) + int(self.votes.weights[keys < 0].sum()) // self.votes.unit
+
+    def drawn(
+        self, ids: Ints, real: PairCounts, draws: int, rng: np.random.Generator
+    ) -> Iterator[PairCounts]:
+        """Each draw holds the items `ids`, in the form of their `real` counts."""
+        gathered = _gather(self.votes.among(ids), self.keys)
+        cells = real.as_matrix(np.arange(real.wins.size, dtype=np.int32).reshape(real.wins.shape))
+        at_once = max(1, CELLS_AT_ONCE // max(1, real.wins.size))
+        for done in range(0, draws, at_once):
+            yield from _bootstrap(gathered, real, cells, min(at_once, draws - done), rng)
+
+
+@dataclass(frozen=True, eq=False)
+class _Gathered:
     """The votes by voter, in an order that only their content decides."""
 
     votes: Votes
@@ -41,8 +56,7 @@ class Electorate:
     """How many voters each stands for. Equal votes with no voter are one crowd."""
 
 
-def gather_voters(votes: Votes, voters: Ints) -> Electorate:
-    """`voters[i]` numbers the voter of vote `i`, or is -1 if it stands for as many voters as it weighs."""
+def _gather(votes: Votes, voters: Ints) -> _Gathered:
     votes = votes.reduced()
     voters, prints = votes.single_voters(voters), fingerprints(votes)
     named, unnamed = np.flatnonzero(voters >= 0), np.flatnonzero(voters < 0)
@@ -56,7 +70,7 @@ def gather_voters(votes: Votes, voters: Ints) -> Electorate:
     by_content = np.argsort(voter_prints)
     named = named[np.argsort(np.argsort(by_content)[voter])]
     sizes = np.concatenate([np.ones_like(crowds), np.bincount(voter)[by_content]])
-    return Electorate(
+    return _Gathered(
         votes=replace(votes, weights=np.where(voters < 0, votes.unit, votes.weights)),
         rows=np.concatenate([unnamed[first], named]),
         voter_starts=np.append(starts_of(sizes), sizes.sum()),
@@ -64,38 +78,8 @@ def gather_voters(votes: Votes, voters: Ints) -> Electorate:
     )
 
 
-def resampled_counts(
-    electorate: Electorate, counts: PairCounts, unranked: Unranked, draws: int, rng: np.random.Generator
-) -> Iterator[PairCounts]:
-    """`counts` are those of the real votes. They, and the draws, have `unranked` applied."""
-    companions = counts.meetings().sum(dtype=np.float64) / max(1, counts.appearances.sum())
-    length = min(len(counts), 1 + max(1, round(companions)))
-    cells = counts.as_matrix(np.arange(counts.wins.size, dtype=np.int32).reshape(counts.wins.shape))
-    at_once = max(1, CELLS_AT_ONCE // max(1, counts.wins.size))
-    for done in range(0, draws, at_once):
-        for drawn in _bootstrap(electorate, counts, cells, min(at_once, draws - done), rng):
-            drawn = drawn.under(unranked)
-            for _ in range(RANDOM_VOTES_PER_ITEM):
-                drawn = _with_random_votes(drawn, length, rng)
-            checkpoint()
-            yield drawn
-
-
-def _with_random_votes(counts: PairCounts, length: int, rng: np.random.Generator) -> PairCounts:
-    """Deal every item into one vote of about this length. Matrices are changed in place."""
-    position = rng.permutation(len(counts)).astype(np.min_scalar_type(len(counts)))
-    vote = position % (len(counts) // length)
-    if isinstance(counts, SparseCounts):
-        items, lengths = np.lexsort((position, vote)), np.bincount(vote)
-        dealt = Votes(items, np.arange(len(items)), lengths, np.full(len(lengths), counts.unit))
-        return counts.plus(SparseCounts.of(dealt, len(counts)))
-    is_before = (vote[:, None] == vote) & (position[:, None] < position)
-    counts.wins += is_before if counts.unit == 1 else is_before * counts.unit
-    return counts
-
-
 def _bootstrap(
-    electorate: Electorate, real: PairCounts, cells: NDArray[np.int32], draws: int, rng: np.random.Generator
+    electorate: _Gathered, real: PairCounts, cells: NDArray[np.int32], draws: int, rng: np.random.Generator
 ) -> Iterator[PairCounts]:
     """`cells[a, b]` is where `real.wins`, flattened, holds that pair."""
     votes = electorate.votes

@@ -1,0 +1,241 @@
+"""Pair counts for each bucket of voters. A vote changes one bucket, and a draw is a weighted sum of them.
+
+The counts depend on the votes alone: not on their order, the items' ids, or what was added and taken out.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hammerrank.engine.arrays import Bools, Ints, SmallInts, new_ids_for, ranges, submatrix, widened
+from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.compiled import compiled
+from hammerrank.engine.counts import Counts, PairCounts
+from hammerrank.engine.fingerprints import distinct_unnamed, scramble, text_keys
+from hammerrank.engine.multiset import Multiset
+from hammerrank.engine.resampling.electorate import CELLS_AT_ONCE
+from hammerrank.engine.sparse_counts import counts_among
+from hammerrank.engine.votes import Votes
+
+MOST_BUCKETS = 128
+FEWEST_BUCKETS = 16
+CELLS_IN_ALL_BUCKETS = 32_000_000
+VOTES_AT_ONCE = 1 << 12
+CELLS_PER_BLOCK = 1 << 12
+VOTER_SLOTS = 1 << 16
+
+Keys = NDArray[np.uint64]
+
+
+def bucket_count(counts: PairCounts) -> int:
+    count, items = MOST_BUCKETS, np.count_nonzero(counts.appearances)
+    while count > FEWEST_BUCKETS and count * items**2 > CELLS_IN_ALL_BUCKETS:
+        count //= 2
+    return count
+
+
+class Buckets:
+    """Holds the items that some vote names. Each array has the narrowest type that its counts allow."""
+
+    def __init__(self, counts: PairCounts, names: Sequence[object]) -> None:
+        """Empty, with room for the votes that gave `counts`."""
+        self.unit, self.count = counts.unit, bucket_count(counts)
+        self.votes = self.pairs = self._unnamed_voters = 0
+        self._ids, self._name_keys = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self._wins: SmallInts = np.zeros((0, 0, self.count), np.int8)
+        self._ties: SmallInts | None = None
+        self._appearances = np.zeros((0, self.count), np.int64)
+        self._totals = np.zeros(self.count, np.int64)
+        self._unnamed = Multiset()
+        self._voter_slots = np.zeros(VOTER_SLOTS, np.int64)
+        self.make_room(counts, names)
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (self._wins, self._ties, self._appearances, self._voter_slots, self._unnamed)
+        return sum(array.nbytes for array in arrays if array is not None)
+
+    @property
+    def voters(self) -> int:
+        """Close up to a few thousand, and too low beyond."""
+        return int(np.count_nonzero(self._voter_slots)) + self._unnamed_voters
+
+    def can_follow(self, counts: PairCounts, names: Sequence[object]) -> bool:
+        """Whether new buckets for these counts would put every vote where these have it."""
+        return (
+            (self.unit, self.count) == (counts.unit, bucket_count(counts))
+            and self._ids.max(initial=-1) < len(counts)
+            and np.array_equal(self._name_keys, _keys_of(names, self._ids))
+        )
+
+    def make_room(self, counts: PairCounts, names: Sequence[object]) -> None:
+        if added := len(new := np.setdiff1d(np.flatnonzero(counts.appearances), self._ids)):
+            self._ids = np.append(self._ids, new)
+            self._name_keys = _keys_of(names, self._ids)
+            self._appearances = np.pad(self._appearances, ((0, added), (0, 0)))
+            padding = ((0, added), (0, added), (0, 0))
+            self._wins = np.pad(self._wins, padding)
+            self._ties = None if self._ties is None else np.pad(self._ties, padding)
+
+    def add_up_to(self, counts: PairCounts) -> bool:
+        own = counts.select(self._ids)
+        return (
+            self._totals.sum() == own.total
+            and np.array_equal(self._appearances.sum(axis=1), own.appearances)
+            and np.array_equal(self._wins.sum(axis=2), own.wins)
+        )
+
+    def add(self, votes: Votes, voters: Ints) -> None:
+        """A negative weight takes a vote out again. `voters` are keys, as `voter_keys` gives them."""
+        own = votes.among(self._ids)
+        own = Votes(own.items, own.places, own.lengths, votes.weights_in(self.unit), unit=self.unit)
+        signs = np.sign(own.weights)
+        self.votes += int(signs.sum())
+        self.pairs += int(signs @ own.pair_counts)
+        named = np.flatnonzero(voters >= 0)
+        keys = scramble(voters[named].view(np.uint64))
+        np.add.at(self._voter_slots, keys % VOTER_SLOTS, signs[named])
+        self._count(own, named, _below(keys, self.count), own.weights[named])
+
+        rows, keys, copies, weights = distinct_unnamed(own, voters, self._name_keys)
+        self._unnamed_voters += int(copies.sum())
+        before = self._unnamed.add(keys, copies)
+        for start in range(0, len(rows), VOTES_AT_ONCE):
+            part = slice(start, start + VOTES_AT_ONCE)
+            which, buckets, moved = _spread(keys[part], before[part], before[part] + copies[part], self.count)
+            self._count(own, rows[part][which], buckets, moved * weights[part][which])
+
+    def drawn(
+        self, ids: Ints, real: PairCounts, draws: int, rng: np.random.Generator
+    ) -> Iterator[PairCounts]:
+        """Each draw takes as many buckets as there are, with replacement. It holds the items `ids`."""
+        times = rng.multinomial(self.count, np.full(self.count, 1 / self.count), draws)
+        own = new_ids_for(self._ids, max(ids.max(), self._ids.max()) + 1)[ids]
+        appearances, totals = times @ self._appearances.T, times @ self._totals
+        at_once = max(1, CELLS_AT_ONCE // len(self._ids) ** 2)
+        for start in range(0, draws, at_once):
+            some = times[start : start + at_once]
+            wins = _weighted_sums(self._wins, some)
+            ties = None if self._ties is None else _weighted_sums(self._ties, some)
+            for offset, draw in enumerate(range(start, start + len(some))):
+                won = _among(wins[offset], own)
+                tied = np.zeros_like(won) if ties is None else _among(ties[offset], own)
+                counts = Counts(won, tied, appearances[draw, own] * (own >= 0), int(totals[draw]), self.unit)
+                yield counts if isinstance(real, Counts) else counts_among(counts, np.arange(len(ids)))
+
+    def _count(self, votes: Votes, rows: Ints, buckets: Ints, weights: Ints) -> None:
+        """Add vote `rows[i]` to `buckets[i]`, with `weights[i]`."""
+        if self._ties is None and not votes.opens_place.all():
+            self._ties = np.zeros_like(self._wins)
+        np.add.at(self._totals, buckets, weights)
+        columns = (votes.items, votes.opens_place, votes.starts, votes.lengths)
+        while len(rows):
+            ties = self._wins if self._ties is None else self._ties
+            given = (rows, buckets, weights, np.iinfo(self._wins.dtype).max, *columns)
+            done = _count(self._wins, ties, self._appearances, *given)
+            rows, buckets, weights = rows[done:], buckets[done:], weights[done:]
+            if len(rows):
+                beyond = np.iinfo(self._wins.dtype).max + 1
+                self._wins = widened(self._wins, beyond)
+                self._ties = None if self._ties is None else widened(self._ties, beyond)
+
+
+def _keys_of(names: Sequence[object], ids: Ints) -> Ints:
+    return text_keys([repr(names[item]) for item in ids.tolist()])
+
+
+def _below(keys: Keys, count: int) -> Ints:
+    return ((keys >> np.uint64(32)) % np.uint64(count)).astype(np.int64)
+
+
+def _spread(keys: Keys, before: Ints, after: Ints, count: int) -> tuple[Ints, Ints, Ints]:
+    """For votes with no voter that go from `before` to `after` copies: the vote, bucket and change.
+
+    Copies lie as if each had a voter of its own. Those beyond a multiple of `count` are hashed one by one.
+    """
+    (rounds_before, rest_before), (rounds, rest) = np.divmod(before, count), np.divmod(after, count)
+    crossed = np.flatnonzero(rounds != rounds_before)
+    kept = np.where(rounds == rounds_before, np.minimum(rest, rest_before), 0)
+    moved = _shares(keys[crossed], rounds[crossed], count) - _shares(
+        keys[crossed], rounds_before[crossed], count
+    )
+    parts = [(crossed.repeat(count), np.tile(np.arange(count), len(crossed)), moved.ravel())]
+    for sign, end in ((-1, rest_before), (1, rest)):
+        which = np.arange(len(keys)).repeat(end - kept)
+        hashes = scramble(keys[which] + ranges(kept, end - kept).view(np.uint64))
+        parts.append((which, _below(hashes, count), np.full(len(which), sign)))
+    which, buckets, copies = map(np.concatenate, zip(*parts, strict=True))
+    return which, buckets, copies
+
+
+def _shares(keys: Keys, rounds: Ints, count: int) -> Ints:
+    """By vote and bucket, `rounds * count` copies, with the variance that hashing them would give.
+
+    The buckets are paired off, and one of each pair takes a standard deviation from the other.
+    """
+    buckets = np.arange(count)
+    partners = buckets ^ 1 + _below(keys, count - 1)[:, None]
+    lots = scramble(~keys[:, None] + np.minimum(buckets, partners).view(np.uint64))
+    deviations = (np.sqrt(rounds)[:, None] + _below(lots, 1024) / 1024).astype(np.int64)
+    gains = (lots % np.uint64(2) == 0) == (buckets < partners)
+    shares: Ints = rounds[:, None] + np.where(gains, deviations, -deviations)
+    return shares
+
+
+def _weighted_sums(counts: SmallInts, times: Ints) -> NDArray[np.floating]:
+    """A matrix for each row of `times`. The floats hold the sums exactly, so every machine agrees."""
+    kind: type[np.floating] = np.float32 if counts.itemsize <= 2 else np.float64
+    cells, factors = counts.reshape(-1, counts.shape[2]), times.astype(kind)
+    sums = np.empty((len(times), len(cells)), kind)
+    for start in range(0, len(cells), CELLS_PER_BLOCK):
+        checkpoint()
+        block = slice(start, start + CELLS_PER_BLOCK)
+        sums[:, block] = factors @ cells[block].astype(kind).T
+    return sums.reshape(-1, *counts.shape[:2])
+
+
+def _among(matrix: NDArray[np.floating], ids: Ints) -> Ints:
+    """Zeros for an id of -1."""
+    chosen = submatrix(matrix, ids).astype(np.int64)
+    chosen[ids < 0] = chosen[:, ids < 0] = 0
+    return chosen
+
+
+@compiled
+def _count(
+    wins: SmallInts,
+    ties: SmallInts,
+    appearances: Ints,
+    rows: Ints,
+    buckets: Ints,
+    weights: Ints,
+    largest: int,
+    items: Ints,
+    opens_place: Bools,
+    starts: Ints,
+    lengths: Ints,
+) -> int:
+    """Stops before a vote that could take a count past `largest`. Returns how many it added."""
+    for number in range(len(rows)):
+        bucket, weight = buckets[number], weights[number]
+        start = starts[rows[number]]
+        end = start + lengths[rows[number]]
+        # A pair's count is at most its first item's appearances, which are quicker to look at.
+        for first in range(start, end):
+            if appearances[items[first], bucket] + abs(weight) > largest:
+                for second in range(first + 1, end):
+                    a, b = items[first], items[second]
+                    if max(wins[a, b, bucket], ties[a, b, bucket]) + abs(weight) > largest:
+                        return number
+        for first in range(start, end):
+            a, tied = items[first], True
+            appearances[a, bucket] += weight
+            for second in range(first + 1, end):
+                tied = tied and not opens_place[second]
+                if tied:
+                    ties[a, items[second], bucket] += weight
+                    ties[items[second], a, bucket] += weight
+                else:
+                    wins[a, items[second], bucket] += weight
+    return len(rows)
