@@ -10,9 +10,10 @@ from contextlib import ExitStack, closing
 
 from tests.faults.journal import Journal
 from tests.faults.load import Line, wait_for
-from tests.faults.pressure import GREEDY
 from tests.support.question import Question, ok
 from tests.support.server import ADMIN_TOKEN, COMMANDS, Server, hammerrank
+
+FORWARDED = {"x-forwarded-for": "192.0.2.1"}
 
 
 def back_up_sqlite(server, file, _):
@@ -66,18 +67,18 @@ def test_a_damaged_database_is_named_without_a_traceback(tmp_path):
 
 
 def test_logs_and_metrics_hold_no_token_address_or_name(faulty):
-    question, visitor = Question(faulty).create(), faulty.client(**GREEDY)
+    question, visitor = Question(faulty).create(), faulty.client(**FORWARDED)
     token = question.post("Secret>B", visitor).headers["voter-token"]
     key = ok(faulty.admin.post(f"{question.admin_path}/keys"), 201)["token"]
-    assert faulty.client(f"{key}x", **GREEDY).get(f"/nowhere/{token}?token={key}").status_code == 404
-    assert faulty.client(f"{key}x", **GREEDY).get(question.path).status_code == 401
+    assert faulty.client(f"{key}x", **FORWARDED).get(f"/nowhere/{token}?token={key}").status_code == 404
+    assert faulty.client(f"{key}x", **FORWARDED).get(question.path).status_code == 401
     for step in range(1, 10):
         with faulty.ordered("countdown", step):
-            question.post("Secret>B", faulty.client(key, **GREEDY), voter="someone@example.org")
+            question.post("Secret>B", faulty.client(key, **FORWARDED), voter="someone@example.org")
     log, metrics = faulty.log, faulty.admin.get("/metrics").text
     assert "POST /api/questions/{slug}/votes 503" in log
     assert 'route="/api/questions/{slug}/votes",status="503"' in metrics
-    private = [token, key, ADMIN_TOKEN, *GREEDY.values(), "Secret", "someone", question.slug]
+    private = [token, key, ADMIN_TOKEN, *FORWARDED.values(), "Secret", "someone", question.slug]
     assert [word for word in private if word in log + metrics] == []
     faulty.verify(question.slug)
 

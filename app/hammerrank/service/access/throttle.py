@@ -14,7 +14,7 @@ from limits.aio.strategies import FixedWindowRateLimiter
 from limits.errors import ConfigurationError, StorageError
 from limits.storage import storage_from_string
 
-from hammerrank.errors import HammerrankError, InvalidInput, RateLimited
+from hammerrank.errors import InvalidInput, RateLimited
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.rate_windows import RateWindows
 from hammerrank.service.runtime.pool import Semaphores
@@ -48,6 +48,7 @@ class Throttle:
         self._retry_at = 0.0
         # These cost only this process's time, so they are not shared.
         self._refusals = FixedWindowRateLimiter(RateWindows())
+        self._any_spent_until = 0.0  # spares each vote the look-up
         self._reading, self._next_long_body_at = Semaphores(), 0.0
 
     async def charge(self, caller: Caller, pairs: int = 0) -> None:
@@ -56,19 +57,13 @@ class Throttle:
     async def charge_creation(self, caller: Caller) -> None:
         await self._spend(self._creation_rates, f"create {caller.address}", 1)
 
-    @asynccontextmanager
-    async def charged(self, caller: Caller, pairs: int = 0) -> AsyncIterator[None]:
-        """The charge is taken back if the block refuses, so that refusals lock out no other voter."""
-        await self.charge(caller, pairs)
-        try:
-            yield
-        except HammerrankError:
-            await self._add(caller, -REQUEST_COST - pairs)
-            raise
+    async def refund(self, caller: Caller, pairs: int = 0) -> None:
+        """For what was charged and then refused, so that refusals lock out no other voter."""
+        await self._add(caller, -REQUEST_COST - pairs)
 
     async def admit(self, caller: Caller, slug: str, length: float) -> None:
         """After too many refusals, no write to that slug is read, nor a long one to any other."""
-        if not caller.has_no_rate_limit:
+        if time.monotonic() < self._any_spent_until and not caller.has_no_rate_limit:
             on_slug, anywhere = _refusal_keys(caller, slug)
             for key in (on_slug, anywhere) if length > SHORT_BODY_BYTES else (on_slug,):
                 for rate in self._rates:
@@ -79,6 +74,8 @@ class Throttle:
         if not caller.has_no_rate_limit:
             for key, rate in product(_refusal_keys(caller, slug), self._rates):
                 await self._refusals.hit(rate, key, cost=REFUSAL_COST + length // REFUSED_BYTES_PER_PAIR)
+                if not await self._refusals.test(rate, key):
+                    self._any_spent_until = max(self._any_spent_until, time.monotonic() + rate.get_expiry())
 
     @asynccontextmanager
     async def one_at_a_time(self, caller: Caller) -> AsyncIterator[None]:

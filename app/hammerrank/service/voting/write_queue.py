@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import repeat
 
+from hammerrank.errors import HammerrankError
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.throttle import Throttle
 from hammerrank.service.runtime import metrics
@@ -37,14 +38,22 @@ class Voting:
         """The answer as JSON, once the votes are on disk."""
         submission = submissions.check(caller, slug, body, idempotency_key, self._context.settings)
         load = 1 + (submission.pairs + PAIRS_PER_ROW * len(submission.votes)) // PAIRS_PER_LOAD
-        async with self._throttle.charged(caller, submission.pairs):
+        await self._throttle.charge(caller, submission.pairs)
+        try:
             return await self._queue.submit(submission, load, owner=slug)
+        except HammerrankError:
+            await self._throttle.refund(caller, submission.pairs)
+            raise
 
     async def retract(self, caller: Caller, slug: str, vote_id: int) -> None:
-        async with self._throttle.charged(caller):
+        await self._throttle.charge(caller)
+        try:
             await self._pool.run(
                 caller.address, lambda: own_votes.retract(self._context, caller, slug, vote_id)
             )
+        except HammerrankError:
+            await self._throttle.refund(caller)
+            raise
 
     def close(self) -> None:
         self._queue.close()
