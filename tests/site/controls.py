@@ -23,6 +23,8 @@ def busy_question(site):
     ok(question.upload("B>A\n"), 201)
     for _ in range(2):
         question.key(), question.invite()
+        for links in (f"{question.admin_path}/organisers", "/api/admin/creators"):
+            ok(site.admin.post(links), 201)
     return topic, question
 
 
@@ -41,7 +43,7 @@ def each_control(visitors, site):
         "",
     ]
     addresses = [f"questions/{question.slug}/{tab}" for tab in tabs]
-    addresses += [f"topics/{topic}", f"questions/{topic}-2/settings", f"topics/{topic}/settings"]
+    addresses += ["creators", f"topics/{topic}", f"questions/{topic}-2/settings", f"topics/{topic}/settings"]
     count = 0
     for address in addresses:
         # The notice of held votes is on every tab, and is left for the last.

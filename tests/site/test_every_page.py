@@ -26,8 +26,11 @@ LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 PAGES = [
     "/",
     *(f"/topics/{{topic}}{view}" for view in ("", "/vote", "/items/0", "/face-off", "/scatter")),
-    *(f"/questions/{{question}}{view}" for view in ("", "/vote", "/embed", "/room")),
-    *(f"/admin{view}" for view in ("", "/new/topics", "/import", "/topics/{topic}", "/topics/{topic}/files")),
+    *(f"/questions/{{question}}{view}" for view in ("", "/log", "/vote", "/embed", "/room")),
+    *(
+        f"/admin{view}"
+        for view in ("", "/creators", "/new/topics", "/import", "/topics/{topic}", "/topics/{topic}/files")
+    ),
     *(
         f"/admin/questions/{{question}}{tab}"
         for tab in (
@@ -35,6 +38,7 @@ PAGES = [
             "/settings",
             "/items",
             "/invites",
+            "/organisers",
             "/keys",
             "/votes?source=admin&limit=5",
             "/files",
@@ -42,7 +46,7 @@ PAGES = [
         )
     ),
 ]
-WITHOUT_NAMES = ["/", "/admin/new/topics", "/admin/import"]
+WITHOUT_NAMES = ["/", "/admin/creators", "/admin/new/topics", "/admin/import"]
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +60,9 @@ def slugs(site):
     ok(question.upload(f"{SCRIPT}\t{QUOTE}\n", filename=IMAGE, format="tabs"), 201)
     ok(site.admin.post(f"{question.admin_path}/keys", json={"label": f"{IMAGE} Stadtbibliotheken"}), 201)
     ok(site.admin.post(f"{question.admin_path}/invites", json={"labels": [IMAGE, QUOTE, *LONG_NAMES]}), 201)
+    for links in (f"{question.admin_path}/organisers", "/api/admin/creators"):
+        ok(site.admin.post(links, json={"label": f"{IMAGE} {LONG_NAMES[2]}"}), 201)
+    question.change(title=f"2 {TITLE} {LONG_NAMES[2]}", closes_at="2090-01-01T00:00Z")
     return {"topic": topic, "question": question.slug}
 
 

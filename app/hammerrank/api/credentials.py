@@ -110,7 +110,7 @@ async def make_organiser_link(
 ) -> CredentialReport:
     """It has the admin's rights over this topic or question alone, and is shown this once."""
     (made,) = await call.run(credentials.make, "organiser", Owner(kind, slug), [(link or NewLink()).label])
-    return {**made, "link": admin_link(call, made["token"], f"/{kind}/{slug}")}
+    return {**made, "link": call.admin_link(made["token"], f"/{kind}/{slug}")}
 
 
 @admin_router.get("/api/admin/{kind}/{slug}/organisers")
@@ -131,14 +131,14 @@ async def reissue_organiser_link(
     made = await call.run(credentials.reissue, "organiser", Owner(kind, slug), link_id)
     if not call.bearer and link_id in (link.id for link in call.caller.links):
         await call.remember_link(response, made["token"])
-    return {**made, "link": admin_link(call, made["token"], f"/{kind}/{slug}")}
+    return {**made, "link": call.admin_link(made["token"], f"/{kind}/{slug}")}
 
 
 @admin_router.post("/api/admin/creators", status_code=201)
 async def make_creator_link(call: Call, link: NewLink | None = None) -> CredentialReport:
     """Its holders may create questions and topics. It is shown this once."""
     (made,) = await call.run(credentials.make, "creator", None, [(link or NewLink()).label])
-    return {**made, "link": admin_link(call, made["token"])}
+    return {**made, "link": call.admin_link(made["token"])}
 
 
 @admin_router.get("/api/admin/creators")
@@ -150,10 +150,6 @@ async def list_creator_links(call: Call) -> Links:
 async def revoke_creator_link(call: Call, link_id: RowId) -> None:
     """What was created with it stays with its organisers."""
     await call.run(credentials.revoke, "creator", None, link_id)
-
-
-def admin_link(call: Call, token: str, path: str = "") -> str:
-    return f"{call.base_address}/admin{path}#link={token}"
 
 
 def _with_link(call: Call, owner: Owner, invite: CredentialReport) -> CredentialReport:

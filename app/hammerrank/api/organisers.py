@@ -2,7 +2,6 @@
 
 from fastapi import Response
 
-from hammerrank.api.credentials import admin_link
 from hammerrank.http.call import Call
 from hammerrank.http.routing import routers
 from hammerrank.service.catalogue import organisers
@@ -46,4 +45,4 @@ async def list_organised(call: Call) -> Organised:
 async def _hand_over(call: Call, response: Response, kind: str, created: NewQuestion | NewTopic) -> str:
     if not call.bearer and not call.caller.is_admin:
         await call.remember_link(response, created["organiser_token"])
-    return admin_link(call, created["organiser_token"], f"/{kind}/{created['slug']}")
+    return call.admin_link(created["organiser_token"], f"/{kind}/{created['slug']}")

@@ -46,6 +46,10 @@ class Call(Request):
         """For links that leave the page, with no closing slash."""
         return (self.service.settings.public_url or str(self.base_url)).rstrip("/")
 
+    def admin_link(self, token: str, path: str = "") -> str:
+        """An organiser or creator link."""
+        return f"{self.base_address}/admin{path}#link={token}"
+
     async def run(
         self, use_case: Callable[Concatenate[Context, Caller, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
@@ -86,10 +90,14 @@ class Call(Request):
         cookie = f"{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{'; Secure' * is_secure}"
         response.raw_headers.append((b"set-cookie", cookie.encode()))
 
+    async def held_links(self) -> dict[str, int]:
+        """The ids of the links in this browser's cookie, by token."""
+        held = await self.service.identity.live_links(self.cookies.get(LINKS_COOKIE, ""))
+        return {token: link.id for token, link in held.items()}
+
     async def remember_link(self, response: Response, token: str) -> None:
         """Beside the links that this browser already holds."""
-        held = await self.service.identity.live_links(self.cookies.get(LINKS_COOKIE, ""))
-        kept = list(dict.fromkeys([*held, token]))[-MOST_LINKS:]
+        kept = list(dict.fromkeys([*await self.held_links(), token]))[-MOST_LINKS:]
         self.set_cookie(response, LINKS_COOKIE, LINK_SEPARATOR.join(kept), LONGEST_COOKIE_SECONDS)
 
     @property

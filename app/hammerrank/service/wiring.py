@@ -89,11 +89,14 @@ class Service:
 
         return await self.in_thread(caller, work)
 
+    def may_create(self, caller: Caller) -> bool:
+        return policy.may_create(caller, self.settings)
+
     async def create(
         self, caller: Caller, use_case: Callable[[Context, Caller, Changes], T], changes: Changes
     ) -> T:
         """Under `who_may_create: anyone`, each address may create only so much."""
-        if policy.may_create(caller, self.settings) and not policy.is_known_creator(caller):
+        if self.may_create(caller) and not policy.is_known_creator(caller):
             await self.throttle.charge_creation(caller)
         return await self.run(caller, use_case, changes)
 

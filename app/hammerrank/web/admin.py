@@ -10,15 +10,15 @@ from hammerrank.http.call import Call
 from hammerrank.http.routing import AdminRoute, After
 from hammerrank.service.access import credentials
 from hammerrank.service.access.owners import Owner, OwnerKind
-from hammerrank.service.catalogue import administration
+from hammerrank.service.catalogue import administration, organisers
 from hammerrank.service.catalogue.administration import Overview
-from hammerrank.service.catalogue.question_settings import QuestionSettings
 from hammerrank.service.files import import_history
 from hammerrank.service.results.judges import JudgeQuery
 from hammerrank.service.runtime.fields import Slug, as_milliseconds
 from hammerrank.service.voting import moderation
 from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
-from hammerrank.web.home import read_catalogue
+from hammerrank.web.home import Catalogue, read_catalogue
+from hammerrank.web.layouts import shared_settings
 from hammerrank.web.listing import ListingQuery
 from hammerrank.web.rendering import page, page_router
 
@@ -29,25 +29,46 @@ router, admin_router = page_router(), page_router(AdminRoute)
 
 @router.get("/admin")
 async def show_dashboard(call: Call, after: After = "") -> Response:
-    """Anyone else gets the sign-in form."""
-    if not call.caller.is_admin:
+    """Whoever runs nothing and may create nothing gets the sign-in form."""
+    if call.caller.is_admin:
+        catalogue = await read_catalogue(call, call.caller, after)
+    elif call.caller.links or call.service.may_create(call.caller):
+        own = await call.run(organisers.organised)
+        catalogue = Catalogue(own["topics"], own["questions"], None)
+    else:
         return await page(call, "admin/sign_in.html")
-    return await page(call, "admin/dashboard.html", catalogue=await read_catalogue(call, call.caller, after))
+    return await page(call, "admin/dashboard.html", catalogue=catalogue)
 
 
-@admin_router.get("/admin/new/{kind}")
+@admin_router.get("/admin/creators")
+async def show_creators(call: Call) -> Response:
+    return await page(
+        call, "admin/creators.html", links=await call.run(credentials.list_all, "creator", None)
+    )
+
+
+@router.get("/admin/new/{kind}")
 async def show_creation(call: Call, kind: OwnerKind) -> Response:
+    if not call.service.may_create(call.caller):
+        return await page(call, "admin/sign_in.html")
     return await page(call, "admin/new.html", kind=kind)
 
 
 @admin_router.get("/admin/import")
 async def show_first_import(call: Call) -> Response:
-    return await page(call, "admin/import.html", formats=FORMATS)
+    return await page(
+        call, "admin/import.html" if call.caller.is_admin else "admin/sign_in.html", formats=FORMATS
+    )
 
 
 @admin_router.get("/admin/{kind}/{slug}")
 async def show_overview(call: Call, kind: OwnerKind, slug: Slug) -> Response:
-    return await _tab(call, Owner(kind, slug), "overview")
+    owner = Owner(kind, slug)
+    turnout = await call.run(credentials.turnout, owner)
+    own = (await call.run(organisers.rights, owner)).own_link
+    tokens = [token for token, link in (await call.held_links()).items() if link == own]
+    link = call.admin_link(tokens[0], f"/{kind}/{slug}") if tokens else None
+    return await _tab(call, owner, "overview", turnout=turnout, organiser_link=link)
 
 
 @admin_router.get("/admin/{kind}/{slug}/settings")
@@ -71,6 +92,14 @@ async def show_invites(call: Call, kind: OwnerKind, slug: Slug, search: Search) 
     return await _tab(call, owner, "invites", turnout=turnout, listing=listing)
 
 
+@admin_router.get("/admin/{kind}/{slug}/organisers")
+async def show_organisers(call: Call, kind: OwnerKind, slug: Slug) -> Response:
+    owner = Owner(kind, slug)
+    return await _tab(
+        call, owner, "organisers", links=await call.run(credentials.list_all, "organiser", owner)
+    )
+
+
 @admin_router.get("/admin/{kind}/{slug}/keys")
 async def show_keys(call: Call, kind: OwnerKind, slug: Slug) -> Response:
     owner = Owner(kind, slug)
@@ -79,6 +108,12 @@ async def show_keys(call: Call, kind: OwnerKind, slug: Slug) -> Response:
 
 @admin_router.get("/admin/questions/{slug}/votes")
 async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()]) -> Response:
+    owner = Owner("questions", slug)
+    overview = await call.run(administration.overview, owner)
+    if overview.subject.get("votes") is None:
+        return await _tab(
+            call, owner, "votes", overview, "sealed", turnout=await call.run(credentials.turnout, owner)
+        )
     if query.until and not query.until.microsecond:  # the page shows whole seconds
         query.until = query.until.replace(microsecond=999_000)
     query.voter = query.voter and query.voter.strip()
@@ -88,8 +123,9 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
     until = min(now, query.until or now, key=as_milliseconds)
     return await _tab(
         call,
-        Owner("questions", slug),
+        owner,
         "votes",
+        overview,
         given=dict(call.query_params),
         which=which and which | {"until": until.isoformat()},
         found=await call.run(moderation.list_votes, slug, query),
@@ -120,25 +156,19 @@ async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query
 
 
 async def _tab(
-    call: Call, owner: Owner, tab: str, overview: Overview | None = None, **context: Any
+    call: Call, owner: Owner, tab: str, overview: Overview | None = None, template: str = "", **context: Any
 ) -> Response:
     subject, listed, etag = overview or await call.run(administration.overview, owner)
     return await page(
         call,
-        f"admin/{tab}.html",
+        f"admin/{template or tab}.html",
+        rights=await call.run(organisers.rights, owner),
         tab=tab,
         subject=subject,
         etag=etag,
         is_topic=owner.kind == "topics",
         path=f"/{owner.kind}/{owner.slug}",
-        shared=_shared_settings(subject),
+        shared=shared_settings(subject),
         waiting=sum(item["status"] == "pending" for item in listed),
         **context,
     )
-
-
-def _shared_settings(subject: Any) -> dict[str, Any]:
-    """The settings on which all its questions agree."""
-    summaries = subject.get("questions", [subject])
-    values = {name: {summary[name] for summary in summaries} for name in QuestionSettings.model_fields}
-    return {name: found.pop() for name, found in values.items() if len(found) == 1}

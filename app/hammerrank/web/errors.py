@@ -16,4 +16,4 @@ async def answer(request: Request, error: Exception) -> Response:
         return problems.response(error)
     problem, headers = problems.describe(error)
     template = "admin/sign_in.html" if problem["code"] == "admin_only" else "error.html"
-    return html(render(template, problem=problem, is_admin=False), problem["status"], headers)
+    return html(render(template, problem=problem), problem["status"], headers)

@@ -1,13 +1,17 @@
-"""A question's results: the full page, a view for other sites to frame, and one for a room's screen."""
+"""A question's results: the full page, its log, a view for other sites to frame, and a room screen."""
 
-from fastapi import Response
+from typing import Annotated
+
+from fastapi import Query, Response
 
 from hammerrank.http.call import Call
+from hammerrank.service.access import log
 from hammerrank.service.catalogue import questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.catalogue.topics import TopicReport
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web import parts
+from hammerrank.web.listing import ListingQuery
 from hammerrank.web.rendering import as_public, page, page_router
 
 router = page_router()
@@ -22,7 +26,7 @@ async def show_results(call: Call, slug: Slug, whole: bool = False) -> Response:
         pairs = await parts.pairs(call, slug, 0)
     public = (
         await call.service.run(as_public(call), questions.get_question, slug)
-        if call.caller.is_trusted
+        if call.caller.is_trusted or question["managed"]
         else question
     )
     return await page(
@@ -35,6 +39,17 @@ async def show_results(call: Call, slug: Slug, whole: bool = False) -> Response:
         pairs=pairs,
         whole=whole,
         is_public=public["votes"] is not None,
+    )
+
+
+@router.get("/questions/{slug}/log")
+async def show_log(call: Call, slug: Slug, search: Annotated[ListingQuery, Query()]) -> Response:
+    question = await call.run(questions.get_question, slug)
+    entries = None
+    if question["managed"] or question["votes"] is not None:
+        entries = search.of(await call.run(log.read_log, slug), lambda entry: entry["words"])
+    return await page(
+        call, "log.html", question=question, topic=await _topic_of(call, question), entries=entries
     )
 
 

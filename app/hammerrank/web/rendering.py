@@ -11,7 +11,7 @@ from hammerrank.http.call import Call
 from hammerrank.http.routing import Route
 from hammerrank.service.access.callers import Caller
 from hammerrank.web import assets, wording
-from hammerrank.web.layouts import layout_of
+from hammerrank.web.layouts import is_early, layout_of, shared_settings
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -26,7 +26,9 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"static": assets.PREFIX, "SETTINGS": wording.SETTINGS, "layout_of": layout_of}
+_templates.globals |= {"static": assets.PREFIX, "SETTINGS": wording.SETTINGS}
+_templates.globals |= {helper.__name__: helper for helper in (is_early, layout_of, shared_settings)}
+_templates.globals |= {"is_admin": False, "has_links": False, "home": "Admin"}  # for error pages
 _templates.filters |= wording.FILTERS
 
 
@@ -54,5 +56,12 @@ def html(
 
 async def page(call: Call, template: str, *, frameable: bool = False, **context: object) -> Response:
     """Rendered off the event loop, as a list may have thousands of rows."""
-    context |= {"is_admin": call.caller.is_admin, "base_address": call.base_address}
+    caller, may_create = call.caller, call.service.may_create(call.caller)
+    context |= {
+        "is_admin": caller.is_admin,
+        "has_links": bool(caller.links),
+        "may_create": may_create,
+        "home": "Organise" if (caller.links or may_create) and not caller.is_admin else "Admin",
+        "base_address": call.base_address,
+    }
     return html(await call.in_thread(lambda: render(template, **context)), frameable=frameable)

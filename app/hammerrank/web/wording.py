@@ -27,7 +27,7 @@ SETTINGS = {
         {
             "public": "Everyone, live",
             "after-close": "Everyone, once voting closes",
-            "admin": "Only the admin",
+            "admin": "Only the organiser",
         },
     ),
     "unranked": Setting("An item left out of a vote", {"ignore": "Is not judged", "last": "Counts as last"}),
@@ -65,6 +65,10 @@ def names_isolated(sentence: str, names: Iterable[str]) -> str:
     return re.sub("|".join(map(re.escape, longest_first)), lambda found: isolated(found[0]), sentence)
 
 
+def quotes_isolated(sentence: str) -> str:
+    return re.sub("(?<=“).+?(?=”)", lambda found: isolated(found[0]), sentence)
+
+
 def are_short(names: Iterable[str]) -> bool:
     """Whether they fit a narrow column with no word broken."""
     return all(len(name) <= SHORT_NAME and max(map(len, name.split())) <= SHORT_WORD for name in names)
@@ -79,6 +83,8 @@ FILTERS: dict[str, Callable[..., object]] = {
     "spelled": spelled,
     "isolated": isolated,
     "names_isolated": names_isolated,
+    "quotes_isolated": quotes_isolated,
+    "as_datetime": lambda time: datetime.fromisoformat(str(time)),
     "are_short": are_short,
     "moment": moment,
     "number": "{:,}".format,

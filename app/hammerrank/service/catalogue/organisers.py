@@ -3,13 +3,14 @@
 import re
 import secrets
 import unicodedata
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.service.access import credentials, policy, quotas
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.access.owners import open_topic
+from hammerrank.service.access.owners import Owner, open_topic
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue import topics as topic_changes
 from hammerrank.service.catalogue.question_settings import QuestionChanges
@@ -17,6 +18,7 @@ from hammerrank.service.catalogue.questions import QuestionReport, QuestionSumma
 from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, TopicSummary
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import questions, topics
+from hammerrank.store.credentials import Scope
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
@@ -37,6 +39,17 @@ class Organised(TypedDict):
     topics: list[TopicSummary]
     questions: list[QuestionSummary]
     may_create: bool
+
+
+class Rights(NamedTuple):
+    """What decides which controls an organiser is offered."""
+
+    own_link: int | None
+    """The id of the caller's link for just this topic or question."""
+    manages_topic: bool
+    has_votes: bool
+    is_final: bool
+    """Whether it, or one of its questions, can never reopen."""
 
 
 def create_question(context: Context, caller: Caller, changes: QuestionChanges) -> NewQuestion:
@@ -85,6 +98,19 @@ def organised(context: Context, caller: Caller) -> Organised:
         ),
         "may_create": policy.may_create(caller, context.settings),
     }
+
+
+def rights(context: Context, caller: Caller, owner: Owner) -> Rights:
+    with context.database.read() as connection:
+        found = owner.open(connection, caller, "manage")
+        topic = topics.by_id(connection, found.topic_id)
+        own = [found] if isinstance(found, Question) else questions.of_topic(connection, found.topic_id)
+    return Rights(
+        next((link.id for link in reversed(caller.links) if link.scope == Scope.of(found)), None),
+        caller.manages(topic),
+        any(one.has_votes for one in own),
+        any(one.has_votes and one.secret and one.closed for one in own),
+    )
 
 
 def _limit_if_stranger(connection: Connection, caller: Caller, topic_id: int) -> None:

@@ -9,11 +9,13 @@
 import { LONG_TIMEOUT_SECONDS, api, send } from "./api.js";
 import "./copy.js";
 import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "./dom.js";
-import { fieldsOf, freeSlug, isEdited, redraw } from "./forms.js";
+import { fieldsOf, isEdited, redraw } from "./forms.js";
 import { adoptParts } from "./parts.js";
+import "./sign_in.js";
 import "./upload.js";
 
 const OUTDATED = [404, 409, 412];
+const MOST_INVITES_LISTED = 200;
 
 // Each returns what to say, if anything.
 const AFTERWARDS = {
@@ -34,14 +36,27 @@ const AFTERWARDS = {
     const file = await response.blob();
     const [, name] = response.headers.get("Content-Disposition").match(/filename="(.*)"/);
     make("a", { href: URL.createObjectURL(file), download: name }).click();
-    showSecret(await file.text());
+    const table = await file.text();
+    showSecret(table, [...table.matchAll(/^(\d+),(.*),(.*)\r$/gm)].slice(0, MOST_INVITES_LISTED).map(inviteRow));
   },
 };
 
 // It is on the screen before anything else can fail, as it cannot be asked for again.
-function showSecret(text) {
-  one("#secret textarea").value = text;
-  openDialog(one("#secret")).then(() => (one("#secret textarea").value = ""));
+function showSecret(text, invites = []) {
+  const fill = (text, invites) => {
+    one("#secret textarea").value = text;
+    one("#invite-links").replaceChildren(...invites);
+  };
+  fill(text, invites);
+  openDialog(one("#secret")).then(() => fill("", []));
+}
+
+// From a line of the CSV, so that each link can be sent from a phone.
+function inviteRow([, id, cell, link]) {
+  const name = cell.replace(/^"(.*)"$/, "$1").replaceAll('""', '"') || `Invite ${id}`;
+  const button = make("button", { type: "button", ariaLabel: `Copy the link of ${name}` }, "Copy");
+  button.dataset.copy = "";
+  return make("div", { className: "row" }, make("label", {}, make("bdi", {}, name), make("input", { readOnly: true, value: link })), button);
 }
 
 async function perform(element, fields) {
@@ -82,46 +97,8 @@ function describeAdded(list, added, typed) {
   return `${added > 0 ? counted(added, list.slice(0, -1)) : "Nothing"} added.${rest}`;
 }
 
-async function signIn(form) {
-  const token = one('[type="password"]', form).value.trim();
-  const refusal = new Error("That is not the admin token.");
-  if (/[^\x20-\x7e]/.test(token)) throw refusal; // no header could carry it
-  await send("POST", "/api/admin/session", { headers: { Authorization: `Bearer ${token}` } }).catch((error) => {
-    throw [401, 403].includes(error.status) ? refusal : error;
-  });
-  const dialog = form.closest("dialog");
-  if (!dialog) return location.reload();
-  form.reset();
-  dialog.close("signed in");
-}
-
-async function signOut() {
-  await send("DELETE", "/api/admin/session").catch((error) => {
-    if (error.status !== 401) throw error;
-  });
-  location.assign("/admin");
-}
-
-// The address is kept while its fate is unknown, so that trying again makes no second one.
-let creating = null;
-
-async function create(form) {
-  const kind = form.dataset.create;
-  const body = fieldsOf(form);
-  const chosen = one("[data-slug]", form).value;
-  if (creating?.chosen !== chosen) creating = { chosen, slug: await freeSlug(form, kind, body.title ?? "") };
-  await send("PUT", `/api/${kind}/${creating.slug}`, { body });
-  location.assign(`/admin/${kind}/${creating.slug}`);
-}
-
 on("click", "button[data-api]", (button) => perform(button));
 on("submit", "form[data-api]", (form) => perform(form, fieldsOf(form, isEdited)));
-on("submit", "[data-sign-in]", (form, event) => {
-  event.preventDefault(); // or it would close its dialog at once
-  attempt(form, () => signIn(form));
-});
-on("submit", "[data-create]", (form) => attempt(form, () => create(form)));
-on("click", "#sign-out", (button) => attempt(button, signOut));
 // Back may bring the page out of memory, as it was before it was left.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 adoptParts();

@@ -7,7 +7,7 @@ const UNREACHABLE = "The server cannot be reached. Check your connection and try
 const NO_ANSWER = "The server did not answer. Try again in a moment.";
 // The API's own words for these are meant for programmers.
 const WORDS = {
-  admin_only: "You are signed out. Sign in again to do this.",
+  admin_only: "This browser may not do this any more. Sign in again, or open your organiser link.",
   token_required: "Voting needs a cookie. Allow cookies for this site, and try again.",
   foreign_origin: "The server does not accept changes from this address. Open the site at its own address.",
   unknown_question: "This question has been deleted.",

@@ -5,10 +5,11 @@ import { all, one } from "./dom.js";
 import { adoptParts } from "./parts.js";
 import { released } from "./taps.js";
 
-// A blank field is left out, and so keeps its value. "settings.voting" is a field within "settings".
+// A blank field is left out, and so keeps its value, unless it has data-blank: the JSON that clears it.
+// "settings.voting" is a field within "settings".
 export function fieldsOf(form, isWanted = () => true) {
   const fields = {};
-  for (const field of all("[name]", form).filter((field) => field.value.trim() && isWanted(field))) {
+  for (const field of all("[name]", form).filter((field) => (field.value.trim() || field.dataset.blank) && isWanted(field))) {
     const [outer, inner] = field.name.split(".");
     fields[outer] = inner ? { ...fields[outer], [inner]: valueOf(field) } : valueOf(field);
   }
@@ -23,6 +24,8 @@ export function isEdited(field) {
 
 function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
+  if (!field.value.trim()) return JSON.parse(field.dataset.blank);
+  if (field.type === "datetime-local") return new Date(field.value).toISOString();
   if (field.type === "textarea") return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
   if (field.value === field.dataset.null) return null;
   return "numeric" in field.dataset && !Number.isNaN(Number(field.value)) ? Number(field.value) : field.value;

@@ -1,0 +1,68 @@
+// The form for a new question or topic. The kind of vote and who will vote fill in the other settings.
+
+import { api } from "./api.js";
+import { attempt, on, one } from "./dom.js";
+import { fieldsOf, freeSlug } from "./forms.js";
+
+const KINDS = {
+  poll: { unranked: "ignore", results: "public", repeat: "replace", publish_ballots: false },
+  election: { unranked: "last", results: "after-close", repeat: "replace", publish_ballots: true },
+  judging: { unranked: "ignore", results: "after-close", repeat: "add", publish_ballots: false },
+};
+const VOTES_PER_NETWORK = { replace: "10", add: "200" };
+
+const form = one("[data-create]");
+const field = (name) => form.elements[form.dataset.create === "topics" ? `settings.${name}` : name];
+const set = (name, value) => (field(name)[typeof value === "boolean" ? "checked" : "value"] = value);
+
+function chosenSettings() {
+  const [kind, voters] = [form.elements.kind.value, form.elements.voters.value];
+  return {
+    ...KINDS[kind],
+    voting: voters === "invited" ? "invite" : "public",
+    per_network: voters === "internet" ? VOTES_PER_NETWORK[KINDS[kind].repeat] : "off",
+    secret: kind === "election" && voters === "invited",
+  };
+}
+
+let applied = {};
+let hasChosenVoters = false;
+
+// A setting that was changed by hand stays, unless the new choice has another value for it.
+function applyChoices() {
+  const settings = chosenSettings();
+  for (const [name, value] of Object.entries(settings)) if (applied[name] !== value) set(name, value);
+  applied = settings;
+  field("secret").closest("label").hidden = settings.voting !== "invite";
+  if (settings.voting !== "invite") set("secret", false);
+  makeRoomForSecrecy();
+}
+
+function makeRoomForSecrecy() {
+  const isSecret = field("secret").checked;
+  if (isSecret) set("repeat", "replace");
+  if (isSecret && field("results").value === "public") set("results", "after-close");
+}
+
+// What has been made, or may have been, so that trying again makes no second one.
+let made = null;
+
+async function create() {
+  const kind = form.dataset.create;
+  const body = fieldsOf(form, ({ type, value }) => type !== "radio" && value.trim());
+  const chosen = one("[data-slug]", form)?.value;
+  const isAdmin = chosen !== undefined;
+  if (isAdmin && made?.chosen !== chosen) made = { chosen, slug: await freeSlug(form, kind, body.title ?? "") };
+  if (made) await api("PUT", `/api/${kind}/${made.slug}`, { body });
+  else made = await api("POST", `/api/${kind}`, { body });
+  location.assign(`/admin/${kind}/${made.slug}`);
+}
+
+on("change", "[type=radio]", ({ name, value }) => {
+  hasChosenVoters ||= name === "voters";
+  if (!hasChosenVoters) form.elements.voters.value = value === "poll" ? "room" : "invited";
+  applyChoices();
+});
+field("secret").addEventListener("change", makeRoomForSecrecy);
+on("submit", "[data-create]", () => attempt(form, create));
+applyChoices();
