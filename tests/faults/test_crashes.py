@@ -8,8 +8,9 @@ from tests.faults.kills import kill_rounds
 from tests.faults.writes import WRITES, fail_each_step
 from tests.support.question import Question, ok
 
-ON_POSTGRESQL = ["vote with a key and a write-in", "replacing vote", "import"]
-"""Those whose statements differ most from SQLite's. The soak run fails every write on both."""
+# The soak run fails every write on both databases. Here, those that share another's path are left out.
+ON_SQLITE = [kind for kind in WRITES if kind not in ("vote", "restoring", "import that creates")]
+ON_POSTGRESQL = ["vote with a key and a write-in", "replacing vote"]
 
 
 def test_no_acknowledged_vote_is_lost_to_sigkill_and_retries_count_once(faulty):
@@ -18,7 +19,7 @@ def test_no_acknowledged_vote_is_lost_to_sigkill_and_retries_count_once(faulty):
 
 
 def test_failing_any_statement_of_any_write_leaves_the_old_state_or_the_new(faulty, subtests):
-    for kind in WRITES if faulty.database_url.startswith("sqlite") else ON_POSTGRESQL:
+    for kind in ON_SQLITE if faulty.database_url.startswith("sqlite") else ON_POSTGRESQL:
         with subtests.test(kind):
             assert fail_each_step(faulty, WRITES[kind]) >= 5
     faulty.verify()
