@@ -64,4 +64,4 @@ def beside_kmeans(planted, size, seed):
 
 def whole_report(planted):
     names, voters = [f"{item:03}" for item in range(ITEMS)], np.arange(len(planted.votes))
-    return analyse_groups(planted.votes, voters, names, np.arange(ITEMS), Rules()).report(10)
+    return analyse_groups(lambda: [(planted.votes, voters)], 1, names, np.arange(ITEMS), Rules()).report(10)

@@ -14,9 +14,10 @@ class Planted:
     groups: np.ndarray
     positions: np.ndarray
     """Each item's true position, a row for each group."""
+    voters: np.ndarray | None = None
 
     def find(self, **settings):
-        return find_groups(self.votes, np.arange(self.positions.shape[1]), **settings)
+        return find_groups(self.votes, np.arange(self.positions.shape[1]), voters=self.voters, **settings)
 
     def index(self, method):
         """The Adjusted Rand Index of a method that is told the number of groups."""
@@ -30,14 +31,15 @@ class Planted:
         return adjusted_rand_index(self.groups, reversals.argmin(axis=1))
 
 
-def plant(seed, groups=3, items=20, votes=1000, length=6, spread=0, noise=0):
+def plant(seed, groups=3, items=20, votes=1000, length=6, spread=0, noise=0, each=1):
     """Each group has a random total order. A voter sees its positions through noise, and ranks a few items.
 
     `length` is a mean with deviation `spread`, or the pair of a shortest and a longest.
+    A voter casts `each` votes.
     """
     random = np.random.default_rng(seed)
     positions = np.array([random.permutation(items) for _ in range(groups)])
-    membership = random.integers(groups, size=votes)
+    membership = random.integers(groups, size=votes // each).repeat(each)
     if isinstance(length, tuple):
         lengths = random.integers(*length, votes, endpoint=True)
     else:
@@ -50,7 +52,11 @@ def plant(seed, groups=3, items=20, votes=1000, length=6, spread=0, noise=0):
         seen = positions[membership[batch, None], chosen] + random.normal(0, noise, chosen.shape)
         ranked.append(np.take_along_axis(chosen, np.where(kept, seen, np.inf).argsort(), axis=1)[kept])
     generated = Votes(np.concatenate(ranked), np.arange(lengths.sum()), lengths, np.ones(votes, np.int64))
-    return Planted(generated, membership, positions)
+    return Planted(generated, membership, positions, np.arange(votes) // each if each > 1 else None)
+
+
+def plant_battles(seed, groups, judges, battles):
+    return plant(seed, groups, votes=judges * battles, length=2, noise=3, each=battles)
 
 
 def adjusted_rand_index(first, second):

@@ -38,7 +38,6 @@ class Settings(BaseSettings):
     max_picture_pixels: PositiveInt = 50_000_000
     max_body_bytes: PositiveInt = 16_000_000
     max_visitor_body_bytes: PositiveInt = 128_000
-    max_analysed_votes: PositiveInt = 2_000_000
     rate_limit: str = "3000000/minute"
     rate_limit_storage: str = Field("memory://", repr=False)
 

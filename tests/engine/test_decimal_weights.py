@@ -17,8 +17,8 @@ from hammerrank.engine.weights import MILLION, ONE_VOTER, parse_weight
 from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.reports.confidence import confidence_report
 from hammerrank.reports.explanation import explanation_report
-from hammerrank.reports.groups import analyse_groups
 from hammerrank.reports.ranking import ranking_report
+from tests.support.groups import groups_of
 
 NAMES, IDS = ["Elm", "Fir", "Oak"], np.arange(3)
 ORDERS = st.lists(st.sampled_from(range(3)), min_size=1, unique=True)
@@ -120,9 +120,9 @@ def test_a_row_with_decimals_is_one_voter_and_a_whole_count_is_many():
     assert chance_first(mixed, nobody) == 1
     assert chance_first(mixed, np.full(2, ONE_VOTER)) < 0.9
     assert chance_first(weighted(([0, 1], 600.5), ([1, 0], 0.5)), nobody) < 0.9
-    (group,) = analyse_groups(mixed, nobody, NAMES, IDS, Rules(), k=1).report()["groups"]
+    (group,) = groups_of(mixed, nobody, NAMES, IDS, Rules(), k=1).report()["groups"]
     assert (group["votes"], group["voters"]) == (600.5, 601)
-    (group,) = analyse_groups(SURVEY, np.full(3, -1), NAMES, IDS, Rules()).report()["groups"]
+    (group,) = groups_of(SURVEY, np.full(3, -1), NAMES, IDS, Rules()).report()["groups"]
     assert (group["votes"], group["voters"]) == (3.55, 3)
 
 
@@ -131,7 +131,7 @@ def test_the_unit_changes_neither_confidence_nor_groups():
     fine, voters = replace(whole, weights=whole.weights * MILLION, unit=MILLION), np.array([-1, -1, 0])
     given = (voters, NAMES, IDS, Rules("bradley-terry"))
     assert confidence_report(fine, *given) == confidence_report(whole, *given)
-    assert analyse_groups(fine, *given).report() == analyse_groups(whole, *given).report()
+    assert groups_of(fine, *given).report() == groups_of(whole, *given).report()
 
 
 def test_weights_that_would_overflow_are_refused_and_change_nothing():

@@ -20,8 +20,8 @@ from hammerrank.engine.sparse_counts import SparseCounts
 from hammerrank.engine.votes import Votes
 from hammerrank.reports.confidence import confidence_report
 from hammerrank.reports.explanation import explanation_report
-from hammerrank.reports.groups import analyse_groups
 from hammerrank.reports.ranking import ranking_report
+from tests.support.groups import groups_of
 
 EACH_ONCE = Votes.from_places([[[item], [item + 1], [item + 2]] for item in range(0, 1_998, 3)])
 MATRIX_BYTES = 8 * 1_998**2
@@ -77,7 +77,7 @@ def test_both_forms_give_the_same_intervals_and_groups(in_both_forms, unranked):
         np.arange(2, 30),
         Rules(unranked=unranked),
     )
-    dense, sparse = in_both_forms(lambda: (confidence_report(*inputs), analyse_groups(*inputs, k=3).report()))
+    dense, sparse = in_both_forms(lambda: (confidence_report(*inputs), groups_of(*inputs, k=3).report()))
     assert sparse == dense
     assert dense[1]["groups"][0]["differences"]
 
@@ -144,7 +144,7 @@ def test_their_intervals_groups_and_rows_need_none_either_however_high_their_ids
     votes = EACH_ONCE.renumber(50 * np.arange(1_998))
     inputs = votes, np.full(666, -1), item_names(100_000), 50 * np.arange(1_998), Rules(smoothing="auto")
     assert peak_bytes(lambda: confidence_report(*inputs)) < 1.5 * MATRIX_BYTES
-    assert peak_bytes(lambda: analyse_groups(*inputs, k=2).report()) < MATRIX_BYTES
+    assert peak_bytes(lambda: groups_of(*inputs, k=2).report()) < MATRIX_BYTES
     assert peak_bytes(lambda: pair_rows.rows_for(votes)) < MATRIX_BYTES / 10
 
 
@@ -153,7 +153,7 @@ def test_their_intervals_groups_and_rows_need_none_either_however_high_their_ids
     [
         lambda *inputs: confidence_report(*inputs),
         *(
-            lambda *inputs, method=method: analyse_groups(*inputs, method=method, k=2).report()
+            lambda *inputs, method=method: groups_of(*inputs, method=method, k=2).report()
             for method in ("mixture", "ukkonen", "kendall", "levenshtein")
         ),
     ],

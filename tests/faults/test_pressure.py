@@ -20,7 +20,6 @@ from hammerrank.settings import Settings
 from hammerrank.store.items import Item, Items
 from tests.faults.load import percentile
 from tests.faults.pressure import overload, peak_megabytes
-from tests.support.question import Question, ok, refused
 from tests.support.server import Server
 
 
@@ -30,19 +29,6 @@ def test_tenfold_overload_is_refused_in_bounded_memory_while_health_answers(new_
         assert outcome.megabytes_at_peak < outcome.megabytes_before + 150
         assert percentile(outcome.health, 0.9) < percentile(outcome.votes, 0.9) / 2
         server.verify()
-
-
-def test_analyses_that_hold_every_vote_in_memory_have_a_limit_and_the_ranking_has_none(faulty):
-    question = Question(faulty).create()
-    question.cast_all(["A>B"] * 101)
-    for view in ("groups",):
-        assert "up to 100 votes" in refused(
-            faulty.admin.get(f"{question.path}/{view}"), 422, "too_many_votes"
-        )
-    assert question.order() == "A>B"
-    ok(faulty.admin.delete(f"{question.path}/votes/1"), 204)
-    assert question.get("confidence")["revision"] == question.get("ranking")["revision"]
-    faulty.verify(question.slug)
 
 
 def test_a_name_among_thousands_is_suggested_after_scoring_few_closely(monkeypatch):

@@ -8,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.groups_planted import plant
-from hammerrank.engine.groups import opinions
+from hammerrank.engine.groups import census
 from hammerrank.engine.groups.layout import MAX_POINTS
+from hammerrank.engine.groups.profile import orders_a_pair
 from hammerrank.engine.ranking import name_order
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
-from hammerrank.reports.groups import MAX_GROUPS, GroupMethod, analyse_groups
+from hammerrank.reports.groups import MAX_GROUPS, GroupMethod
+from tests.support.groups import groups_of
 
 NAMES = "abcdefghijklmnopqrst"
 
@@ -23,12 +25,12 @@ def analyse(weights_by_vote, voters=None, visible="abcde", **settings):
     voters = np.array(voters or [-1] * len(places), np.int64)
     by_name = np.array([NAMES.index(name) for name in visible], np.int64)
     votes = Votes.from_places(places, weights_by_vote.values())
-    return analyse_groups(votes, voters, NAMES, by_name, Rules(), **settings)
+    return groups_of(votes, voters, NAMES, by_name, Rules(), **settings)
 
 
 def analyse_generated(votes, names=NAMES, unranked="ignore", **settings):
     rules = Rules(unranked=unranked)
-    return analyse_groups(votes, np.full(len(votes), -1), names, name_order(names), rules, **settings)
+    return groups_of(votes, np.full(len(votes), -1), names, name_order(names), rules, **settings)
 
 
 def order_of(group):
@@ -54,7 +56,7 @@ def test_a_pair_that_the_rest_never_compared_is_no_difference():
 
 def test_hidden_items_are_as_if_never_voted_on():
     with_hidden = analyse({"fabc": 30, "cbfa": 20, "fa": 9})
-    assert with_hidden.labels.tolist() == [0, 1, -1]
+    assert [group["votes"] for group in with_hidden.report(0)["groups"]] == [30, 20]
     assert with_hidden.report(0) == analyse({"abc": 30, "cba": 20}).report(0)
 
 
@@ -83,7 +85,7 @@ def test_a_small_group_is_hidden_and_cannot_be_had_by_subtraction():
         ({}, {}, 0, "No vote puts one item above another"),
         ({"abc": 50}, {"visible": "", "k": 2}, 0, "No vote puts one item above another"),
         ({"abc": 5, "cba": 4}, {}, 0, "too few voters"),
-        ({"abc": 8, "cba": 7}, {}, 1, "too few votes"),
+        ({"abc": 8, "cba": 7}, {}, 1, "too few voters to look"),
         ({"abc": 80, "acb": 9, "bac": 9}, {}, 1, "do not split into groups"),
         ({"abc": 80, "cba": 70}, {"k": 3}, 2, "do not split into 3 groups"),
     ],
@@ -104,7 +106,6 @@ def test_item_numbering_and_arrival_order_change_nothing(method, unranked):
     names = [NAMES[item] for item in np.argsort(new_ids)]
     first = analyse_generated(votes, NAMES, unranked, method=method, k=3)
     second = analyse_generated(votes.renumber(new_ids).take(arrival), names, unranked, method=method, k=3)
-    assert second.labels.tolist() == first.labels[arrival].tolist()
     assert second.report(0) == first.report(0)
 
 
@@ -126,7 +127,7 @@ def test_groups_lie_apart_on_the_map():
 def test_too_many_pairs_are_counted_from_a_sample_and_the_report_says_so(monkeypatch):
     votes = plant(0, length=15).votes
     exact = analyse_generated(votes, k=3).report(0)["groups"]
-    monkeypatch.setattr(opinions, "MAX_COUNTED_PAIRS", 60_000)
+    monkeypatch.setattr(census, "MAX_COUNTED_PAIRS", 60_000)
     sampled = analyse_generated(votes, k=3).report(0)["groups"]
     assert [group["sampled"] for group in exact + sampled] == [False] * 3 + [True] * 3
     for whole, part in zip(exact, sampled, strict=True):
@@ -153,9 +154,10 @@ def test_any_votes_give_a_report_that_adds_up(cast, visible, unranked, method, k
     votes = Votes.from_places(places, [weight for _, weight, _ in cast])
     voters = np.array([voter for _, _, voter in cast], np.int64)
     rules = Rules(unranked=unranked)
-    analysis = analyse_groups(votes, voters, NAMES, np.arange(visible), rules, method=method, k=k)
-    sizes = [votes.weights[analysis.labels == label].sum() for label in range(analysis.k)]
-    assert [group["votes"] for group in analysis.report(0)["groups"]] == sizes == sorted(sizes, reverse=True)
+    analysis = groups_of(votes, voters, NAMES, np.arange(visible), rules, method=method, k=k)
+    sizes = [group["votes"] for group in analysis.report(0)["groups"]]
+    grouped = orders_a_pair(votes.among(np.arange(visible)), visible, unranked)
+    assert (sizes, sum(sizes)) == (sorted(sizes, reverse=True), votes.weights[grouped].sum())
     public = json.loads(json.dumps(analysis.report(10), allow_nan=False))
     assert all(group["voters"] >= 10 for group in public["groups"])
     assert sum(group["votes"] for group in public["groups"]) in (0, sum(sizes))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hammerrank.engine.groups.kendall import kendall_distances
 from hammerrank.engine.groups.levenshtein import edit_distances
-from hammerrank.engine.groups.plackett_luce import Mixture, weigh
+from hammerrank.engine.groups.plackett_luce import Mixture, log_chances_by_group, weigh
 from hammerrank.engine.groups.profile import Profile
 from hammerrank.engine.groups.vectors import Vectors
 from hammerrank.engine.votes import Votes
@@ -97,9 +97,10 @@ def ties_before_the_last_place(profile):
 def test_a_votes_chance_is_that_of_picking_its_items_in_turn(profile, seed):
     chances = exact_chances(profile, some_mixture(seed))
     evidence = weigh(some_mixture(seed), profile)
-    allowed = 1e-9 + 0.1 * ties_before_the_last_place(profile)
+    allowed = 1e-9 + 0.15 * ties_before_the_last_place(profile)
     assert (np.abs(evidence.log_chances - np.log(chances.sum(axis=1))) < allowed).all()
-    assert (np.log(chances.max(axis=1) / chances[np.arange(len(profile)), evidence.labels]) < allowed).all()
+    by_group = log_chances_by_group(some_mixture(seed), profile) + np.log(some_mixture(seed).shares)
+    assert (np.abs(by_group - np.log(chances)) < allowed[:, None]).all()
 
 
 @given(profiles(), st.integers(0, 99))
@@ -129,10 +130,28 @@ def test_the_chance_of_a_very_long_vote_does_not_underflow():
     blind_and_contrary = Mixture(np.array([np.linspace(-3, 3, 2000), np.zeros(2000)]), np.array([0.5, 0.5]))
     evidence = weigh(blind_and_contrary, profile)
     assert evidence.log_chances == pytest.approx([math.log(0.5) - math.lgamma(2001)])
-    assert evidence.labels.tolist() == [1]
+    assert evidence.weights == pytest.approx([0, 1])
 
 
 def test_a_blind_guess_at_a_very_long_tie_is_one_in_all_the_ways_to_choose_it():
     profile, _ = Profile.of(Votes.from_places([[range(1200)]]), 2000, "last")
     evidence = weigh(Mixture(np.zeros((1, 2000)), np.ones(1)), profile)
     assert evidence.log_chances == pytest.approx([-math.log(math.comb(2000, 1200))], rel=1e-3)
+
+
+@pytest.mark.parametrize(("unranked", "seed"), [("ignore", 0), ("last", 1)])
+def test_a_voter_is_in_one_group_with_all_their_votes(unranked, seed):
+    profile, _ = Profile.of(Votes.from_places([[[0], [1]], [[4], [2], [0]], [[5], [1]]]), SIZE, unranked)
+    mixture = some_mixture(seed)
+    voter, _ = Profile.of(profile.votes, SIZE, profile.unranked, np.zeros(len(profile), np.int64))
+
+    def likelihood(nudge):
+        chances = exact_chances(profile, mixture._replace(scores=mixture.scores + nudge)) / mixture.shares
+        return np.log(chances.prod(axis=0) @ mixture.shares)
+
+    slopes = (
+        np.array([likelihood(one) for one in 1e-6 * np.eye(2 * SIZE).reshape(-1, 2, SIZE)]) - likelihood(0)
+    ) / 1e-6
+    evidence = weigh(mixture, voter)
+    assert evidence.log_chances == pytest.approx([likelihood(0)])
+    assert (evidence.won - evidence.lost).ravel() / voter.weight == pytest.approx(slopes, abs=0.01)

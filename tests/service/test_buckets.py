@@ -12,7 +12,7 @@ def ranking(number):
 
 def test_every_kind_of_change_gives_the_intervals_that_a_fresh_reading_does(server, new_question):
     question, visitor = new_question(method="bradley-terry"), server.client()
-    voters = [f"voter {number}" if number % 2 else None for number in range(FEW_PAIRS // 780 + 20)]
+    voters = [f"voter {number}" if number % 2 else None for number in range(FEW_PAIRS // 700)]
     question.cast_all([{"ranking": ranking(number), "voter": voter} for number, voter in enumerate(voters)])
 
     def intervals(of):
@@ -48,3 +48,9 @@ def test_every_kind_of_change_gives_the_intervals_that_a_fresh_reading_does(serv
     ok(server.admin.post("/api/admin/erasures", json={"voter": "voter 5", "question": question.slug}))
     assert not follows()
     assert intervals(question) != before
+
+    question.change_item(1, merge_into=2)
+    assert not follows()
+    assert len(intervals(question)) == len(ITEMS) - 1
+    question.cast(ITEMS[2:9], visitor)
+    assert follows()

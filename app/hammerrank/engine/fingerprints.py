@@ -1,6 +1,7 @@
 """Hashes of votes, voters and names that are the same in every process."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from hammerrank.engine.arrays import Ints, starts_of
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MILLION, NO_VOTER
 
+Keys = NDArray[np.uint64]
 
-def fingerprints(votes: Votes, item_keys: Ints | None = None) -> NDArray[np.uint64]:
+
+def fingerprints(votes: Votes, item_keys: Ints | None = None) -> Keys:
     """Equal for votes that say the same, however their ties are listed. `item_keys` stand in for the ids."""
     places = np.cumsum(votes.opens_place, dtype=np.int64)
     places -= places[votes.starts[votes.owners]]
@@ -21,11 +24,17 @@ def fingerprints(votes: Votes, item_keys: Ints | None = None) -> NDArray[np.uint
     return prints
 
 
+def weighted_fingerprints(votes: Votes, item_keys: Ints | None = None) -> Keys:
+    """Equal for votes that also weigh the same, in whatever unit."""
+    millionths = votes.weights.view(np.uint64) * np.uint64(MILLION // votes.unit)
+    return scramble(fingerprints(votes, item_keys) + millionths)
+
+
 class Unnamed(NamedTuple):
     """Distinct votes with no voter, in the order of their keys."""
 
     rows: Ints
-    keys: NDArray[np.uint64]
+    keys: Keys
     copies: Ints
     """How many people cast each. Negative weights count against it."""
     weights: Ints
@@ -37,8 +46,8 @@ def distinct_unnamed(votes: Votes, voters: Ints, item_keys: Ints | None = None) 
     if len(rows) < len(votes):
         votes, voters = votes.take(rows), voters[rows]
     weights = np.where(votes.is_crowd(voters), votes.unit, np.abs(votes.weights))
-    millionths = weights.view(np.uint64) * np.uint64(MILLION // votes.unit)
-    keys, firsts, which = np.unique(scramble(fingerprints(votes, item_keys) + millionths), True, True)
+    prints = weighted_fingerprints(replace(votes, weights=weights), item_keys)
+    keys, firsts, which = np.unique(prints, return_index=True, return_inverse=True)
     copies = np.zeros(len(keys), np.int64)
     np.add.at(copies, which, votes.weights // weights)
     return Unnamed(rows[firsts], keys, copies, weights[firsts])
@@ -63,7 +72,7 @@ def voter_keys(voters: Sequence[str | None], unnamed: int = NO_VOTER) -> Ints:
     return np.where(keys == text_keys([""]), unnamed, keys)
 
 
-def scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def scramble(values: Keys) -> Keys:
     """The output function of the SplitMix64 generator."""
     values = values + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):

@@ -32,6 +32,11 @@ class Multiset:
             self._insert(keys[is_new], copies[is_new])
         return before
 
+    def repeated(self) -> NDArray[np.uint64]:
+        """The keys that were added more than once, sorted."""
+        runs = [keys[counts > 1] for keys, counts in zip(self._keys, self._counts, strict=True)]
+        return np.sort(np.concatenate([np.zeros(0, np.uint64), *runs]))
+
     def _insert(self, keys: NDArray[np.uint64], copies: Ints) -> None:
         if not self._keys or len(self._keys[-1]) >= KEYS_PER_RUN:
             self._keys.append(np.zeros(0, np.uint64))

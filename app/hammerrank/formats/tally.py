@@ -139,18 +139,14 @@ def _analyse(
             voters = batch.voters or [None] * len(batch.votes)
             yield batch.votes, voter_keys(voters, ONE_VOTER if has_decimals else NO_VOTER)
 
-    given = (outcome.counts, outcome.names, by_name, outcome.ranking.rules)
+    given = (outcome.names, by_name, outcome.ranking.rules)
     if wanted.confidence:
         from hammerrank.engine.resampling.draws import resampler_of
         from hammerrank.reports.confidence import resampled_report
 
         resampler = resampler_of(batches(), outcome.counts, outcome.names)
-        outcome.confidence = resampled_report(resampler, *given, wanted.seed)
+        outcome.confidence = resampled_report(resampler, outcome.counts, *given, wanted.seed)
     if wanted.groups:
         from hammerrank.reports.groups import analyse_groups
 
-        listed = list(batches())
-        votes = Votes.concatenate(votes for votes, _ in listed)
-        keys = np.concatenate([np.zeros(0, np.int64), *(keys for _, keys in listed)])
-        voters = np.where(keys < 0, keys, np.unique_inverse(keys).inverse_indices)
-        outcome.groups = analyse_groups(votes, voters, *given[1:], k=wanted.group_count).report()
+        outcome.groups = analyse_groups(batches, outcome.counts.unit, *given, k=wanted.group_count).report()

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from hammerrank.engine.groups.settings import GroupMethod, check_settings
-from hammerrank.engine.ranking import name_order
+from hammerrank.engine.ranking import name_order, rank
 from hammerrank.engine.rules import Rules, Unranked
+from hammerrank.engine.sparse_counts import count_votes
 from hammerrank.engine.votes import Votes
 from hammerrank.library.encoder import VoteEncoder
 
@@ -37,8 +38,8 @@ def cluster_rankings(
 ) -> Clustering:
     """Split rankings into groups that agree. With no `k`, as many as the rankings give evidence for."""
     # Imported here so that a plain ranking does not wait for them.
+    from hammerrank.engine.groups.census import votes_to_count
     from hammerrank.engine.groups.grouping import find_groups
-    from hammerrank.engine.groups.opinions import Opinions
 
     check_settings(method, k, seed)
     rules = Rules(unranked=unranked)
@@ -47,9 +48,11 @@ def cluster_rankings(
     items = list(encoder.ids)
     by_name = name_order(items)
     grouping = find_groups(votes, by_name, unranked, method, k, seed)
-    profile, numbers = grouping.profile, range(grouping.k)
-    opinions = Opinions(profile, grouping.groups, numbers, seed)
-    ranked = (opinions.ranking(number, rules)[0] for number in numbers)
-    orders = [[items[item] for item in by_name[ranking.order].tolist()] for ranking in ranked]
-    shares = np.bincount(grouping.groups, profile.votes.weights) / profile.weight
-    return Clustering(method, grouping.k, grouping.labels.tolist(), shares.tolist(), orders)
+    labels, shown = grouping.labels, votes.among(by_name)
+    weights_by_group = np.bincount(labels + 1, votes.weights)[1:]
+    orders = []
+    for members in votes_to_count(shown, grouping, weights_by_group, seed):
+        ranking = rank(count_votes(members, len(items)), np.arange(len(items)), rules)
+        orders.append([items[item] for item in by_name[ranking.order].tolist()])
+    shares = weights_by_group / weights_by_group.sum()
+    return Clustering(method, grouping.k, labels.tolist(), shares.tolist(), orders)

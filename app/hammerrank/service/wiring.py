@@ -63,7 +63,7 @@ class Service:
         self.voting = Voting(context, throttle, self._pool)
         self.uploads = Uploads(context, self._import_pool)
         self.results = Results(settings, tallies, views, cache, self._quick, self._costly)
-        self.analyses = Analyses(database, tallies, views, cache, self._costly, settings.max_analysed_votes)
+        self.analyses = Analyses(database, tallies, views, cache, self._costly)
         self.suggestions = Suggestions(context, tallies, views, self._quick, self._pool)
         self.topic_results = TopicResults(context, self.results, self._pool)
         self.events = Events(settings, self.results)

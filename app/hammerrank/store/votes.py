@@ -262,16 +262,13 @@ def scan_states(
     connection: Connection, question: Question, selection: Selection
 ) -> Iterator[tuple[Votes, list[str], Ints, Bools]]:
     """As `scan`, with each vote's id and whether it counts."""
+    targets = merges.targets(question.merges)
     for rankings, weights, voters, ids, statuses in read_columns(
         connection, question, selection, "ranking", "weight", "voter", "id", "status"
     ):
         counted = np.fromiter(map("counted".__eq__, statuses), np.bool_, len(ids))
-        yield (
-            vote_text.decode_many(rankings, weights, question.unit),
-            voters,
-            np.array(ids, np.int64),
-            counted,
-        )
+        batch = vote_text.decode_many(rankings, weights, question.unit).merge(targets)
+        yield batch, voters, np.array(ids, np.int64), counted
 
 
 def changed_since(connection: Connection, question: Question, revision: int, limit: int) -> list[int]:

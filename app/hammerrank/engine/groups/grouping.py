@@ -1,4 +1,4 @@
-"""From votes to groups: put them in canonical form, choose `k`, fit a sample, then label every vote."""
+"""From votes to groups: put them in canonical form, choose `k`, fit a sample, then label every voter."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,27 +7,30 @@ from functools import partial
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
-from hammerrank.engine.groups.choose_k import choose_k
+from hammerrank.engine.groups.choose_k import choose_k, name_different_items
 from hammerrank.engine.groups.kendall import kendall_distances
 from hammerrank.engine.groups.levenshtein import edit_distances
 from hammerrank.engine.groups.medoids import k_medoids
 from hammerrank.engine.groups.mixture import mixture
+from hammerrank.engine.groups.model import Model, without_offsets
 from hammerrank.engine.groups.profile import Profile, Random
+from hammerrank.engine.groups.sample import SAMPLED_ENTRIES
 from hammerrank.engine.groups.settings import MAX_GROUPS, GroupMethod, check_settings
-from hammerrank.engine.groups.ukkonen import ukkonen
+from hammerrank.engine.groups.ukkonen import nearest_centre, ukkonen
+from hammerrank.engine.groups.vectors import Vectors
 from hammerrank.engine.rules import Unranked
 from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import NO_VOTER
 
-GROUP_METHODS: dict[GroupMethod, Callable[[Profile, Profile, int, Random], Ints]] = {
+GROUP_METHODS: dict[GroupMethod, Callable[[Profile, int, Random], Model]] = {
     "mixture": mixture,
     "ukkonen": ukkonen,
     "levenshtein": partial(k_medoids, edit_distances),
     "kendall": partial(k_medoids, kendall_distances),
 }
-"""Each fits `k` groups to a sample, and labels every vote of a second profile."""
+"""Each fits `k` groups to a sample."""
 
-MIN_VOTES_TO_CHOOSE_K = 20
-FITTED_ENTRIES = 400_000
+MIN_VOTERS_TO_CHOOSE_K = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,9 @@ class Grouping:
     """The group of each row of `profile`. Group 0 weighs most, and none is empty."""
     too_few: bool
     """Whether there were too few votes to look for the groups that were asked for."""
+    by_naming: bool
+    """Whether the voters fall into camps by which items they name. `profile` then puts the others last."""
+    model: Model
 
     @property
     def k(self) -> int:
@@ -47,11 +53,8 @@ class Grouping:
 
     @property
     def labels(self) -> Ints:
-        return self.by_vote(self.groups)
-
-    def by_vote(self, by_row: Ints) -> Ints:
-        """For each input vote, the value of its row; -1 for a vote that has none."""
-        return np.append(by_row, -1)[self.rows]
+        """For each input vote; -1 for one that has no row."""
+        return np.append(self.groups, -1)[self.rows]
 
 
 def find_groups(
@@ -63,42 +66,51 @@ def find_groups(
     seed: int = 0,
     voters: Ints | None = None,
 ) -> Grouping:
-    """Group the votes by what they say of the items in `by_name`. `voters` is as for `count_voters`."""
+    """Group the voters by what they say of the items in `by_name`. `voters` is as for `count_voters`."""
     check_settings(method, k, seed)
-    profile, rows = Profile.of(votes.among(by_name).reduced(), len(by_name), unranked)
-    choosing, fitting = np.random.default_rng(seed).spawn(2)
-    if k is None:
+    votes, size = votes.among(by_name).reduced(), len(by_name)
+    choosing, fitting, naming = np.random.default_rng(seed).spawn(3)
+
+    def profiles(unranked: Unranked) -> tuple[Profile, Ints, Profile]:
+        profile, rows = Profile.of(votes, size, unranked, voters)
+        if voters is None and votes.unit == 1:
+            return profile, rows, profile
         # One voter is one piece of evidence that a group exists, however much their vote weighs.
-        evidence = profile
-        if voters is not None or profile.votes.unit > 1:
-            voters = np.full(len(votes), -1) if voters is None else voters
-            evidence = profile.reweighted(count_voters(rows, len(profile), voters, votes))
-        too_few = evidence.weight < MIN_VOTES_TO_CHOOSE_K
-        k = 1 if too_few else choose_k(evidence, min(MAX_GROUPS, len(profile)), choosing)
-    else:
-        too_few = len(profile) < k
-    return Grouping(profile, rows, _groups(profile, method, k, fitting), too_few)
+        keys = np.full(len(votes), NO_VOTER) if voters is None else voters
+        return profile, rows, profile.reweighted(count_voters(rows, len(profile), keys, votes))
+
+    profile, rows, evidence = profiles(unranked)
+    is_enough = evidence.weight >= MIN_VOTERS_TO_CHOOSE_K
+    if by_naming := is_enough and k != 1 and name_different_items(evidence, naming):
+        profile, rows, evidence = profiles("last")
+    too_few = not is_enough if k is None else len(profile) < k
+    if k is None:
+        k = choose_k(evidence, min(MAX_GROUPS, len(profile)), choosing) if is_enough else 1
+    model, labels = _fit(profile, method, k, fitting)
+    weights = np.bincount(labels[rows[rows >= 0]], votes.weights[rows >= 0])
+    largest_first = np.argsort(-weights, kind="stable")
+    kept = model.only(largest_first[: np.count_nonzero(weights)])
+    return Grouping(profile, rows, np.argsort(largest_first)[labels], too_few, by_naming, kept)
 
 
 def count_voters(bins: Ints, size: int, voters: Ints, votes: Votes) -> Ints:
-    """The people behind the votes in each of `size` bins. A vote in bin -1 is in none.
+    """The people behind the votes in each of `size` bins. `voters` are keys, as `voter_keys` gives them.
 
-    A vote whose voter is -1 stands for `weight` people, if that is whole. Any other is one person's.
+    A voter's votes are in one bin, or in bin -1, which is none.
     """
-    voters = votes.single_voters(voters)
     named, unnamed = (bins >= 0) & (voters >= 0), (bins >= 0) & (voters < 0)
-    pairs = np.sort(voters[named] * size + bins[named])
-    counts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % size, minlength=size)
-    np.add.at(counts, bins[unnamed], votes.weights[unnamed] // votes.unit)
+    counts = np.bincount(bins[named][np.unique(voters[named], return_index=True)[1]], minlength=size)
+    np.add.at(
+        counts, bins[unnamed], np.where(votes.is_crowd(voters), votes.weights // votes.unit, 1)[unnamed]
+    )
     return counts
 
 
-def _groups(profile: Profile, method: GroupMethod, k: int, random: Random) -> Ints:
-    if k == 1:
-        return np.zeros(len(profile), np.int64)
+def _fit(profile: Profile, method: GroupMethod, k: int, random: Random) -> tuple[Model, Ints]:
+    """The model, and each row's group."""
+    if k == 1 or not len(profile):
+        return without_offsets(lambda votes: np.zeros((len(votes), 1)), 1), np.zeros(len(profile), np.int64)
     if len(profile) <= k:
-        labels = np.arange(len(profile))
-    else:
-        labels = GROUP_METHODS[method](profile.sample(FITTED_ENTRIES, random), profile, k, random)
-    largest_first = np.argsort(-np.bincount(labels, profile.votes.weights), kind="stable")
-    return np.argsort(largest_first)[labels]
+        return nearest_centre(Vectors(profile).combined(np.eye(len(profile)))), np.arange(len(profile))
+    model = GROUP_METHODS[method](profile.sample(SAMPLED_ENTRIES, random), k, random)
+    return model, model.labels(profile)

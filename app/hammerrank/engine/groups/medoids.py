@@ -10,6 +10,7 @@ import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.groups.model import Model, without_offsets
 from hammerrank.engine.groups.profile import Profile, Random
 
 Distances = Callable[[Profile, Profile], Floats]
@@ -21,15 +22,16 @@ STARTS = 4
 MAX_ROUNDS = 10
 
 
-def k_medoids(distances: Distances, sample: Profile, everyone: Profile, k: int, random: Random) -> Ints:
-    affordable = math.sqrt(MAX_COMPARED_ENTRIES / sample.weighted_mean(sample.votes.lengths))
+def k_medoids(distances: Distances, sample: Profile, k: int, random: Random) -> Model:
+    sample = sample.single_votes
+    affordable = math.sqrt(MAX_COMPARED_ENTRIES / sample.mean_length)
     all_fit = len(sample) <= MAX_CANDIDATES and len(sample) * len(sample.votes.items) <= MAX_COMPARED_ENTRIES
     candidates = sample if all_fit else sample.draw(min(int(affordable), MAX_CANDIDATES), random)
     costs = (distances(candidates, candidates) * candidates.votes.weights).astype(np.float32)
     starts = [random.permutation(len(candidates))[:k] for _ in range(STARTS)]
     _, medoids = min((_swap(costs, start) for start in starts), key=lambda entry: entry[0])
-    labels: Ints = distances(candidates.take(medoids), everyone).argmin(axis=0)
-    return labels
+    chosen = candidates.take(medoids)
+    return without_offsets(lambda votes: -distances(chosen, votes).T, len(medoids))
 
 
 def _swap(costs: np.typing.NDArray[np.float32], medoids: Ints) -> tuple[float, Ints]:

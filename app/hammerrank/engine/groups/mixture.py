@@ -1,14 +1,15 @@
 """`mixture`: start from `ukkonen`, then fit a Plackett-Luce model to each group by expectation-maximisation.
 
-A vote counts towards each group by the chance that it came from there, and is labelled with the likeliest.
+A voter counts towards each group by the chance that they came from there, and is labelled with the likeliest.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
-from hammerrank.engine.arrays import Ints
-from hammerrank.engine.groups.plackett_luce import Mixture, stepped, weigh
+from hammerrank.engine.groups.model import Model
+from hammerrank.engine.groups.plackett_luce import Mixture, log_chances_by_group, stepped, weigh
 from hammerrank.engine.groups.profile import Profile, Random
 from hammerrank.engine.groups.race import race, scouting_sample
 from hammerrank.engine.groups.ukkonen import improve_centres, spread_centres
@@ -21,8 +22,9 @@ MAX_STEPS = 200
 SETTLED_WITHIN = 1e-4  # of log-likelihood, for each item of a vote
 
 
-def mixture(sample: Profile, everyone: Profile, k: int, random: Random) -> Ints:
-    return weigh(fit_mixture(sample, k, random), everyone).labels
+def mixture(sample: Profile, k: int, random: Random) -> Model:
+    fitted = fit_mixture(sample, k, random)
+    return Model(partial(log_chances_by_group, fitted), np.log(fitted.shares))
 
 
 def fit_mixture(profile: Profile, k: int, random: Random) -> Mixture:
@@ -40,7 +42,7 @@ def _start(vectors: Vectors, k: int, random: Random) -> Mixture:
 
 
 def _improve(model: Mixture, profile: Profile, steps: int) -> tuple[float, Mixture]:
-    fit, tolerance = -math.inf, SETTLED_WITHIN * profile.weighted_mean(profile.votes.lengths)
+    fit, tolerance = -math.inf, SETTLED_WITHIN * profile.mean_length
     previous = model
     for _ in range(steps):
         evidence = weigh(model, profile)

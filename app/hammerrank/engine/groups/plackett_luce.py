@@ -30,11 +30,9 @@ class Mixture(NamedTuple):
 
 class Evidence(NamedTuple):
     log_chances: Floats
-    """Of each vote under the whole mixture."""
-    labels: Ints
-    """Each vote's likeliest group."""
+    """Of each row under the whole mixture."""
     weights: Floats
-    """How much of the votes' weight falls to each group."""
+    """How much of the rows' weight falls to each group."""
     won: Floats
     """By group and item: its picks, each counted by how unexpected it was."""
     lost: Floats
@@ -42,11 +40,30 @@ class Evidence(NamedTuple):
 
 
 def weigh(mixture: Mixture, profile: Profile) -> Evidence:
+    unused = np.zeros((0, len(mixture.shares)))
+    if profile.spans is None:
+        return _evidence(mixture, profile, unused, unused)
+    # A voter is in one group with all their votes, so each vote is told its voter's chances.
+    by_group = profile.by_row(log_chances_by_group(mixture, profile)) + np.log(mixture.shares)
+    log_chances = np.logaddexp.reduce(by_group, axis=1)
+    chances = np.exp(by_group - log_chances[:, None])
+    evidence = _evidence(mixture, profile, profile.by_vote(chances), unused)
+    return evidence._replace(log_chances=log_chances, weights=profile.weights / profile.votes.unit @ chances)
+
+
+def log_chances_by_group(mixture: Mixture, profile: Profile) -> Floats:
+    """By vote and group."""
+    by_group = np.empty((len(profile.votes), len(mixture.shares)))
+    _evidence(mixture._replace(shares=np.ones(len(mixture.shares))), profile, by_group[:0], by_group)
+    return by_group
+
+
+def _evidence(mixture: Mixture, profile: Profile, given: Floats, by_group: Floats) -> Evidence:
     checkpoint()
     votes = profile.votes
     weights = votes.weights / votes.unit
     arrays = (votes.items, votes.places, profile.tie_sizes, votes.lengths, profile.left_out, weights)
-    return Evidence(*_weigh(np.exp(mixture.scores), mixture.shares, *arrays))
+    return Evidence(*_weigh(np.exp(mixture.scores), mixture.shares, *arrays, given, by_group))
 
 
 def stepped(mixture: Mixture, evidence: Evidence, previous: Mixture) -> Mixture:
@@ -69,9 +86,14 @@ def _weigh(
     lengths: Ints,
     left_out: Ints,
     weights: Floats,
-) -> tuple[Floats, Ints, Floats, Floats, Floats]:
+    given: Floats,
+    by_group: Floats,
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Unless they are empty, `given` holds each vote's chance of being in each group, or `by_group` is
+    filled with the log of its chance under each, and nothing else is worked out.
+    """
     k, size = strengths.shape
-    log_chances, labels = np.empty(len(lengths)), np.zeros(len(lengths), np.int64)
+    log_chances = np.empty(len(lengths))
     group_weights, won, passed_over = np.zeros(k), np.zeros((k, size)), np.zeros((k, size))
     totals, all_passed_over = np.zeros(k), np.zeros(k)
     for group in range(k):
@@ -129,13 +151,18 @@ def _weigh(
                 below += strength
             odds[group], scales[group], top_scale = chance, scale, max(top_scale, scale)
 
+        if len(by_group):
+            for group in range(k):
+                by_group[vote, group] = math.log(odds[group]) + scales[group]
+            continue
+
         total = 0.0
         for group in range(k):
-            if scales[group] < top_scale:
+            if len(given):
+                odds[group] = given[vote, group]
+            elif scales[group] < top_scale:
                 odds[group] *= math.exp(scales[group] - top_scale)
             total += odds[group]
-            if odds[group] > odds[labels[vote]]:
-                labels[vote] = group
         log_chances[vote] = math.log(total) + top_scale
 
         for group in range(k):
@@ -161,4 +188,4 @@ def _weigh(
         for item in range(size):
             passed = max(passed_over[group, item] + all_passed_over[group], 0)
             passed_over[group, item] = passed * strengths[group, item]
-    return log_chances, labels, group_weights, won, passed_over
+    return log_chances, group_weights, won, passed_over

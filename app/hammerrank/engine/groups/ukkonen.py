@@ -5,8 +5,9 @@ From A. Raskin, "Comparison of partial orders clustering techniques", section 3.
 
 import numpy as np
 
-from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.arrays import Floats
 from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.groups.model import Model, without_offsets
 from hammerrank.engine.groups.profile import Profile, Random
 from hammerrank.engine.groups.race import race, scouting_sample
 from hammerrank.engine.groups.vectors import Vectors, unit_columns
@@ -17,14 +18,15 @@ MAX_STEPS = 100
 SETTLED_WITHIN = 1e-5
 
 
-def ukkonen(sample: Profile, everyone: Profile, k: int, random: Random) -> Ints:
+def ukkonen(sample: Profile, k: int, random: Random) -> Model:
     scouts = Vectors(scouting_sample(sample, random))
     starts = [spread_centres(scouts, k, random) for _ in range(STARTS)]
     centres = race(starts, lambda centres: improve_centres(scouts, centres, STEPS_PER_STAGE))
-    vectors = Vectors(sample)
-    _, centres = improve_centres(vectors, centres, MAX_STEPS)
-    labels: Ints = (vectors if everyone is sample else Vectors(everyone)).along(centres).argmax(axis=1)
-    return labels
+    return nearest_centre(improve_centres(Vectors(sample), centres, MAX_STEPS)[1])
+
+
+def nearest_centre(centres: Floats) -> Model:
+    return without_offsets(lambda votes: Vectors(votes).along(centres), centres.shape[1])
 
 
 def spread_centres(vectors: Vectors, k: int, random: Random) -> Floats:

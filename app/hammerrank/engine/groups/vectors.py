@@ -22,8 +22,13 @@ class Vectors:
         values = (profile.positions - shift[votes.owners]) / norms[votes.owners]
         bounds = np.append(votes.starts, len(values))
         self._rows = csr_array((values, votes.items, bounds), shape=(len(votes), profile.size))
+        if profile.spans is not None:  # a voter's vector is the sum of their votes', at unit length
+            spans = np.append(0, profile.spans.cumsum())
+            sums = csr_array((np.ones(len(votes)), np.arange(len(votes)), spans)) @ self._rows
+            squares = sums.power(2).sum(axis=1) - sums.sum(axis=1) ** 2 / profile.size
+            self._rows = csr_array(sums * (np.maximum(squares, 1e-6) ** -0.5)[:, None])
         self._columns = self._rows.T
-        self.shares: Floats = votes.weights / profile.weight
+        self.shares: Floats = profile.weights / profile.weight
 
     def __len__(self) -> int:
         return len(self.shares)

@@ -12,7 +12,7 @@ from hammerrank.engine.arrays import Bools, Ints, SmallInts, new_ids_for, ranges
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled
 from hammerrank.engine.counts import Counts, PairCounts
-from hammerrank.engine.fingerprints import distinct_unnamed, scramble, text_keys
+from hammerrank.engine.fingerprints import Keys, distinct_unnamed, scramble, text_keys
 from hammerrank.engine.multiset import Multiset
 from hammerrank.engine.resampling.electorate import CELLS_AT_ONCE
 from hammerrank.engine.sparse_counts import counts_among
@@ -24,8 +24,6 @@ CELLS_IN_ALL_BUCKETS = 32_000_000
 VOTES_AT_ONCE = 1 << 12
 CELLS_PER_BLOCK = 1 << 12
 VOTER_SLOTS = 1 << 16
-
-Keys = NDArray[np.uint64]
 
 
 def bucket_count(counts: PairCounts) -> int:

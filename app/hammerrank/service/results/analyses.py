@@ -1,25 +1,25 @@
 """What needs the raw votes: confidence, opinion groups and the Kendall score."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-import numpy as np
 from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.fingerprints import voter_keys
+from hammerrank.engine.groups import census
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.methods import METHODS, Method
 from hammerrank.engine.ranking import rank
-from hammerrank.engine.voter_numbers import VoterNumbers
 from hammerrank.engine.votes import Votes
-from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.reports.confidence import resampled_report
 from hammerrank.reports.groups import GroupMethod, analyse_groups
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.results.cache import Cache, Entry
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.resamplers import resampler_for
-from hammerrank.service.results.tallies import Tallies, Tally
+from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.scheduler import Scheduler, reserve
 from hammerrank.store import votes as vote_rows
@@ -28,9 +28,10 @@ from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
 
 SMALLEST_PUBLIC_GROUP = 10
-BYTES_PER_VOTER = 150
-FEW_VOTERS = 1_000
+BULKY_BYTES = 100_000
 WORKING_BYTES_PER_VOTE = 600
+KEPT_BYTES_PER_VOTE = 30
+MOST_VOTES_HELD = 250_000
 
 
 class KendallReport(TypedDict):
@@ -58,20 +59,12 @@ class Members(TypedDict):
 
 
 @dataclass(frozen=True)
-class _Ballots:
-    tally: Tally
-    votes: Votes
-    voters: Ints
-    voter_numbers: dict[str, int]
-
-
-@dataclass(frozen=True)
 class _Groups:
     revision: int
     public: Document
     whole: Document
     public_numbers: set[int]
-    group_of: dict[str, int]
+    members: census.Members
 
 
 @dataclass(frozen=True)
@@ -81,7 +74,6 @@ class Analyses:
     views: Views
     cache: Cache
     scheduler: Scheduler
-    most_votes: int
 
     async def confidence(self, caller: Caller, slug: str, method: Method | None = None) -> Document:
         document, stale = await self.confidence_of(await self.views.question(caller, slug), caller, method)
@@ -94,7 +86,6 @@ class Analyses:
         chosen = method or question.method
 
         def compute() -> Entry[Document]:
-            self._require_counts(question)
             with self.database.read() as connection:
                 tally = self.tallies.read(connection, question)
                 resampler = resampler_for(connection, tally, self.cache)
@@ -120,7 +111,7 @@ class Analyses:
 
     async def own_group(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> OwnGroup:
         groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)
-        number = groups.group_of.get(caller.voter or "")
+        number = int(groups.members.groups_of(voter_keys([caller.voter]))[0]) + 1
         return {
             "group": number if number in groups.public_numbers else None,
             "revision": groups.revision,
@@ -128,10 +119,21 @@ class Analyses:
         }
 
     async def members(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> Members:
-        groups, stale = await self._groups(
-            await self.views.question(caller, slug, "manage"), caller, method, k
-        )
-        return {"revision": groups.revision, "stale": stale, "members": groups.group_of}
+        question = await self.views.question(caller, slug, "manage")
+        groups, stale = await self._groups(question, caller, method, k)
+
+        def named() -> dict[str, int]:
+            reserve(WORKING_BYTES_PER_VOTE * len(groups.members.packed))
+            found: dict[str, int] = {}
+            with self.database.read() as connection:
+                for (voters,) in vote_rows.read_columns(connection, question, COUNTED, "voter"):
+                    checkpoint()
+                    numbers = (groups.members.groups_of(voter_keys(voters)) + 1).tolist()
+                    found.update(pair for pair in zip(voters, numbers, strict=True) if pair[1])
+            return found
+
+        members = await self.scheduler.run(caller.address, question.topic_id, (question.id, "members"), named)
+        return {"revision": groups.revision, "stale": stale, "members": members}
 
     async def kendall(self, caller: Caller, slug: str, method: Method | None) -> KendallReport:
         question = await self.views.question(caller, slug, "manage")
@@ -167,51 +169,30 @@ class Analyses:
         self, question: Question, caller: Caller, method: GroupMethod, k: int | None
     ) -> tuple[_Groups, bool]:
         def compute() -> Entry[_Groups]:
-            ballots = self._ballots(question)
-            current, items = ballots.tally.question, ballots.tally.items
-            analysis = analyse_groups(
-                ballots.votes, ballots.voters, items.names, items.by_name, current.rules(), method=method, k=k
-            )
+            with self.database.read() as connection:
+                tally = self.tallies.read(connection, question)
+                current, items = tally.question, tally.items
+                reserve(tally.working_bytes + _bytes_to_group(current.last_vote_id))
+
+                def batches() -> Iterator[tuple[Votes, Ints]]:
+                    scanned = vote_rows.scan(connection, current, COUNTED)
+                    return ((votes, voter_keys(voters)) for votes, voters in scanned)
+
+                given = (current.unit, items.names, items.by_name, current.rules())
+                analysis = analyse_groups(batches, *given, method=method, k=k)
             public, whole = analysis.report(SMALLEST_PUBLIC_GROUP), analysis.report(0)
             groups = _Groups(
                 revision=current.revision,
                 public=Document.about(current, {**public, "stale": False}),
                 whole=Document.about(current, {**whole, "stale": False}),
                 public_numbers={group["number"] for group in public["groups"]},
-                group_of=_usual_groups(ballots, analysis.labels, analysis.k),
+                members=analysis.census.members,
             )
-            size = 4 * len(groups.whole.body) + BYTES_PER_VOTER * len(groups.group_of)
-            return Entry(current, groups, size, is_bulky=len(groups.group_of) > FEW_VOTERS)
+            size = groups.members.packed.nbytes
+            return Entry(current, groups, 4 * len(groups.whole.body) + size, is_bulky=size > BULKY_BYTES)
 
         return await self.views.recent(question, caller, View("groups", (method, k), compute, self.scheduler))
 
-    def _require_counts(self, question: Question) -> None:
-        if question.unit > 1:  # shares have decimals, so other questions are spared the search
-            with self.database.read() as connection:
-                if vote_rows.count(connection, question, replace(COUNTED, source=vote_rows.SHARES)):
-                    message = "These results were given as shares, not counts, so there are no intervals."
-                    raise InvalidInput("no_counts", message)
 
-    def _ballots(self, question: Question) -> _Ballots:
-        # They are all held in memory, and any visitor can ask. Neither number is less than their count.
-        if (count := min(question.total_weight, question.last_vote_id)) > self.most_votes:
-            message = f"Confidence and groups are worked out for up to {self.most_votes:,} votes."
-            raise LimitExceeded("too_many_votes", message)
-        numbers, batches, voters = VoterNumbers[str](), [], [np.empty(0, np.int64)]
-        with self.database.read() as connection:
-            tally = self.tallies.read(connection, question)
-            reserve(tally.working_bytes + WORKING_BYTES_PER_VOTE * count)
-            for batch, names in vote_rows.scan(connection, tally.question, COUNTED):
-                checkpoint()
-                batches.append(batch)
-                voters.append(numbers.of(names))
-        return _Ballots(tally, Votes.concatenate(batches), np.concatenate(voters), numbers.numbers)
-
-
-def _usual_groups(ballots: _Ballots, labels: Ints, k: int) -> dict[str, int]:
-    """The group, from 1, that holds most of each voter's votes."""
-    placed = (ballots.voters >= 0) & (labels >= 0)
-    votes_in = np.zeros((len(ballots.voter_numbers), k + 1), np.int32)
-    np.add.at(votes_in, (ballots.voters[placed], labels[placed] + 1), 1)
-    usual = votes_in.argmax(axis=1).tolist()
-    return {voter: group for voter, group in zip(ballots.voter_numbers, usual, strict=True) if group}
+def _bytes_to_group(votes: int) -> int:
+    return WORKING_BYTES_PER_VOTE * min(votes, MOST_VOTES_HELD) + KEPT_BYTES_PER_VOTE * votes

@@ -14,6 +14,7 @@ from hammerrank.engine.resampling.buckets import Buckets, bucket_count
 from hammerrank.engine.resampling.draws import FEW_PAIRS, FEW_VOTES, Resampler, are_few, resampler_of
 from hammerrank.engine.resampling.electorate import CELLS_AT_ONCE
 from hammerrank.engine.votes import Votes
+from hammerrank.errors import InvalidInput
 from hammerrank.service.results.cache import Cache, Entry, key_for
 from hammerrank.service.results.tallies import Tally
 from hammerrank.service.runtime import metrics
@@ -40,6 +41,11 @@ class _Position:
         self, connection: Connection, question: Question, selection: Selection
     ) -> Iterator[tuple[Votes, Ints]]:
         """Those of these votes that began to count, and with negative weights those that ceased to."""
+        # Shares have decimals, so other questions are spared the search.
+        shares = replace(selection, statuses=COUNTED.statuses, source=votes.SHARES)
+        if question.unit > 1 and votes.count(connection, question, shares):
+            message = "These results were given as shares, not counts, so there are no intervals."
+            raise InvalidInput("no_counts", message)
         if (missing := question.last_vote_id + 1 - len(self.is_counted)) > 0:
             self.is_counted = np.pad(self.is_counted, (0, missing + IDS_PER_READ))
         for batch, voters, ids, counted in votes.scan_states(connection, question, selection):
@@ -61,7 +67,7 @@ def resampler_for(connection: Connection, tally: Tally, cache: Cache) -> Resampl
     question, key = tally.question, key_for(tally.question, "buckets")
     reserve(tally.working_bytes + _working_bytes(tally))
     kept: Entry[tuple[Buckets, _Position]] | None = cache.get(key)
-    if kept and kept.question.revision <= question.revision and _catch_up(connection, tally, *kept.value):
+    if kept and _is_earlier(kept.question, question) and _catch_up(connection, tally, *kept.value):
         resampler: Resampler = kept.value[0]
         position = kept.value[1]
     else:
@@ -76,6 +82,11 @@ def resampler_for(connection: Connection, tally: Tally, cache: Cache) -> Resampl
         size = resampler.nbytes + position.is_counted.nbytes
         cache.put(key, Entry(question, (resampler, position), size, is_bulky=True))
     return resampler
+
+
+def _is_earlier(kept: Question, question: Question) -> bool:
+    """Not so if a backup was restored, or if a merge of items has changed what the votes say."""
+    return kept.revision <= question.revision and kept.merges == question.merges
 
 
 def _catch_up(connection: Connection, tally: Tally, buckets: Buckets, position: _Position) -> bool:

@@ -1,0 +1,194 @@
+"""What each group holds in all: its weight, voters and pair counts, added up as the votes stream by."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from hammerrank.engine import pair_rows
+from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.groups.grouping import Grouping, count_voters, find_groups
+from hammerrank.engine.groups.profile import Profile, orders_a_pair
+from hammerrank.engine.groups.sample import SAMPLED_ENTRIES, draw_sample
+from hammerrank.engine.groups.settings import GroupMethod, check_settings
+from hammerrank.engine.rules import Unranked
+from hammerrank.engine.sparse_counts import SparseCounts
+from hammerrank.engine.votes import Votes
+
+Batches = Callable[[], Iterable[tuple[Votes, Ints]]]
+"""Each call is a pass over the same votes, each beside its voter's key."""
+
+MAX_COUNTED_PAIRS = 100_000_000
+MAX_HELD_PAIRS = 2_000_000
+MIN_COUNTED_VOTES = 10
+VOTES_AT_ONCE = 20_000
+SCORE_STEPS = 1 << 20  # a voter's scores are summed as whole numbers, so that their order cannot matter
+LABEL_BITS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """Each named voter's group, in eight bytes: the top of their key, then the label."""
+
+    packed: Ints
+
+    def groups_of(self, voters: Ints) -> Ints:
+        """-1 for one who is in none."""
+        tops = voters >> LABEL_BITS
+        at = self.packed.searchsorted(tops << LABEL_BITS)
+        found = self.packed.take(at, mode="clip") if len(self.packed) else np.full(len(voters), -1)
+        return np.where((voters >= 0) & (found >> LABEL_BITS == tops), found & (1 << LABEL_BITS) - 1, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """Groups are numbered from 0 for the heaviest, and items by their position in `by_name`."""
+
+    grouping: Grouping
+    """Of the sample, which is all the votes if they are few."""
+    sample_voters: Ints
+    """How many people stand behind each row of the sample's profile."""
+    weights: Ints
+    """In the unit of the counts."""
+    voters: Ints
+    counts: list[SparseCounts]
+    is_sampled: bool
+    """Whether `counts` are estimates."""
+    members: Members
+
+
+def take_census(
+    batches: Batches,
+    unit: int,
+    by_name: Ints,
+    unranked: Unranked,
+    method: GroupMethod = "mixture",
+    k: int | None = None,
+    seed: int = 0,
+) -> Census:
+    """`unit` holds every weight. Many votes are read two or three times, and never held."""
+    check_settings(method, k, seed)
+    size, pairs = len(by_name), 0
+
+    def ordering() -> Iterator[tuple[Votes, Ints]]:
+        for batch, keys in batches():
+            for start in range(0, len(batch), VOTES_AT_ONCE):
+                checkpoint()
+                rows = np.arange(start, min(start + VOTES_AT_ONCE, len(batch)))
+                shown = (batch if len(rows) == len(batch) else batch.take(rows)).among(by_name)
+                kept = np.flatnonzero(orders_a_pair(shown, size, unranked))
+                yield replace(shown, weights=shown.weights_in(unit), unit=unit).take(kept), keys[rows[kept]]
+
+    def first_pass() -> Iterator[tuple[Votes, Ints]]:
+        nonlocal pairs
+        for batch in ordering():
+            pairs += int(batch[0].pair_counts.sum())
+            yield batch
+
+    rest, head, entries = first_pass(), [(replace(Votes.from_places([]), unit=unit), by_name[:0])], 0
+    while entries <= SAMPLED_ENTRIES and (batch := next(rest, None)):
+        head.append(batch)
+        entries += len(batch[0].items)
+    if is_whole := entries <= SAMPLED_ENTRIES:
+        votes, voters = Votes.concatenate(one for one, _ in head), np.concatenate([one for _, one in head])
+    else:
+        votes, voters, repeat_voters = draw_sample(chain(head, rest))
+    grouping = find_groups(votes, np.arange(size), unranked, method, k, seed, voters)
+    labelled = (
+        [(votes, voters, grouping.labels)] if is_whole else _labelled(ordering, grouping, repeat_voters)
+    )
+
+    is_exact = pairs <= MAX_COUNTED_PAIRS and (
+        is_whole or grouping.k * min(pairs, size**2 // 2) <= MAX_HELD_PAIRS
+    )
+    weights, people = np.zeros((2, grouping.k), np.int64)
+    members, rows = [np.zeros(0, np.int64)], [pair_rows.summed([])] * grouping.k
+    for some, keys, labels in labelled:
+        np.add.at(weights, labels, some.weights)
+        named = keys >= 0
+        people += count_voters(np.where(named, -1, labels), grouping.k, keys, some)
+        members.append(np.unique(keys[named] >> LABEL_BITS << LABEL_BITS | labels[named]))
+        for group in range(grouping.k if is_exact else 0):
+            rows[group] = pair_rows.summed(
+                [rows[group], pair_rows.rows_for(some.take(np.flatnonzero(labels == group)))]
+            )
+    if not is_exact:
+        rows = [pair_rows.rows_for(one) for one in votes_to_count(votes, grouping, weights, seed)]
+
+    heaviest_first = np.argsort(-weights, kind="stable")
+    numbers = np.argsort(heaviest_first)
+    packed, named_people = _packed(members, numbers)
+    kept = heaviest_first[: np.count_nonzero(weights)]
+    return Census(
+        grouping=replace(grouping, groups=numbers[grouping.groups]),
+        sample_voters=count_voters(grouping.rows, len(grouping.profile), voters, votes),
+        weights=weights[kept],
+        voters=(people + named_people)[kept],
+        counts=[pair_rows.overwritten(None, rows[one], size, int(weights[one]), unit)[0] for one in kept],
+        is_sampled=not is_exact,
+        members=Members(packed),
+    )
+
+
+def _labelled(
+    batches: Batches, grouping: Grouping, repeat_voters: Ints
+) -> Iterator[tuple[Votes, Ints, Ints]]:
+    """Each batch with its votes' groups. A voter with several votes takes a pass beforehand to place."""
+    model, size, unranked = grouping.model, grouping.profile.size, grouping.profile.unranked
+
+    def scores_of(votes: Votes) -> Ints:
+        profile, rows = Profile.of(votes, size, unranked)
+        return np.rint(model.scores(profile) * SCORE_STEPS).astype(np.int64)[rows]
+
+    def among_repeat_voters(voters: Ints) -> tuple[Ints, Ints]:
+        at = repeat_voters.searchsorted(voters)
+        rows = np.flatnonzero(at < len(repeat_voters))
+        rows = rows[repeat_voters[at[rows]] == voters[rows]]
+        return rows, at[rows]
+
+    sums = np.zeros((len(repeat_voters), grouping.k), np.int64)
+    if grouping.k > 1 and len(repeat_voters):
+        for votes, voters in batches():
+            rows, at = among_repeat_voters(voters)
+            np.add.at(sums, at, scores_of(votes.take(rows)))
+    for votes, voters in batches():
+        if grouping.k == 1:
+            yield votes, voters, np.zeros(len(votes), np.int64)
+        else:
+            scores, (rows, at) = scores_of(votes), among_repeat_voters(voters)
+            scores[rows] = sums[at]
+            yield votes, voters, (scores + model.offsets * SCORE_STEPS).argmax(axis=1)
+
+
+def votes_to_count(votes: Votes, grouping: Grouping, weights: Ints | Floats, seed: int) -> Iterator[Votes]:
+    """For each group, as many of its `votes` as can be counted, scaled up to its whole weight."""
+    random, labels = np.random.default_rng(seed), grouping.labels
+    for group, weight in enumerate(weights.tolist()):
+        own, _ = Profile.of(
+            votes.take(np.flatnonzero(labels == group)), grouping.profile.size, grouping.profile.unranked
+        )
+        if own.votes.pair_counts.sum() > (affordable := MAX_COUNTED_PAIRS / grouping.k):
+            own = own.draw(
+                max(int(affordable / own.weighted_mean(own.votes.pair_counts)), MIN_COUNTED_VOTES), random
+            )
+        running = np.rint(own.weights.cumsum() * (weight / own.weight)).astype(np.int64)
+        yield replace(own.votes, weights=np.diff(running, prepend=0))
+
+
+def _packed(parts: list[Ints], numbers: Ints) -> tuple[Ints, Ints]:
+    """All the members in order, renumbered; and how many each group had. Empties `parts`, to save memory."""
+    packed = np.concatenate(parts)
+    parts.clear()
+    packed.sort()
+    is_first = np.ones(len(packed), np.bool_)
+    np.not_equal(packed[1:], packed[:-1], out=is_first[1:])
+    packed = packed[is_first]
+    sizes = np.zeros(len(numbers), np.int64)
+    for start in range(0, len(packed), VOTES_AT_ONCE):
+        part = packed[start : start + VOTES_AT_ONCE]
+        labels = part & (1 << LABEL_BITS) - 1
+        sizes += np.bincount(labels, minlength=len(numbers))
+        part += numbers[labels] - labels
+    return packed, sizes
