@@ -28,10 +28,10 @@ OPEN_TO_ALL = {
     "GET /topics/{slug}/parts/state",
     # These leave out the results that the caller may not see, as the next test shows.
     *["GET /questions/{slug}", "GET /questions/{slug}/embed", "GET /questions/{slug}/room"],
+    "GET /questions/{slug}/log",
     *["GET /topics/{slug}", "GET /topics/{slug}/items/{item_id}", "GET /api/{kind}/{slug}/items/{item_id}"],
     *["GET /topics/{slug}/face-off", "GET /api/topics/{slug}/face-off", "GET /api/topics/{slug}/leaders"],
 }
-BLANK_FORMS = {"GET /admin/new/{kind}", "GET /admin/import"}
 ORGANISERS_OWN = {"POST /api/admin/session", "DELETE /api/admin/session", "POST /api/admin/previews"}
 BODIES = {
     "votes": {"ranking": ["Ant", "Bee"]},
@@ -97,17 +97,17 @@ def test_every_route_refuses_a_stranger_unless_it_is_listed_as_open(server, rout
 
     assert set(answered(server.client())) == OPEN_TO_ALL
     for stranger in (other.invite(), other.key()):
-        assert set(answered(stranger)) == OPEN_TO_ALL | BLANK_FORMS
+        assert set(answered(stranger)) == OPEN_TO_ALL
     for path in (
         f"{other.admin_path}/organisers",
         f"/api/admin/topics/{Topic(server, 'AB').slug}/organisers",
     ):
         token = ok(server.admin.post(path), 201)["token"]
         for organiser in (server.client(token), server.client(cookie=f"hammerrank_links={token}")):
-            assert set(answered(organiser)) == OPEN_TO_ALL | BLANK_FORMS | ORGANISERS_OWN
+            assert set(answered(organiser)) == OPEN_TO_ALL | ORGANISERS_OWN
     assert secret.question.export() == before
     for own in (secret.question.invite(), secret.question.key()):
-        assert [route for route in answered(own) if "/admin/" in route and route not in BLANK_FORMS] == []
+        assert [route for route in answered(own) if "/admin/" in route] == []
 
 
 def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_question):

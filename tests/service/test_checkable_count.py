@@ -83,8 +83,8 @@ def test_the_log_tells_every_act_since_the_first_vote_and_names_no_voter(server)
     question.change(closed=False, results="public")
     source = question.stored_votes(voter="first-voter")[0]["source"]
     assert words(question, visitor) == [
-        "The ranking method was changed from “rough” to “kemeny”.",
-        "Who sees the results was changed from “public” to “after-close”.",
+        "“Ranking method” was changed from “Rough order” to “Kemeny”.",
+        "“Who sees the results” was changed from “Everyone, live” to “Everyone, once voting closes”.",
         "Added to the items: “C”.",
         f"The application with key {source[4:]} added 2 votes that day.",
         f"Import {imported} added 1 vote.",
@@ -99,7 +99,7 @@ def test_the_log_tells_every_act_since_the_first_vote_and_names_no_voter(server)
         "“B” was renamed “Bee”.",
         "Taken out of the items: “C”.",
         "Voting was reopened.",
-        "Who sees the results was changed from “after-close” to “public”.",
+        "“Who sees the results” was changed from “Everyone, once voting closes” to “Everyone, live”.",
         "Added to the items: “C”.",
         "“A” was renamed “Ay”.",
         "“Bee” was renamed “B”.",

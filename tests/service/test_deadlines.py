@@ -68,3 +68,12 @@ def test_a_mistyped_time_closes_nothing(server, new_question):
     read = question.change(closes_at="2200-01-01T12:00:00+02:00")
     assert (read["closed"], read["closes_at"]) == (False, "2200-01-01T10:00:00+00:00")
     assert ok(server.admin.put(question.path, json=read)) == read
+
+
+def test_a_topic_that_is_reopened_after_its_deadline_takes_new_questions(server):
+    topic = Topic(server, "AB", {"closes_at": in_seconds(1)}, one={})
+    while not ok(server.admin.get(topic.one.path))["closed"]:
+        time.sleep(0.1)
+    topic.change(settings={"closed": False})
+    asked = topic.change(questions=["Another"])["questions"]
+    assert [(one["closed"], one["closes_at"]) for one in asked] == [(False, None)] * 2

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from hammerrank.service.access import quotas
+from hammerrank.service.access.identity import MOST_LINKS
 from tests.support.question import Question, Topic, json_lines, ok, refused
 from tests.support.server import Server
 
@@ -100,6 +101,15 @@ def test_a_browser_keeps_its_links_and_still_votes_as_one_visitor(server, creato
     refused(browser.get(f"{new_question(results='admin').path}/ranking"), 403, "results_hidden")
     ok(browser.delete("/api/admin/session"), 204)
     refused(browser.get(f"{question.path}/ranking"), 403, "results_hidden")
+
+
+def test_a_browser_keeps_its_creator_link_however_much_it_creates(server):
+    token, browser = ok(server.admin.post("/api/admin/creators"), 201)["token"], server.client()
+    ok(browser.post("/api/admin/session", headers={"authorization": f"Bearer {token}"}), 204)
+    for _ in range(MOST_LINKS + 1):
+        newest = ok(browser.post("/api/questions"), 201)["slug"]
+    own = ok(browser.get("/api/organised"))["questions"]
+    assert (len(own), own[0]["slug"]) == (MOST_LINKS - 1, newest)
 
 
 def test_where_anyone_may_create_a_stranger_has_limits(new_database):

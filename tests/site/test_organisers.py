@@ -5,6 +5,7 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.site.browsing import PHONE, button, confirm, expect_done, expect_standings, pick, submit
@@ -43,6 +44,53 @@ def create(page, site):
     button(page, "Create and get the link").click()
     page.wait_for_url("**/admin/questions/*")
     return Question(site, page.url.rpartition("/")[2])
+
+
+def test_a_poll_with_pictures_is_made_and_shared_in_six_actions(visitors, creator_link, tmp_path):
+    files = [tmp_path / f"{name}.jpg" for name in ("Soup", "Tacos")]
+    for file in files:
+        Image.new("RGB", (1200, 900), "orange").save(file)
+    page = visitors.open("/healthz", **ON_A_PHONE)
+    actions = [
+        lambda: page.goto(creator_link),
+        lambda: link(page, "New question").click(),
+        lambda: page.get_by_role("textbox", name="Title").fill("Lunch"),
+        lambda: page.get_by_label("Add items from pictures").set_input_files(files),
+        lambda: button(page, "Create and get the link").click(),
+        lambda: copied(page, "Copy: Link to vote"),
+    ]
+    *_, address = (action() for action in actions)
+    assert len(actions) < 10
+    voter = visitors.open(address, viewport=PHONE)
+    pick(voter, "Tacos", "Soup")
+    submit(voter)
+
+
+def test_trying_again_after_a_picture_failed_makes_no_second_question(visitors, site, creator_link, tmp_path):
+    Image.new("RGB", (8, 8)).save(file := tmp_path / "Soup.png")
+    visitors.expect_errors("ERR_FAILED")
+    page = visitors.open(creator_link)
+    link(page, "New question").click()
+    page.get_by_role("textbox", name="Title").fill("Lunch")
+    page.get_by_label("Add items from pictures").set_input_files(file)
+    page.get_by_text("more settings").click()
+    page.locator("[name=description]").fill("On Friday.\nBring cash.")
+    page.get_by_label("Items on each ballot").fill("2")
+    page.route("**/picture", FAULTS["lost"], times=1)
+    button(page, "Create and get the link").click()
+    expect(message(page)).to_contain_text("cannot be reached")
+    question = create(page, site)
+    (made,) = page.request.get("/api/organised").json()["questions"]
+    assert (made["ballot_size"], made["repeat"]) == (2, "add")
+    assert question.get("items")["items"][0]["picture"]
+
+    link(page, "Settings").click()
+    expect(page.locator("[name=description]")).to_have_value("On Friday.\nBring cash.")
+    for name in ("description", "ballot_size"):
+        page.locator(f"[name={name}]").fill("")
+    button(page, "Save settings").click()
+    expect_done(page)
+    assert ok(site.admin.get(question.path)).items() >= {"description": "", "ballot_size": None}.items()
 
 
 def test_an_election_goes_from_a_creator_link_to_a_count_that_a_voter_checks(
@@ -107,6 +155,9 @@ def test_an_election_goes_from_a_creator_link_to_a_count_that_a_voter_checks(
         "Oak",
         "Fir",
     ]
+    expect(voter.locator(".log li").first).to_contain_text(
+        "deadline was changed from 10 Jan 2090, 23:00 UTC to none"
+    )
     link(voter, "the voting page").click()
     button(voter, "Find it among the published ballots").click()
     expect(voter.locator("output")).to_contain_text("Elm > Fir")

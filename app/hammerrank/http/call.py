@@ -15,6 +15,7 @@ from hammerrank.http.bodies import parse_body
 from hammerrank.http.problems import Malformed, WrongMediaType
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import LINK_SEPARATOR, MOST_LINKS
+from hammerrank.service.access.tokens import kind_of
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.wiring import Service
 
@@ -97,7 +98,9 @@ class Call(Request):
 
     async def remember_link(self, response: Response, token: str) -> None:
         """Beside the links that this browser already holds."""
-        kept = list(dict.fromkeys([*await self.held_links(), token]))[-MOST_LINKS:]
+        held = dict.fromkeys([*await self.held_links(), token])
+        # The oldest are dropped, but not the creator link that made them all.
+        kept = sorted(held, key=lambda one: kind_of(one) == "creator")[-MOST_LINKS:]
         self.set_cookie(response, LINKS_COOKIE, LINK_SEPARATOR.join(kept), LONGEST_COOKIE_SECONDS)
 
     @property

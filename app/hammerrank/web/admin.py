@@ -49,16 +49,14 @@ async def show_creators(call: Call) -> Response:
 
 @router.get("/admin/new/{kind}")
 async def show_creation(call: Call, kind: OwnerKind) -> Response:
-    if not call.service.may_create(call.caller):
-        return await page(call, "admin/sign_in.html")
+    await call.run(organisers.require_may_create)
     return await page(call, "admin/new.html", kind=kind)
 
 
 @admin_router.get("/admin/import")
 async def show_first_import(call: Call) -> Response:
-    return await page(
-        call, "admin/import.html" if call.caller.is_admin else "admin/sign_in.html", formats=FORMATS
-    )
+    await call.run(organisers.require_may_choose_slug)
+    return await page(call, "admin/import.html", formats=FORMATS)
 
 
 @admin_router.get("/admin/{kind}/{slug}")

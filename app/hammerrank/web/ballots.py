@@ -40,7 +40,8 @@ async def _voting_page(
         "topic": topic,
         "isTopic": owner.kind == "topics",
         "isAdmin": call.caller.is_admin,
-        "now": time.time() * 1000,  # a voter's own clock may be wrong
+        # A voter's own clock may be wrong.
+        "now": time.time() * 1000 if any(question["opens_at"] for question in asked) else None,
         "items": [{"id": item["id"], "name": item["name"]} for item in listed if item["status"] == "shown"],
         "questions": asked,
     }

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from hammerrank.http.call import Call
 from hammerrank.http.routing import Route
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.catalogue.setting_words import SETTINGS
 from hammerrank.web import assets, wording
 from hammerrank.web.layouts import is_early, layout_of, shared_settings
 
@@ -26,7 +27,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"static": assets.PREFIX, "SETTINGS": wording.SETTINGS}
+_templates.globals |= {"static": assets.PREFIX, "SETTINGS": SETTINGS}
 _templates.globals |= {helper.__name__: helper for helper in (is_early, layout_of, shared_settings)}
 _templates.globals |= {"is_admin": False, "has_links": False, "home": "Admin"}  # for error pages
 _templates.filters |= wording.FILTERS

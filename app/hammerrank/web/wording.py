@@ -1,53 +1,14 @@
-"""Settings and numbers in the words that pages use."""
+"""Numbers, names and times in the words that pages use."""
 
 import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import NamedTuple
 
 from hammerrank.charts.svg import isolated
 from hammerrank.service.runtime.fields import NamedRanking
 
 PLACES_SPELLED = 12
 SHORT_NAME, SHORT_WORD = 20, 9
-
-
-class Setting(NamedTuple):
-    label: str
-    choices: dict[str, str]
-
-
-SETTINGS = {
-    "voting": Setting(
-        "Who may vote",
-        {"public": "Anyone with the link", "invite": "Invited voters only", "key": "Applications with a key"},
-    ),
-    "results": Setting(
-        "Who sees the results",
-        {
-            "public": "Everyone, live",
-            "after-close": "Everyone, once voting closes",
-            "admin": "Only the organiser",
-        },
-    ),
-    "unranked": Setting("An item left out of a vote", {"ignore": "Is not judged", "last": "Counts as last"}),
-    "write_ins": Setting(
-        "Voters may add items",
-        {"off": "No", "review": "Yes, shown once approved", "open": "Yes, shown at once"},
-    ),
-    "repeat": Setting("A voter's second vote", {"replace": "Replaces their first", "add": "Counts as well"}),
-    "method": Setting(
-        "Ranking method",
-        {
-            "ranked-pairs": "Ranked pairs",
-            "schulze": "Schulze",
-            "schulze-margins": "Schulze by margins",
-            "kemeny": "Kemeny",
-            "bradley-terry": "Bradley–Terry",
-            "rough": "Rough order",
-        },
-    ),
-}
 
 
 def counted(number: int, noun: str) -> str:

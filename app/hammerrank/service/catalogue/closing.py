@@ -12,29 +12,13 @@ from hammerrank.service.access import log, tokens
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue import question_settings
 from hammerrank.service.catalogue.items import NewItems
+from hammerrank.service.catalogue.setting_words import describe_change
 from hammerrank.service.runtime.context import Context
 from hammerrank.settings import Settings
 from hammerrank.store import ballot_boxes, bulk, items, pairs, questions, topics, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
 from hammerrank.store.votes import StoredVote
-
-SETTINGS_IN_WORDS = {
-    "title": "The question",
-    "write_ins": "Whether voters may add items",
-    "unranked": "How an item that a vote leaves out counts",
-    "method": "The ranking method",
-    "smoothing": "The smoothing",
-    "min_votes": "The number of votes that an item needs for a rank",
-    "voting": "Who may vote",
-    "results": "Who sees the results",
-    "repeat": "What a voter's second vote does",
-    "per_network": "The number of votes that count from one network",
-    "opens_at": "The time at which voting opens",
-    "closes_at": "The time at which voting closes",
-    "publish_ballots": "Whether the ballots are published",
-    "ballot_size": "The number of items on a ballot",
-}
 
 
 def close_overdue(context: Context) -> None:
@@ -77,19 +61,11 @@ def apply_changes(
         )
     old, new = ({"title": one.title, **question_settings.as_given(one)} for one in (before, after))
     sentences = [
-        f"{words} was changed from {_spelled(old[name])} to {_spelled(new[name])}."
-        for name, words in SETTINGS_IN_WORDS.items()
-        if name in changed
+        words for name in old if name in changed and (words := describe_change(name, old[name], new[name]))
     ]
     if "description_hash" in changed:
         sentences.append("The question's description was changed.")
     log.record(connection, after, "settings", *sentences)
-
-
-def _spelled(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "none" if value is None else f"“{value}”"
 
 
 def _count_sealed_votes(connection: Connection, question: Question, settings: Settings) -> str:

@@ -100,6 +100,14 @@ def organised(context: Context, caller: Caller) -> Organised:
     }
 
 
+def require_may_create(context: Context, caller: Caller) -> None:
+    policy.require_creating(caller, context.settings)
+
+
+def require_may_choose_slug(context: Context, caller: Caller) -> None:
+    policy.require(caller, "manage")
+
+
 def rights(context: Context, caller: Caller, owner: Owner) -> Rights:
     with context.database.read() as connection:
         found = owner.open(connection, caller, "manage")

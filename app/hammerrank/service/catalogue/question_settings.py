@@ -137,6 +137,10 @@ def as_columns(given: dict[str, Any]) -> dict[str, Any]:
     return columns | {name: None for name in ("min_votes", "per_network") if columns.get(name) == "auto"}
 
 
+def has_passed(time: str | None) -> bool:
+    return time is not None and as_milliseconds(datetime.fromisoformat(time)) <= now()
+
+
 def as_given(question: Question) -> dict[str, Any]:
     """Its settings as the API shows them."""
     given = {name: getattr(question, name) for name in QuestionSettings.model_fields}
@@ -148,14 +152,19 @@ def as_given(question: Question) -> dict[str, Any]:
 def require_consistent(question: Question) -> None:
     if question.ballot_size and question.unranked == "last":
         message = "With a ballot size, left-out items cannot count as last: a voter is not offered them all."
-        raise InvalidInput("invalid_setting", f"{message} Set unranked: ignore, or no ballot_size.")
+        raise InvalidInput(
+            "invalid_setting", f"{message} Leave them unjudged (unranked: ignore), or give no ballot_size."
+        )
     if question.ballot_size == 2 and (question.secret or question.repeat != "add"):
         message = "On ballots of two items a voter casts many votes, which must add up and cannot be secret."
-        raise InvalidInput("invalid_setting", f"{message} Set repeat: add and secret: false.")
+        raise InvalidInput(
+            "invalid_setting",
+            f"{message} Let a second vote count as well (repeat: add), with no secrecy (secret: false).",
+        )
     is_live = question.results == "public" and not question.closed
     if question.secret and (needed := _not_secret(question.voting, question.repeat, is_live)):
         raise InvalidInput(
-            "invalid_setting", f"A secret question needs {needed}. Otherwise set secret: false."
+            "invalid_setting", f"A secret ballot needs {needed}. Otherwise turn secrecy off (secret: false)."
         )
     if (
         question.opens_at is not None
@@ -192,8 +201,8 @@ def require_future_deadline(question: Question, is_new: bool) -> None:
 def _not_secret(voting: str, repeat: str, is_live: bool) -> str | None:
     """What a secret question needs, and these settings lack."""
     lacking = {
-        "voting: invite": voting != "invite",
-        "repeat: replace": repeat != "replace",
-        "hidden results": is_live,
+        "invited voters only (voting: invite)": voting != "invite",
+        "a second vote to replace the first (repeat: replace)": repeat != "replace",
+        "results that wait for the close": is_live,
     }
     return next((name for name, lacks in lacking.items() if lacks), None)

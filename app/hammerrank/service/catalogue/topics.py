@@ -16,7 +16,12 @@ from hammerrank.service.catalogue import deletion, etags
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue.item_details import ListedItem
-from hammerrank.service.catalogue.question_settings import Names, QuestionChanges, QuestionSettings
+from hammerrank.service.catalogue.question_settings import (
+    Names,
+    QuestionChanges,
+    QuestionSettings,
+    has_passed,
+)
 from hammerrank.service.catalogue.questions import DescribedQuestion
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import Description, Line, Request, Slug
@@ -115,7 +120,10 @@ def _update(connection: Connection, topic: Topic, changes: TopicChanges, setting
     question_changes.require_same_names(topic, changes.names)
     shared = changes.settings.given()
     wanted = changes.model_dump(include={"title", "listed"}, exclude_none=True)
-    topics.change(connection, topic.topic_id, **wanted, settings=topic.settings | shared)
+    kept = topic.settings
+    if shared.get("closed") is False and has_passed(kept.get("closes_at")):
+        kept = kept | {"closes_at": None}  # as for its questions, or none could be added
+    topics.change(connection, topic.topic_id, **wanted, settings=kept | shared)
     item_changes.declare(connection, topic, changes.items, settings)
 
     present = questions.of_topic(connection, topic.topic_id)

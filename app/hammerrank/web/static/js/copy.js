@@ -10,7 +10,8 @@ on("click", "[data-copy]", async (button) => {
   } catch {
     document.execCommand("copy"); // the clipboard API needs HTTPS or localhost
   }
-  const label = (button.dataset.copy ||= button.textContent);
+  if (button.textContent === "Copied") return;
+  const label = [...button.childNodes];
   button.textContent = "Copied";
-  button.addEventListener("blur", () => (button.textContent = label), { once: true });
+  button.addEventListener("blur", () => button.replaceChildren(...label), { once: true });
 });

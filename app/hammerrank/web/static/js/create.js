@@ -3,17 +3,21 @@
 import { api } from "./api.js";
 import { attempt, on, one } from "./dom.js";
 import { fieldsOf, freeSlug } from "./forms.js";
+import { picturePicker } from "./pictures.js";
 
 const KINDS = {
-  poll: { unranked: "ignore", results: "public", repeat: "replace", publish_ballots: false },
-  election: { unranked: "last", results: "after-close", repeat: "replace", publish_ballots: true },
-  judging: { unranked: "ignore", results: "after-close", repeat: "add", publish_ballots: false },
+  poll: { unranked: "ignore", results: "public", repeat: "replace", ballot_size: "", publish_ballots: false },
+  election: { unranked: "last", results: "after-close", repeat: "replace", ballot_size: "", publish_ballots: true },
+  judging: { unranked: "ignore", results: "after-close", repeat: "add", ballot_size: "10", publish_ballots: false },
 };
 const VOTES_PER_NETWORK = { replace: "10", add: "200" };
 
 const form = one("[data-create]");
 const field = (name) => form.elements[form.dataset.create === "topics" ? `settings.${name}` : name];
 const set = (name, value) => (field(name)[typeof value === "boolean" ? "checked" : "value"] = value);
+
+const pictures = picturePicker(form.elements.items);
+form.elements.items.closest("label").after(pictures.element);
 
 function chosenSettings() {
   const [kind, voters] = [form.elements.kind.value, form.elements.voters.value];
@@ -41,7 +45,15 @@ function applyChoices() {
 function makeRoomForSecrecy() {
   const isSecret = field("secret").checked;
   if (isSecret) set("repeat", "replace");
+  if (isSecret && field("ballot_size").value === "2") set("ballot_size", "");
   if (isSecret && field("results").value === "public") set("results", "after-close");
+}
+
+function fitBallotSize() {
+  const size = field("ballot_size").value;
+  if (size) set("unranked", "ignore");
+  if (size === "2") set("repeat", "add");
+  if (size === "2") set("secret", false);
 }
 
 // What has been made, or may have been, so that trying again makes no second one.
@@ -55,6 +67,7 @@ async function create() {
   if (isAdmin && made?.chosen !== chosen) made = { chosen, slug: await freeSlug(form, kind, body.title ?? "") };
   if (made) await api("PUT", `/api/${kind}/${made.slug}`, { body });
   else made = await api("POST", `/api/${kind}`, { body });
+  await pictures.attach(`/api/${kind}/${made.slug}`);
   location.assign(`/admin/${kind}/${made.slug}`);
 }
 
@@ -64,5 +77,6 @@ on("change", "[type=radio]", ({ name, value }) => {
   applyChoices();
 });
 field("secret").addEventListener("change", makeRoomForSecrecy);
+field("ballot_size").addEventListener("change", fitBallotSize);
 on("submit", "[data-create]", () => attempt(form, create));
 applyChoices();

@@ -22,11 +22,12 @@ export function isEdited(field) {
   return field.selectedIndex !== Math.max([...field.options].findIndex((option) => option.defaultSelected), 0);
 }
 
+// A textarea is a list of lines, unless it has data-text.
 function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
   if (!field.value.trim()) return JSON.parse(field.dataset.blank);
   if (field.type === "datetime-local") return new Date(field.value).toISOString();
-  if (field.type === "textarea") return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  if (field.type === "textarea" && !("text" in field.dataset)) return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
   if (field.value === field.dataset.null) return null;
   return "numeric" in field.dataset && !Number.isNaN(Number(field.value)) ? Number(field.value) : field.value;
 }

@@ -15,7 +15,7 @@ const title = one("#heading").textContent;
 const owners = [...(setup.isTopic ? [] : [`questions/${setup.questions[0].slug}`]), `topics/${setup.topic}`];
 const isSecret = setup.questions.some(({ secret }) => secret);
 const voter = (setup.voter = new Voter(owners, isSecret));
-const clockError = Date.now() - setup.now;
+const clockError = setup.now ? Date.now() - setup.now : 0;
 setup.millisecondsUntil = (time) => Date.parse(time) - (Date.now() - clockError);
 
 function startQuestion([listed]) {
