@@ -11,7 +11,15 @@ from benchmarks.harness import print_line
 from hammerrank import rank
 
 METHODS = ("ranked-pairs", "bradley-terry")
-SHAPES = [(2, 2, 12, 1), (2, 2, 1_000, 1), (5, 5, 100, 1), (20, 5, 500, 1), (4, 2, 6, 100), (4, 2, 30, 30)]
+SHAPES = [
+    (2, 2, 12, 1),
+    (2, 2, 1_000, 1),
+    (3, 2, 25_000, 1),
+    (5, 5, 100, 1),
+    (20, 5, 500, 1),
+    (4, 2, 6, 100),
+    (4, 2, 30, 30),
+]
 """Items, items in a vote, voters, and votes from each."""
 
 
