@@ -117,10 +117,26 @@ class _Stored:
         for work, path in [
             ("Export", "/api/admin/questions/{}/export"),
             ("Kendall score of every method", "/api/admin/questions/{}/kendall"),
-            ("Confidence", "/api/questions/{}/confidence"),
             ("Groups", "/api/questions/{}/groups"),
         ]:
             yield self.beside_a_tenth(work, "HTTP", lambda question, path=path: self.uncached(question, path))
+
+        yield self.beside_a_tenth("The first confidence after a start", "HTTP", self.first_confidence)
+        usual, large = (min(self.confidence(one) for _ in range(3)) for one in (self.usual, self.large))
+        refreshed = Measured(large, peak_mb(self.server))
+        yield Row("Confidence after a new vote", "HTTP", self.size, refreshed, TENTH, usual, 1 / 1.5)
+
+    def first_confidence(self, question):
+        self.server.restart()
+        return Measured(self.confidence(question), peak_mb(self.server))
+
+    def confidence(self, question):
+        def read():
+            while question.get("confidence")["stale"]:
+                pass
+
+        question.cast(self.rankings[0])
+        return best_seconds(read, 1)
 
     def uncached(self, question, path):
         def read():

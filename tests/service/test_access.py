@@ -30,6 +30,7 @@ OPEN_TO_ALL = {
     *["GET /questions/{slug}", "GET /questions/{slug}/embed", "GET /questions/{slug}/room"],
     "GET /questions/{slug}/log",
     *["GET /topics/{slug}", "GET /topics/{slug}/items/{item_id}", "GET /api/{kind}/{slug}/items/{item_id}"],
+    "GET /api/topics/{slug}/groups",
     *["GET /topics/{slug}/face-off", "GET /api/topics/{slug}/face-off", "GET /api/topics/{slug}/leaders"],
 }
 ORGANISERS_OWN = {"POST /api/admin/session", "DELETE /api/admin/session", "POST /api/admin/previews"}

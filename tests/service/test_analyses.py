@@ -14,7 +14,7 @@ from hammerrank.service.results.cache import Cache, Entry
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.service.runtime.scheduler import Scheduler
 from hammerrank.store.questions import Question as QuestionRow
-from tests.support.question import ok
+from tests.support.question import Topic, ok
 
 METHODS = ["ranked-pairs", "rough", "kemeny", "schulze", "schulze-margins", "bradley-terry"]
 
@@ -70,6 +70,22 @@ def test_a_voter_learns_their_own_group_and_only_the_admin_sees_members_or_small
         None,
     ]
     assert ok(server.admin.get(f"{question.admin_path}/groups?k=3"))["members"]["ABCDEF0"] == 1
+
+
+def test_a_topics_voters_fall_into_camps_across_the_questions_whose_results_show(server):
+    topic, visitor = Topic(server, "ABC", fast={}, fun={}, hidden={"results": "admin"}), server.client()
+    assert "Nobody has answered two" in ok(server.admin.get(f"{topic.path}/groups"))["message"]
+    pairs = ["AB", "BC", "AC"]
+    for question, step in ((topic.fast, 1), (topic.fun, -1), (topic.hidden, 1)):
+        votes = [list(pairs[voter % 3][:: step if voter < 36 else -step]) for voter in range(60)]
+        question.cast_all([{"ranking": vote, "voter": f"v{voter}"} for voter, vote in enumerate(votes)])
+    topic.fast.cast("C>A>B", visitor)
+    public = ok(visitor.get(f"{topic.path}/groups"))["groups"]
+    assert [group["voters"] for group in public] == [36, 24]
+    orders = [["".join(one["order"]) for one in group["questions"]] for group in public]
+    assert orders == [["ABC", "CBA"], ["CBA", "ABC"]]
+    assert topic.hidden.slug not in str(public)
+    assert len(ok(server.admin.get(f"{topic.path}/groups"))["groups"][0]["questions"]) == 3
 
 
 def test_analyses_of_a_question_with_no_votes_are_plain_answers(new_question):

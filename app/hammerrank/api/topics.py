@@ -3,9 +3,11 @@
 from fastapi import Response
 from typing_extensions import TypedDict
 
+from hammerrank.api.results import GroupCount
 from hammerrank.http.call import Call
 from hammerrank.http.routing import After, IfMatch, PageSize, routers, serve
 from hammerrank.reports.topic import FaceOff, Leaders, Related, Scatter
+from hammerrank.reports.topic_groups import TopicGroupsReport
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.catalogue import etags, topics
 from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, TopicSummary
@@ -69,6 +71,12 @@ async def read_face_off(call: Call, slug: Slug, a: str, b: str) -> Response:
 async def read_scatter(call: Call, slug: Slug, x: Slug, y: Slug) -> Response:
     """Each item's ranks on two questions."""
     return serve(call, await call.service.topic_results.scatter(call.caller, slug, x, y))
+
+
+@router.get("/api/topics/{slug}/groups", response_model=TopicGroupsReport)
+async def read_topic_groups(call: Call, slug: Slug, k: GroupCount = None) -> Response:
+    """Opinion groups across its questions. Only its organiser is shown one of fewer than 10 voters."""
+    return serve(call, await call.service.topic_results.groups(call.caller, slug, k))
 
 
 @router.get("/api/questions/{slug}/related", response_model=Related)

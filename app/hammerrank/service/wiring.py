@@ -65,7 +65,7 @@ class Service:
         self.results = Results(settings, tallies, views, cache, self._quick, self._costly)
         self.analyses = Analyses(database, tallies, views, cache, self._costly)
         self.suggestions = Suggestions(context, tallies, views, self._quick, self._pool)
-        self.topic_results = TopicResults(context, self.results, self._pool)
+        self.topic_results = TopicResults(context, self.results, self.analyses, self._pool)
         self.events = Events(settings, self.results)
         self.ballots = PublishedBallots(context, views, self._costly)
         self.judges = Judges(database, tallies, views, self._costly, self._pool)

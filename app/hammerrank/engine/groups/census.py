@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import cached_property, reduce
+from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from hammerrank.engine.groups.grouping import Grouping, count_voters, find_group
 from hammerrank.engine.groups.profile import Profile, orders_a_pair
 from hammerrank.engine.groups.sample import SAMPLED_ENTRIES, draw_sample
 from hammerrank.engine.groups.settings import GroupMethod, check_settings
+from hammerrank.engine.groups.vectors import Vectors, unit_columns
 from hammerrank.engine.rules import Unranked
 from hammerrank.engine.sparse_counts import SparseCounts
 from hammerrank.engine.votes import Votes
@@ -42,6 +45,12 @@ class Members:
         return np.where((voters >= 0) & (found >> LABEL_BITS == tops), found & (1 << LABEL_BITS) - 1, -1)
 
 
+class Shown(NamedTuple):
+    number: int
+    counts: SparseCounts
+    voters: int
+
+
 @dataclass(frozen=True, eq=False)
 class Census:
     """Groups are numbered from 0 for the heaviest, and items by their position in `by_name`."""
@@ -50,13 +59,35 @@ class Census:
     """Of the sample, which is all the votes if they are few."""
     sample_voters: Ints
     """How many people stand behind each row of the sample's profile."""
-    weights: Ints
-    """In the unit of the counts."""
     voters: Ints
     counts: list[SparseCounts]
     is_sampled: bool
     """Whether `counts` are estimates."""
     members: Members
+
+    @cached_property
+    def everyone(self) -> SparseCounts:
+        return reduce(SparseCounts.plus, self.counts)
+
+    def shown(self, min_voters: int) -> list[Shown]:
+        """The groups of so many voters. Each smaller one is counted with the one most like it.
+
+        Were it only left out, the question's public counts less the shown groups would give it away.
+        """
+        grouping, numbers = self.grouping, np.flatnonzero(self.voters >= min_voters)
+        hosts = np.arange(len(self.voters))
+        if 0 < len(numbers) < len(hosts):
+            centres = unit_columns(Vectors(grouping.profile).group_sums(grouping.groups, grouping.k))
+            hosts = numbers[(centres.T[hosts] @ centres[:, numbers]).argmax(axis=1)]
+            hosts[numbers] = numbers
+        return [
+            Shown(
+                number,
+                reduce(SparseCounts.plus, compress(self.counts, hosts == number)),
+                int(self.voters[hosts == number].sum()),
+            )
+            for number in numbers.tolist()
+        ]
 
 
 def take_census(
@@ -67,6 +98,7 @@ def take_census(
     method: GroupMethod = "mixture",
     k: int | None = None,
     seed: int = 0,
+    may_use_naming: bool = True,
 ) -> Census:
     """`unit` holds every weight. Many votes are read two or three times, and never held."""
     check_settings(method, k, seed)
@@ -95,7 +127,7 @@ def take_census(
         votes, voters = Votes.concatenate(one for one, _ in head), np.concatenate([one for _, one in head])
     else:
         votes, voters, repeat_voters = draw_sample(chain(head, rest))
-    grouping = find_groups(votes, np.arange(size), unranked, method, k, seed, voters)
+    grouping = find_groups(votes, np.arange(size), unranked, method, k, seed, voters, may_use_naming)
     labelled = (
         [(votes, voters, grouping.labels)] if is_whole else _labelled(ordering, grouping, repeat_voters)
     )
@@ -124,7 +156,6 @@ def take_census(
     return Census(
         grouping=replace(grouping, groups=numbers[grouping.groups]),
         sample_voters=count_voters(grouping.rows, len(grouping.profile), voters, votes),
-        weights=weights[kept],
         voters=(people + named_people)[kept],
         counts=[pair_rows.overwritten(None, rows[one], size, int(weights[one]), unit)[0] for one in kept],
         is_sampled=not is_exact,

@@ -65,6 +65,7 @@ def find_groups(
     k: int | None = None,
     seed: int = 0,
     voters: Ints | None = None,
+    may_use_naming: bool = True,
 ) -> Grouping:
     """Group the voters by what they say of the items in `by_name`. `voters` is as for `count_voters`."""
     check_settings(method, k, seed)
@@ -81,7 +82,7 @@ def find_groups(
 
     profile, rows, evidence = profiles(unranked)
     is_enough = evidence.weight >= MIN_VOTERS_TO_CHOOSE_K
-    if by_naming := is_enough and k != 1 and name_different_items(evidence, naming):
+    if by_naming := may_use_naming and is_enough and k != 1 and name_different_items(evidence, naming):
         profile, rows, evidence = profiles("last")
     too_few = not is_enough if k is None else len(profile) < k
     if k is None:

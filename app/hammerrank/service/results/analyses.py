@@ -1,8 +1,12 @@
 """What needs the raw votes: confidence, opinion groups and the Kendall score."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
+from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Ints
@@ -15,6 +19,8 @@ from hammerrank.engine.ranking import rank
 from hammerrank.engine.votes import Votes
 from hammerrank.reports.confidence import resampled_report
 from hammerrank.reports.groups import GroupMethod, analyse_groups
+from hammerrank.reports.topic_groups import Asked, topic_groups_report
+from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.results.cache import Cache, Entry
 from hammerrank.service.results.documents import Document
@@ -22,6 +28,9 @@ from hammerrank.service.results.resamplers import resampler_for
 from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.scheduler import Scheduler, reserve
+from hammerrank.store import items as item_rows
+from hammerrank.store import pairs
+from hammerrank.store import questions as question_rows
 from hammerrank.store import votes as vote_rows
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
@@ -135,6 +144,29 @@ class Analyses:
         members = await self.scheduler.run(caller.address, question.topic_id, (question.id, "members"), named)
         return {"revision": groups.revision, "stale": stale, "members": members}
 
+    async def topic_groups(self, caller: Caller, own: list[Question], k: int | None) -> Document:
+        """Across those of a topic's questions whose results the caller may see."""
+        seen = [question for question in own if policy.may_see_results(caller, question)]
+        least = 0 if all(map(caller.manages, own)) else SMALLEST_PUBLIC_GROUP
+
+        def compute() -> Entry[Document]:
+            reserve(math.inf)
+            with self.database.read() as connection:
+                asked = []
+                for question in seen:
+                    current = question_rows.by_id(connection, question.id)
+                    if _who_may_see(current) == _who_may_see(question):
+                        asked.append(_asked(connection, current))
+                document = Document(topic_groups_report(asked, k, least))
+            return Entry(seen[0], document, len(document.body))
+
+        if not seen:
+            return Document(topic_groups_report([], k, least))
+        parameters = (k, least, *(question.stamp for question in seen))
+        return await self.views.fresh(
+            seen[0], caller, View("topic groups", parameters, compute, self.scheduler)
+        )
+
     async def kendall(self, caller: Caller, slug: str, method: Method | None) -> KendallReport:
         question = await self.views.question(caller, slug, "manage")
 
@@ -173,13 +205,8 @@ class Analyses:
                 tally = self.tallies.read(connection, question)
                 current, items = tally.question, tally.items
                 reserve(tally.working_bytes + _bytes_to_group(current.last_vote_id))
-
-                def batches() -> Iterator[tuple[Votes, Ints]]:
-                    scanned = vote_rows.scan(connection, current, COUNTED)
-                    return ((votes, voter_keys(voters)) for votes, voters in scanned)
-
                 given = (current.unit, items.names, items.by_name, current.rules())
-                analysis = analyse_groups(batches, *given, method=method, k=k)
+                analysis = analyse_groups(partial(_batches, connection, current), *given, method=method, k=k)
             public, whole = analysis.report(SMALLEST_PUBLIC_GROUP), analysis.report(0)
             groups = _Groups(
                 revision=current.revision,
@@ -192,6 +219,24 @@ class Analyses:
             return Entry(current, groups, 4 * len(groups.whole.body) + size, is_bulky=size > BULKY_BYTES)
 
         return await self.views.recent(question, caller, View("groups", (method, k), compute, self.scheduler))
+
+
+def _batches(connection: Connection, question: Question) -> Iterator[tuple[Votes, Ints]]:
+    for votes, voters in vote_rows.scan(connection, question, COUNTED):
+        checkpoint()
+        yield votes, voter_keys(voters)
+
+
+def _who_may_see(question: Question) -> object:
+    return question.slug, question.results, question.secret, question.closed
+
+
+def _asked(connection: Connection, question: Question) -> Asked:
+    known = item_rows.load(connection, question)
+    ids = known.by_name[np.isin(known.by_name, list(pairs.items_with_votes(connection, question)))]
+    names = [known.names[item] for item in ids.tolist()]
+    batches = partial(_batches, connection, question)
+    return Asked(question.slug, question.title, question.rules(), ids, names, batches, question.unit)
 
 
 def _bytes_to_group(votes: int) -> int:

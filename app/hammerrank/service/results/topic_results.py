@@ -13,6 +13,7 @@ from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.catalogue.closing import close_overdue
 from hammerrank.service.catalogue.items import shown_id
+from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.runtime.context import Context
@@ -29,6 +30,7 @@ class TopicResults:
 
     context: Context
     results: Results
+    analyses: Analyses
     pool: Pool
 
     async def leaders(self, caller: Caller, topic: str) -> Document:
@@ -63,6 +65,10 @@ class TopicResults:
         _, own = await self._read(caller, Owner("topics", topic))
         both = [_required(own, slug, caller) for slug in (x, y)]
         return await self._report(caller, both, lambda two: reports.scatter(*two))
+
+    async def groups(self, caller: Caller, topic: str, k: int | None) -> Document:
+        _, own = await self._read(caller, Owner("topics", topic))
+        return await self.analyses.topic_groups(caller, own, k)
 
     async def related(self, caller: Caller, slug: str) -> Document:
         _, own = await self._read(caller, Owner("questions", slug))
