@@ -11,9 +11,9 @@ from hammerrank.formats.ballots import BALLOT_FORMATS
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.json_votes import is_json, read_json
-from hammerrank.formats.list_doubts import NotLists, refuse_table
-from hammerrank.formats.list_shape import lines_to_skip, read_headerless
-from hammerrank.formats.lists import EXPORT_MARK, read_lists
+from hammerrank.formats.lists.doubts import NotLists, refuse_table
+from hammerrank.formats.lists.reader import EXPORT_MARK, read_lists
+from hammerrank.formats.lists.shape import lines_to_skip, read_headerless
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import CONTAINERS, LIST_SEPARATORS, TABLE_LAYOUTS
 from hammerrank.formats.tables.choice import no_ranking, proposals_in, read_chosen, sheets_called

@@ -16,7 +16,7 @@ from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import amounts
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, Batch
-from hammerrank.formats.lists import EXPORT_MARK
+from hammerrank.formats.lists.reader import EXPORT_MARK
 from hammerrank.formats.spreadsheet import FORMULA_SIGNS, as_spreadsheet_text
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake, unweighted
 from hammerrank.formats.items import NO_ITEM
-from hammerrank.formats.lists import split_block, votes_from_cells
+from hammerrank.formats.lists.reader import split_block, votes_from_cells
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body, Chunk

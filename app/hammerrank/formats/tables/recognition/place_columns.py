@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from hammerrank.formats.list_doubts import changes_order
+from hammerrank.formats.lists.doubts import changes_order
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.cells import is_no_answer, is_worded_as_rank, value_of
 from hammerrank.formats.tables.columns import Column

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.list_doubts import changes_order
+from hammerrank.formats.lists.doubts import changes_order
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.cells import is_number, is_stamp
 from hammerrank.formats.tables.columns import Column

@@ -8,8 +8,8 @@ from itertools import chain, takewhile
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake
-from hammerrank.formats.list_doubts import MOST_TITLE_ROWS, NotLists, refuse_headed, require_lists
-from hammerrank.formats.lists import read_lists, split_count, split_line, unquoted
+from hammerrank.formats.lists.doubts import MOST_TITLE_ROWS, NotLists, refuse_headed, require_lists
+from hammerrank.formats.lists.reader import read_lists, split_count, split_line, unquoted
 from hammerrank.formats.options import LIST_SEPARATORS
 from hammerrank.formats.tables.sheets import NumberedRow, separator_hint, without_quoted_cells
 from hammerrank.formats.text import TextFile, lines_of

@@ -1,0 +1,1 @@
+"""Files with a ranking on each line, and no header."""
