@@ -17,7 +17,7 @@ SHARES_SOURCE = "shares"
 class Batch:
     votes: Votes
     voters: list[str | None] | None = None
-    """Beside each vote. A battle's judge is an opaque number, never the file's own id."""
+    """Beside each vote. Each is the file's own id."""
     details: list[dict[str, Any]] | None = None
     """Beside each vote of an archive: its keys other than ranking, weight and voter, unchecked."""
 

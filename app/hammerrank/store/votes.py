@@ -49,9 +49,6 @@ REPLACED_BY_IMPORT = {status: f"replaced-{status}" for status in STANDING}
 
 REPLACEABLE = (*STANDING, *REPLACED_BY_IMPORT.values())
 
-SHARES = "shares"
-"""The source of votes whose weights are shares of wins, and say nothing of how many people voted."""
-
 IDS_PER_READ = 20_000
 
 

@@ -19,6 +19,7 @@ from hammerrank.engine.votes import Votes, final_targets
 from hammerrank.engine.weights import amount, require_exact
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading
+from hammerrank.formats.batch import SHARES_SOURCE
 from hammerrank.formats.phrases import count_of
 from hammerrank.formats.report import ImportReport
 from hammerrank.formats.tally import result_sentences
@@ -41,7 +42,7 @@ from hammerrank.store.items import DORMANT, Item
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
 from hammerrank.store.topics import Topic
-from hammerrank.store.votes import REPLACED_BY_IMPORT, SHARES, Selection
+from hammerrank.store.votes import REPLACED_BY_IMPORT, Selection
 
 Progress = Callable[[Iterable[Batch], str], Iterable[Batch]]
 """Passes the batches on, and may show how many have been "Read" or "Stored"."""
@@ -201,7 +202,7 @@ class QuestionImport:
             done += len(statuses)
 
     def store(self) -> None:
-        pending, source = self.pending, "import" if self.reading.has_counts else SHARES
+        pending, source = self.pending, "import" if self.reading.has_counts else SHARES_SOURCE
         for chunk, ours, statuses, done in self._chunks(self._progress(self.staged, "Stored")):
             columns = _columns(pending, chunk, ours, statuses, done, source)
             with self.context.database.write() as connection:

@@ -15,6 +15,7 @@ from hammerrank.engine.resampling.draws import FEW_PAIRS, FEW_VOTES, Resampler, 
 from hammerrank.engine.resampling.electorate import CELLS_AT_ONCE
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.batch import SHARES_SOURCE
 from hammerrank.service.results.cache import Cache, Entry, key_for
 from hammerrank.service.results.tallies import Tally
 from hammerrank.service.runtime import metrics
@@ -42,7 +43,7 @@ class _Position:
     ) -> Iterator[tuple[Votes, Ints]]:
         """Those of these votes that began to count, and with negative weights those that ceased to."""
         # Shares have decimals, so other questions are spared the search.
-        shares = replace(selection, statuses=COUNTED.statuses, source=votes.SHARES)
+        shares = replace(selection, statuses=COUNTED.statuses, source=SHARES_SOURCE)
         if question.unit > 1 and votes.count(connection, question, shares):
             message = "These results were given as shares, not counts, so there are no intervals."
             raise InvalidInput("no_counts", message)
