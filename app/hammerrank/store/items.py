@@ -103,6 +103,10 @@ class Items:
         return found | {self.key(item.name): item for item in self.active}
 
     @cached_property
+    def has_details(self) -> bool:
+        return any(item.description_hash or item.link_hash or item.picture_hash for item in self.shown)
+
+    @cached_property
     def by_name(self) -> Ints:
         """The ids of the shown items, in name order."""
         order = name_order(self.names)

@@ -1,5 +1,6 @@
 """The parts of a results page. The page holds them, and its script fetches them again as votes arrive."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -13,6 +14,7 @@ from hammerrank.reports.groups import GroupsReport
 from hammerrank.reports.ranking import set_numbers
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import questions
+from hammerrank.service.catalogue.item_editing import ItemReport
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.results.verdicts import Assessment
 from hammerrank.service.runtime.fields import Slug
@@ -65,7 +67,7 @@ async def read_explanation(call: Call, slug: Slug, a: str, b: str) -> Response:
 
 
 async def standings(call: Call, caller: Caller, slug: str, extent: Extent, timeout: float = 0) -> Markup:
-    def draw(question: QuestionSummary, found: Assessment) -> str:
+    def draw(question: QuestionSummary, found: Assessment, details: Mapping[str, ItemReport]) -> str:
         rows = found.report["ranking"][: ROWS[extent]]
         return render(
             "parts/standings.html",
@@ -73,6 +75,7 @@ async def standings(call: Call, caller: Caller, slug: str, extent: Extent, timeo
             report=found.report,
             verdict=found.verdict,
             ids=found.standing.ids,
+            details=details,
             sets=set_numbers(found.report),
             rows=rows,
             marks=marks_for(rows, found.confidence, found.verdict),
@@ -82,7 +85,7 @@ async def standings(call: Call, caller: Caller, slug: str, extent: Extent, timeo
             is_board=extent == "board",
         )
 
-    return Markup(await call.service.fragments.standings(caller, slug, extent, timeout, draw))
+    return Markup(await call.service.fragments.standings(caller, slug, extent, ROWS[extent], timeout, draw))
 
 
 async def pairs(call: Call, slug: str, start: int) -> Markup:

@@ -32,7 +32,9 @@ async def show_topic(call: Call, slug: Slug) -> Response:
 async def show_item(call: Call, slug: Slug, item_id: RowId) -> Response:
     topic = await call.run(topics.get_topic, slug)
     profile = await call.service.topic_results.item_profile(call.caller, Owner("topics", slug), item_id)
-    return await page(call, "item.html", topic=topic, profile=profile.read())
+    listed = await call.run(item_editing.list_items, Owner("topics", slug))
+    item = next((one for one in listed if one["id"] == item_id), None)
+    return await page(call, "item.html", topic=topic, item=item, profile=profile.read())
 
 
 @router.get("/topics/{slug}/face-off")

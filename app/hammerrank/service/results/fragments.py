@@ -1,22 +1,27 @@
 """Parts of the results page, drawn once for each revision however many watch. The page supplies `draw`."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 
 from hammerrank.charts.heat_map import HeatMap, heat_map, window_start
 from hammerrank.reports.groups import GroupsReport
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.catalogue import item_editing
+from hammerrank.service.catalogue.item_editing import ItemReport
 from hammerrank.service.catalogue.questions import QuestionSummary, summary
 from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.verdicts import Assessment, Verdicts
 from hammerrank.service.results.views import View, Views
+from hammerrank.service.runtime.context import Context
+from hammerrank.store import items, questions
 from hammerrank.store.questions import Question
 
 
 @dataclass(frozen=True)
 class Fragments:
+    context: Context
     views: Views
     results: Results
     analyses: Analyses
@@ -31,16 +36,27 @@ class Fragments:
         caller: Caller,
         slug: str,
         variant: str,
+        rows: int | None,
         timeout: float,
-        draw: Callable[[QuestionSummary, Assessment], str],
+        draw: Callable[[QuestionSummary, Assessment, Mapping[str, ItemReport]], str],
     ) -> str:
         """`variant` names the way of drawing. The intervals are left out if they take over `timeout`."""
         question = await self.views.question(caller, slug)
         found = await self.verdicts.assess(question, caller, None, timeout)
         sources = variant, found.intervals is None, found.is_stale
-        return await self._once(
-            question, caller, "standings", sources, lambda: draw(summary(question, caller), found)
-        )
+
+        def drawn() -> str:
+            names = {row["item"] for row in found.report["ranking"][:rows]}
+            details = self._details(question, names) if found.standing.has_details else {}
+            return draw(summary(question, caller), found, details)
+
+        return await self._once(question, caller, "standings", sources, drawn)
+
+    def _details(self, question: Question, names: set[str]) -> dict[str, ItemReport]:
+        with self.context.database.read() as connection:
+            known = items.load(connection, questions.by_id(connection, question.id))
+            listed = [item for item in known.shown if item.name in names]
+            return {one["name"]: one for one in item_editing.reports(connection, question, known, listed)}
 
     async def pairs(self, caller: Caller, slug: str, start: int, draw: Callable[[HeatMap, bool], str]) -> str:
         question = await self.views.question(caller, slug)

@@ -42,6 +42,8 @@ class Standing:
     """Of the shown items, by name."""
     count: Verdict | None
     """For a closed election."""
+    has_details: bool
+    """Whether any item has a description, a link or a picture."""
 
 
 @dataclass(frozen=True)
@@ -151,9 +153,8 @@ class Results:
         count = count_verdict(result, ranking, names) if current.closed and current.is_election else None
         report = {**result, "held": current.held_votes}
         document = Document.about(current, {**report, "stale": False} if method == "kemeny" else report)
-        standing = Standing(
-            document, Order.of(ranking, names), {item.name: item.id for item in tally.items.shown}, count
-        )
+        ids = {item.name: item.id for item in tally.items.shown}
+        standing = Standing(document, Order.of(ranking, names), ids, count, tally.items.has_details)
         workings = Workings(tally, standing, replace(ranking, counts=Counts.empty()))
         entry = Entry(current, workings, tally.size + len(document.body), is_bulky=True)
         self.cache.put(key, entry)

@@ -3,6 +3,7 @@
 import { attempt, confirmed, make, on, one, toast } from "./dom.js";
 import { Editor } from "./editor.js";
 import { OwnVotes, isSame } from "./own_votes.js";
+import { PairBallot } from "./pair_ballot.js";
 import { fromVote, shuffled, toVote } from "./ranking.js";
 import { SecretVotes } from "./secret_votes.js";
 import { showStep } from "./steps.js";
@@ -12,7 +13,8 @@ const OFFERED_WHOLE = 12; // a question on its own with no more items than this 
 const FILTERED_ABOVE = 30;
 const LONGEST_QUERY = 4000;
 const LONGEST_TIMER = 2 ** 31 - 1;
-const TERMS = ["unranked", "repeat", "secret", "publish_ballots"];
+const TERMS = ["unranked", "repeat", "secret", "publish_ballots", "ballot_size"];
+const RECHECK_MILLISECONDS = 5000; // between pairs
 const NO_LONGER_OPEN = ["question_closed", "question_not_open", "invite_required", "invite_spent", "voter_excluded", "key_required", "unknown_question"];
 
 // The whole page waits for each action, so that none overtakes another.
@@ -32,11 +34,12 @@ export function reloadAt(time, { millisecondsUntil }) {
 }
 
 // Which of the page's words apply to this question.
-export function factsOf({ slug, repeat, secret, closed, opens_at, closes_at, publish_ballots, votes }) {
+export function factsOf({ slug, description, repeat, secret, closed, opens_at, closes_at, publish_ballots, votes }) {
   return {
     [secret ? "secret" : repeat]: true,
     [publish_ballots ? "published" : "unpublished"]: true,
     ballots: publish_ballots && closed && votes !== null && `/api/questions/${slug}/ballots`,
+    description,
     withdrawable: !secret,
     opens: opens_at,
     closes: !closed && closes_at,
@@ -47,6 +50,7 @@ export class Ballot {
   #setup;
   #events;
   #editor = new Editor(() => this.#saveDraft());
+  #pairs = new PairBallot((work) => act(() => work().catch((error) => this.#explainClosingToPairs(error))));
   #opened; // the arguments of `open`
   #question;
   #items;
@@ -95,35 +99,72 @@ export class Ballot {
     }
     const items = all.items.filter(({ status }) => status === "shown");
     const names = items.map(({ name }) => name);
+    const { voter, isAdmin } = this.#setup;
+    const takesWriteIns = question.write_ins !== "off";
+    const terms = {
+      ...facts,
+      ...factsOf(question),
+      [voter.invite ? "invited" : isAdmin ? "admin" : "anonymous"]: !question.secret,
+      [takesWriteIns ? "write-in" : "lookup"]: true,
+      review: question.write_ins === "review",
+    };
+    if (question.ballot_size === 2 && items.length > 1) {
+      [this.#opened, this.#question, this.#items, this.#votes, this.#latestVote] = [[listed, known], question, items, votes, latest];
+      return this.#openPairs(known, terms);
+    }
     const draft = this.#loadDraft(question, items);
     const places = draft?.places ?? fromVote(question.repeat === "replace" ? latest?.ranking : []);
-    const isWhole = question.unranked === "last" || (!this.#setup.isTopic && names.length <= OFFERED_WHOLE);
+    const isWhole = question.unranked === "last" || (!this.#setup.isTopic && names.length <= (question.ballot_size ?? OFFERED_WHOLE));
     const kept = draft && isSame(draft.known, known) ? draft.offered : null;
-    const fresh = isWhole ? names : (kept ?? (await suggest(votes, items, known)));
+    const fresh = isWhole ? names : (kept ?? (await suggest(votes, items, known, question.ballot_size ?? SUGGESTED)));
     const offered = new Set([...(kept ?? []), ...shuffled([...fresh, ...places.flat()])]);
 
     this.#opened = [listed, known];
     [this.#question, this.#items, this.#votes, this.#latestVote] = [question, items, votes, latest];
     this.#events.read?.(question, Boolean(latest));
-    this.#editor.start([...offered], places);
+    this.#editor.start([...offered], places, items);
     one("#all-items").replaceChildren(...names.map((value) => make("option", { value })));
     one("#adding input").value = draft?.typed ?? "";
     one('[data-filter="pool"]').value = "";
-    const takesWriteIns = question.write_ins !== "off";
-    const { voter, isAdmin } = this.#setup;
     one("#ballot").dataset.unranked = question.unranked;
     showStep("ballot", question.title, {
-      ...facts,
+      ...terms,
       [question.unranked]: true,
-      ...factsOf(question),
-      [voter.invite ? "invited" : isAdmin ? "admin" : "anonymous"]: !question.secret,
-      [takesWriteIns ? "write-in" : "lookup"]: true,
       adding: takesWriteIns || names.some((name) => !offered.has(name)),
-      review: question.write_ins === "review",
       many: offered.size > FILTERED_ABOVE,
       voted: latest && !question.secret,
       draft: draft && places.length && !isSame(toVote(places), latest?.ranking),
     }, question.secret ? null : latest);
+  }
+
+  #openPairs(known, facts) {
+    const [question, votes, latest] = [this.#question, this.#votes, this.#latestVote];
+    const ticked = this.#items.filter(({ id }) => known?.includes(id));
+    let checkedAt = Date.now();
+    this.#events.read?.(question, Boolean(latest));
+    return this.#pairs.open({
+      question, votes, latest, facts,
+      items: ticked.length > 1 ? ticked : this.#items,
+      memory: this.#memoryOf(question),
+      suggest: () => suggest(votes, this.#items, known, 2),
+      find: (typed) => this.#find(typed, []),
+      voted: () => this.#events.read?.(question, true),
+      // Under `repeat: replace`, one tap would replace all of this voter's votes.
+      check: async () => {
+        if (Date.now() - checkedAt < RECHECK_MILLISECONDS) return;
+        const now = await votes.call("GET", "");
+        checkedAt = Date.now();
+        if (TERMS.every((name) => now[name] === question[name])) return;
+        await this.reopen();
+        throw new Error("The ballot has changed since you opened it, so that choice was not saved.");
+      },
+    });
+  }
+
+  async #explainClosingToPairs(error) {
+    if (!NO_LONGER_OPEN.includes(error.code)) throw error;
+    await this.reopen();
+    throw new Error("What you just did was not saved.");
   }
 
   #showObstacle(cause, question) {
@@ -163,10 +204,14 @@ export class Ballot {
     return draft && { ...draft, offered: named(draft.offered), places: draft.places.map(named).filter((place) => place.length) };
   }
 
+  #find(typed, offered) {
+    const fold = (name) => (this.#question.names === "exact" ? name : name.toLowerCase());
+    return [...offered, ...this.#items.map(({ name }) => name)].find((name) => fold(name) === fold(typed));
+  }
+
   #add(form) {
     const typed = one("input", form).value.trim().normalize();
-    const fold = (name) => (this.#question.names === "exact" ? name : name.toLowerCase());
-    const name = [...this.#editor.offered, ...this.#items.map(({ name }) => name)].find((name) => fold(name) === fold(typed));
+    const name = this.#find(typed, this.#editor.offered);
     if (!name && this.#question.write_ins === "off") return act(() => Promise.reject(new Error(`“${typed}” is not one of the items.`)));
     form.reset();
     if (typed) this.#editor.add(name ?? typed);
@@ -223,9 +268,9 @@ export class Ballot {
   }
 }
 
-async function suggest(votes, items, known) {
+async function suggest(votes, items, known, size) {
   const names = known ? items.filter(({ id }) => known.includes(id)).map(({ name }) => name) : [];
-  const query = new URLSearchParams({ size: SUGGESTED });
+  const query = new URLSearchParams({ size });
   // An address has room for only so many names. A random share of them still leaves a good choice.
   for (const name of names.length > 1 && names.length < items.length ? shuffled(names) : []) {
     if (String(query).length < LONGEST_QUERY) query.append("known", name);

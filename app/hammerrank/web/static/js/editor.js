@@ -1,6 +1,7 @@
 // The ballot's two halves: the items on offer, and the ranking that the voter builds from them.
 
-import { all, isBusy, make, on, one } from "./dom.js";
+import { cardFor, chipFor, hasDetails } from "./cards.js";
+import { all, isBusy, on, one } from "./dom.js";
 import { enableDragging } from "./drag.js";
 import { isTiedWithAbove, put, rankOf, step, toggleTie, without } from "./ranking.js";
 
@@ -17,6 +18,7 @@ export class Editor {
   #pool = one("#pool");
   #list = one("#ranking");
   #changed;
+  #elementFor;
 
   constructor(changed) {
     this.#changed = changed;
@@ -34,17 +36,20 @@ export class Editor {
   }
 
   get offered() {
-    return [...this.#pool.children].map((chip) => chip.dataset.name);
+    return all(".chip", this.#pool).map((chip) => chip.dataset.name);
   }
 
-  start(offered, places) {
+  start(offered, places, items) {
+    const byName = new Map(items.map((item) => [item.name, item]));
+    const areCards = this.#pool.classList.toggle("cards", items.some(hasDetails));
+    this.#elementFor = (name) => (areCards ? cardFor : chipFor)(byName.get(name) ?? { name });
     this.places = places;
-    this.#pool.replaceChildren(...offered.map(chipFor));
+    this.#pool.replaceChildren(...offered.map(this.#elementFor));
     this.#draw();
   }
 
   add(name) {
-    if (!this.offered.includes(name)) this.#pool.append(chipFor(name));
+    if (!this.offered.includes(name)) this.#pool.append(this.#elementFor(name));
     if (!rankOf(this.places, name)) this.#change([...this.places, [name]], name);
   }
 
@@ -70,7 +75,7 @@ export class Editor {
   }
 
   #draw() {
-    for (const chip of this.#pool.children) {
+    for (const chip of all(".chip", this.#pool)) {
       const rank = rankOf(this.places, chip.dataset.name);
       chip.ariaPressed = String(rank !== null);
       chip.dataset.rank = rank ?? "";
@@ -100,10 +105,4 @@ export class Editor {
     }
     return row;
   }
-}
-
-function chipFor(name) {
-  const chip = make("button", { type: "button", className: "chip" }, make("bdi", {}, name));
-  chip.dataset.name = name;
-  return chip;
 }

@@ -7,6 +7,7 @@ export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(oth
 export class OwnVotes {
   #voter;
   #slug;
+  #hasToken = false;
 
   constructor(voter, slug) {
     this.#voter = voter;
@@ -23,20 +24,30 @@ export class OwnVotes {
   }
 
   // The vote as it is stored. However often this fails and is tried again, it adds one vote.
-  async cast(ranking, repeat) {
+  // Unless it `readsBack`, which takes another request, there is only its id and status.
+  async cast(ranking, repeat, { readsBack = true } = {}) {
     // With a token from the start, a retry after a lost answer cannot become a second voter.
-    if (!this.#voter.invite) await api("POST", "/api/voters");
+    if (!this.#voter.invite && !this.#hasToken) await api("POST", "/api/voters");
+    this.#hasToken = false; // until this has gone well
     const unanswered = this.#voter.memory.get(`sent:${this.#slug}`);
-    // Only the same request again can tell what became of it.
-    let stored = unanswered && (await this.#submit(unanswered).catch((error) => (isFinal(error) ? null : Promise.reject(error))));
+    let stored = unanswered && (await this.#repeat(unanswered, readsBack));
     if (stored && !isSame(unanswered.ranking, ranking)) {
       if (repeat === "add") await this.call("DELETE", `/votes/${stored.id}`);
       stored = null;
     }
-    stored ??= await this.#submit({ ranking, key: randomHex(16) });
+    stored ??= await this.#submit({ ranking, key: randomHex(16) }, readsBack);
+    this.#hasToken = true;
     this.#voter.memory.set(`sent:${this.#slug}`, null);
     if (!stored) throw new Error("Your vote was changed in another window just now. Submit again to keep this one.");
     return stored;
+  }
+
+  // A vote whose answer was lost may be stored all the same.
+  async withdrawUnanswered() {
+    const unanswered = this.#voter.memory.get(`sent:${this.#slug}`);
+    const stored = unanswered && (await this.#repeat(unanswered, false));
+    if (stored) await this.call("DELETE", `/votes/${stored.id}`);
+    this.#voter.memory.set(`sent:${this.#slug}`, null);
   }
 
   // False if a later vote had replaced it, which then still stands.
@@ -47,13 +58,19 @@ export class OwnVotes {
     return !(await this.list()).some((vote) => repeat === "replace" || vote.id === id);
   }
 
-  async #submit(request) {
+  // Only the same request again can tell what became of it.
+  #repeat(request, readsBack) {
+    return this.#submit(request, readsBack).catch((error) => (isFinal(error) ? null : Promise.reject(error)));
+  }
+
+  async #submit(request, readsBack) {
     this.#voter.memory.set(`sent:${this.#slug}`, request);
     const options = { body: { ranking: request.ranking }, headers: { "Idempotency-Key": request.key } };
-    const { id } = await this.call("POST", "/votes", options).catch((error) => {
+    const { id, status } = await this.call("POST", "/votes", options).catch((error) => {
       if (isFinal(error)) this.#voter.memory.set(`sent:${this.#slug}`, null);
       throw error;
     });
+    if (!readsBack) return { id, status };
     const votes = await this.list();
     return votes.find((vote) => vote.id === id) ?? null;
   }

@@ -16,6 +16,7 @@ export function showStep(name, heading, facts = {}, vote = null) {
   if (vote) one(".stored", shown).append(describe(vote, facts));
   for (const problem of all(".problem")) problem.replaceChildren();
   one("#heading").textContent = heading;
+  one("#description").textContent = ["ballot", "pairs"].includes(name) ? facts.description : "";
   if (!isFirst) {
     one("#heading").focus({ preventScroll: true });
     scrollTo(0, 0);

@@ -1,0 +1,117 @@
+// A ballot of two items: one tap is one vote, and the next pair follows. No voter is asked a pair twice.
+
+import { cardFor } from "./cards.js";
+import { counted, isolated, make, on, one } from "./dom.js";
+import { shuffled } from "./ranking.js";
+import { showStep } from "./steps.js";
+
+const PAIRS_REMEMBERED = 5000;
+
+export class PairBallot {
+  #session; // the argument of `open`
+  #state; // kept in the browser: `seen` pairs, the `current` one as ids, and how many votes were `cast`
+  #pair;
+  #upcoming;
+  #last; // the latest vote, until it is undone
+  #isHeld;
+
+  // `perform(work)` runs each action.
+  constructor(perform) {
+    on("click", "#pair .chip", ({ dataset: { name } }) => perform(() => this.#choose(name)));
+    on("click", "#undecided", () => perform(() => this.#skip()));
+    on("click", "#undo-pair", () => perform(() => this.#undo()));
+    on("submit", "#pair-adding", (form) => perform(() => this.#add(form)));
+  }
+
+  // `items` are those to compare. `suggest()` gives two names, `check()` throws if the ballot has changed,
+  // and `voted()` is told of each vote.
+  async open(session) {
+    const { question, items, memory, latest } = session;
+    const state = memory.get(`pairs:${question.slug}`) ?? { seen: [], cast: 0 };
+    const current = items.filter(({ id }) => state.current?.includes(id));
+    const pair = current.length === 2 ? shuffled(current) : this.#unseen(await session.suggest(), items, state.seen);
+    [this.#session, this.#state, this.#last, this.#isHeld] = [session, state, null, latest?.status === "held"];
+    this.#show(pair);
+  }
+
+  // The suggested pair, or else any that is left.
+  #unseen(names, items, seen) {
+    const taken = new Set(seen);
+    const suggested = names.map((name) => items.find((item) => item.name === name));
+    if (suggested.length === 2 && suggested.every(Boolean) && !taken.has(keyOf(suggested))) return suggested;
+    const mixed = shuffled(items);
+    for (const first of mixed) {
+      const second = mixed.find((other) => other !== first && !taken.has(keyOf([first, other])));
+      if (second) return shuffled([first, second]);
+    }
+    return null;
+  }
+
+  #show(pair) {
+    const { question, items, memory, facts, suggest } = this.#session;
+    const place = [...one("#pair").children].findIndex((card) => card.contains(document.activeElement));
+    const isOnward = !one("#pairs").hidden && one("#heading").textContent === question.title;
+    const focused = document.activeElement;
+    this.#pair = pair;
+    memory.set(`pairs:${question.slug}`, Object.assign(this.#state, { current: pair?.map(({ id }) => id) }));
+    one("#pair").replaceChildren(...(pair ?? []).map(cardFor));
+    one("#compared").textContent = counted(this.#state.cast, "vote");
+    one("#moves").textContent = pair ? `${pair[0].name}, or ${pair[1].name}?` : "No pair is left.";
+    one("#last-pair").textContent = this.#last?.ranking.map(isolated).join(" over ") ?? "";
+    showStep("pairs", question.title, { ...facts, pair, exhausted: !pair, held: this.#isHeld, undo: this.#last });
+    if (isOnward && pair) (one(".chip", one("#pair").children[place] ?? make("p")) ?? focused).focus();
+    // Fetched with its pictures while the voter looks at this one.
+    const seen = pair ? [...this.#state.seen, keyOf(pair)] : this.#state.seen;
+    const upcoming = (this.#upcoming = { pair: this.#unseen([], items, seen) });
+    suggest().then((names) => {
+      upcoming.pair = this.#unseen(names, items, seen);
+      for (const { picture } of upcoming.pair ?? []) if (picture) make("img", { src: picture });
+    }, () => {}); // then the random one serves
+  }
+
+  #moveOn() {
+    this.#state.seen = [...this.#state.seen, keyOf(this.#pair)].slice(-PAIRS_REMEMBERED);
+    this.#show(this.#upcoming.pair);
+  }
+
+  async #choose(winner) {
+    const { votes, check, voted } = this.#session;
+    const ranking = [winner, this.#pair.find(({ name }) => name !== winner).name];
+    const { id, status } = await check().then(() => votes.cast(ranking, "add", { readsBack: false })).catch((error) => {
+      if (error.isUncertain) error.message += " Choosing again will not count your vote twice.";
+      throw error;
+    });
+    [this.#last, this.#isHeld] = [{ id, ranking, pair: this.#pair }, status === "held"];
+    this.#state.cast++;
+    voted();
+    this.#moveOn();
+  }
+
+  async #skip() {
+    await this.#session.votes.withdrawUnanswered();
+    this.#moveOn();
+  }
+
+  async #undo() {
+    const { id, pair } = this.#last;
+    await this.#session.votes.withdrawUnanswered();
+    await this.#session.votes.withdraw(id, "add");
+    this.#state.seen = this.#state.seen.filter((key) => key !== keyOf(pair));
+    this.#state.cast--;
+    this.#last = null;
+    this.#show(pair);
+  }
+
+  // A write-in becomes an item with the first vote that names it.
+  async #add(form) {
+    const { items, find, votes } = this.#session;
+    const typed = form.elements.item.value.trim().normalize();
+    if (!typed) return;
+    if (find(typed)) throw new Error(`“${find(typed)}” is one of the items already.`);
+    await votes.withdrawUnanswered();
+    form.reset();
+    this.#show([{ id: typed, name: typed }, shuffled(items)[0]]);
+  }
+}
+
+const keyOf = (pair) => pair.map(({ id }) => id).sort().join();
