@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.site.browsing import PHONE, new_topic
+from tests.support.pictures import picture
 from tests.support.question import Question, new_slug, ok
 
 ACTIONS = "main [data-api]"
@@ -21,6 +22,7 @@ def busy_question(site):
         question.cast(f"A>{name}", site.client(x_forwarded_for="203.0.113.7"))
     question.cast("A>B", voter="v1")
     ok(question.upload("B>A\n"), 201)
+    ok(question.put_picture(3, picture()))
     for _ in range(2):
         question.key(), question.invite()
         for links in (f"{question.admin_path}/organisers", "/api/admin/creators"):
@@ -39,6 +41,7 @@ def each_control(visitors, site):
     tabs = [
         "votes?voter=v1",
         "votes?status=held",
+        "items/3",
         *(tab for tab in others if tab not in ("votes", "settings")),
         "",
     ]
@@ -74,6 +77,8 @@ def freeze_time(page):
 
 def fill_in(control):
     """Types into a form's first field. Returns that field and the text."""
+    for menu in control.locator("select[required]").all():
+        menu.select_option(index=1)
     field = control.locator("textarea, input").first
     if not field.count():
         return None, None

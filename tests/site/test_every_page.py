@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from hammerrank.http.routing import Route
 from hammerrank.web.site import ROUTERS
 from tests.site.browsing import TALL, button, new_topic, submit, wait_until_drawn
+from tests.support.pictures import picture
 from tests.support.question import Question, ok
 
 SCRIPT, IMAGE, QUOTE = "<script>alert(1)</script>", '"><img src=x onerror=alert(2)>', "'><img src=x> &amp;"
@@ -37,6 +38,7 @@ PAGES = [
             "",
             "/settings",
             "/items",
+            "/items/0",
             "/invites",
             "/organisers",
             "/keys",
@@ -60,6 +62,11 @@ def slugs(site):
     ok(question.upload(f"{SCRIPT}\t{QUOTE}\n", filename=IMAGE, format="tabs"), 201)
     ok(site.admin.post(f"{question.admin_path}/keys", json={"label": f"{IMAGE} Stadtbibliotheken"}), 201)
     ok(site.admin.post(f"{question.admin_path}/invites", json={"labels": [IMAGE, QUOTE, *LONG_NAMES]}), 201)
+    for item, name in enumerate(NAMES[:2]):
+        link = f"https://{'w' * 60}.example.org/{name}"
+        question.change_item(item, description=f"{name}\n{LONG_NAMES[0]}", link=link)
+        ok(question.put_picture(item, picture()))
+    question.change(description=f"{SCRIPT}\n{IMAGE}")
     for links in (f"{question.admin_path}/organisers", "/api/admin/creators"):
         ok(site.admin.post(links, json={"label": f"{IMAGE} {LONG_NAMES[2]}"}), 201)
     question.change(title=f"2 {TITLE} {LONG_NAMES[2]}", closes_at="2090-01-01T00:00Z")
@@ -174,6 +181,16 @@ def test_a_filled_ballot_its_receipt_and_an_explanation_are_accessible_and_all_t
     page.get_by_role("link", name="Go to the results").click()
     button(page, f"Why? {SCRIPT} and {IMAGE}").click()
     expect(page.get_by_role("dialog")).to_contain_text(f"{SCRIPT} is above {IMAGE}")
+    require_names_as_text(page)
+    require_accessible(page)
+
+
+def test_a_pair_of_cards_is_accessible_and_all_text(visitors, ask):
+    items = [{"name": name, "description": IMAGE, "link": "https://example.org"} for name in NAMES[3:7:3]]
+    question = ask(items=items, ballot_size=2, description=SCRIPT, write_ins="review")
+    ok(question.put_picture(0, picture()))
+    page = visitors.open(f"/questions/{question.slug}/vote")
+    expect(page.locator("#description")).to_have_text(SCRIPT)
     require_names_as_text(page)
     require_accessible(page)
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Query, Response
 
+from hammerrank.errors import NotFound
 from hammerrank.formats import FORMATS
 from hammerrank.http.call import Call
 from hammerrank.http.routing import AdminRoute, After
@@ -14,7 +15,7 @@ from hammerrank.service.catalogue import administration, organisers
 from hammerrank.service.catalogue.administration import Overview
 from hammerrank.service.files import import_history
 from hammerrank.service.results.judges import JudgeQuery
-from hammerrank.service.runtime.fields import Slug, as_milliseconds
+from hammerrank.service.runtime.fields import RowId, Slug, as_milliseconds
 from hammerrank.service.voting import moderation
 from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
 from hammerrank.web.home import Catalogue, read_catalogue
@@ -79,7 +80,18 @@ async def show_items(call: Call, kind: OwnerKind, slug: Slug, search: Search) ->
     owner = Owner(kind, slug)
     overview = await call.run(administration.overview, owner)
     listed = sorted(overview.items, key=lambda item: item["status"] != "pending")
-    return await _tab(call, owner, "items", overview, listing=search.of(listed, lambda item: item["name"]))
+    listing, by_id = search.of(listed, lambda item: item["name"]), {item["id"]: item for item in listed}
+    return await _tab(call, owner, "items", overview, listing=listing, by_id=by_id)
+
+
+@admin_router.get("/admin/{kind}/{slug}/items/{item_id}")
+async def show_item(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId) -> Response:
+    owner = Owner(kind, slug)
+    overview = await call.run(administration.overview, owner)
+    by_id = {item["id"]: item for item in overview.items}
+    if item_id not in by_id:
+        raise NotFound("unknown_item", "There is no such item.")
+    return await _tab(call, owner, "items", overview, "item", item=by_id[item_id], by_id=by_id)
 
 
 @admin_router.get("/admin/{kind}/{slug}/invites")

@@ -1,6 +1,5 @@
 """The parts of a results page. The page holds them, and its script fetches them again as votes arrive."""
 
-from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -14,8 +13,8 @@ from hammerrank.reports.groups import GroupsReport
 from hammerrank.reports.ranking import set_numbers
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import questions
-from hammerrank.service.catalogue.item_editing import ItemReport
 from hammerrank.service.catalogue.questions import QuestionSummary
+from hammerrank.service.results.fragments import DetailsOf
 from hammerrank.service.results.verdicts import Assessment
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.rendering import as_public, html, page, page_router, render
@@ -67,7 +66,7 @@ async def read_explanation(call: Call, slug: Slug, a: str, b: str) -> Response:
 
 
 async def standings(call: Call, caller: Caller, slug: str, extent: Extent, timeout: float = 0) -> Markup:
-    def draw(question: QuestionSummary, found: Assessment, details: Mapping[str, ItemReport]) -> str:
+    def draw(question: QuestionSummary, found: Assessment, details_of: DetailsOf) -> str:
         rows = found.report["ranking"][: ROWS[extent]]
         return render(
             "parts/standings.html",
@@ -75,7 +74,7 @@ async def standings(call: Call, caller: Caller, slug: str, extent: Extent, timeo
             report=found.report,
             verdict=found.verdict,
             ids=found.standing.ids,
-            details=details,
+            details=details_of({row["item"] for row in rows}),
             sets=set_numbers(found.report),
             rows=rows,
             marks=marks_for(rows, found.confidence, found.verdict),
@@ -85,7 +84,7 @@ async def standings(call: Call, caller: Caller, slug: str, extent: Extent, timeo
             is_board=extent == "board",
         )
 
-    return Markup(await call.service.fragments.standings(caller, slug, extent, ROWS[extent], timeout, draw))
+    return Markup(await call.service.fragments.standings(caller, slug, extent, timeout, draw))
 
 
 async def pairs(call: Call, slug: str, start: int) -> Markup:

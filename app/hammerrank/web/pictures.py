@@ -21,7 +21,7 @@ router = page_router()
 
 @router.get("/questions/{slug}/chart.svg")
 async def draw_chart(call: Call, slug: Slug) -> Response:
-    def draw(question: QuestionSummary, found: Assessment) -> str:
+    def draw(question: QuestionSummary, found: Assessment, _: object) -> str:
         return ranking_chart(found.report, question["title"], found.verdict, found.confidence)
 
     chart = await call.service.fragments.standings(call.caller, slug, "chart", CHART_TIMEOUT_SECONDS, draw)

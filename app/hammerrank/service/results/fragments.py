@@ -1,6 +1,6 @@
 """Parts of the results page, drawn once for each revision however many watch. The page supplies `draw`."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 
 from hammerrank.charts.heat_map import HeatMap, heat_map, window_start
@@ -17,6 +17,9 @@ from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import items, questions
 from hammerrank.store.questions import Question
+
+DetailsOf = Callable[[Collection[str]], Mapping[str, ItemReport]]
+"""From names to their items, but to nothing where no item has any details."""
 
 
 @dataclass(frozen=True)
@@ -36,23 +39,23 @@ class Fragments:
         caller: Caller,
         slug: str,
         variant: str,
-        rows: int | None,
         timeout: float,
-        draw: Callable[[QuestionSummary, Assessment, Mapping[str, ItemReport]], str],
+        draw: Callable[[QuestionSummary, Assessment, DetailsOf], str],
     ) -> str:
         """`variant` names the way of drawing. The intervals are left out if they take over `timeout`."""
         question = await self.views.question(caller, slug)
         found = await self.verdicts.assess(question, caller, None, timeout)
         sources = variant, found.intervals is None, found.is_stale
 
+        def details_of(names: Collection[str]) -> Mapping[str, ItemReport]:
+            return self._details(question, names) if found.standing.has_details else {}
+
         def drawn() -> str:
-            names = {row["item"] for row in found.report["ranking"][:rows]}
-            details = self._details(question, names) if found.standing.has_details else {}
-            return draw(summary(question, caller), found, details)
+            return draw(summary(question, caller), found, details_of)
 
         return await self._once(question, caller, "standings", sources, drawn)
 
-    def _details(self, question: Question, names: set[str]) -> dict[str, ItemReport]:
+    def _details(self, question: Question, names: Collection[str]) -> dict[str, ItemReport]:
         with self.context.database.read() as connection:
             known = items.load(connection, questions.by_id(connection, question.id))
             listed = [item for item in known.shown if item.name in names]

@@ -11,6 +11,7 @@ import "./copy.js";
 import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "./dom.js";
 import { fieldsOf, isEdited, redraw } from "./forms.js";
 import { adoptParts } from "./parts.js";
+import { shrink, upload } from "./pictures.js";
 import "./sign_in.js";
 import "./upload.js";
 
@@ -99,6 +100,15 @@ function describeAdded(list, added, typed) {
 
 on("click", "button[data-api]", (button) => perform(button));
 on("submit", "form[data-api]", (form) => perform(form, fieldsOf(form, isEdited)));
+on("change", "[data-picture-of]", (input) => {
+  const [file] = input.files;
+  input.value = ""; // so that the same file can be tried again
+  if (file) attempt(input.closest("div"), async () => {
+    await upload(input.dataset.pictureOf, await shrink(file)).catch(showTrueState);
+    await redraw();
+    toast("The picture is saved.");
+  });
+});
 // Back may bring the page out of memory, as it was before it was left.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 adoptParts();

@@ -14,7 +14,6 @@ const FILTERED_ABOVE = 30;
 const LONGEST_QUERY = 4000;
 const LONGEST_TIMER = 2 ** 31 - 1;
 const TERMS = ["unranked", "repeat", "secret", "publish_ballots", "ballot_size"];
-const RECHECK_MILLISECONDS = 5000; // between pairs
 const NO_LONGER_OPEN = ["question_closed", "question_not_open", "invite_required", "invite_spent", "voter_excluded", "key_required", "unknown_question"];
 
 // The whole page waits for each action, so that none overtakes another.
@@ -140,7 +139,6 @@ export class Ballot {
   #openPairs(known, facts) {
     const [question, votes, latest] = [this.#question, this.#votes, this.#latestVote];
     const ticked = this.#items.filter(({ id }) => known?.includes(id));
-    let checkedAt = Date.now();
     this.#events.read?.(question, Boolean(latest));
     return this.#pairs.open({
       question, votes, latest, facts,
@@ -151,9 +149,7 @@ export class Ballot {
       voted: () => this.#events.read?.(question, true),
       // Under `repeat: replace`, one tap would replace all of this voter's votes.
       check: async () => {
-        if (Date.now() - checkedAt < RECHECK_MILLISECONDS) return;
         const now = await votes.call("GET", "");
-        checkedAt = Date.now();
         if (TERMS.every((name) => now[name] === question[name])) return;
         await this.reopen();
         throw new Error("The ballot has changed since you opened it, so that choice was not saved.");

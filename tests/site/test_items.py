@@ -1,0 +1,158 @@
+"""Pictures, descriptions, pairs and merges, as a voter and an organiser meet them."""
+
+from playwright.sync_api import expect
+
+from tests.site.browsing import (
+    PHONE,
+    ballot,
+    button,
+    counted_votes,
+    expect_done,
+    expect_standings,
+    new_topic,
+    pick,
+    submit,
+)
+from tests.site.controls import double_tap, freeze_time, message, wait_until_idle
+from tests.support.pictures import picture
+from tests.support.question import Question
+
+
+def cards(page):
+    wait_until_idle(page)
+    expect(page.locator("#pair .chip")).to_have_count(2)
+    return page.locator("#pair .chip").all_text_contents()
+
+
+def choose_first(page):
+    """Returns the vote that this casts."""
+    pair = cards(page)
+    button(page, pair[0]).press("Enter")
+    wait_until_idle(page)
+    return pair
+
+
+def expect_picture(image):
+    expect(image).to_have_js_property("naturalWidth", 40)
+
+
+def test_an_organiser_describes_an_item_and_a_voter_sees_that_on_the_ballot_and_the_results(visitors, ask):
+    question = ask(description="Which tree?")
+    page = visitors.admin(f"/admin/questions/{question.slug}/items", viewport=PHONE)
+    page.get_by_role("link", name="Picture, details, merge: B").click()
+    page.get_by_label("Description").fill("Tall.\nOld.")
+    page.set_input_files("[type=file]", {"name": "b.png", "mimeType": "image/png", "buffer": b"no picture"})
+    expect(message(page)).to_contain_text("is not a picture")
+    page.set_input_files("[type=file]", {"name": "b.png", "mimeType": "image/png", "buffer": picture()})
+    expect_done(page)
+    page.get_by_label("Link").fill("https://www.example.org/b")
+    button(page, "Save details").click()
+    expect_done(page)
+
+    voter = visitors.open(ballot(question), viewport=PHONE)
+    for details in ("#pool", ".standings"):
+        expect(voter.locator(".lede")).to_contain_text("Which tree?")
+        expect(voter.locator(f"{details} .description")).to_have_text("Tall. Old.")
+        expect(voter.get_by_role("link", name="example.org")).to_have_attribute(
+            "href", "https://www.example.org/b"
+        )
+        expect_picture(voter.locator(f"{details} img"))
+        if details == "#pool":
+            pick(voter, "B", "A")
+            submit(voter)
+            voter.get_by_role("link", name="Go to the results").click()
+
+
+def test_an_organiser_merges_two_items_and_undoes_it(visitors, ask):
+    question = ask()
+    question.cast("D>B>A>C")
+    results = visitors.open(f"/questions/{question.slug}")
+    page = visitors.admin(f"/admin/questions/{question.slug}/items/3")
+    page.get_by_label("Merge it into").select_option("A")
+    button(page, "Merge").click()
+    expect_standings(results, "ABC")
+    page.get_by_role("link", name="Back to all items").click()
+    button(page, "Undo merge of D").click()
+    expect_standings(results, "DBAC")
+
+
+def test_a_ballot_offers_as_many_items_as_its_question_says(visitors, ask):
+    expect(visitors.open(ballot(ask(ballot_size=3))).locator("#pool .chip")).to_have_count(3)
+
+
+def test_each_tap_on_a_pair_is_one_vote_and_no_pair_comes_twice(visitors, ask):
+    question = ask(items=list("ABC"), ballot_size=2)
+    page = visitors.open(ballot(question), viewport=PHONE)
+    first = cards(page)
+    freeze_time(page)
+    double_tap(page, button(page, first[0]))
+    assert counted_votes(question) == [first]
+    button(page, "Undo").press("Enter")
+    assert (cards(page), counted_votes(question)) == (first, [])
+    choose_first(page)
+    skipped = cards(page)
+    page.reload()
+    assert sorted(cards(page)) == sorted(skipped)
+    button(page, "Can\u2019t decide").press("Enter")
+    last = choose_first(page)
+    expect(page.get_by_text("You have been through every pair")).to_be_visible()
+    assert counted_votes(question) == [last, first]
+    assert len({frozenset(pair) for pair in (first, skipped, last)}) == 3
+
+
+def test_after_a_lost_answer_only_the_last_choice_on_that_pair_stands(visitors, ask):
+    visitors.expect_errors("ERR_FAILED")
+    question = ask(ballot_size=2)
+    page = visitors.open(ballot(question))
+
+    def choose_unanswered():
+        page.route("**/votes", lambda route: (route.fetch(), route.abort()), times=1)
+        pair = choose_first(page)
+        expect(message(page)).to_contain_text("will not count your vote twice")
+        assert cards(page) == pair
+        return pair
+
+    same = choose_unanswered()
+    choose_first(page)
+    changed = choose_unanswered()[::-1]
+    button(page, changed[0]).press("Enter")
+    choose_unanswered()
+    button(page, "Can\u2019t decide").press("Enter")
+    wait_until_idle(page)
+    assert counted_votes(question) == [changed, same]
+
+
+def test_a_voter_of_pairs_is_told_of_held_votes_changed_rules_and_the_close(visitors, ask):
+    visitors.expect_errors("409")
+    question = ask(ballot_size=2, per_network=1)
+    page = visitors.open(ballot(question), extra_http_headers={"x-forwarded-for": "203.0.113.9"})
+    choose_first(page)
+    expect(page.get_by_text("wait until the organiser accepts them")).to_be_hidden()
+    choose_first(page)
+    expect(page.get_by_text("wait until the organiser accepts them")).to_be_visible()
+    question.change(closed=True)
+    choose_first(page)
+    expect(page.get_by_text("Voting has closed")).to_be_visible()
+    question.change(closed=False)
+    page.reload()
+    cards(page)
+    question.change(ballot_size=None, repeat="replace")
+    choose_first(page)
+    expect(message(page)).to_contain_text("The ballot has changed")
+    assert [vote["status"] for vote in question.stored_votes()] == ["held", "counted"]
+
+
+def test_pairs_in_a_topic_keep_to_the_items_that_the_voter_knows_and_take_a_write_in(visitors, site):
+    topic = new_topic(site, questions=1, settings={"ballot_size": 2, "write_ins": "open"})
+    page = visitors.open(f"/topics/{topic}/vote")
+    for name in "BD":
+        page.get_by_role("checkbox", name=name).check()
+    button(page, "Continue").click()
+    first = choose_first(page)
+    page.get_by_label("Write one in").fill("Yew")
+    page.keyboard.press("Enter")
+    second = choose_first(page)
+    button(page, "Next question").click()
+    expect(page.locator("#thanks")).to_contain_text("1 of 1")
+    assert (sorted(first), second[0]) == (["B", "D"], "Yew")
+    assert counted_votes(Question(site, f"{topic}-1")) == [second, first]
