@@ -45,14 +45,14 @@ def test_an_organiser_describes_an_item_and_a_voter_sees_that_on_the_ballot_and_
     expect(message(page)).to_contain_text("is not a picture")
     page.set_input_files("[type=file]", {"name": "b.png", "mimeType": "image/png", "buffer": picture()})
     expect_done(page)
-    page.get_by_label("Link").fill("https://www.example.org/b")
+    page.get_by_role("textbox", name="Link").fill("https://www.example.org/b")
     button(page, "Save details").click()
     expect_done(page)
 
     voter = visitors.open(ballot(question), viewport=PHONE)
     for details in ("#pool", ".standings"):
         expect(voter.locator(".lede")).to_contain_text("Which tree?")
-        expect(voter.locator(f"{details} .description")).to_have_text("Tall. Old.")
+        expect(voter.locator(f"{details} .description:visible")).to_have_text("Tall. Old.")
         expect(voter.get_by_role("link", name="example.org")).to_have_attribute(
             "href", "https://www.example.org/b"
         )
@@ -116,6 +116,7 @@ def test_after_a_lost_answer_only_the_last_choice_on_that_pair_stands(visitors, 
     choose_first(page)
     changed = choose_unanswered()[::-1]
     button(page, changed[0]).press("Enter")
+    wait_until_idle(page)
     choose_unanswered()
     button(page, "Can\u2019t decide").press("Enter")
     wait_until_idle(page)
@@ -149,7 +150,7 @@ def test_pairs_in_a_topic_keep_to_the_items_that_the_voter_knows_and_take_a_writ
         page.get_by_role("checkbox", name=name).check()
     button(page, "Continue").click()
     first = choose_first(page)
-    page.get_by_label("Write one in").fill("Yew")
+    page.get_by_label("Write one in, and").fill("Yew")
     page.keyboard.press("Enter")
     second = choose_first(page)
     button(page, "Next question").click()

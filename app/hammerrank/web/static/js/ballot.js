@@ -138,6 +138,7 @@ export class Ballot {
 
   #openPairs(known, facts) {
     const [question, votes, latest] = [this.#question, this.#votes, this.#latestVote];
+    let now = question;
     const ticked = this.#items.filter(({ id }) => known?.includes(id));
     this.#events.read?.(question, Boolean(latest));
     return this.#pairs.open({
@@ -146,10 +147,13 @@ export class Ballot {
       memory: this.#memoryOf(question),
       suggest: () => suggest(votes, this.#items, known, 2),
       find: (typed) => this.#find(typed, []),
-      voted: () => this.#events.read?.(question, true),
+      voted: () => {
+        this.#events.read?.(question, true);
+        if (!isSame(now.items, question.items)) return this.reopen();
+      },
       // Under `repeat: replace`, one tap would replace all of this voter's votes.
       check: async () => {
-        const now = await votes.call("GET", "");
+        now = await votes.call("GET", "");
         if (TERMS.every((name) => now[name] === question[name])) return;
         await this.reopen();
         throw new Error("The ballot has changed since you opened it, so that choice was not saved.");

@@ -2,7 +2,8 @@
 
 import { make } from "./dom.js";
 
-const LONG = 120;
+const LONG_DESCRIPTION = 120;
+const LONG_WORD = /\S{13}/;
 
 export const hasDetails = ({ picture, description, link }) => Boolean(picture || description || link);
 
@@ -14,12 +15,13 @@ export function chipFor({ name, picture }) {
 }
 
 export function cardFor(item) {
-  const { name, description, link } = item;
-  const card = make("div", { className: "item-card" }, chipFor(item));
-  if (description) card.append(make("p", { className: `description${description.length > LONG ? " long" : ""}`, dir: "auto" }, description));
+  const { name, description = "", link } = item;
+  const details = make("div", {}, make("p", { className: "description", dir: "auto" }, description));
   if (link) {
     const site = new URL(link).hostname.replace(/^www\./, "");
-    card.append(make("a", { href: link, target: "_blank", rel: "nofollow noreferrer ugc", className: "item-link", ariaLabel: `${site}, about ${name}` }, site));
+    details.append(make("a", { href: link, target: "_blank", rel: "nofollow noreferrer ugc", className: "item-link", ariaLabel: `${site}, about ${name}` }, site));
   }
+  const card = make("div", { className: "item-card" }, chipFor(item), details);
+  card.classList.toggle("wide", description.length > LONG_DESCRIPTION || LONG_WORD.test(name));
   return card;
 }

@@ -1,7 +1,7 @@
-// A ballot of two items: one tap is one vote, and the next pair follows. No voter is asked a pair twice.
+// A ballot of two items: one tap is one vote, and the next pair follows. A pair that was asked is remembered.
 
 import { cardFor } from "./cards.js";
-import { counted, isolated, make, on, one } from "./dom.js";
+import { all, counted, isolated, make, on, one } from "./dom.js";
 import { shuffled } from "./ranking.js";
 import { showStep } from "./steps.js";
 
@@ -49,7 +49,7 @@ export class PairBallot {
 
   #show(pair) {
     const { question, items, memory, facts, suggest } = this.#session;
-    const place = [...one("#pair").children].findIndex((card) => card.contains(document.activeElement));
+    const place = all("#pair .chip").indexOf(document.activeElement);
     const isOnward = !one("#pairs").hidden && one("#heading").textContent === question.title;
     const focused = document.activeElement;
     this.#pair = pair;
@@ -59,7 +59,7 @@ export class PairBallot {
     one("#moves").textContent = pair ? `${pair[0].name}, or ${pair[1].name}?` : "No pair is left.";
     one("#last-pair").textContent = this.#last?.ranking.map(isolated).join(" over ") ?? "";
     showStep("pairs", question.title, { ...facts, pair, exhausted: !pair, held: this.#isHeld, undo: this.#last });
-    if (isOnward && pair) (one(".chip", one("#pair").children[place] ?? make("p")) ?? focused).focus();
+    if (isOnward && pair) (all("#pair .chip")[place] ?? focused).focus({ preventScroll: true });
     // Fetched with its pictures while the voter looks at this one.
     const seen = pair ? [...this.#state.seen, keyOf(pair)] : this.#state.seen;
     const upcoming = (this.#upcoming = { pair: this.#unseen([], items, seen) });
@@ -83,8 +83,8 @@ export class PairBallot {
     });
     [this.#last, this.#isHeld] = [{ id, ranking, pair: this.#pair }, status === "held"];
     this.#state.cast++;
-    voted();
     this.#moveOn();
+    await voted();
   }
 
   async #skip() {
@@ -105,7 +105,7 @@ export class PairBallot {
   // A write-in becomes an item with the first vote that names it.
   async #add(form) {
     const { items, find, votes } = this.#session;
-    const typed = form.elements.item.value.trim().normalize();
+    const typed = one("input", form).value.trim().normalize();
     if (!typed) return;
     if (find(typed)) throw new Error(`“${find(typed)}” is one of the items already.`);
     await votes.withdrawUnanswered();
