@@ -150,7 +150,7 @@ def test_pairs_in_a_topic_keep_to_the_items_that_the_voter_knows_and_take_a_writ
         page.get_by_role("checkbox", name=name).check()
     button(page, "Continue").click()
     first = choose_first(page)
-    page.get_by_label("Write one in, and").fill("Yew")
+    page.get_by_label("Suggest another").fill("Yew")
     page.keyboard.press("Enter")
     second = choose_first(page)
     button(page, "Next question").click()

@@ -33,7 +33,7 @@ def test_each_control_that_writes_to_a_question_topic_or_item_refuses_once_that_
     visitors.expect_errors("412")
     tried = 0
     for page, control, _ in each_control(visitors, site):
-        path = control.get_attribute("data-api").split()[1]
+        path = control.get_attribute("data-api").split()[1].removesuffix("/picture")
         if path.startswith("/api/admin/"):
             continue
         field, typed = fill_in(control)

@@ -55,12 +55,16 @@ async def read_item_picture(call: Call, kind: OwnerKind, slug: Slug, item_id: Ro
 
 
 @admin_router.put(PICTURE, openapi_extra=FILE_BODY)
-async def upload_item_picture(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId) -> ItemReport:
+async def upload_item_picture(
+    call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, if_match: IfMatch = None
+) -> ItemReport:
     """The body is a JPEG, PNG, WebP or GIF file. It is stored small, and without its metadata."""
-    store = partial(item_editing.set_picture, owner=Owner(kind, slug), item_id=item_id)
+    store = partial(item_editing.set_picture, owner=Owner(kind, slug), item_id=item_id, if_match=if_match)
     return await with_file(call, store, "max_picture_bytes")
 
 
 @admin_router.delete(PICTURE)
-async def delete_item_picture(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId) -> ItemReport:
-    return await call.run(item_editing.set_picture, Owner(kind, slug), item_id, None)
+async def delete_item_picture(
+    call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, if_match: IfMatch = None
+) -> ItemReport:
+    return await call.run(item_editing.set_picture, Owner(kind, slug), item_id, None, if_match)

@@ -43,7 +43,7 @@ def of_owner(connection: Connection, owner: Topic | Question) -> str:
 
 
 def of_item(item: Item) -> str:
-    return _tag(item.id, item.name, item.status, item.description_hash, item.link_hash)
+    return _tag(item.id, item.name, item.status, item.description_hash, item.link_hash, item.picture_hash)
 
 
 def require_match(

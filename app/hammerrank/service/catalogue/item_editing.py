@@ -164,13 +164,18 @@ def change_item(
 
 
 def set_picture(
-    context: Context, caller: Caller, owner: Owner, item_id: int, source: BinaryIO | None
+    context: Context,
+    caller: Caller,
+    owner: Owner,
+    item_id: int,
+    source: BinaryIO | None,
+    if_match: str | None,
 ) -> ItemReport:
     with context.database.read() as connection:  # before the work of decoding
-        open_item(connection, caller, owner, item_id, None, lock=False)
+        open_item(connection, caller, owner, item_id, if_match, lock=False)
     picture = picture_files.encode(source.read(), context.settings) if source else None
     with context.database.write() as connection:
-        found, items, _, _ = open_item(connection, caller, owner, item_id, None, lock=True)
+        found, items, _, _ = open_item(connection, caller, owner, item_id, if_match, lock=True)
         item = items.unmerged.all[item_id]._replace(picture_hash=contents.hash_of(picture))
         with log.item_changes(connection, found.topic_id):
             item_rows.save(connection, found, [item])

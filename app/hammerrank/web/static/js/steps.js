@@ -10,6 +10,7 @@ let isFirst = true;
 export function showStep(name, heading, facts = {}, vote = null) {
   const shown = one(`[data-step="${name}"]`);
   for (const step of all("[data-step]")) step.hidden = step !== shown;
+  one("[data-terms]", shown)?.append(one("#terms"));
   one(".stored", shown)?.replaceChildren();
   for (const element of all("[data-when]", shown)) element.hidden = !facts[element.dataset.when];
   for (const time of all("[data-moment]", shown)) time.textContent = facts[time.dataset.moment] ? spelledTime(facts[time.dataset.moment]) : "";
