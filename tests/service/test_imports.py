@@ -173,7 +173,7 @@ def test_json_lines_moves_a_question_from_sqlite_to_postgresql_whole(tmp_path, p
         moved = new.command("import", here.slug, "-", input=old.command("export", here.slug).stdout)
         assert moved.returncode == 0, moved.stderr
         copied, original = (list(map(json.loads, one.export().splitlines())) for one in (there, here))
-        assert copied[0]["log"].pop()["words"].startswith("Import 1 added")
+        assert copied[0]["log"].pop()["words"].startswith("An uploaded file (import 1) added")
         assert copied == original
         assert there.get("items") == here.get("items")
         assert there.get("ranking") | {"revision": 0} == here.get("ranking") | {"revision": 0}

@@ -73,10 +73,11 @@ def test_an_invite_names_its_voter(server, new_question):
         server.admin.post(f"{new_question().admin_path}/invites", json={"labels": ["Seat 1"]}), 201
     )["invites"]
     assert ok(server.client(voter_token=invite["token"]).get("/api/voters/me")) == {
+        "voter": invite["voter"],
         "role": "invite",
         "name": "Seat 1",
     }
-    assert ok(server.client().get("/api/voters/me")) == {"role": "visitor", "name": None}
+    assert ok(server.client().get("/api/voters/me")) == {"role": "visitor", "name": None, "voter": None}
 
 
 def test_a_status_narrows_an_exclusion_as_it_does_the_list(new_question):

@@ -9,7 +9,7 @@ from tests.site.controls import message
 from tests.site.test_every_page import require_accessible
 from tests.site.test_failed_requests import FAULTS
 from tests.site.test_voters import expect_invitee, invite
-from tests.support.question import Topic
+from tests.support.question import Topic, ok
 
 
 def election(site, ask, **settings):
@@ -105,6 +105,17 @@ def test_a_second_person_at_the_same_browser_does_not_see_the_first_ones_vote(vi
     expect(page.get_by_text("Voting is by invitation")).to_be_visible()
     page.goto(first)
     expect(page.get_by_text("This link has been used to vote")).to_be_visible()
+
+
+def test_a_reissued_link_finds_the_receipt_that_the_browser_has(visitors, site, ask):
+    question = ask(voting="invite")
+    (first,) = invite(site, f"/questions/{question.slug}", "Seat 1")
+    page = visitors.open(first["link"])
+    pick(page, "D")
+    submit(page)
+    with page.expect_event("load"):
+        page.goto(ok(site.admin.post(f"{question.admin_path}/invites/{first['id']}/reissue"))["link"])
+    expect_vote(page, "D")
 
 
 def test_each_question_of_a_topic_election_has_its_receipt_and_one_can_abstain(visitors, site):

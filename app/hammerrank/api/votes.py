@@ -39,6 +39,8 @@ class Identity(TypedDict):
     """`visitor`, `invite`, `receipt`, `key`, `organiser` or `admin`."""
     name: str | None
     """The label of an invite or a key."""
+    voter: str | None
+    """An invite's voter id, which stays the same when its link is reissued."""
 
 
 class Progress(TypedDict):
@@ -105,7 +107,8 @@ async def get_voter_token(call: Call, response: Response) -> Voter:
 async def identify_voter(call: Call) -> Identity:
     """Who the request's token or cookie says the caller is."""
     credential = call.caller.credential
-    return {"role": call.caller.role, "name": credential and (credential.label or f"Invite {credential.id}")}
+    name = credential and (credential.label or f"Invite {credential.id}")
+    return {"role": call.caller.role, "name": name, "voter": credential and credential.voter}
 
 
 @router.get("/api/questions/{slug}/next-ballot")

@@ -112,7 +112,9 @@ def make(
         found = _open(connection, caller, owner)
         if found and kind == "invite":
             _require_new_labels(connection, found, labels)
-            log.record(connection, found, "invites", f"{count_of(len(labels), 'invite')} added.")
+            log.record(
+                connection, found, "invites", f"The organiser invited {count_of(len(labels), 'more voter')}."
+            )
         return add(connection, kind, found, labels)
 
 

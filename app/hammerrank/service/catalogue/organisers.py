@@ -42,11 +42,12 @@ class Organised(TypedDict):
 
 
 class Rights(NamedTuple):
-    """What decides which controls an organiser is offered."""
+    """What an organiser's pages need to know to offer the right controls."""
 
     own_link: int | None
     """The id of the caller's link for just this topic or question."""
     manages_topic: bool
+    topic_title: str
     has_votes: bool
     is_final: bool
     """Whether it, or one of its questions, can never reopen."""
@@ -116,6 +117,7 @@ def rights(context: Context, caller: Caller, owner: Owner) -> Rights:
     return Rights(
         next((link.id for link in reversed(caller.links) if link.scope == Scope.of(found)), None),
         caller.manages(topic),
+        topic.title,
         any(one.has_votes for one in own),
         any(one.has_votes and one.secret and one.closed for one in own),
     )

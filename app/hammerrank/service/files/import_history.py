@@ -67,7 +67,9 @@ def undo_import(context: Context, caller: Caller, slug: str, import_id: int) -> 
         needed = _named_by_uncounted_votes(context, change) if added else {}
         with change.transaction() as (connection, question):
             if imports.advance(connection, import_id, "published", status="undone"):
-                log.record(connection, question, "import", f"Import {import_id} was undone.")
+                log.record(
+                    connection, question, "import", f"The votes of import {import_id} were taken out again."
+                )
             _withdraw_items(connection, change.publish(connection, question), added, needed)
 
 

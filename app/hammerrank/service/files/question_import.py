@@ -287,11 +287,12 @@ class QuestionImport:
         if self.reading.archive and not self.target:
             log.restore(connection, question, self.reading.archive.get("log", []))
         replacing = ", in place of those voters' earlier ones" * self.options.replace
+        added = count_of(self._report["votes"], "vote")
         log.record(
             connection,
             question,
             "import",
-            f"Import {pending.id} added {count_of(self._report['votes'], 'vote')}{replacing}.",
+            f"An uploaded file (import {pending.id}) added {added}{replacing}.",
         )
         known = items.load(connection, question).unmerged
         # A write-in, or another question of this import, may have added one of them in the meantime.

@@ -106,21 +106,25 @@ def exclude(context: Context, caller: Caller, slug: str, which: VoteFilter) -> i
         raise InvalidInput(
             "filter_required", "Say which votes to exclude: by ids, time, source, voter, import or status."
         )
-    return _change(context, caller, slug, which, {"counted": "excluded", "held": "excluded"}, "excluded")
+    return _change(
+        context, caller, slug, which, {"counted": "excluded", "held": "excluded"}, "left {} out of the count"
+    )
 
 
 def restore(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many votes count again. One that its voter has since replaced or retracted stays so."""
-    return _change(context, caller, slug, which, {"excluded": "counted"}, "restored")
+    return _change(context, caller, slug, which, {"excluded": "counted"}, "put {} back in the count")
 
 
 def release(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:
     """How many held votes now count."""
-    return _change(context, caller, slug, which, {"held": "counted"}, "released from hold")
+    return _change(
+        context, caller, slug, which, {"held": "counted"}, "let {} count that had been held for a check"
+    )
 
 
 def _change(
-    context: Context, caller: Caller, slug: str, which: VoteFilter, statuses: dict[str, str], verb: str
+    context: Context, caller: Caller, slug: str, which: VoteFilter, statuses: dict[str, str], act: str
 ) -> int:
     with context.database.read() as connection:
         question = open_question(connection, caller, "raw votes", slug)
@@ -136,7 +140,12 @@ def _change(
         changed = sum(change.marked[status] for status in STANDING)
         with change.transaction() as (connection, question):
             if changed:
-                log.record(connection, question, "moderation", f"{count_of(changed, 'vote')} {verb}.")
+                log.record(
+                    connection,
+                    question,
+                    "moderation",
+                    f"The organiser {act.format(count_of(changed, 'vote'))}.",
+                )
             approve_write_ins(
                 connection, change.publish(connection, question), counted_items, context.settings
             )

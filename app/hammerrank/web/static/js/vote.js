@@ -26,7 +26,9 @@ function startQuestion([listed]) {
 }
 
 async function nameInvitee() {
-  one("#invitee bdi").textContent = (await api("GET", "/api/voters/me", { headers: voter.headers })).name;
+  const invitee = await api("GET", "/api/voters/me", { headers: voter.headers });
+  voter.identify(invitee.voter);
+  one("#invitee bdi").textContent = invitee.name;
   one("#invitee").hidden = false;
 }
 

@@ -59,7 +59,7 @@ export class Voter {
     this.headers = headersOf(this.invite);
     this.memory = invite ? storage("localStorage", `hammerrank:invite:${checkOf(invite.token)}:`) : browser;
     // With no invite to lock them to, a pasted receipt and its draft last only as long as the page.
-    this.secrets = invite ? this.memory : new Map();
+    this.secrets = new Map();
     addEventListener("storage", () => isOvertaken() && location.reload());
     // Going to another invite's entry, or pasting its link, does not load the page again by itself.
     addEventListener("popstate", ({ state }) => {
@@ -69,10 +69,16 @@ export class Voter {
     addEventListener("pageshow", (event) => event.persisted && location.reload());
   }
 
+  // Secrets are kept under the invite's voter id, so that a reissued link finds them too.
+  identify(voterId) {
+    this.secrets = storage("localStorage", `hammerrank:secret:${voterId}:`);
+  }
+
   // Only the link itself brings the invite back.
   leave() {
     if (this.invite) tab.set(`left:${checkOf(this.invite)}`, true);
     tab.set("invite", null);
+    if (this.invite) this.memory.clear();
     this.secrets.clear();
     location.reload();
   }
