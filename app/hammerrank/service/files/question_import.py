@@ -287,12 +287,12 @@ class QuestionImport:
         if self.reading.archive and not self.target:
             log.restore(connection, question, self.reading.archive.get("log", []))
         replacing = ", in place of those voters' earlier ones" * self.options.replace
-        added = count_of(self._report["votes"], "vote")
+        number = count_of(self._report["votes"], "vote")
         log.record(
             connection,
             question,
             "import",
-            f"An uploaded file (import {pending.id}) added {added}{replacing}.",
+            f"An uploaded file (import {pending.id}) added {number}{replacing}.",
         )
         known = items.load(connection, question).unmerged
         # A write-in, or another question of this import, may have added one of them in the meantime.

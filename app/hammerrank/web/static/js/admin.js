@@ -33,6 +33,15 @@ const AFTERWARDS = {
     showSecret(link ?? token);
   },
 
+  // The browser's own link. Were it reissued in one request, a lost answer would lock its organiser out.
+  async replace(response, { api: call }) {
+    const { link, token } = await response.json();
+    const old = one("[data-own-link]").dataset.ownLink;
+    await send("POST", "/api/admin/session", { headers: { Authorization: `Bearer ${token}` } });
+    await send("DELETE", `${call.split(" ")[1]}/${old}`).catch(showTrueState);
+    showSecret(link);
+  },
+
   async download(response) {
     const file = await response.blob();
     const [, name] = response.headers.get("Content-Disposition").match(/filename="(.*)"/);
