@@ -62,6 +62,10 @@ def test_a_poll_with_pictures_is_made_and_shared_in_six_actions(visitors, creato
     *_, address = (action() for action in actions)
     assert len(actions) < 10
     voter = visitors.open(address, viewport=PHONE)
+    expect(voter.locator("#pool img")).to_have_count(2)
+    voter.wait_for_function(
+        "() => [...document.querySelectorAll('#pool img')].every((one) => one.naturalWidth)"
+    )
     pick(voter, "Tacos", "Soup")
     submit(voter)
 

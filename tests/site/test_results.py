@@ -104,7 +104,7 @@ def test_a_rooms_screen_hides_results_even_from_the_admin_until_voting_closes(as
     expect_standings(page, "BA")
     visitors.expect_errors("403")
     question.change(results="admin")
-    expect(page.get_by_text("Only the admin sees the results")).to_be_visible()
+    expect(page.get_by_text("Only the organiser sees the results")).to_be_visible()
 
 
 def test_a_long_ranking_shows_its_top_and_moves_its_heat_map_on_request(ask, visitors):

@@ -1,8 +1,8 @@
 // The voting page shows one step at a time. Its words are in the template, marked with when they apply.
 
-import { all, isolated, one } from "./dom.js";
-import { spelledRanking } from "./ranking.js";
-import { spelledTime } from "./times.js";
+import { all, isolated, one } from "../dom.js";
+import { spelledRanking } from "../ranking.js";
+import { spelledTime } from "../times.js";
 
 let isFirst = true;
 

@@ -1,8 +1,8 @@
 // Importing a file: a dry run for the preview whenever the file or an option changes, then the real one.
 
-import { LONG_TIMEOUT_SECONDS, Refusal, api } from "./api.js";
-import { all, attempt, counted, make, on, one, openDialog, toast } from "./dom.js";
-import { fieldsOf, freeSlug, redraw } from "./forms.js";
+import { LONG_TIMEOUT_SECONDS, Refusal, api } from "../api.js";
+import { all, attempt, counted, make, on, one, openDialog, toast } from "../dom.js";
+import { fieldsOf, freeSlug, redraw } from "../forms.js";
 import { ANY_VALUE, describe, votesIn, withOffers } from "./upload_report.js";
 import { showTable, statedRoles } from "./upload_table.js";
 

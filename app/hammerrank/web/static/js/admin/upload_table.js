@@ -1,7 +1,7 @@
 // The first rows of an uploaded table, with a menu over each column for its role.
 
-import { all, make, one } from "./dom.js";
-import { fit } from "./fit.js";
+import { all, make, one } from "../dom.js";
+import { fit } from "../fit.js";
 
 const UNREAD = "ignored";
 const ROLES_OF_MANY_COLUMNS = ["item", "place", "mark", "judge", "list", "opponent", "shown"];

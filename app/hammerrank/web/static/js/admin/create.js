@@ -1,8 +1,8 @@
 // The form for a new question or topic. The kind of vote and who will vote fill in the other settings.
 
-import { api } from "./api.js";
-import { attempt, on, one } from "./dom.js";
-import { fieldsOf, freeSlug } from "./forms.js";
+import { api } from "../api.js";
+import { attempt, on, one } from "../dom.js";
+import { fieldsOf, freeSlug } from "../forms.js";
 import { picturePicker } from "./pictures.js";
 
 const KINDS = {

@@ -1,8 +1,8 @@
 // A voter's secret vote on one question. The invite casts it once, and from then on only its receipt reaches it.
 
-import { randomHex } from "./api.js";
+import { randomHex } from "../api.js";
 import { OwnVotes, isFinal } from "./own_votes.js";
-import { headersOf } from "./voter.js";
+import { headersOf } from "../voter.js";
 
 const withoutRanking = (status) => ({ status, ranking: [], pending: [], hidden: [] });
 

@@ -6,11 +6,11 @@
 //   data-then="…"             one of AFTERWARDS; by default the page is redrawn
 // A request to a path that some element names in data-resource carries that element's data-etag as If-Match.
 
-import { LONG_TIMEOUT_SECONDS, api, send } from "./api.js";
-import "./copy.js";
-import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "./dom.js";
-import { fieldsOf, isEdited, redraw } from "./forms.js";
-import { adoptParts } from "./parts.js";
+import { LONG_TIMEOUT_SECONDS, api, send } from "../api.js";
+import "../copy.js";
+import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "../dom.js";
+import { fieldsOf, isEdited, redraw } from "../forms.js";
+import { adoptParts } from "../parts.js";
 import { shrink, upload } from "./pictures.js";
 import "./sign_in.js";
 import "./upload.js";

@@ -1,6 +1,6 @@
 // What an upload's preview says. Each option that a message names becomes a button that sets it.
 
-import { counted, make, one } from "./dom.js";
+import { counted, make, one } from "../dom.js";
 
 const NAMES_SHOWN = 12;
 const OPTION = /`([a-z_]+)=([^`]*)`/;

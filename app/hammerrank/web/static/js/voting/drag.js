@@ -1,6 +1,6 @@
 // Dragging an item to a place in the ranking, with a mouse, a finger or a pen.
 
-import { all, make, on } from "./dom.js";
+import { all, make, on } from "../dom.js";
 
 const CLICK_PIXELS = 6; // pixels that a press may wander and still be a click
 const TIE_ZONE = 0.2; // how near a row's middle a drop must be to tie, as a share of its height

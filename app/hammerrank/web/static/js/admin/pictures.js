@@ -1,7 +1,7 @@
 // Choosing pictures for items, and uploading them.
 
-import { LONG_TIMEOUT_SECONDS, api } from "./api.js";
-import { make, toast } from "./dom.js";
+import { LONG_TIMEOUT_SECONDS, api } from "../api.js";
+import { make, toast } from "../dom.js";
 
 const LONGEST_SIDE = 800; // as the server stores it
 const MOST_TILES = 24;

@@ -1,9 +1,9 @@
 // Voting through a topic: tick the items you know, then take one question after another.
 
-import { api } from "./api.js";
+import { api } from "../api.js";
 import { Ballot, act, factsOf, obstacle, reloadAt } from "./ballot.js";
-import { all, counted, make, on, one, toast } from "./dom.js";
-import { shuffled } from "./ranking.js";
+import { all, counted, make, on, one, toast } from "../dom.js";
+import { shuffled } from "../ranking.js";
 import { isCountedWhole, showStep } from "./steps.js";
 
 const showProgress = (isShown) => all("[data-progress]").forEach((element) => (element.hidden = !isShown));

@@ -1,7 +1,7 @@
 // Signing in with the admin token, or with an organiser or creator link, and signing out.
 
-import { send } from "./api.js";
-import { attempt, confirmed, on, one } from "./dom.js";
+import { send } from "../api.js";
+import { attempt, confirmed, on, one } from "../dom.js";
 
 const DEAD_LINK = "This link is incomplete, or has been replaced or revoked. Ask whoever gave it to you for a new one.";
 

@@ -1,10 +1,10 @@
 // One question's ballot: what it offers, the draft, and casting or withdrawing the vote.
 
-import { attempt, confirmed, make, on, one, toast } from "./dom.js";
+import { attempt, confirmed, make, on, one, toast } from "../dom.js";
 import { Editor } from "./editor.js";
 import { OwnVotes, isSame } from "./own_votes.js";
 import { PairBallot } from "./pair_ballot.js";
-import { fromVote, shuffled, toVote } from "./ranking.js";
+import { fromVote, shuffled, toVote } from "../ranking.js";
 import { SecretVotes } from "./secret_votes.js";
 import { showStep } from "./steps.js";
 

@@ -1,9 +1,9 @@
 // The ballot's two halves: the items on offer, and the ranking that the voter builds from them.
 
 import { cardFor, chipFor, hasDetails } from "./cards.js";
-import { all, isBusy, on, one } from "./dom.js";
+import { all, isBusy, on, one } from "../dom.js";
 import { enableDragging } from "./drag.js";
-import { isTiedWithAbove, put, rankOf, step, toggleTie, without } from "./ranking.js";
+import { isTiedWithAbove, put, rankOf, step, toggleTie, without } from "../ranking.js";
 
 const MOVES = {
   up: (places, name) => step(places, name, -1),

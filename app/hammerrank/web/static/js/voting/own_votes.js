@@ -1,6 +1,6 @@
 // A voter's votes on one question. Whatever this returns was read from the server.
 
-import { api, randomHex } from "./api.js";
+import { api, randomHex } from "../api.js";
 
 export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 

@@ -1,6 +1,6 @@
 // An item as a voter sees it: a button with its picture and name, and its description and link beside that.
 
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 
 const LONG_DESCRIPTION = 120;
 const LONG_WORD = /\S{13}/;

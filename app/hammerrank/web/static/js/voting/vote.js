@@ -1,14 +1,14 @@
 // The voting page: finds out who is voting, then opens one ballot or takes them through a topic.
 
-import { api } from "./api.js";
+import { api } from "../api.js";
 import { Ballot, act, factsOf } from "./ballot.js";
-import "./copy.js";
-import { confirmed, on, one } from "./dom.js";
-import "./filter.js";
-import "./published.js";
+import "../copy.js";
+import { confirmed, on, one } from "../dom.js";
+import "../filter.js";
+import "../published.js";
 import { showStep } from "./steps.js";
 import { startTopic } from "./topic_vote.js";
-import { Voter } from "./voter.js";
+import { Voter } from "../voter.js";
 
 const setup = JSON.parse(one("#voting").dataset.setup);
 const title = one("#heading").textContent;

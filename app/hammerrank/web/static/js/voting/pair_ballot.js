@@ -1,8 +1,8 @@
 // A ballot of two items: one tap is one vote, and the next pair follows. A pair that was asked is remembered.
 
 import { cardFor } from "./cards.js";
-import { all, counted, isolated, make, on, one } from "./dom.js";
-import { shuffled } from "./ranking.js";
+import { all, counted, isolated, make, on, one } from "../dom.js";
+import { shuffled } from "../ranking.js";
 import { showStep } from "./steps.js";
 
 const PAIRS_REMEMBERED = 5000;
