@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.groups_elections import ELECTIONS, held_out_check
-from benchmarks.groups_planted import plant
+from benchmarks.groups_planted import adjusted_rand_index, plant, plant_battles
 from benchmarks.harness import SHARED, print_line
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
@@ -55,6 +55,16 @@ def choice_rows(seeds):
         chosen = Counter(plant(seed, groups, noise=noise).find().k for seed in seeds)
         right = chosen.pop(groups, 0)
         yield [name, f"{right} of {len(seeds)}", ", ".join(map(str, sorted(chosen.elements())))]
+
+
+def battle_rows(seeds):
+    for groups, battles in [(1, 20), (2, 5), (2, 20), (3, 20)]:
+        trials = [(planted := plant_battles(seed, groups, 100, battles), planted.find()) for seed in seeds]
+        right = sum(found.k == groups for _, found in trials)
+        index = groups > 1 and np.mean(
+            [adjusted_rand_index(one.groups, found.labels) for one, found in trials]
+        )
+        yield [groups, battles, f"{right} of {len(seeds)}", f"{index:.2f}" if groups > 1 else ""]
 
 
 def election_rows(seed):

@@ -23,6 +23,7 @@ MIN_RELATIVE_GAIN = 0.05
 TRIES_PAST_THE_BEST = 2
 LONG_VOTE = 50
 NAMING_ENTRIES = 2_000
+NAMING_STANDARD_ERRORS = 3  # it is one split of the voters, and a false camp changes how all votes are read
 MIN_NAMING_GAIN = 0.25  # of log-likelihood, for each voter: a slight leaning is no camp
 
 
@@ -56,14 +57,15 @@ def name_different_items(profile: Profile, random: Random) -> bool:
     if not held_out.any():
         return False
     one, two = (held_out_skill(named, held_out, k, random) for k in (1, 2))
-    return _is_gain(two - one, held_out, MIN_NAMING_GAIN)
+    # On few votes one group can do worse than a blind guess, so two must beat both.
+    return all(_is_gain(gains, held_out, MIN_NAMING_GAIN, NAMING_STANDARD_ERRORS) for gains in (two - one, two))
 
 
-def _is_gain(gains: Floats, folds: Ints, least: float) -> bool:
+def _is_gain(gains: Floats, folds: Ints, least: float, errors: float = STANDARD_ERRORS) -> bool:
     shares = folds / folds.sum()
     mean = (shares * gains).sum()
     error = math.sqrt((shares * (gains - mean) ** 2).sum() / folds.sum())
-    return bool(mean > max(STANDARD_ERRORS * error, least))
+    return bool(mean > max(errors * error, least))
 
 
 def held_out_skill(profile: Profile, folds: Ints, k: int, random: Random) -> Floats:
