@@ -101,6 +101,7 @@ def main():
     seeds = range(first, first + TRIALS)
     print_table(["Items", "Vote length", *STYLES], index_rows(seeds))
     print_table(["Generated votes", "Right", "Otherwise"], choice_rows(seeds))
+    print_table(["Groups", "Battles a judge", "Right k", "Index"], battle_rows(seeds))
     if SHARED.is_dir():
         print_table(["Ballots", "unranked", "k", "One group", "k groups", "Gain"], election_rows(first))
     else:

@@ -60,6 +60,10 @@ def test_items_that_are_only_more_popular_or_later_to_come_make_no_camps():
         assert (grouping.k, grouping.by_naming) == (1, False)
 
 
+def test_a_few_votes_on_a_long_list_make_no_camps():
+    assert not any(plant(seed, 1, 300, 60, 10, noise=4).find(k=2).by_naming for seed in range(10))
+
+
 @pytest.fixture
 def small_sample(monkeypatch):
     for module in (census, sample):
@@ -79,15 +83,16 @@ def every_kind_of_voter():
     votes = Votes.concatenate([battles.votes, heavy]).take(repeated)
     return (
         votes,
-        np.where(voters < 0, -1, voters << 20)[repeated],
+        voters[repeated],
         np.append(battles.groups, rankings.groups)[repeated],
     )
 
 
-@pytest.mark.parametrize("method", ["mixture", "kendall"])
+@pytest.mark.parametrize("method", get_args(GroupMethod))
 def test_a_stream_gives_the_same_groups_in_any_order_and_any_batches(small_sample, method):
     votes, voters, _ = every_kind_of_voter()
-    parts = np.array_split(np.random.default_rng(0).permutation(len(votes)), 23)
+    order = np.random.default_rng(0).permutation(len(votes))
+    parts = [order[:0], *np.array_split(order[np.argsort(voters[order] >= 0, kind="stable")], 23)]
     shuffled = analyse_groups(
         lambda: ((votes.take(rows), voters[rows]) for rows in parts), 1, *GIVEN, method=method, k=2
     )

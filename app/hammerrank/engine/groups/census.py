@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import chain, compress
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.groups.grouping import Grouping, count_voters, find_groups
 from hammerrank.engine.groups.profile import Profile, orders_a_pair
-from hammerrank.engine.groups.sample import SAMPLED_ENTRIES, draw_sample
+from hammerrank.engine.groups.sample import SAMPLED_ENTRIES, Sample, draw_sample
 from hammerrank.engine.groups.settings import GroupMethod, check_settings
 from hammerrank.engine.groups.vectors import Vectors, unit_columns
 from hammerrank.engine.rules import Unranked
@@ -29,20 +29,25 @@ MIN_COUNTED_VOTES = 10
 VOTES_AT_ONCE = 20_000
 SCORE_STEPS = 1 << 20  # a voter's scores are summed as whole numbers, so that their order cannot matter
 LABEL_BITS = 4
+LABEL_MASK = (1 << LABEL_BITS) - 1
 
 
 @dataclass(frozen=True, eq=False)
 class Members:
-    """Each named voter's group, in eight bytes: the top of their key, then the label."""
+    """Each named voter's group, in eight bytes: most of their key, then the label."""
 
     packed: Ints
 
     def groups_of(self, voters: Ints) -> Ints:
         """-1 for one who is in none."""
-        tops = voters >> LABEL_BITS
-        at = self.packed.searchsorted(tops << LABEL_BITS)
-        found = self.packed.take(at, mode="clip") if len(self.packed) else np.full(len(voters), -1)
-        return np.where((voters >= 0) & (found >> LABEL_BITS == tops), found & (1 << LABEL_BITS) - 1, -1)
+        wanted = _pack(voters, 0)
+        at = self.packed.searchsorted(wanted)
+        found = self.packed.take(at, mode="clip") if len(self.packed) else ~wanted
+        return np.where((voters >= 0) & (found & ~LABEL_MASK == wanted), found & LABEL_MASK, -1)
+
+
+def _pack(voters: Ints, labels: Ints | int) -> Ints:
+    return voters << LABEL_BITS | labels
 
 
 class Shown(NamedTuple):
@@ -102,50 +107,25 @@ def take_census(
 ) -> Census:
     """`unit` holds every weight. Many votes are read two or three times, and never held."""
     check_settings(method, k, seed)
-    size, pairs = len(by_name), 0
-
-    def ordering() -> Iterator[tuple[Votes, Ints]]:
-        for batch, keys in batches():
-            for start in range(0, len(batch), VOTES_AT_ONCE):
-                checkpoint()
-                rows = np.arange(start, min(start + VOTES_AT_ONCE, len(batch)))
-                shown = (batch if len(rows) == len(batch) else batch.take(rows)).among(by_name)
-                kept = np.flatnonzero(orders_a_pair(shown, size, unranked))
-                yield replace(shown, weights=shown.weights_in(unit), unit=unit).take(kept), keys[rows[kept]]
-
-    def first_pass() -> Iterator[tuple[Votes, Ints]]:
-        nonlocal pairs
-        for batch in ordering():
-            pairs += int(batch[0].pair_counts.sum())
-            yield batch
-
-    rest, head, entries = first_pass(), [(replace(Votes.from_places([]), unit=unit), by_name[:0])], 0
-    while entries <= SAMPLED_ENTRIES and (batch := next(rest, None)):
-        head.append(batch)
-        entries += len(batch[0].items)
-    if is_whole := entries <= SAMPLED_ENTRIES:
-        votes, voters = Votes.concatenate(one for one, _ in head), np.concatenate([one for _, one in head])
-    else:
-        votes, voters, repeat_voters = draw_sample(chain(head, rest))
+    size, ordering = len(by_name), partial(_ordering, batches, unit, by_name, unranked)
+    (votes, voters, repeat_voters), is_whole, pairs = _first_pass(ordering(), unit)
     grouping = find_groups(votes, np.arange(size), unranked, method, k, seed, voters, may_use_naming)
     labelled = (
         [(votes, voters, grouping.labels)] if is_whole else _labelled(ordering, grouping, repeat_voters)
     )
 
-    is_exact = pairs <= MAX_COUNTED_PAIRS and (
-        is_whole or grouping.k * min(pairs, size**2 // 2) <= MAX_HELD_PAIRS
-    )
+    held_pairs = 0 if is_whole else grouping.k * min(pairs, size**2 // 2)
+    is_exact = pairs <= MAX_COUNTED_PAIRS and held_pairs <= MAX_HELD_PAIRS
     weights, people = np.zeros((2, grouping.k), np.int64)
     members, rows = [np.zeros(0, np.int64)], [pair_rows.summed([])] * grouping.k
     for some, keys, labels in labelled:
         np.add.at(weights, labels, some.weights)
         named = keys >= 0
         people += count_voters(np.where(named, -1, labels), grouping.k, keys, some)
-        members.append(np.unique(keys[named] >> LABEL_BITS << LABEL_BITS | labels[named]))
+        members.append(np.unique(_pack(keys[named], labels[named])))
         for group in range(grouping.k if is_exact else 0):
-            rows[group] = pair_rows.summed(
-                [rows[group], pair_rows.rows_for(some.take(np.flatnonzero(labels == group)))]
-            )
+            own = some.take(np.flatnonzero(labels == group))
+            rows[group] = pair_rows.summed([rows[group], pair_rows.rows_for(own)])
     if not is_exact:
         rows = [pair_rows.rows_for(one) for one in votes_to_count(votes, grouping, weights, seed)]
 
@@ -161,6 +141,36 @@ def take_census(
         is_sampled=not is_exact,
         members=Members(packed),
     )
+
+
+def _ordering(batches: Batches, unit: int, by_name: Ints, unranked: Unranked) -> Iterator[tuple[Votes, Ints]]:
+    """The votes that order a pair of these items, in batches that are neither large nor empty."""
+    for batch, voters in batches():
+        for start in range(0, len(batch), VOTES_AT_ONCE):
+            checkpoint()
+            rows = np.arange(start, min(start + VOTES_AT_ONCE, len(batch)))
+            shown = (batch if len(rows) == len(batch) else batch.take(rows)).among(by_name)
+            if len(kept := np.flatnonzero(orders_a_pair(shown, len(by_name), unranked))):
+                yield replace(shown, weights=shown.weights_in(unit), unit=unit).take(kept), voters[rows[kept]]
+
+
+def _first_pass(batches: Iterator[tuple[Votes, Ints]], unit: int) -> tuple[Sample, bool, int]:
+    """The sample, whether it is all the votes, and how many pairs the votes hold."""
+    nobody, pairs = np.zeros(0, np.int64), 0
+
+    def count_pairs(batch: tuple[Votes, Ints]) -> tuple[Votes, Ints]:
+        nonlocal pairs
+        pairs += int(batch[0].pair_counts.sum())
+        return batch
+
+    batches, entries = map(count_pairs, batches), 0
+    head = [(replace(Votes.from_places([]), unit=unit), nobody)]
+    for votes, voters in batches:
+        head.append((votes, voters))
+        if (entries := entries + len(votes.items)) > SAMPLED_ENTRIES:
+            return draw_sample(chain(head, batches)), False, pairs
+    all_votes, all_voters = zip(*head, strict=True)
+    return Sample(Votes.concatenate(all_votes), np.concatenate(all_voters), nobody), True, pairs
 
 
 def _labelled(
@@ -183,7 +193,8 @@ def _labelled(
     if grouping.k > 1 and len(repeat_voters):
         for votes, voters in batches():
             rows, at = among_repeat_voters(voters)
-            np.add.at(sums, at, scores_of(votes.take(rows)))
+            if len(rows):
+                np.add.at(sums, at, scores_of(votes.take(rows)))
     for votes, voters in batches():
         if grouping.k == 1:
             yield votes, voters, np.zeros(len(votes), np.int64)
@@ -219,7 +230,7 @@ def _packed(parts: list[Ints], numbers: Ints) -> tuple[Ints, Ints]:
     sizes = np.zeros(len(numbers), np.int64)
     for start in range(0, len(packed), VOTES_AT_ONCE):
         part = packed[start : start + VOTES_AT_ONCE]
-        labels = part & (1 << LABEL_BITS) - 1
+        labels = part & LABEL_MASK
         sizes += np.bincount(labels, minlength=len(numbers))
         part += numbers[labels] - labels
     return packed, sizes

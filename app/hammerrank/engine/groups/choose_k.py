@@ -58,7 +58,9 @@ def name_different_items(profile: Profile, random: Random) -> bool:
         return False
     one, two = (held_out_skill(named, held_out, k, random) for k in (1, 2))
     # On few votes one group can do worse than a blind guess, so two must beat both.
-    return all(_is_gain(gains, held_out, MIN_NAMING_GAIN, NAMING_STANDARD_ERRORS) for gains in (two - one, two))
+    return all(
+        _is_gain(gains, held_out, MIN_NAMING_GAIN, NAMING_STANDARD_ERRORS) for gains in (two - one, two)
+    )
 
 
 def _is_gain(gains: Floats, folds: Ints, least: float, errors: float = STANDARD_ERRORS) -> bool:
