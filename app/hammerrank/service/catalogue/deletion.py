@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from hammerrank.errors import NotFound, Unavailable
 from hammerrank.service.runtime.context import Context, let_others_write
-from hammerrank.store import imports, questions, topics, votes
+from hammerrank.store import contents, imports, questions, topics, votes
 from hammerrank.store.questions import Question
 
 
@@ -25,6 +25,7 @@ def discard_questions(context: Context, deleted: Iterable[Question]) -> None:
             with context.database.write() as connection:
                 topics.lock(connection, question.topic_id)
                 questions.remove(connection, question)
+                contents.remove_unused(connection, question.topic_id)
                 topics.remove_if_empty(connection, question.topic_id)
 
 
