@@ -1,4 +1,4 @@
-"""Excluding, restoring, repairing and undoing two million votes, while people vote on the same question."""
+"""Excluding, restoring, repairing, merging and undoing two million votes, while people go on voting."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +34,7 @@ def _changes(database, question, file, ranking):
         "an exclusion": lambda: question.moderate("exclude", source="import"),
         "a restoration": lambda: question.moderate("restore"),
         "a repair": repair,
+        "a merge": lambda: question.change_item(1, merge_into=0),
         "an undo": lambda: question.undo(imported["id"]),
     }.items():
         waits, totals, started = [], set(), time.perf_counter()

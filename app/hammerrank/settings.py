@@ -35,7 +35,7 @@ class Settings(BaseSettings):
     max_pairs: PositiveInt = 100_000
     max_upload_bytes: PositiveInt = 100_000_000
     max_picture_bytes: PositiveInt = 20_000_000
-    max_picture_pixels: PositiveInt = 50_000_000
+    max_picture_pixels: PositiveInt = 25_000_000
     max_body_bytes: PositiveInt = 16_000_000
     max_visitor_body_bytes: PositiveInt = 128_000
     rate_limit: str = "3000000/minute"

@@ -9,7 +9,8 @@ from tests.faults.writes import WRITES, fail_each_step
 from tests.support.question import Question, ok
 
 # The soak run fails every write on both databases. Here, those that share another's path are left out.
-ON_SQLITE = [kind for kind in WRITES if kind not in ("vote", "restoring", "import that creates")]
+LEFT_OUT = ("vote", "restoring", "import that creates", "undoing a merge", "new picture")
+ON_SQLITE = [kind for kind in WRITES if kind not in LEFT_OUT]
 ON_POSTGRESQL = ["vote with a key and a write-in", "replacing vote"]
 
 

@@ -8,7 +8,9 @@ import zlib
 
 import pytest
 from PIL import Image
+from sqlalchemy import select, update
 
+from hammerrank.store import tables
 from tests.support.pictures import picture
 from tests.support.question import Question, Topic, new_slug, ok, refused
 from tests.support.server import sql
@@ -94,6 +96,17 @@ def test_what_is_no_picture_or_too_large_is_refused(new_question):
         content = small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]
         refused(question.put_picture(0, content), 422, "picture_too_large")
     refused(question.put_picture(0, bytes(20_000_001)), 413, "body_too_large")
+
+
+def test_a_strangers_question_has_a_quota_of_pictures(server, new_question):
+    question = new_question(items=["Elm", "Oak"])
+    ok(question.put_picture(0, picture()))
+    own = select(tables.questions.c.topic_id).filter_by(slug=question.slug).scalar_subquery()
+    with sql(server.database_url) as connection:
+        connection.execute(update(tables.topics).filter_by(id=own).values(limited=True))
+        connection.execute(update(tables.contents).filter_by(topic_id=own).values(content=bytes(10**7)))
+    refused(question.put_picture(1, picture("blue")), 422, "quota_exceeded")
+    ok(question.put_picture(0, picture("blue")))
 
 
 def test_only_a_manager_gets_the_picture_of_a_hidden_item(server, new_question):

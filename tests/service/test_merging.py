@@ -4,10 +4,17 @@ import io
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 import hammerrank
+from hammerrank.errors import Conflict
+from hammerrank.service.access.callers import LOCAL_ADMIN
+from hammerrank.service.files.import_plan import ImportOptions
+from hammerrank.service.files.imports import import_file
+from hammerrank.service.runtime.context import Context
+from hammerrank.settings import Settings
 from tests.support.question import Question, Topic, ok, refused
 
 ITEMS = ["Go", "JavaScript", "JS", "C"]
@@ -166,3 +173,19 @@ def test_votes_that_are_replaced_while_a_large_question_is_recounted_are_counted
         merging.result()
     assert question.total() == 16_000
     server.verify(question.slug)
+
+
+def test_an_import_that_a_merge_overtakes_adds_nothing(server, new_question):
+    question = new_question(items=ITEMS)
+
+    def merge_while_storing(batches, step):
+        if step == "Stored":
+            question.change_item(2, merge_into=1)
+        return batches
+
+    context = Context.open(Settings(database_url=server.database_url))
+    with closing(context.database), pytest.raises(Conflict, match="merged meanwhile"):
+        import_file(
+            context, LOCAL_ADMIN, question.slug, io.BytesIO(b"JS>Go\n"), ImportOptions(), merge_while_storing
+        )
+    assert question.stored_votes() == []

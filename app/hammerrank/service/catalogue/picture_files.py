@@ -53,7 +53,8 @@ def _as_webp(image: "Image") -> bytes:
     if image.mode == "I;16":  # converting it would clip it to white
         image = image.point(lambda value: value / 256)
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
-    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    image = image if image.mode == mode else image.convert(mode)  # which would copy it all the same
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     if profile:
         with suppress(ImageCms.PyCMSError):  # browsers ignore a damaged profile too

@@ -330,7 +330,8 @@ class QuestionImport:
     def _result(self) -> list[str]:
         delta = self._delta
         counts, _ = pair_rows.overwritten(None, delta.rows, len(self._names), delta.weight, delta.unit)
-        shown = np.delete(self.pending.item_ids, list(self.reading.hidden_items())).tolist()
+        kept_apart = self.reading.merges.keys() - self._file_merges.keys()
+        shown = np.delete(self.pending.item_ids, list(self.reading.hidden_items() - kept_apart)).tolist()
         targets = merges.targets(self.pending.question.merges)
         ids = np.array(list({targets.get(item, item) for item in shown}), np.int64)
         by_name = ids[name_order([self._names[item] for item in ids.tolist()])]
