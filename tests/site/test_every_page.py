@@ -125,7 +125,7 @@ def test_the_layout_check_finds_each_kind_of_fault(visitors):
 
 def test_a_rooms_screen_fits_twelve_long_names_without_scrolling(visitors, ask):
     names = [f"{number} {LONG_NAMES[number % 4]} {LONG_NAMES[0]}" for number in range(14)]
-    question = ask(items=names, title=LONG_NAMES[0] * 2)
+    question = ask(items=names, title=LONG_NAMES[0] * 2, closes_at="2090-01-01T00:00Z")
     question.cast(names)
     page = visitors.open(f"/questions/{question.slug}/room")
     for size in [(1920, 1080), (1280, 720)]:

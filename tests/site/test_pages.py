@@ -14,9 +14,9 @@ from tests.support.server import Server
 SERVER_WHOSE_INTERVALS_NEVER_COME = """
 import sys, time
 from hammerrank.cli.main import main
-from hammerrank.service.results.analyses import Analyses
+from hammerrank.service.results import analyses
 
-Analyses._ballots = lambda self, question: time.sleep(300) if question.slug == "slow" else 1 / 0
+analyses.resampler_for = lambda _, tally, cache: time.sleep(300) if tally.question.slug == "slow" else 1 / 0
 sys.exit(main())
 """
 
