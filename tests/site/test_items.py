@@ -63,6 +63,22 @@ def test_an_organiser_describes_an_item_and_a_voter_sees_that_on_the_ballot_and_
             voter.get_by_role("link", name="Go to the results").click()
 
 
+def test_a_chosen_picture_stays_with_its_line_while_the_list_is_edited(visitors, site):
+    page = visitors.admin("/admin/new/questions", viewport=PHONE)
+    page.get_by_role("textbox", name="Title").fill("Trees")
+    lines = page.locator("textarea[name=items]")
+    lines.fill("Oak\nElm")
+    file = {"name": "IMG_1.png", "mimeType": "image/png", "buffer": picture()}
+    page.locator(".picture-tiles input").last.set_input_files(file)
+    expect(page.locator(".picture-tiles canvas")).to_be_visible()
+    for text in ("Ash\nOak\nElm", "Ash\nOak\nWych elm", "Ash\nWych elm", "Ash\nWych elm\nYew"):
+        lines.fill(text)
+    button(page, "Create and get the link").click()
+    page.wait_for_url("**/admin/questions/*")
+    items = Question(site, page.url.rpartition("/")[2].partition("?")[0]).get("items")["items"]
+    assert [item["name"] for item in items if item["picture"]] == ["Wych elm"]
+
+
 def test_an_organiser_merges_two_items_and_undoes_it(visitors, ask):
     question = ask()
     question.cast("D>B>A>C")
