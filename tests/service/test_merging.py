@@ -33,6 +33,10 @@ def counts(question):
     return found["items"], found["wins"], found["ties"]
 
 
+def analyses(question):
+    return [question.get(view) | {"question": None, "revision": None} for view in ("confidence", "groups")]
+
+
 def words(question):
     return [entry["words"] for entry in question.get("log")["entries"] if entry["kind"] == "items"]
 
@@ -42,6 +46,7 @@ def test_a_merge_gives_the_result_of_one_name_and_can_be_undone(new_question, un
     question = with_votes(new_question, ITEMS, CAST * 4, unranked=unranked)
     expected = with_votes(new_question, ["Go", "JavaScript", "C"], MERGED * 4, unranked=unranked)
     before, stored = counts(question), question.stored_votes()
+    analysed_before = analyses(question)
     merged = question.change_item(2, merge_into=1)
     assert (merged["status"], merged["merged_into"]) == ("merged", 1)
     assert counts(question) == counts(expected)
@@ -50,8 +55,7 @@ def test_a_merge_gives_the_result_of_one_name_and_can_be_undone(new_question, un
     assert (
         question.get("explain", a="js", b="Go")["a"] == expected.get("explain", a="JavaScript", b="Go")["a"]
     )
-    for view in ("confidence", "groups"):
-        assert '"JS"' not in json.dumps(question.get(view))
+    assert analyses(question) == analyses(expected) != analysed_before
     assert question.stored_votes() == stored
     question.change_item(2, merge_into=1)
     question.change_item(2, merge_into=None)
