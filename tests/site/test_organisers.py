@@ -77,6 +77,7 @@ def test_trying_again_after_a_picture_failed_makes_no_second_question(visitors, 
     link(page, "New question").click()
     page.get_by_role("textbox", name="Title").fill("Lunch")
     page.get_by_label("Add items from pictures").set_input_files(file)
+    page.get_by_text("Anyone on the internet").click()
     page.get_by_text("more settings").click()
     page.locator("[name=description]").fill("On Friday.\nBring cash.")
     page.get_by_label("Items on each ballot").fill("2")
@@ -85,7 +86,7 @@ def test_trying_again_after_a_picture_failed_makes_no_second_question(visitors, 
     expect(message(page)).to_contain_text("cannot be reached")
     question = create(page, site)
     (made,) = page.request.get("/api/organised").json()["questions"]
-    assert (made["ballot_size"], made["repeat"]) == (2, "add")
+    assert (made["ballot_size"], made["repeat"], made["per_network"]) == (2, "add", 200)
     assert question.get("items")["items"][0]["picture"]
 
     link(page, "Settings").click()

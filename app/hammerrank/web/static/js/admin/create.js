@@ -21,10 +21,11 @@ form.elements.items.closest("label").after(pictures.element);
 
 function chosenSettings() {
   const [kind, voters] = [form.elements.kind.value, form.elements.voters.value];
+  const repeat = field("ballot_size").value === "2" ? "add" : KINDS[kind].repeat; // each tap is a vote
   return {
     ...KINDS[kind],
     voting: voters === "invited" ? "invite" : "public",
-    per_network: voters === "internet" ? VOTES_PER_NETWORK[KINDS[kind].repeat] : "off",
+    per_network: voters === "internet" ? VOTES_PER_NETWORK[repeat] : "off",
     secret: kind === "election" && voters === "invited",
   };
 }
@@ -54,6 +55,7 @@ function fitBallotSize() {
   if (size) set("unranked", "ignore");
   if (size === "2") set("repeat", "add");
   if (size === "2") set("secret", false);
+  applyChoices();
 }
 
 // What has been made, or may have been, so that trying again makes no second one.
