@@ -206,5 +206,5 @@ def test_a_tiny_file_that_declares_a_billion_items_is_refused(content):
 def test_limits_are_the_callers():
     assert isinstance(refusal("1000001: A>B\n"), LimitExceeded)
     assert read("1000001: A>B\n", max_weight=10**7).report["votes"] == 1_000_001
-    assert refusal("A,B,C\n", max_items=2).code == "too_many_items"
-    assert refusal("A,Bee\n", max_name_length=2).code == "name_too_long"
+    assert refusal("A>B>C\n", max_items=2).code == "too_many_items"
+    assert refusal("A>Bee\n", max_name_length=2).code == "name_too_long"

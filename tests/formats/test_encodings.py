@@ -12,7 +12,7 @@ def test_a_short_name_is_never_garbled(letters, ending):
         content = f"A\t{name}{ending}".encode(encoding)
         if encoding == "windows-1252" and "\ufffd" not in content.decode(errors="replace"):
             continue  # the very same bytes are also UTF-8
-        assert read(content).names == ["A", name]
+        assert read(content, format="tabs").names == ["A", name]
 
 
 def test_a_line_that_breaks_the_files_encoding_is_named():

@@ -97,3 +97,21 @@ def test_a_pick_that_was_not_shown_is_refused_by_its_line():
 def test_a_year_of_several_leagues_is_not_taken_for_one_vote():
     lines = [f"{year},T{team},{(team + year) % 6 + 1}\n" for year in range(2000, 2009) for team in range(9)]
     assert refusal("year,team,rank\n" + "".join(lines)).code in ("ambiguous_layout", "unknown_layout")
+
+
+@pytest.mark.parametrize("label", ["$OVERVOTE", "undervote", "skipped", ""])
+def test_a_row_that_names_no_answer_adds_no_item(label):
+    result = read(f"voter,rank,choice\n1,1,Oak\n1,2,Elm\n2,1,{label}\n2,2,Elm\n2,3,Oak\n3,1,Elm\n3,2,Oak\n")
+    assert (result.names, result.votes) == (["Oak", "Elm"], ["Oak>Elm", "Elm>Oak", "Elm>Oak"])
+
+
+def test_quantities_that_are_nearly_all_one_are_not_offered_as_places():
+    days = ["A1 B1 C1 D1 E1 F1", "A1 B2", "C1 D1", "E1 F1", "A1 C1", "B1 D1"]
+    rows = [f"d{day},{item},{count}" for day, sold in enumerate(days) for item, count in sold.split()]
+    assert "=rank" not in refusal("\n".join(["Day,Product,Quantity", *rows])).message
+
+
+def test_best_and_worst_may_stand_beside_only_the_other_items():
+    content = "best_text,best,worst,option1,option2\nnicest,A,B,C,D\nnicest,E,A,B,C\n"
+    assert read(content).votes == ["A>C=D>B", "E>B=C>A"]
+    assert refusal("best,worst,town,street\nA,B,C,D\nE,F,G,H\n").code == "unknown_layout"

@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from hammerrank.formats import text
-from tests.formats.reading import read, refusal
+from tests.formats.reading import read, refusal, workbook
 
 
 @pytest.mark.parametrize(
@@ -13,13 +13,13 @@ from tests.formats.reading import read, refusal
         ("A, B\nB,C,\n", ["A>B", "B>C"]),
         ("A;B\rB;C", ["A>B", "B>C"]),
         ("A -> B\nB->C\n", ["A>B", "B>C"]),
-        ("[Go],[C]\n", ["[Go]>[C]"]),
+        ("[Go],[C]\n[C],[Go]\n", ["[Go]>[C]", "[C]>[Go]"]),
         ("A\nB;A", ["A", "B>A"]),
         ("A > B = C\r\nC>A\r\n", ["A>B=C", "C>A"]),
         ("a,b\tc>d\ne;f\n", ["a,b>c>d", "e;f"]),
         ('"a,b",c\n"x""y",c\n', ["a,b>c", 'x"y>c']),
         ('"a>b" > c = "d=e"\n', ["a>b>c=d=e"]),
-        ('"Weird Al" Yankovic\t"a,b"\n', ['"Weird Al" Yankovic>a,b']),
+        ('"Weird Al" Yankovic\t"a,b"\n' * 2, ['"Weird Al" Yankovic>a,b'] * 2),
         ("Lee, Ann > Roe, Bo\nRoe, Bo\n", ["Lee, Ann>Roe, Bo", "Roe, Bo"]),
         ("1,2,3\n3,1\n2,1,3\n", ["1>2>3", "3>1", "2>1>3"]),
         ("3\n1,2\n2,1\n3,1,2\n", ["3", "1>2", "2>1", "3>1>2"]),
@@ -30,8 +30,8 @@ from tests.formats.reading import read, refusal
             ["2024-05-01>2024-05-02", "2024-05-02>2024-05-01"],
         ),
         ("first,second\nsecond,first\n", ["first>second", "second>first"]),
-        ("[Go]\tC\n", ["[Go]>C"]),
-        ("sep=;\na,b;c\n", ["a,b>c"]),
+        ("[Go]\tC\nC\t[Go]\n", ["[Go]>C", "C>[Go]"]),
+        ("sep=;\na,b;c\nc;a,b\n", ["a,b>c", "c>a,b"]),
         ("# lunch, Monday\nA>B\n", ["A>B"]),
         ("Team lunch\n\nA,B\nB,A\nA\n", ["A>B", "B>A", "A"]),
         ("Exported by,Ann\nOn,Monday\n\nA,B\nB,A\n", ["A>B", "B>A"]),
@@ -93,7 +93,22 @@ def test_the_report_counts_blank_rows_and_lists_merged_spellings():
     report = read("Go,C\n\n GO ,c\n,\ngo,C\n").report
     assert (report["votes"], report["blank_rows"]) == (3, 2)
     assert report["merged"] == {"Go": ["GO", "go"], "C": ["c"]}
-    assert read("Go,go\n", exact_names=True).names == ["Go", "go"]
+    assert read("Go>go\n", exact_names=True).names == ["Go", "go"]
+
+
+@pytest.mark.parametrize(
+    "content", ["Oak,Elm\n", "Oak\tElm", "Oak;Elm\n\n", workbook(Votes=[["Oak", "Elm"]])]
+)
+def test_a_single_row_may_be_a_header_unless_it_has_arrows(content):
+    assert "a header with no votes" in refusal(content).message
+    assert read(content, format="lists").votes == read("Oak > Elm").votes == ["Oak>Elm"]
+
+
+def test_names_between_spaces_are_read_on_request():
+    content = "Oak Elm\nElm  Oak\nFir Oak\nElm Fir \nOak Fir\n"
+    assert "`format=spaces`" in refusal(content).message
+    assert read(content, format="spaces").votes == ["Oak>Elm", "Elm>Oak", "Fir>Oak", "Elm>Fir", "Oak>Fir"]
+    assert "spaces" not in refusal("Ann Lee\nBo Lee\nAnn Roe\nBo Roe\n" * 2).message
 
 
 def test_names_that_only_look_alike_are_pointed_out():
@@ -108,11 +123,11 @@ def test_the_report_says_what_unranked_does_to_votes_cut_short():
 
 @pytest.mark.parametrize("encoding", ["windows-1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_accents_survive_the_usual_encodings(encoding):
-    assert read("Muñoz,Café\n".encode(encoding)).names == ["Muñoz", "Café"]
+    assert read("Muñoz>Café\n".encode(encoding)).names == ["Muñoz", "Café"]
 
 
 def test_another_encoding_is_named_with_an_option():
-    assert read("Москва,Тверь\n".encode("koi8-r"), encoding="koi8-r").names == ["Москва", "Тверь"]
+    assert read("Москва>Тверь\n".encode("koi8-r"), encoding="koi8-r").names == ["Москва", "Тверь"]
     assert "`encoding=" in refusal("A,B\n".encode("utf-16-le")).message
     assert "`encoding=" in refusal("A,B\n", encoding="rot13").message
 
@@ -121,8 +136,8 @@ def test_another_encoding_is_named_with_an_option():
 def test_the_edges_of_blocks_change_nothing(monkeypatch, encoding):
     monkeypatch.setattr(text, "BLOCK_BYTES", 7)
     content = "A\tB\r\n" * 9 + "Muñoz\tCafé\r\n" * 9
-    assert read(content.encode(encoding)).votes == ["A>B"] * 9 + ["Muñoz>Café"] * 9
-    assert refusal((content + "A\t\x07\n").encode(encoding)).message.startswith("Line 19:")
+    assert read(content.encode(encoding), format="tabs").votes == ["A>B"] * 9 + ["Muñoz>Café"] * 9
+    assert refusal((content + "A\t\x07\n").encode(encoding), format="tabs").message.startswith("Line 19:")
 
 
 def test_plain_input_compares_names_exactly_and_unquotes_nothing():

@@ -134,3 +134,33 @@ def test_a_count_beside_a_winner_and_a_loser_is_the_weight():
 )
 def test_a_sides_record_is_not_taken_for_the_result(columns):
     refusal(f"home,away,{columns}\nX,Y,15,14,0,1\nY,Z,14,17,3,2\n")
+
+
+@pytest.mark.parametrize("blank", ["", "-", "NA"])
+def test_a_game_with_no_winner_and_level_scores_is_a_draw(blank):
+    rows = ["A,B,A,2,0", "B,C,?,1,1", "C,A,?,0,0", "A,C,C,1,1", "B,A,?,,", "C,B,?,90,12"]
+    result = read("\n".join(["home,away,winner,home_score,away_score", *rows]).replace("?", blank))
+    assert result.votes == ["A>B", "B=C", "A=C", "C>A"]
+    assert "Skipped 2 rows with no result" in result.notes
+
+
+def test_games_with_no_winner_that_are_all_nil_nil_were_not_played():
+    assert read("home,away,winner,home_score,away_score\nA,B,A,2,0\nB,C,,0,0\n").votes == ["A>B"]
+
+
+@pytest.mark.parametrize(
+    ("content", "votes"),
+    [
+        ("Method 1,Method 2,Result\n5,8,2\n2,7,2\n8,1,1\n", ["8>5", "7>2", "8>1"]),
+        ("model_a,model_b,winner\nC,A,B\nB,C,B\n", ["A>C", "C>B"]),
+        ("model_a,model_b,winner\nC,A,A\nB,C,B\n", ["A>C", "B>C"]),
+        ("observer,condition_A,condition_B,is_A_selected\nann,X,Y,1\nann,Y,Z,0\n", ["X>Y", "Z>Y"]),
+    ],
+)
+def test_a_winner_column_means_sides_or_names_in_every_row_alike(content, votes):
+    assert read(content).votes == votes
+
+
+def test_columns_of_indicators_are_not_sides():
+    content = "Set,Choice,Item1,Item2,Item3,Item4\n" + "1,1,1,0,0,0\n1,0,0,0,1,0\n1,0,0,0,0,-1\n" * 3
+    assert "side" not in refusal(content).message

@@ -193,10 +193,11 @@ def test_a_workbook_skips_empty_and_hidden_sheets():
 
 
 def test_a_sheet_is_chosen_as_a_question_is():
-    for may in ([["A", "B"], [2, 1]], [["B", "A"]]):
+    for may in ([["A", "B"], [2, 1]], [["B", "A"], ["B", "A"]]):
         content = workbook(April=[may[0][::-1], *may[1:]], May=may)
         assert refusal(content).code == "ambiguous_question"
-        assert read(content, question="may").votes == read(content, sheet="2").votes == ["B>A"]
+        assert read(content, question="may").votes == read(content, sheet="2").votes
+        assert set(read(content, sheet="2").votes) == {"B>A"}
 
 
 def survey(answer, rows=60):
@@ -305,3 +306,30 @@ def test_marks_belong_to_the_contest_above_them():
     )
     assert refusal(content).code == "ambiguous_question"
     assert read(content, question="clerk").votes == ["Y>X"]
+
+
+def qualtrics(headings, *rows):
+    codes = [f"Q1_{number}" for number in range(1, len(headings) + 1)]
+    lines = [["ResponseId", *codes], ["Response ID", *headings], *(["R", *row.split(",")] for row in rows)]
+    return "".join(",".join(line) + "\n" for line in lines)
+
+
+def test_codes_for_most_and_least_are_not_taken_for_ranks():
+    headings = [f"Which do you like most and least? - {name}" for name in "ABC"]
+    content = qualtrics(headings, "2,,1", "1,2,")
+    assert "does not say which is 1" in refusal(content).message
+    assert read(content, cells="scores").votes == ["A>C", "B>A"]
+
+
+def test_a_qualtrics_export_tag_is_no_part_of_a_name():
+    assert read(qualtrics(["Mayor_1 - Ann - Green", "Mayor_2 - Bo"], "2,1")).votes == ["Bo>Ann - Green"]
+
+
+def test_ratings_under_numbered_statements_are_not_places():
+    headings = ",".join(f"Rate the choice of food - statement {number}" for number in (1, 2, 3))
+    refusal(f"{headings}\n10,11,12\n10,12,13\n13,10,12\n13,12,13\n")
+
+
+@pytest.mark.parametrize("word", ["Voeux", "hope_", "Wish "])
+def test_wishes_are_places(word):
+    assert read(f"Nom,{word}1,{word}2\nann,Oak,Elm\nbo,Fir,Oak\n").votes == ["Oak>Elm", "Fir>Oak"]

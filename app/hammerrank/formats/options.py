@@ -8,7 +8,7 @@ from hammerrank.option_names import option
 
 DEFAULT_MAX_WEIGHT = 1_000_000
 
-LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ","}
+LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ",", "spaces": " "}
 BALLOT_LAYOUTS = ("preflib", "abif", "blt", "cvotes", "debian")
 """The keys of `BALLOT_FORMATS`, whose readers a plain `rank` should not wait to import."""
 TABLE_LAYOUTS = (
@@ -24,7 +24,7 @@ FORMATS = (
     *CONTAINERS,
     *TABLE_LAYOUTS,
 )
-CELLS = ("ranks", "scores", "ranks-from-0", "wins", "shares", "percentages", "names", "positions")
+CELLS = ("ranks", "scores", "ranks-from-0", "wins", "shares", "percentages", "names", "positions", "others")
 SEPARATORS = (">", ";", ",", "|", "space", "brackets")
 ROLES = {
     "item": "The heading is an item, and each cell its rank or score",

@@ -27,8 +27,8 @@ class NotLists(InvalidInput):
         super().__init__("unknown_layout", reason)
 
 
-def _may_be_lists(doubt: str, other_way: str = "") -> InvalidInput:
-    message = f"{doubt}. If each line is a ranking, best first, add {option('format', 'lists')}.{other_way}"
+def _may_be_lists(doubt: str, other_way: str = "", layout: str = "lists") -> InvalidInput:
+    message = f"{doubt}. If each line is a ranking, best first, add {option('format', layout)}.{other_way}"
     return InvalidInput("ambiguous_layout", message)
 
 
@@ -53,12 +53,17 @@ def refuse_table(rows: Sequence[NumberedRow]) -> None:
             raise NotLists(reason)
 
 
-def require_lists(rows: list[list[str]], uses: Counter[str]) -> None:
+def require_lists(rows: list[list[str]], uses: Counter[str], has_arrows: bool) -> None:
     """`rows` hold no blank cell, and `uses` counts each cell."""
     if max(map(len, rows)) < 2:
+        words = [row[0].split() for row in rows[:_ROWS_TO_JUDGE]]
+        if 3 * len(set(chain.from_iterable(words))) <= sum(map(len, words)) and changes_order(words):
+            raise _may_be_lists("Only spaces separate the words", layout="spaces")
         raise NotLists("no line has two items with a tab, comma, semicolon or > between them")
     if len(rows) == 1:
-        return
+        if has_arrows:
+            return
+        raise _may_be_lists("The file has one row, which may be a header with no votes under it")
     spread = rows[:: len(rows) // _ROWS_TO_JUDGE + 1]
     if reason := _why_headed(rows, uses) or _why_not_names(spread, uses) or _why_a_table(spread, uses):
         raise NotLists(reason)

@@ -46,10 +46,11 @@ def read_headerless(text: TextFile, intake: Intake) -> Iterator[Batch]:
     for number, content in lines:
         with intake.at(number):
             rows.append((number, [unquoted(cell) for cell in split_line(content, separator) if cell != "="]))
-    return read_lists(blocks, separator, intake, lines_to_skip(rows, intake) or skip, has_counts=has_counts)
+    skip = lines_to_skip(rows, intake, has_arrows=separator == ">") or skip
+    return read_lists(blocks, separator, intake, skip, has_counts=has_counts)
 
 
-def lines_to_skip(rows: Sequence[NumberedRow], intake: Intake) -> int:
+def lines_to_skip(rows: Sequence[NumberedRow], intake: Intake, has_arrows: bool = False) -> int:
     """How many lines at the top are a title. Refuses rows that are not lists, unless told they are."""
     if intake.options.format == "lists":
         return 0
@@ -59,7 +60,7 @@ def lines_to_skip(rows: Sequence[NumberedRow], intake: Intake) -> int:
     titles = _title_rows(filled, uses)
     body = [names for _, names in filled[titles:]]
     if body:
-        require_lists(body, Counter(chain.from_iterable(body)) if titles else uses)
+        require_lists(body, Counter(chain.from_iterable(body)) if titles else uses, has_arrows)
     if not titles:
         return 0
     start = filled[titles][0]

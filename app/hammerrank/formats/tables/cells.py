@@ -7,7 +7,7 @@ from hammerrank.formats.tables.words import ORDINAL_ENDING, ORDINALS, PLACE_WORD
 
 _NO_ANSWER = re.compile(
     r"|-+|[–—]|n/a|-99|\\n|#(n/a|ref!|value!|name\?|div/0!|num!|null!)"
-    r"|[(\[]?(skipped|blank|(over|under)[ -]?vote|unranked|(not|did not|do not) (rank(ed)?|answer(ed)?|vote)"
+    r"|[(\[$]?(skipped|blank|(over|under)[ -]?vote|unranked|(not|did not|do not) (rank(ed)?|answer(ed)?|vote)"
     r"|no (opinion|answer|response|selection|vote|rank(ing)?|(\w+ )?(choice|preference))"
     r"|sin respuesta|sans réponse|keine angabe|未回答)[)\]]?"
 )

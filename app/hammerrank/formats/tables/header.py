@@ -19,6 +19,8 @@ UNTITLED = "Untitled"
 
 _MOST_TITLE_ROWS, _MOST_WIDE_TITLE_ROWS = 20, 3
 _QUALTRICS_CODE = re.compile(r"(.+?)_\d+(_TEXT|_RANK)?", re.IGNORECASE)
+_EXPORT_TAG = re.compile(r"^(\w+?)_\d+(?:_TEXT)?(?= - )")
+"""As in `Mayor_2 - Ann`, whose number is no part of the question or the name."""
 _MARKUP = re.compile(r"</[a-z]+>|<(br|img)\b[^<>]*>", re.IGNORECASE)
 
 
@@ -198,7 +200,7 @@ def _qualtrics_height(rows: list[list[str]]) -> int:
 
 def _qualtrics_columns(codes: list[str], headings: list[str], body: list[list[str]]) -> list[Column]:
     pairs = [
-        (code, " ".join(_one_line(heading).split()))
+        (code, _EXPORT_TAG.sub(r"\1", " ".join(_one_line(heading).split())))
         for code, heading in zip_longest(codes, headings, fillvalue="")
     ]
     stems = [found[1] if (found := _QUALTRICS_CODE.fullmatch(code)) else "" for code, _ in pairs]

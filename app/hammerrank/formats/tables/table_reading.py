@@ -27,6 +27,7 @@ _SHAPES: list[tuple[str, dict[str, range]]] = [
     ("bubbles", {"mark": _SEVERAL}),
     ("best-worst", {"shown": _SEVERAL, "best": _ONE, "worst": _ONE}),
     ("battles", {"side": _TWO, "winner": _ONE}),
+    ("battles", {"side": _TWO, "winner": _ONE, "score": _TWO}),
     ("battles", {"side": _TWO, "loser": _ONE}),
     ("battles", {"side": _TWO, "won": _ONE}),
     ("battles", {"side": _TWO, "score": _TWO, "tie": _OPTIONAL}),

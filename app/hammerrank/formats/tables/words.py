@@ -33,9 +33,9 @@ ORDINALS = {
 }
 ORDINAL_ENDING = r"(?:st|nd|rd|th|ère|ème|er|re|ra|da|do|ro|ta|to|ste|de|[eaoº°])"
 PLACE_WORD = (
-    r"(?:rank(?:ed|ing)?|choice|pref(?:erence)?|place|position|pick|priority"
+    r"(?:rank(?:ed|ing)?|choice|pref(?:erence)?|place|position|pick|priority|wish|hope"
     r"|opci[oó]n|op[cç][aã]o|prefer[eê]ncia|preferenza|préférence|prioridade?|priorité|priorität|lugar|puesto"
-    r"|escolha|choix|v(?:oe|œ)u|rang|wahl|wunsch|platz|scelta|posto|keuze|voorkeur|выбор|место|приоритет"
+    r"|escolha|choix|v(?:oe|œ)ux?|rang|wahl|wunsch|platz|scelta|posto|keuze|voorkeur|выбор|место|приоритет"
     r"|希望|志望|志愿|志願|順位|选择|選擇|位|名|순위|지망)"
 )
 ASKS_FOR_ORDER = re.compile(
@@ -54,7 +54,7 @@ WINNER = _set(
 )
 LOSER = _set("loser losing lost perdedor perdant verlierer perdente verliezer 敗者 败者")
 OUTCOME = _set(
-    "outcome result res ftr ft choice chosen preferred preference resultado résultat ergebnis 結果"
+    "outcome result res ftr ft choice chosen selected preferred preference resultado résultat ergebnis 結果"
 )
 WINS = _set("win wins won beat beats victories victorias victoires siege")
 LOSSES = _set("loss losses lost defeats")
@@ -63,9 +63,11 @@ BEST = _set("best most mejor melhor meilleur beste migliore")
 WORST = _set("worst least peor pior pire schlechteste peggiore slechtste")
 VOTER = _set(
     "judge worker voter annotator rater user respondent reviewer evaluator assessor participant juror "
-    "subject panelist expert juez jurado votante juge votant 審査員 回答者"
+    "subject panelist expert observer critic juez jurado votante juge votant 審査員 回答者"
 )
-ITEM = _set("item name team player model option candidate project entry alternative equipo équipe mannschaft")
+ITEM = _set(
+    "item name team player model option candidate project entry title alternative equipo équipe mannschaft"
+)
 QUESTION = _set("question statement pregunta pergunta frage domanda vraag 質問")
 WEIGHT = _set("weight weights wt wgt peso poids gewicht ponderador 重み")
 COUNT = _set("count votes voters ballots frequency freq n votos anzahl")

@@ -14,7 +14,7 @@ from hammerrank.formats.items import NO_ITEM
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import count_of, quoted
 from hammerrank.formats.tables.body import Body, Chunk
-from hammerrank.formats.tables.cells import is_missing
+from hammerrank.formats.tables.cells import is_missing, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import number_in
 from hammerrank.formats.tables.readers.places import flag
@@ -60,11 +60,18 @@ def read_battles(body: Body) -> Iterator[Batch]:
     ids, unplayed = Lookup(intake.items.find), 0
     side_wins = np.zeros(2, np.int64)
     said = Lookup(lambda cell: outcome_in(cell, sides))
+    labels = _side_labels(sides, verdict) if verdict else set()
 
     def votes_of(chunk: Chunk) -> Votes:
         nonlocal unplayed
         items = chunk.read(ids, sides)
-        outcomes = _named_outcomes(chunk, sides, verdict, said) if verdict else _scored_outcomes(chunk, body)
+        if verdict:
+            outcomes = _named_outcomes(chunk, sides, verdict, said, labels)
+            if scores := reading.having("score"):
+                first, second = chunk.read(Lookup(_score_if_any), scores, np.float64).T
+                outcomes[(outcomes == UNPLAYED) & (first == second)] = TIED
+        else:
+            outcomes = _scored_outcomes(chunk, body)
         swapped = outcomes == (FIRST if verdict and reading.roles[verdict] == "loser" else SECOND)
         items[swapped] = items[swapped, ::-1]
         items[outcomes == UNPLAYED] = NO_ITEM
@@ -90,11 +97,26 @@ def _note_side_bias(body: Body, sides: Sequence[Column], wins: list[int]) -> Non
         )
 
 
-def _named_outcomes(chunk: Chunk, sides: list[Column], verdict: Column, said: Lookup[int]) -> Ints:
-    """Names come before words for an outcome, since a team may be called Draw, but after headings."""
+def _side_labels(sides: list[Column], verdict: Column) -> set[str]:
+    """The winner cells, if they stand for sides even where an item has the same name, as 1 or B may."""
+    outcomes = {cell: outcome_in(cell, sides) for cell in verdict.answers}
+    if UNKNOWN in outcomes.values():
+        return set()
+    rows = zip(verdict.cells, *(side.cells for side in sides), strict=True)
+    names_neither = any(
+        outcomes.get(cell) in (FIRST, SECOND) and folded(cell) not in map(folded, names)
+        for cell, *names in rows
+    )
+    return set(outcomes) if names_neither else set()
+
+
+def _named_outcomes(
+    chunk: Chunk, sides: list[Column], verdict: Column, said: Lookup[int], labels: set[str]
+) -> Ints:
+    """Names come before words for an outcome, since a team may be called Draw, but after labels for sides."""
     outcomes: Ints = chunk.read(said, [verdict]).ravel()
     cells, headings = chunk.cells(verdict), {side.words for side in sides}
-    labels = {cell for cell in set(cells) if words_of(cell) in headings or cell == "tie"}
+    labels = labels | {cell for cell in set(cells) if words_of(cell) in headings or cell == "tie"}
     if labels.issuperset(cells):
         return outcomes
     key = Lookup(folded)
@@ -140,6 +162,11 @@ def _first_side_outcome(cell: str) -> int:
     if score not in (0, 0.5, 1):
         raise InvalidInput("unknown_outcome", f"A result is 1, 0 or 0.5, not {quoted(cell)}.")
     return FIRST if score == 1 else SECOND if score == 0 else TIED
+
+
+def _score_if_any(cell: str) -> float:
+    """Beside a winner, a score may be a word such as `walkover`."""
+    return math.nan if (value := value_of(cell)) is None else value
 
 
 def _score(cell: str) -> float:

@@ -13,7 +13,7 @@ from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
-from hammerrank.formats.tables.readers.places import item_ids
+from hammerrank.formats.tables.readers.places import PADDING, item_ids
 from hammerrank.formats.tables.words import folded
 
 
@@ -23,7 +23,7 @@ def read_item_rows(body: Body) -> Iterator[Batch]:
     grouping = reading.having("voter") + reading.having("tag")
     if reading.having("tag"):
         intake.defaults["repeat"] = "add"
-    ids, keys, key = Lookup(intake.items.find), sort_keys(body), Lookup(folded)
+    ids, keys, key = item_ids(intake), sort_keys(body), Lookup(folded)
     numbers: dict[tuple[str, ...], int] = {}
     first_rows: list[tuple[int, list[str]]] = []
     parts = []
@@ -67,7 +67,7 @@ def read_judge_columns(body: Body) -> Iterator[Batch]:
 
 def read_list_columns(body: Body) -> Iterator[Batch]:
     judges = body.reading.having("list")
-    ids = item_ids([], body.intake)
+    ids = item_ids(body.intake, PADDING)
     if parts := [chunk.read(ids, judges) for chunk in body.chunks()]:
         items = np.concatenate(parts).T
         yield _by_column(ordered(np.indices(items.shape, np.float64)[1], items), judges, body)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ from hammerrank.formats.tables.readers.numbers import ordered
 from hammerrank.formats.tables.words import folded
 from hammerrank.option_names import option
 
+PADDING = frozenset({"na", "nan", "null"})
+
 _CLEAR_BALLOT = re.compile(
     r"(?i)Choice_\d+_\d+:(?P<contest>.*):(?P<place>\d{1,4}):[^:]*:(?P<item>[^:]+):[^:]*"
 )
@@ -37,9 +39,8 @@ def flag(cell: str) -> int:
     return value
 
 
-def item_ids(columns: Sequence[Column], intake: Intake) -> Lookup[int]:
+def item_ids(intake: Intake, padding: Container[str] = ()) -> Lookup[int]:
     """For cells that hold a name or no answer."""
-    padding = padding_in(columns)
 
     def item_of(cell: str) -> int:
         if not is_no_answer(cell) and folded(cell) not in padding:
@@ -51,13 +52,13 @@ def item_ids(columns: Sequence[Column], intake: Intake) -> Lookup[int]:
     return Lookup(item_of)
 
 
-def padding_in(columns: Sequence[Column]) -> set[str]:
+def padding_in(columns: Sequence[Column]) -> frozenset[str]:
     """Programs write these after a vote's last place, so each is a name only if a name ever follows it."""
     neighbours = set(chain.from_iterable(zip(a.cells, b.cells, strict=True) for a, b in pairwise(columns)))
     followed = {
         cell for cell, after in neighbours if len(cell) < 5 and after != cell and not is_no_answer(after)
     }
-    return {"na", "nan", "null"} - set(map(folded, followed))
+    return PADDING - set(map(folded, followed))
 
 
 def names_in_place(cell: str, known: set[str]) -> list[str]:
@@ -72,7 +73,8 @@ def names_in_place(cell: str, known: set[str]) -> list[str]:
 def read_place_columns(body: Body) -> Iterator[Batch]:
     intake, columns = body.intake, body.reading.having("place")
     intake.set_unranked("last")
-    known, ids = {folded(cell) for column in columns for cell in column.answers}, item_ids(columns, intake)
+    known = {folded(cell) for column in columns for cell in column.answers}
+    ids = item_ids(intake, padding_in(columns))
     ties: list[list[int]] = []
 
     def item_or_tie(cell: str) -> int:
@@ -177,7 +179,9 @@ def read_best_worst(body: Body) -> Iterator[Batch]:
     reading, intake = body.reading, body.intake
     intake.defaults["repeat"] = "add"
     shown, picks = reading.having("shown"), reading.having("best") + reading.having("worst")
-    ids = item_ids(shown, intake)
+    if reading.cells == "others":
+        shown = picks + shown
+    ids = item_ids(intake, padding_in(shown))
     positions = {str(number): number - 1 for number in range(1, len(shown) + 1)}
 
     def votes_of(chunk: Chunk) -> Votes:

@@ -26,7 +26,7 @@ _CELLS_BY_LAYOUT = {
     **dict.fromkeys(["item-columns", "item-rows", "judge-columns"], ("ranks", "scores", "ranks-from-0")),
     **dict.fromkeys(["pair-counts", "pair-matrix"], ("wins", "shares", "percentages")),
     "battles": ("ranks", "scores"),
-    "best-worst": ("names", "positions"),
+    "best-worst": ("names", "positions", "others"),
 }
 
 

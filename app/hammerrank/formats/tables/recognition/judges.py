@@ -134,9 +134,8 @@ def _are_rankings(groups: Groups, rank: Column) -> bool:
     grid = grid_by_group(groups, rank, 0)
     if grid.starts_at_zero():
         grid = Grid(grid.values + 1, grid.items)
-    is_spread = (np.diff(grid.rows) != 0).sum() > (np.diff(grid.rows) == 0).sum() and grid.share(
-        Grid.orderly
-    ) >= 0.8
+    steps = np.diff(grid.rows)
+    is_spread = (steps > 0).sum() > (steps == 0).sum() and grid.share(Grid.orderly) >= 0.8
     return bool(grid.share(Grid.strict) >= 0.8 or (is_spread and grid.share(Grid.strict) > 0))
 
 

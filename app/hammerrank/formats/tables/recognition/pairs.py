@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+import numpy as np
+
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
@@ -88,12 +90,13 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
     """From the best evidence down."""
     verdicts = [c for words in (WINNER, OUTCOME) for c in others if is_headed(c.heading, words, ITEM)]
     verdicts, order = [column for column in verdicts if not _holds_results(column)], side_order(*sides)
+    numeric = [column for column in others if not _holds_names(column)]
     for column in verdicts:
         if _names_a_side(column, sides) >= 0.5 or (order and not column.answers):
             if order < 0 and any(RESULT.fullmatch(folded(cell)) for cell in column.answers):
                 yield _result_order(header, sides, column)
-            yield Proposal(TableReading.of(header, side=sides, winner=[column]))
-    numeric = [column for column in others if not _holds_names(column)]
+            scores = _scores_of_draws(sides, column, numeric)
+            yield Proposal(TableReading.of(header, side=sides, winner=[column], score=scores))
     yield from _numbers_for_both(header, sides, numeric, ties)
     if not any(is_headed(column.heading, LOSSES) for column in others):
         yield from _ones_and_zeros(header, sides, others)
@@ -111,21 +114,36 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
             yield Proposal(TableReading.of(header, side=sides, winner=[column]))  # to be refused by its line
 
 
+def _scores_of_draws(sides: Pair, winner: Column, numeric: list[Column]) -> Sequence[Column]:
+    """The scores, if they show that a game with no winner may be a draw. 0-0 may also be one not played."""
+    is_blank = np.array([cell not in winner.answers for cell in winner.cells], np.bool_)
+    for first, second in _scores(sides, numeric):
+        if (is_blank & (first.values == second.values) & (first.values > 0)).any():
+            return first, second
+    return ()
+
+
+def _scores(sides: Pair, numeric: list[Column]) -> list[Pair]:
+    return _pairs_headed(sides, numeric, _POINTS) or list(pairs_beside(sides, _goals(numeric)))
+
+
+def _pairs_headed(
+    sides: Pair, numeric: list[Column], words: frozenset[str], is_exact: bool = True
+) -> list[Pair]:
+    plain = FILLER | _SHARE | _FULL_TIME | {*sides[0].words, *sides[1].words, *chain.from_iterable(SIDES)}
+    worded = [column for column in numeric if words & set(column.words)]
+    return list(pairs_beside(sides, [c for c in worded if not is_exact or set(c.words) <= words | plain]))
+
+
 def _numbers_for_both(
     header: Header, sides: Pair, numeric: list[Column], ties: list[Column]
 ) -> Iterator[Proposal]:
     """Winner flags, scores or wins. Scores beside wins leave a doubt, since either may be only a record."""
-    plain = FILLER | _SHARE | _FULL_TIME | {*sides[0].words, *sides[1].words, *chain.from_iterable(SIDES)}
-
-    def pairs_headed(words: frozenset[str], is_exact: bool = True) -> list[Pair]:
-        worded = [column for column in numeric if words & set(column.words)]
-        return list(pairs_beside(sides, [c for c in worded if not is_exact or set(c.words) <= words | plain]))
-
-    for flags in pairs_headed(WINNER - WINS):
+    for flags in _pairs_headed(sides, numeric, WINNER - WINS):
         yield Proposal(TableReading.of(header, side=sides, score=flags, tie=ties))
-    scores, wins = pairs_headed(_POINTS) or list(pairs_beside(sides, _goals(numeric))), pairs_headed(WINS)
+    scores, wins = _scores(sides, numeric), _pairs_headed(sides, numeric, WINS)
     is_certain = len(scores) + len(wins) == 1
-    for pair in scores or ([] if wins else pairs_headed(_POINTS, is_exact=False)):
+    for pair in scores or ([] if wins else _pairs_headed(sides, numeric, _POINTS, is_exact=False)):
         yield only_if(
             f"{_both(pair)} are scores", TableReading.of(header, side=sides, score=pair), is_certain
         )

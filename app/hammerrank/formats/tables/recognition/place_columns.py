@@ -46,6 +46,8 @@ class _Place(NamedTuple):
     stem: str
     """The label without its number."""
     column: Column
+    is_adjacent: bool
+    """Whether the number is an ordinal, alone, or next to a word such as `choice`."""
 
     @property
     def is_worded(self) -> bool:
@@ -73,7 +75,7 @@ def _proposal(header: Header, places: list[_Place], forced: bool) -> Proposal | 
     is_in_order = places[0].number <= 1 and places[-1].number <= len(places)
     if answers and all(column.is_numeric for column in columns if column.answers):
         if all(map(is_worded_as_rank, answers)) or not (
-            is_worded and is_in_order and _holds_choices(columns)
+            is_worded and is_in_order and places[0].is_adjacent and _holds_choices(columns)
         ):
             return None
         may_be_items = places[0].stem in ("", "choice", "pick") and columns[0].label[-1].isdigit()
@@ -183,7 +185,9 @@ def _place_of(column: Column) -> _Place | None:
     group = found.lastindex or 0
     number = ORDINALS.get(found[group]) or int(found[group])
     end = found.end() if found.re is _NUMBERINGS[0] else found.end(group)
-    return _Place(number, (label[: found.start(group)] + label[end:]).strip(" #_.:"), column)
+    stem = (label[: found.start(group)] + label[end:]).strip(" #_.:")
+    is_adjacent = found.re is not _NUMBERINGS[-1] or not stem or bool(_WORD.fullmatch(stem))
+    return _Place(number, stem, column, is_adjacent)
 
 
 def _groups(places: list[_Place]) -> list[list[_Place]]:

@@ -22,6 +22,8 @@ Pair = tuple[Column, Column]
 
 ROWS_TO_JUDGE = 300
 
+_SIDE_WORDS = ITEM | FILLER | {"side", "r", "fighter", "system", "method", "algorithm", "condition"}
+
 
 def marks_of(first: Column, second: Column) -> tuple[set[str], set[str]]:
     """The words that each heading has and the other lacks."""
@@ -47,8 +49,9 @@ def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
     for first, second in combinations(plain, 2):
         is_paired = side_order(first, second) != 0
         shared = set(first.words) & set(second.words)
-        if is_paired and shared <= ITEM | FILLER | {"side", "r", "fighter", "system"}:
-            yield first.is_numeric, (first, second)
+        if is_paired and shared <= _SIDE_WORDS:
+            if not first.is_numeric or _are_apart(first, second):
+                yield first.is_numeric, (first, second)
         elif first.is_text and second.is_text and are_rivals(first, second):
             yield 2 + (not is_paired), (first, second)
 
@@ -60,10 +63,16 @@ def are_rivals(first: Column, second: Column) -> bool:
         or is_headed(second.heading, OUTCOME)
     ):
         return False
-    rows = islice(zip(first.cells, second.cells, strict=True), ROWS_TO_JUDGE)
-    is_apart = share(one != other and one and other for one, other in rows if one or other) >= 0.9
     are_names = len(first.answers | second.answers) > 2 and not {"Yes", "No"} & first.answers.keys()
-    return is_apart and are_names and max(overlap(first, second), overlap(second, first)) >= 0.5
+    return (
+        are_names and _are_apart(first, second) and max(overlap(first, second), overlap(second, first)) >= 0.5
+    )
+
+
+def _are_apart(first: Column, second: Column) -> bool:
+    """Nothing plays against itself."""
+    rows = islice(zip(first.cells, second.cells, strict=True), ROWS_TO_JUDGE)
+    return share(one != other and one and other for one, other in rows if one or other) >= 0.9
 
 
 def pairs_beside(sides: Pair, columns: Sequence[Column]) -> Iterator[Pair]:
