@@ -54,7 +54,7 @@ def test_standard_input_ranks_every_item_and_a_file_sets_newcomers_aside(rank):
 
 
 def test_a_file_is_smoothed_by_auto_and_standard_input_as_in_the_gem(rank):
-    found = [rank("A\tB\n", *flags, "--json")[1] for flags in ([], ["FILE"], ["--smoothing", "auto"])]
+    found = [rank("A\tB\n" * 2, *flags, "--json")[1] for flags in ([], ["FILE"], ["--smoothing", "auto"])]
     assert [json.loads(each)["settings"]["smoothing"] for each in found] == [5, "auto", "auto"]
 
 

@@ -58,8 +58,8 @@ def _fill(server):
     tall.cast("Cedar=Ash>Birch", voter="v1")
     ok(server.admin.delete(f"{tall.path}/votes/2"), 204)
     ok(server.admin.post(f"{tall.admin_path}/votes/exclude", json={"ids": [3]}))
-    ok(tall.upload("Birch,Ash\n"), 201)
-    undone = ok(tall.upload("Yew,Ash\n", add_items=True), 201)["id"]
+    ok(tall.upload("Birch>Ash\n"), 201)
+    undone = ok(tall.upload("Yew>Ash\n", add_items=True), 201)["id"]
     ok(server.admin.delete(f"{tall.admin_path}/imports/{undone}"), 204)
     ok(server.admin.patch(f"{tall.path}/items/3", json={"status": "hidden"}))
     key, invite = tall.key(), Question(server, "old").invite()

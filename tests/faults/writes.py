@@ -22,7 +22,7 @@ class Scene(Question):
         ok(self.admin.put(self.topic, json={"items": ["A", "B", "C"], "questions": [entry]}), 201)
         self.cast_all([{"ranking": ["A", "B", "C"], "voter": f"{self.slug}{name}"} for name in "xyz"])
         self.moderate("exclude", 3)
-        self.import_id = ok(self.upload("C,D,A\n"), 201)["id"]
+        self.import_id = ok(self.upload("C>D>A\n"), 201)["id"]
         replacing = json.dumps({"ranking": ["C", "B"], "voter": f"{self.slug}y"})
         self.replacing_id = ok(self.upload(replacing, replace=True, format="jsonl"), 201)["id"]
         ok(self.admin.put(self.topic, json={"items": ["F"], "questions": [{"slug": f"{self.slug}-2"}]}))

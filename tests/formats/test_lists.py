@@ -97,7 +97,7 @@ def test_the_report_counts_blank_rows_and_lists_merged_spellings():
 
 
 @pytest.mark.parametrize(
-    "content", ["Oak,Elm\n", "Oak\tElm", "Oak;Elm\n\n", workbook(Votes=[["Oak", "Elm"]])]
+    "content", ["Oak,Elm\n", "Oak\tElm", "Oak;Elm\n\n", workbook(Votes=[["Oak", "Elm"]])], ids=range(4)
 )
 def test_a_single_row_may_be_a_header_unless_it_has_arrows(content):
     assert "a header with no votes" in refusal(content).message
@@ -108,7 +108,8 @@ def test_names_between_spaces_are_read_on_request():
     content = "Oak Elm\nElm  Oak\nFir Oak\nElm Fir \nOak Fir\n"
     assert "`format=spaces`" in refusal(content).message
     assert read(content, format="spaces").votes == ["Oak>Elm", "Elm>Oak", "Fir>Oak", "Elm>Fir", "Oak>Fir"]
-    assert "spaces" not in refusal("Ann Lee\nBo Lee\nAnn Roe\nBo Roe\n" * 2).message
+    for other in ("Ann Lee\nBo Lee\nAnn Roe\nBo Roe\n", "0.5 1.5\n1.5 0.5\n"):
+        assert "spaces" not in refusal(other * 3).message
 
 
 def test_names_that_only_look_alike_are_pointed_out():

@@ -198,7 +198,8 @@ def test_a_pair_of_cards_is_accessible_and_all_text(visitors, ask):
 def test_names_in_an_uploads_preview_stay_text(visitors):
     page = visitors.admin("/admin/import")
     page.set_input_files(
-        "[type=file]", {"name": IMAGE, "mimeType": "text/plain", "buffer": f"{SCRIPT}\t{IMAGE}\n".encode()}
+        "[type=file]",
+        {"name": IMAGE, "mimeType": "text/plain", "buffer": f"{SCRIPT}\t{IMAGE}\n".encode() * 2},
     )
     expect(page.locator(".preview")).to_contain_text(f"{SCRIPT}, {IMAGE}")
     require_names_as_text(page)

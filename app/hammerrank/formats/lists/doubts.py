@@ -56,8 +56,7 @@ def refuse_table(rows: Sequence[NumberedRow]) -> None:
 def require_lists(rows: list[list[str]], uses: Counter[str], has_arrows: bool) -> None:
     """`rows` hold no blank cell, and `uses` counts each cell."""
     if max(map(len, rows)) < 2:
-        words = [row[0].split() for row in rows[:_ROWS_TO_JUDGE]]
-        if 3 * len(set(chain.from_iterable(words))) <= sum(map(len, words)) and changes_order(words):
+        if _are_lists_of_words([row[0].split() for row in rows[:_ROWS_TO_JUDGE]]):
             raise _may_be_lists("Only spaces separate the words", layout="spaces")
         raise NotLists("no line has two items with a tab, comma, semicolon or > between them")
     if len(rows) == 1:
@@ -71,6 +70,11 @@ def require_lists(rows: list[list[str]], uses: Counter[str], has_arrows: bool) -
         _require_numbered_items(spread, uses)
     if len(uses) < len(rows) and not changes_order(spread) and len(set(map(frozenset, spread))) > _MANY_ROWS:
         raise _may_be_lists("No two names ever change order, as with ticked boxes or sorted tags")
+
+
+def _are_lists_of_words(rows: list[list[str]]) -> bool:
+    uses = Counter(chain.from_iterable(rows))
+    return 3 * len(uses) <= uses.total() and not any(map(is_number, uses)) and changes_order(rows)
 
 
 def changes_order(rows: Iterable[Sequence[str]]) -> bool:
