@@ -14,7 +14,7 @@ from pathlib import Path
 import psycopg
 from alembic.script import ScriptDirectory
 
-from hammerrank.store.migrate import SCRIPTS
+from hammerrank.store.database.migrate import SCRIPTS
 from tests.support.pictures import picture
 from tests.support.postgres import Postgres
 from tests.support.question import Question, ok

@@ -8,7 +8,7 @@ import pytest
 
 from hammerrank.errors import InvalidInput
 from hammerrank.store.database import Database
-from hammerrank.store.urls import parse_url
+from hammerrank.store.database.urls import parse_url
 from tests.faults.journal import Journal
 from tests.faults.load import statuses, wait_for
 from tests.faults.pgbouncer import pgbouncer

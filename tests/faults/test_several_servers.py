@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 
 from hammerrank.store.database import Database
-from hammerrank.store.migrate import migrate
+from hammerrank.store.database.migrate import migrate
 from tests.faults.load import wait_for
 from tests.support.postgres import free_port
 from tests.support.question import Question, new_slug, ok, refused

@@ -20,8 +20,8 @@ from hammerrank.service.files.question_import import ImportOutcome
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting import recount
 from hammerrank.settings import load_settings
-from hammerrank.store.backup import back_up
 from hammerrank.store.database import Database
+from hammerrank.store.database.backup import back_up
 
 NEED_A_DATABASE = ("undo-import", "export", "verify")
 

@@ -1,4 +1,4 @@
-"""The periodic clean-up: expired sessions, addresses and receipts, and what a crash left behind."""
+"""The periodic clean-up: expired sessions, addresses and answers, and what a crash left behind."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +10,7 @@ from hammerrank.service.access.identity import SESSION_LIFETIME
 from hammerrank.service.catalogue.deletion import discard_import, discard_questions
 from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.voting.changes import roll_back_if_dead
-from hammerrank.store import changes, credentials, imports, questions, receipts, topics, votes
+from hammerrank.store import changes, credentials, imports, questions, stored_answers, topics, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import DAY, now
 
@@ -42,7 +42,7 @@ def sweep(context: Context) -> None:
             roll_back_if_dead(context, question_id)
     for question in addressed:
         _forget_addresses(context, question)
-    _repeat(context, lambda connection: receipts.expire(connection, now() - RETENTION))
+    _repeat(context, lambda connection: stored_answers.expire(connection, now() - RETENTION))
 
 
 def _forget_addresses(context: Context, question: Question) -> None:

@@ -218,7 +218,7 @@ pairs = Table(
 )
 
 # The first answer to each Idempotency-Key.
-receipts = Table(
+stored_answers = Table(
     "receipts",
     metadata,
     Column("key_hash", Text, primary_key=True),  # of the question, the caller's token and the key

@@ -8,7 +8,7 @@ from typing import Self
 from hammerrank.settings import Settings
 from hammerrank.store import credentials
 from hammerrank.store.database import Database
-from hammerrank.store.migrate import migrate
+from hammerrank.store.database.migrate import migrate
 
 PAUSE_SECONDS = 0.004  # several of a waiting SQLite writer's polls
 

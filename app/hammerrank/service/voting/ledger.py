@@ -21,10 +21,10 @@ from hammerrank.service.voting.resolver import Resolver
 from hammerrank.service.voting.secret_ballots import SecretVoting, goes_in_box
 from hammerrank.service.voting.submissions import BatchAnswer, Submission, VoteAnswer, too_many_pairs
 from hammerrank.service.voting.vote_ids import ballot_code, shown_id
-from hammerrank.store import bulk, items, questions, receipts, vote_text, votes
+from hammerrank.store import bulk, items, questions, stored_answers, vote_text, votes
 from hammerrank.store.questions import Question
-from hammerrank.store.receipts import Receipt
 from hammerrank.store.stamps import now
+from hammerrank.store.stored_answers import StoredAnswer
 from hammerrank.store.votes import STANDING, Selection, Status, StoredVote, VoteState
 
 
@@ -70,7 +70,7 @@ class _Ledger:
         self._connection, self._question, self._context = connection, question, context
         self._settings = context.settings
         self._items = items.load(connection, question)
-        self._receipts = receipts.find(
+        self._answers = stored_answers.find(
             connection, question, [one.key_hash for one in submissions if one.key_hash]
         )
         self._replaces = question.repeat == "replace"
@@ -90,15 +90,15 @@ class _Ledger:
         self._added_for_others: Counter[str] = Counter()
         self._cast: list[StoredVote] = []
         self._replaced: list[VoteState] = []
-        self._new_receipts: list[Receipt] = []
+        self._new_answers: list[StoredAnswer] = []
 
     def accept(self, submission: Submission) -> str:
-        if submission.key_hash and (receipt := self._receipts.get(submission.key_hash)):
-            if receipt.body_hash != submission.body_hash:
+        if submission.key_hash and (stored := self._answers.get(submission.key_hash)):
+            if stored.body_hash != submission.body_hash:
                 raise InvalidInput(
                     "idempotency_key_reused", "This Idempotency-Key came with another body before."
                 )
-            return receipt.answer
+            return stored.answer
         caller = submission.caller
         policy.require(caller, "vote", self._question)
         earlier = self._earlier.get(caller.voter or "", [])
@@ -112,10 +112,10 @@ class _Ledger:
             self._add(submission, ranking, vote.weight or 1, voter, "held" if is_held else "counted")
         answer = to_json(self._answer(submission)).decode()
         if submission.key_hash:
-            receipt = self._receipts[submission.key_hash] = Receipt(
+            stored = self._answers[submission.key_hash] = StoredAnswer(
                 submission.key_hash, submission.body_hash, answer
             )
-            self._new_receipts.append(receipt)
+            self._new_answers.append(stored)
         return answer
 
     def write(self) -> None:
@@ -130,7 +130,7 @@ class _Ledger:
             [vote.status for vote in cast] + [""] * len(replaced),
         )
         votes.insert(connection, question, bulk.columns_of(StoredVote._fields, self._cast))
-        receipts.insert(connection, question, self._new_receipts)
+        stored_answers.insert(connection, question, self._new_answers)
         log.record_votes(connection, question, self._added_for_others)
         delta.save(connection, question, last_vote_id=self._cast[-1].id)
         for ids in bulk.in_chunks([vote.id for vote in self._replaced]):

@@ -14,7 +14,7 @@ from hammerrank.service.runtime.pool import Pool
 from hammerrank.service.voting import ledger, own_votes, submissions
 from hammerrank.service.voting.submissions import Submission, Vote, VoteBatch
 from hammerrank.store import questions
-from hammerrank.store.failures import LockTimeout, unavailable
+from hammerrank.store.database.failures import LockTimeout, unavailable
 
 PAIRS_PER_LOAD = 1_000
 PAIRS_PER_ROW = 10  # what storing a vote costs, in pairs counted

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.store.database import Database
-from hammerrank.store.migrate import require_existing
+from hammerrank.store.database.migrate import require_existing
 
 
 def back_up(database: Database, target: Path) -> None:

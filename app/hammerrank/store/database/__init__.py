@@ -10,9 +10,9 @@ from typing import Any
 
 from sqlalchemy import Connection, create_engine, event, exc, func, select
 
-from hammerrank.store import failures
-from hammerrank.store.urls import parse_url
-from hammerrank.store.write_lock import WriteLock
+from hammerrank.store.database import failures
+from hammerrank.store.database.urls import parse_url
+from hammerrank.store.database.write_lock import WriteLock
 
 CATALOGUE_LOCK = 0x48616D6D  # any number that other programs on the database do not use
 BUGS = (exc.IntegrityError, exc.DataError, exc.ProgrammingError)

@@ -10,14 +10,13 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, exc
 
 from hammerrank.errors import Conflict, NotFound, Unavailable
-from hammerrank.store import failures
-from hammerrank.store.database import Database, lock_catalogue
+from hammerrank.store.database import Database, failures, lock_catalogue
 
 log = logging.getLogger("hammerrank")
 
 LOCK_SECONDS = 600  # another server may be in the middle of a long migration
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 # A wheel carries the migrations inside the package; a checkout has them at its top.
 SCRIPTS = (
     _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else _PACKAGE.parents[1] / "migrations"

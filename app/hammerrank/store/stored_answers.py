@@ -1,0 +1,57 @@
+"""The first answer to each idempotency key, stored in the transaction of the vote it answers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from hammerrank.store import bulk
+from hammerrank.store.questions import Question
+from hammerrank.store.stamps import now
+from hammerrank.store.tables import stored_answers
+
+
+class StoredAnswer(NamedTuple):
+    key_hash: str
+    body_hash: str
+    answer: str
+
+
+_FIND = select(*(stored_answers.c[name] for name in StoredAnswer._fields)).where(
+    stored_answers.c.key_hash.in_(bindparam("keys", expanding=True))
+)
+
+
+def _prefix(question: Question) -> str:
+    """A deleted question's answers stay until swept, and must not answer for a new one of its slug."""
+    return f"{question.id}:"
+
+
+def find(connection: Connection, question: Question, key_hashes: Sequence[str]) -> dict[str, StoredAnswer]:
+    prefix = _prefix(question)
+    found = (
+        StoredAnswer(key.removeprefix(prefix), *rest)
+        for chunk in bulk.in_chunks([prefix + key for key in key_hashes])
+        for key, *rest in connection.execute(_FIND, {"keys": chunk}).all()
+    )
+    return {stored.key_hash: stored for stored in found}
+
+
+def insert(connection: Connection, question: Question, rows: Sequence[StoredAnswer]) -> None:
+    prefixed = [(_prefix(question) + key, body_hash, answer) for key, body_hash, answer in rows]
+    bulk.insert_columns(
+        connection,
+        stored_answers,
+        bulk.columns_of(StoredAnswer._fields, prefixed),
+        {"question_id": question.id, "created_at": now()},
+    )
+
+
+def expire(connection: Connection, before: int) -> bool:
+    """Delete some answers older than `before`. True if there may be more."""
+    old = (
+        select(stored_answers.c.key_hash)
+        .where(stored_answers.c.created_at < before)
+        .limit(bulk.PARAMETERS_PER_STATEMENT)
+    )
+    return connection.execute(delete(stored_answers).where(stored_answers.c.key_hash.in_(old))).rowcount > 0
