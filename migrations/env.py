@@ -1,4 +1,4 @@
-"""Alembic's entry point. `hammerrank.store.migrate` hands it a connection with the right locks held."""
+"""Alembic's entry point. `hammerrank.store.database.migrate` hands it a connection and holds the locks."""
 
 from alembic import context
 from sqlalchemy import Connection

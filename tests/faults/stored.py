@@ -90,6 +90,8 @@ def _answers(server):
     answers = {path: ok(server.admin.get(path)) for path in paths}
     for vote in answers["/api/admin/questions/tall/votes"]["votes"]:
         del vote["address"]  # forgotten after 30 days
+    for item in answers["/api/topics/trees/items"]["items"]:
+        del item["etag"]  # opaque, so a release may change it
     return answers
 
 

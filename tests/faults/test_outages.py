@@ -24,7 +24,9 @@ def test_a_full_disk_refuses_votes_until_there_is_room(request, kind):
         def is_named():
             many = [{"ranking": ["A", "B"]}] * 5_000  # more than fit in the pages that PostgreSQL has
             assert "disk is full" in refused(question.post_batch(many), 503, "disk_full")
-            ok(server.admin.get("/readyz"))
+            ready = server.admin.get("/readyz")
+            # On a full disk PostgreSQL may also refuse new connections.
+            assert ready.status_code == 200 or (postgres and refused(ready, 503, "disk_full"))
 
         survive(server, filled(disk), is_named)
         server.verify()

@@ -48,6 +48,14 @@ def test_ballots_are_published_only_where_chosen_and_after_the_close(server, new
         refused(server.client().get(f"{new_question(**settings).path}/ballots"), 403, "ballots_not_published")
 
 
+def test_ballots_that_were_promised_cannot_be_withheld(server, new_question):
+    question = new_question(publish_ballots=True)
+    question.cast("A>B", server.client())
+    for withheld in ({"publish_ballots": False}, {"results": "admin"}):
+        refused(server.admin.patch(question.path, json=withheld), 409, "publication_promised")
+    assert question.change(results="after-close")["publish_ballots"]
+
+
 def words(question, by=None):
     return [entry["words"] for entry in question.get("log", by)["entries"]]
 

@@ -182,6 +182,11 @@ def require_allowed_change(before: Question, after: Question) -> None:
         raise Conflict(
             "too_late_to_publish", "Those who have voted were not told that ballots would be published."
         )
+    hides_results = after.results == "admin" and before.results != "admin"
+    if before.has_votes and before.publish_ballots and (hides_results or not after.publish_ballots):
+        raise Conflict(
+            "publication_promised", "Those who have voted were told that ballots would be published."
+        )
     if before.secret and before.has_votes and before.closed and not after.closed:
         raise Conflict(
             "cannot_reopen", "A secret election cannot reopen: the two counts would show how people voted."

@@ -13,6 +13,7 @@ log = logging.getLogger("hammerrank")
 LOCK_NOT_AVAILABLE = "55P03"
 NO_PRIVILEGE = "42501"
 NO_SPACE = ("53100", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+NO_SPACE_TO_CONNECT = "could not write init file"  # a refused connection comes with no code
 READ_ONLY = ("25006", NO_PRIVILEGE, "SQLITE_READONLY")
 
 
@@ -42,7 +43,8 @@ def report(cause: BaseException, file: Path | None) -> Unavailable:
     """Logs the failure, and returns the error to raise. `file` is the database, if that is SQLite."""
     log.warning("The database failed: %s", first_line(cause))
     code = error_code(cause)
-    if code in NO_SPACE or getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+    is_full = code in NO_SPACE or NO_SPACE_TO_CONNECT in first_line(cause)
+    if is_full or getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         return Unavailable("disk_full", "Nothing can be saved: the server's disk is full. Try again later.")
     if (file and not may_write(file)) or isinstance(cause, PermissionError) or code.startswith(READ_ONLY):
         return ReadOnly()
