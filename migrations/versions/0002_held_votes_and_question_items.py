@@ -1,4 +1,4 @@
-"""Held votes, a question's own items, decimal weights, changes in slices, elections and item details."""
+"""Held votes, own items, decimal weights, changes in slices, elections, item details and tags."""
 
 from typing import Any
 
@@ -16,6 +16,7 @@ def upgrade() -> None:
     _change_tables()
     _add_elections()
     _add_item_details()
+    _add_tags()
     op.execute("UPDATE questions SET method = 'schulze-margins' WHERE method = 'schulze'")
     op.execute("UPDATE items SET origin = 'write-in' WHERE status = 'pending'")
     _move_import_effects()
@@ -106,6 +107,12 @@ def _add_item_details() -> None:
         sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("topic_id", "hash"),
     )
+
+
+def _add_tags() -> None:
+    op.add_column("questions", sa.Column("published_tag", sa.Text()))
+    op.add_column("votes", sa.Column("tags", sa.Text()))
+    op.add_column("votes", sa.Column("own_time", sa.Integer()))
 
 
 def _create_index(name: str, table: str, columns: list[str], where: str) -> None:

@@ -20,12 +20,18 @@ class Batch:
     """Beside each vote. Each is the file's own id."""
     details: list[dict[str, Any]] | None = None
     """Beside each vote of an archive: its keys other than ranking, weight and voter, unchecked."""
+    tags: list[str | None] | None = None
+    """Beside each vote, as `tags.encode` gives them."""
+    times: Ints | None = None
+    """Beside each vote, or `NO_TIME`."""
 
     def take(self, rows: Ints) -> "Batch":
         listed = rows.tolist()
         voters = None if self.voters is None else [self.voters[row] for row in listed]
         details = None if self.details is None else [self.details[row] for row in listed]
-        return Batch(self.votes.take(rows), voters, details)
+        tags = None if self.tags is None else [self.tags[row] for row in listed]
+        times = None if self.times is None else self.times[rows]
+        return Batch(self.votes.take(rows), voters, details, tags, times)
 
     def counted(self) -> "Batch":
         """Without the votes that an archive marks as replaced, retracted, excluded or held."""

@@ -29,6 +29,7 @@ from hammerrank.errors import NotFound
 from hammerrank.store import bulk
 from hammerrank.store.stamps import new_stamp, now
 from hammerrank.store.tables import HAS_DEADLINE, questions, topics
+from hammerrank.subset import Subset
 
 WriteIns = Literal["off", "open", "review"]
 Voting = Literal["public", "invite", "key"]
@@ -75,12 +76,16 @@ class Question(NamedTuple):
     description_hash: str | None
     ballot_size: int | None
     merges: str
+    published_tag: str | None
+    """The one tag by which the public may narrow the results."""
     topic: str | None
     exact_names: bool
     items_stamp: int
     limited: bool
     read_at: int
     """This process's clock, just before the row was read."""
+    subset: Subset | None = None
+    """If set, the store and every view take the question to hold only these of its votes."""
 
     def rules(self, method: Method | None = None) -> Rules:
         min_votes: float | Literal["auto"] = "auto" if self.min_votes is None else self.min_votes
@@ -143,7 +148,7 @@ _OF_TOPIC = _REACHABLE.where(questions.c.topic_id == bindparam("topic")).order_b
 
 def _fetch(connection: Connection, statement: Executable, **parameters: Any) -> list[Question]:
     read_at = time.monotonic_ns()
-    return [Question._make((*row, read_at)) for row in connection.execute(statement, parameters).all()]
+    return [Question._make((*row, read_at, None)) for row in connection.execute(statement, parameters).all()]
 
 
 def not_found(slug: str) -> NotFound:

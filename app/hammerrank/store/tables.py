@@ -134,6 +134,7 @@ questions = Table(
     Column("description_hash", Text),
     Column("ballot_size", Integer),
     Column("merges", Text, nullable=False, server_default=""),  # see store/merges.py
+    Column("published_tag", Text),
     Index(None, "closes_at", **_where(HAS_DEADLINE)),
     sqlite_autoincrement=True,
 )
@@ -183,6 +184,8 @@ votes = Table(
     Column("previous_status", Text),
     Column("millionths", Integer),  # the weight's decimals; `weight` is its whole part
     Column("changed_in", BigInteger),  # the revision of its last change of status, for readers that catch up
+    Column("tags", Text),  # see tags.py
+    Column("own_time", Integer),  # 1 if it was imported, and `cast_at` is the time that its file gave
     Index("votes_changed_idx", "question_id", "changed_in", **_where("changed_in IS NOT NULL")),
     Index(None, "voter", "question_id", **_where("voter IS NOT NULL")),
     Index(None, "cast_at", **_where("address IS NOT NULL")),

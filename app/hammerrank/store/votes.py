@@ -63,6 +63,8 @@ class StoredVote(NamedTuple):
     address: str | None = None
     replaces: int | None = None
     import_id: int | None = None
+    tags: str | None = None
+    own_time: int | None = None
 
 
 class VoteState(NamedTuple):

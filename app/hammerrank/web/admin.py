@@ -15,9 +15,10 @@ from hammerrank.service.catalogue import administration, organisers
 from hammerrank.service.catalogue.administration import Overview
 from hammerrank.service.files import import_history
 from hammerrank.service.results.judges import JudgeQuery
-from hammerrank.service.runtime.fields import RowId, Slug, as_milliseconds
+from hammerrank.service.runtime.fields import RowId, Slug
 from hammerrank.service.voting import moderation
 from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
+from hammerrank.times import as_milliseconds
 from hammerrank.web.home import Catalogue, read_catalogue
 from hammerrank.web.layouts import shared_settings
 from hammerrank.web.listing import ListingQuery

@@ -16,12 +16,13 @@ from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import session_hash
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import Line, Request, as_time
+from hammerrank.service.runtime.fields import Line, Request
 from hammerrank.store import ballot_boxes, credentials, questions
 from hammerrank.store.credentials import Credential, Kind, Scope
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
+from hammerrank.times import as_time
 
 MAX_INVITES_AT_ONCE = 10_000
 

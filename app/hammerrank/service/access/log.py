@@ -16,13 +16,7 @@ from hammerrank.service.access import quotas
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import (
-    ONE_LINE_PATTERN,
-    Identifier,
-    as_milliseconds,
-    as_time,
-    describe_faults,
-)
+from hammerrank.service.runtime.fields import ONE_LINE_PATTERN, Identifier, describe_faults
 from hammerrank.store import items, log, questions
 from hammerrank.store.items import DORMANT, Items
 from hammerrank.store.log import Entry
@@ -30,6 +24,7 @@ from hammerrank.store.questions import Question
 from hammerrank.store.stamps import DAY, now
 from hammerrank.store.tables import ITEM_HASHES
 from hammerrank.store.topics import Topic
+from hammerrank.times import as_milliseconds, as_time
 
 NAMES_IN_AN_ENTRY = 50
 

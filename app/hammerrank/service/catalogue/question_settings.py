@@ -9,7 +9,7 @@ from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked, is_election
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.service.catalogue.item_details import ListedItem
-from hammerrank.service.runtime.fields import Description, Line, Request, Slug, as_milliseconds, as_time
+from hammerrank.service.runtime.fields import Description, Line, Request, Slug
 from hammerrank.store import contents
 from hammerrank.store.questions import (
     AUTO_SMOOTHING,
@@ -20,6 +20,7 @@ from hammerrank.store.questions import (
     WriteIns,
 )
 from hammerrank.store.stamps import now
+from hammerrank.times import as_milliseconds, as_time
 
 Names = Literal["fold-case", "exact"]
 

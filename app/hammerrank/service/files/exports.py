@@ -16,11 +16,11 @@ from hammerrank.service.catalogue.question_settings import READ_ONLY
 from hammerrank.service.catalogue.questions import described
 from hammerrank.service.files import archived_items
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import as_time
 from hammerrank.store import items, vote_text, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, Selection
+from hammerrank.times import as_time
 
 NOT_SETTINGS = ("topic", *READ_ONLY)
 
@@ -69,7 +69,7 @@ def _archive(connection: Connection, question: Question) -> Export:
 
 def _all_votes(connection: Connection, question: Question, new_ids: Ints) -> Iterator[Batch]:
     for rows in votes.scan_whole(connection, question):
-        ids, rankings, weights, statuses, sources, times, voters, _, replaced, _ = zip(*rows, strict=True)
+        ids, rankings, weights, statuses, sources, times, voters, _, replaced, *_ = zip(*rows, strict=True)
         spelled = {time: as_time(int(time)).isoformat(timespec="milliseconds") for time in set(times)}
         details = [
             {"id": int(vote_id), "status": status, "source": source, "cast_at": spelled[time]}

@@ -12,12 +12,12 @@ from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.items import named_by_counts, named_by_uncounted_votes
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import as_time
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
 from hammerrank.store import imports, items, merges, questions, topics, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import REPLACEABLE, REPLACED_BY_IMPORT, Selection
+from hammerrank.times import as_time
 
 
 class ImportRecord(TypedDict):

@@ -33,7 +33,6 @@ from hammerrank.service.files.import_plan import ImportOptions, new_question, pl
 from hammerrank.service.files.overlap import CAST_HERE, Overlap, find_overlap
 from hammerrank.service.files.staging import Staged, checked_chunks
 from hammerrank.service.runtime.context import Context, let_others_write
-from hammerrank.service.runtime.fields import as_milliseconds
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
 from hammerrank.service.voting.delta import Delta
 from hammerrank.store import bulk, changes, imports, items, merges, pairs, questions, topics, vote_text, votes
@@ -43,6 +42,7 @@ from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
 from hammerrank.store.topics import Topic
 from hammerrank.store.votes import REPLACED_BY_IMPORT, Selection
+from hammerrank.times import as_milliseconds
 
 Progress = Callable[[Iterable[Batch], str], Iterable[Batch]]
 """Passes the batches on, and may show how many have been "Read" or "Stored"."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, StringConstraints, model_validator
@@ -34,8 +33,6 @@ _PATTERNS_IN_WORDS = {
     ONE_LINE_PATTERN: "Use one line of text, with no control character",
 }
 _NAMES_A_TYPE = re.compile(r"str$|constrained-|(list|literal|function-\w+)\[|[A-Z][a-z]+[A-Z]")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
 
 
 def _stop_at_first_fault(schema: object) -> None:
@@ -84,15 +81,6 @@ def describe_unknown(kind: str, name: str, known: Collection[str]) -> str:
             f"there {'is only' if len(known) == 1 else 'are'} {', '.join(map(repr, known)) or 'none here'}"
         )
     return f"There is no {kind} {name[:40]!r}; {advice}"
-
-
-def as_time(milliseconds: int) -> datetime:
-    return _EPOCH + milliseconds * _MILLISECOND
-
-
-def as_milliseconds(time: datetime) -> int:
-    """A time with no zone is taken as UTC."""
-    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
 
 
 def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:

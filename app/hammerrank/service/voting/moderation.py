@@ -22,14 +22,13 @@ from hammerrank.service.runtime.fields import (
     Slug,
     StoredVoter,
     VoteId,
-    as_milliseconds,
-    as_time,
 )
 from hammerrank.service.voting.changes import changing
 from hammerrank.service.voting.delta import count_out
 from hammerrank.store import bulk, credentials, items, questions, vote_text, votes
 from hammerrank.store.items import Items
 from hammerrank.store.votes import REPLACED_BY_IMPORT, STANDING, Selection, Status, StoredVote, Trace
+from hammerrank.times import as_milliseconds, as_time
 
 
 class VoteFilter(Request):

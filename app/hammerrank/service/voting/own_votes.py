@@ -10,7 +10,7 @@ from hammerrank.service.access import log, policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question, open_topic
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.runtime.fields import NamedRanking, as_time
+from hammerrank.service.runtime.fields import NamedRanking
 from hammerrank.service.voting import secret_ballots, vote_ids
 from hammerrank.service.voting.delta import count_out
 from hammerrank.service.voting.ledger import voter_excluded
@@ -19,6 +19,7 @@ from hammerrank.store import ballot_boxes, items, questions, vote_text, votes
 from hammerrank.store.items import Item, Items
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import STANDING, Selection, Status, StoredVote
+from hammerrank.times import as_time
 
 MOST_SHOWN = 100
 
