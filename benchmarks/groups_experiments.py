@@ -1,4 +1,4 @@
-"""`python -m benchmarks.groups_experiments` prints the tables of docs/groups.md and draws its two plots.
+"""`python -m benchmarks.groups_experiments` makes the tables and plots of docs/reference/groups.md.
 
 The plots repeat the experiments of A. Raskin, "Comparison of partial orders clustering techniques".
 """

@@ -14,18 +14,18 @@ from tests.support.required import missing
 from tests.support.server import Server
 
 CHECKOUT = Path(__file__).parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
 
 
 def test_every_setting_is_documented_and_no_other():
     documented = re.findall(
-        r"^\| `HAMMERRANK_(\w+)`", (CHECKOUT / "docs/settings.md").read_text("utf-8"), re.M
+        r"^\| `HAMMERRANK_(\w+)`", (CHECKOUT / "docs/reference/settings.md").read_text("utf-8"), re.M
     )
     assert {name.lower() for name in documented} == set(Settings.model_fields)
 
 
 def test_every_route_is_documented():
-    manual = (CHECKOUT / "docs/api.md").read_text("utf-8")
+    manual = (CHECKOUT / "docs/reference/api.md").read_text("utf-8")
     assert [path for path in create_app().openapi()["paths"] if f" {path}`" not in manual] == []
 
 

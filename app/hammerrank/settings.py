@@ -1,4 +1,4 @@
-"""The service's settings, each read from a `HAMMERRANK_*` variable. docs/settings.md explains them."""
+"""The service's settings, each read from a `HAMMERRANK_*` variable. See docs/reference/settings.md."""
 
 import re
 from ipaddress import ip_network

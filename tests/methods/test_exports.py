@@ -31,7 +31,7 @@ def test_the_library_exports_exactly_these_names():
 
 
 def test_the_manual_names_every_export_and_its_examples_run():
-    manual = Path(__file__).parents[2] / "docs/library.md"
+    manual = Path(__file__).parents[2] / "docs/reference/library.md"
     assert [name for name in hammerrank.__all__ if name not in manual.read_text("utf-8")] == []
     failed, attempted = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
     assert failed == 0 < attempted
