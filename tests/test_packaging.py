@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from tests.support.question import Question
 from tests.support.server import Server
 
 CHECKOUT = Path(__file__).parents[1]
+VERSION = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
 
 def built_wheel(folder):
@@ -45,6 +47,8 @@ def test_an_installed_copy_serves_from_an_empty_folder(tmp_path, monkeypatch, so
     )
     assert where.decode().startswith(str(site_packages))
     assert subprocess.check_output([home / "bin/rank"], input=b"B\tA\n") == b"B\tA\n"
+    for command in ("rank", "hammerrank"):
+        assert subprocess.check_output([home / "bin" / command, "--version"], text=True) == f"{VERSION}\n"
     with Server("", "--demo", program=[home / "bin/hammerrank"]) as server:
         assert Question(server, "readable").total() > 0
         assert server.admin.get("/questions/readable").headers["content-type"].startswith("text/html")

@@ -147,9 +147,8 @@ def test_a_pipe_can_hold_any_layout():
 def test_a_plain_run_loads_no_heavy_package():
     loaded = in_a_process("A\tB\n", "main(['-s']); print(*sys.modules)").split()
     assert "numpy" in loaded
-    assert not {"numba", "scipy", "chardet", "openpyxl", "pydantic", "sqlalchemy", "typing_extensions"} & set(
-        loaded
-    )
+    heavy = {"numba", "highspy", "chardet", "openpyxl", "pydantic", "sqlalchemy", "typing_extensions"}
+    assert not {*heavy, "importlib.metadata"} & set(loaded)
 
 
 def test_memory_does_not_grow_with_the_votes_even_for_the_score(tmp_path, monkeypatch, capsys):

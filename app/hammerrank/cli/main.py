@@ -4,11 +4,11 @@ import argparse
 import re
 import sys
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
 
 from hammerrank.cli.reading import add_reading_options
+from hammerrank.cli.version import ShowVersion
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.rules import Unranked
 from hammerrank.errors import HammerrankError
@@ -22,7 +22,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="hammerrank",
         description="Live rank aggregation. The database is HAMMERRANK_DATABASE_URL, or ./hammerrank.db.",
     )
-    parser.add_argument("--version", action="version", version=version("hammerrank"))
+    parser.add_argument("--version", action=ShowVersion)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     serve = commands.add_parser("serve", help="migrate the database, then serve the site and the API")

@@ -18,6 +18,7 @@ from hammerrank.cli.reading import (
     report_lines,
     with_progress,
 )
+from hammerrank.cli.version import ShowVersion
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.errors import HammerrankError, InvalidInput
@@ -147,6 +148,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action=ShowVersion)
     parser.add_argument(
         "file", nargs="?", metavar="FILE", help="the votes; - recognises standard input's layout"
     )
