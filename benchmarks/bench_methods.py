@@ -22,7 +22,7 @@ from tests.methods.matrices import hammer_principle_matrices
 
 
 def rows(seed):
-    kemeny_order([[0, 1, 0], [0, 0, 1], [1, 0, 0]])  # loads SciPy and Numba
+    kemeny_order([[0, 1, 0], [0, 0, 1], [1, 0, 0]])  # loads HiGHS and Numba
     if SHARED.is_dir():
         yield proofs()
     for items, votes in ((300, 20), (300, 200), (1_000, 20)):

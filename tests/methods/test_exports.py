@@ -5,7 +5,17 @@ from pathlib import Path
 
 import hammerrank
 
-HEAVY = {"alembic", "fastapi", "numba", "psycopg", "pydantic", "scipy", "sqlalchemy", "starlette", "uvicorn"}
+HEAVY = {
+    "alembic",
+    "fastapi",
+    "numba",
+    "psycopg",
+    "pydantic",
+    "highspy",
+    "sqlalchemy",
+    "starlette",
+    "uvicorn",
+}
 
 
 def test_the_library_exports_exactly_these_names():

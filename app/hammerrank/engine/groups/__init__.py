@@ -1,1 +1,1 @@
-"""Opinion groups. Start at `grouping.py`. SciPy, Numba and rapidfuzz load at first use, not on import."""
+"""Opinion groups. Start at `grouping.py`. Numba and rapidfuzz load at first use, not on import."""

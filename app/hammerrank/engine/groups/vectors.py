@@ -3,6 +3,7 @@
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.compiled import compiled
 from hammerrank.engine.groups.profile import Profile
 
 
@@ -14,20 +15,18 @@ class Vectors:
     """
 
     def __init__(self, profile: Profile) -> None:
-        from scipy.sparse import csr_array
-
         votes = profile.votes
         shift = votes.lengths / 2 * (profile.left_out > 0)
         norms = np.sqrt(np.add.reduceat(profile.positions**2, votes.starts) + profile.left_out * shift**2)
         values = (profile.positions - shift[votes.owners]) / norms[votes.owners]
-        bounds = np.append(votes.starts, len(values))
-        self._rows = csr_array((values, votes.items, bounds), shape=(len(votes), profile.size))
+        rows, items = votes.owners, votes.items.astype(np.int64, copy=False)
         if profile.spans is not None:  # a voter's vector is the sum of their votes', at unit length
-            spans = np.append(0, profile.spans.cumsum())
-            sums = csr_array((np.ones(len(votes)), np.arange(len(votes)), spans)) @ self._rows
-            squares = sums.power(2).sum(axis=1) - sums.sum(axis=1) ** 2 / profile.size
-            self._rows = csr_array(sums * (np.maximum(squares, 1e-6) ** -0.5)[:, None])
-        self._columns = self._rows.T
+            voters = profile.by_vote(np.arange(len(profile)))[rows]
+            cells, which = np.unique(voters * profile.size + items, return_inverse=True)
+            (rows, items), sums = np.divmod(cells, profile.size), np.bincount(which, values)
+            squares = np.bincount(rows, sums**2) - np.bincount(rows, sums) ** 2 / profile.size
+            values = sums * (np.maximum(squares, 1e-6) ** -0.5)[rows]
+        self._rows, self._items, self._values, self._size = rows, items, values, profile.size
         self.shares: Floats = profile.weights / profile.weight
 
     def __len__(self) -> int:
@@ -35,11 +34,11 @@ class Vectors:
 
     def along(self, directions: Floats) -> Floats:
         """Each vote's product with each column of `directions`, which must add up to zero."""
-        return np.asarray(self._rows @ directions)
+        return _product(self._rows, self._items, self._values, np.ascontiguousarray(directions), len(self))
 
     def combined(self, amounts: Floats) -> Floats:
         """For each column of `amounts`, the sum of that much of each vote's vector."""
-        sums = np.asarray(self._columns @ amounts)
+        sums = _product(self._items, self._rows, self._values, np.ascontiguousarray(amounts), self._size)
         centred: Floats = sums - sums.sum(axis=0) / len(sums)
         return centred
 
@@ -48,6 +47,17 @@ class Vectors:
         amounts = np.zeros((len(self), k))
         amounts[np.arange(len(self)), labels] = self.shares
         return self.combined(amounts)
+
+
+@compiled
+def _product(rows: Ints, columns: Ints, values: Floats, dense: Floats, height: int) -> Floats:
+    """A sparse matrix, given as its entries, times a dense one. SciPy has it, but weighs 140 MB."""
+    product = np.zeros((height, dense.shape[1]))
+    for entry in range(len(values)):
+        row, column, value = np.uint64(rows[entry]), np.uint64(columns[entry]), values[entry]
+        for k in range(dense.shape[1]):
+            product[row, k] += value * dense[column, k]
+    return product
 
 
 def unit_columns(columns: Floats) -> Floats:

@@ -64,7 +64,7 @@ def _untangle(counts: PairCounts, start: Ints) -> tuple[Bools, float]:
     kept, gap = submatrix(counts.as_matrix(counts.margins() > 0), start), 0.0
     if not np.tril(kept).any():
         return kept, gap
-    # Imported here, so that the other methods never wait for SciPy.
+    # Imported here, so that the other methods never wait for HiGHS.
     from hammerrank.engine.methods.kemeny_proof import Budget, prove
 
     budget = Budget()

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from itertools import combinations, count
 
 import numpy as np
-from scipy.optimize import linprog
-from scipy.sparse import csr_array
+from highspy import Highs, HighsModelStatus
 
 from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.checkpoints import checkpoint
@@ -69,6 +68,15 @@ def _avoidable_at_most(margins: Floats) -> float:
                     margins[between, late] -= cycle
             avoidable += against
     return avoidable
+
+
+def _solver(max_steps: int) -> Highs:
+    highs = Highs()  # type: ignore[no-untyped-call]
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("solver", "simplex")
+    highs.setOptionValue("presolve", "off")
+    highs.setOptionValue("simplex_iteration_limit", max_steps)
+    return highs
 
 
 class _BranchAndCut:
@@ -142,23 +150,20 @@ class _BranchAndCut:
         triangles, is_over = np.divmod(self._rows, 2)
         used, columns = np.unique(self._triangles[triangles].ravel(), return_inverse=True)
         signs = np.outer(2 * is_over - 1, _SIGNS).ravel()
-        matrix = csr_array((signs, columns, 3 * np.arange(rows + 1)))
-        solved = linprog(  # type: ignore[call-overload]  # the stubs know of no sparse matrix here
-            self._costs[used] / self._unit,
-            matrix,
-            is_over,
-            bounds=limits[used],
-            method="highs-ds",
-            options={"maxiter": self._budget.work // rows, "presolve": False},
-        )
-        self._budget.work -= rows * solved.nit
-        if solved.status != 0:
-            return math.inf if solved.status == 2 else -math.inf, None  # 2: no order fits the limits
-        flips[used] = solved.x
+        highs = _solver(max_steps=self._budget.work // rows)
+        highs.addVars(len(used), limits[used, 0], limits[used, 1])
+        highs.changeColsCost(len(used), np.arange(len(used)), self._costs[used] / self._unit)
+        highs.addRows(rows, np.full(rows, -math.inf), is_over, 3 * rows, 3 * np.arange(rows), columns, signs)
+        highs.run()
+        self._budget.work -= rows * max(highs.getInfo().simplex_iteration_count, 0)
+        if (status := highs.getModelStatus()) != HighsModelStatus.kOptimal:
+            return math.inf if status == HighsModelStatus.kInfeasible else -math.inf, None
+        solution = highs.getSolution()
+        flips[used] = solution.col_value
         # Any prices give a true bound, so the proof does not rest on the solver's tolerances.
-        prices = np.maximum(-solved.ineqlin.marginals, 0) * self._unit
+        prices = np.maximum(np.negative(solution.row_dual), 0) * self._unit
         priced = self._costs.copy()
-        priced[used] += matrix.T @ prices
+        priced[used] += np.bincount(columns, signs * prices.repeat(3))
         bound = float((priced[:, None] * limits).min(axis=1).sum() - prices @ is_over)
         return math.ceil(bound - NEGLIGIBLE * self._unit) if self._whole else bound, flips
 
