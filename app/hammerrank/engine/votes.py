@@ -15,7 +15,7 @@ from hammerrank.engine.weights import NO_VOTER, require_exact
 Places = Sequence[Sequence[int]]
 """One vote: its places, best first, each holding one item id or several tied ones."""
 
-PAIRS_PER_CHUNK = 1 << 16  # small enough to stay in the processor's cache
+PAIRS_PER_CHUNK = 1 << 14  # small enough for the processor's cache, and for the allocator to reuse
 
 
 def final_targets(merges: Mapping[int, int]) -> dict[int, int]:

@@ -1,13 +1,13 @@
 """Many rows in or out with few steps of the database driver.
 
 The SQLite driver gives up the GIL for every row it steps over, and on a busy server has to wait
-to get it back. So rows go in by the thousand, and come out as one text.
+to get it back. So rows go in by the thousand, and come out as one text for each column.
 """
 
-import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 from pydantic_core import to_json
 from sqlalchemy import (
     BigInteger,
@@ -23,6 +23,8 @@ from sqlalchemy import (
     select,
 )
 from sqlalchemy import literal_column as sql
+
+from hammerrank.engine.arrays import Ints
 
 T = TypeVar("T")
 
@@ -89,24 +91,43 @@ def _from_arrays(table: Table, columns: Mapping[str, Sequence[Any]], shared: int
     return f"SELECT {'%s, ' * shared}* FROM unnest({arrays})", parameters
 
 
-def packed(*columns: ColumnElement[Any]) -> Select[str]:
-    """Selects these columns of all rows, in no fixed order, as one text. NULL becomes empty.
+def packed(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+    """Selects each column of all rows as one text. The rows' order is not fixed, but is the same in each.
 
-    For thousands of rows only. As plain rows, pair counts take 2.5 to 4 times as long to read, votes to count
-    twice as long, and votes to export on a busy server 1.5 times as long.
+    NULL becomes empty. For thousands of rows only, which are several times slower to read as plain rows.
     """
-    fields = [func.coalesce(cast(column, Text), sql("''"), type_=Text) for column in columns]
-    row = functools.reduce(lambda left, right: left.concat(sql(f"'{SEPARATOR}'")).concat(right), fields)  # type: ignore[arg-type,return-value]
-    return select(func.aggregate_strings(row, SEPARATOR))
+    return select(func.count(), *(func.aggregate_strings(_as_text(column), SEPARATOR) for column in columns))
 
 
-def fetch_columns(
-    connection: Connection, statement: Executable, width: int, parameters: Mapping[str, Any] | None = None
-) -> list[list[str]]:
-    """The `width` columns that a `packed` statement selects."""
-    whole = connection.scalar(statement, parameters)
-    fields = [] if whole is None else whole.split(SEPARATOR)
-    return [fields[column::width] for column in range(width)]
+def _as_text(column: ColumnElement[Any]) -> ColumnElement[str]:
+    text = column if isinstance(column.type, Text) else cast(column, Text)
+    # The aggregate would skip a NULL, and leave its column short.
+    return func.coalesce(text, sql("''")) if getattr(column, "nullable", True) else text
+
+
+def fetch_packed(
+    connection: Connection, statement: Executable, parameters: Mapping[str, Any] | None = None
+) -> list[str]:
+    """The texts that a `packed` statement selects, or none if it finds no row."""
+    count, *columns = connection.execute(statement, parameters).one()
+    return [column or "" for column in columns] if count else []
+
+
+def fetch_columns(connection: Connection, statement: Select[*tuple[Any, ...]]) -> list[list[str]]:
+    """The values that a `packed` statement selects, by column."""
+    if columns := fetch_packed(connection, statement):
+        return list(map(texts, columns))
+    return [[] for _ in statement.selected_columns[1:]]
+
+
+def texts(column: str) -> list[str]:
+    """The values of a packed column."""
+    return column.split(SEPARATOR)
+
+
+def numbers(column: str) -> Ints:
+    """The values of a packed column that holds whole numbers, and no NULL."""
+    return np.fromstring(column, np.int64, sep=SEPARATOR)
 
 
 def in_chunks(values: Sequence[T], size: int = PARAMETERS_PER_STATEMENT) -> Iterator[Sequence[T]]:

@@ -47,7 +47,7 @@ def mark(
     """Give these votes the status that theirs maps to. Returns their rankings, weights and old statuses."""
     where = matching(question._replace(pending_change=None), replace(selection, statuses=list(statuses)))
     found = bulk.fetch_columns(
-        connection, bulk.packed(votes.c.ranking, column(question, "weight"), votes.c.status).where(where), 3
+        connection, bulk.packed(votes.c.ranking, column(question, "weight"), votes.c.status).where(where)
     )
     if found[0]:
         status = case(dict(statuses), value=votes.c.status)
@@ -68,7 +68,7 @@ def finish(connection: Connection, question: Question) -> list[list[str]]:
     bulk.update_row(connection, questions, question.id, {"pending_change": None})
     own = change_conflicts.c.question_id == question.id
     columns = (change_conflicts.c[name] for name in ("ranking", "weight", "status", "previous_status"))
-    conflicts = bulk.fetch_columns(connection, bulk.packed(*columns).where(own), 4)
+    conflicts = bulk.fetch_columns(connection, bulk.packed(*columns).where(own))
     if conflicts[0]:
         connection.execute(delete(change_conflicts).where(own))
     return conflicts

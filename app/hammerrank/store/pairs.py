@@ -52,8 +52,8 @@ def allow_decimals(connection: Connection, question: Question) -> None:
 
 
 def changed_since(connection: Connection, question: Question, revision: int = 0) -> Ints:
-    text = connection.scalar(_CHANGED, {"question": question.id, "since": revision}) or ""
-    return np.fromstring(text, np.int64, sep=bulk.SEPARATOR).reshape(-1, len(_COLUMNS))
+    columns = bulk.fetch_packed(connection, _CHANGED, {"question": question.id, "since": revision})
+    return np.array([*map(bulk.numbers, columns)], np.int64).reshape(len(_COLUMNS), -1).T
 
 
 def count_changed_since(connection: Connection, question: Question, revision: int) -> int:

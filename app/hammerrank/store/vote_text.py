@@ -5,9 +5,11 @@ from itertools import groupby
 
 import numpy as np
 
+from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
+from hammerrank.store.bulk import SEPARATOR
 
-_SPACE_FOR_SIGNS = bytes.maketrans(b">=", b"  ")
+_SPACE_FOR_SIGNS = bytes.maketrans(f">={SEPARATOR}".encode(), b"   ")
 
 
 def encode(places: Iterable[int | Sequence[int]]) -> str:
@@ -39,14 +41,18 @@ def encode_many(votes: Votes) -> list[str]:
 def decode_many(rankings: Sequence[str], weights: Sequence[int] | Sequence[str], unit: int = 1) -> Votes:
     if not rankings:
         return Votes.from_places([])
-    joined = f" {' '.join(rankings)} ".encode()
-    characters = np.frombuffer(joined, np.uint8)
-    signs = characters[(characters < ord("0")) | (characters > ord("9"))]
-    (starts,) = (signs == ord(" ")).nonzero()
+    return decode_packed(SEPARATOR.join(rankings), np.array(weights, np.int64), unit)
+
+
+def decode_packed(rankings: str, weights: Ints, unit: int = 1) -> Votes:
+    """From a column that `bulk.packed` selects."""
+    text = f"{SEPARATOR}{rankings}{SEPARATOR}".encode()
+    signs = np.frombuffer(text.translate(None, b"0123456789"), np.uint8)
+    (starts,) = (signs == ord(SEPARATOR)).nonzero()
     return Votes(
-        items=np.fromstring(joined.translate(_SPACE_FOR_SIGNS), np.int64, sep=" "),
-        places=(signs[:-1] != ord("=")).cumsum(),
+        items=np.fromstring(text.translate(_SPACE_FOR_SIGNS), np.int64, sep=" "),
+        places=(signs[:-1] != ord("=")).cumsum() if b"=" in text else np.arange(1, len(signs)),
         lengths=starts[1:] - starts[:-1],
-        weights=np.array(weights, np.int64),
+        weights=weights,
         unit=unit,
     )

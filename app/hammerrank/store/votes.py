@@ -233,41 +233,48 @@ def count_by_network(connection: Connection, question: Question, addresses: Coll
     return Counter({row[0]: row[1] for row in rows})
 
 
+def read_packed(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[list[str]]:
+    """These columns, each as one text for `bulk.texts` or `bulk.numbers`: in batches, in no fixed order."""
+    columns = [status_in(question) if name == "status" else column(question, name) for name in names]
+    statement = bulk.packed(*columns)
+    for part in selection.in_slices(question):
+        if found := bulk.fetch_packed(connection, statement.where(matching(question, part))):
+            yield found
+
+
 def read_columns(
     connection: Connection, question: Question, selection: Selection, *names: str
 ) -> Iterator[list[list[str]]]:
     """These columns as texts, empty for None: in batches, in no fixed order."""
-    columns = [status_in(question) if name == "status" else column(question, name) for name in names]
-    for part in selection.in_slices(question):
-        found = bulk.fetch_columns(
-            connection, bulk.packed(*columns).where(matching(question, part)), len(names)
-        )
-        if found[0]:
-            yield found
+    return ([*map(bulk.texts, found)] for found in read_packed(connection, question, selection, *names))
+
+
+def scan_with(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[tuple[Votes, list[str]]]:
+    """In batches, in no fixed order, with items merged. Beside each batch, these columns as `read_packed`."""
+    targets = merges.targets(question.merges)
+    for rankings, weights, *more in read_packed(connection, question, selection, "ranking", "weight", *names):
+        yield vote_text.decode_packed(rankings, bulk.numbers(weights), question.unit).merge(targets), more
 
 
 def scan(
     connection: Connection, question: Question, selection: Selection
 ) -> Iterator[tuple[Votes, list[str]]]:
-    """In batches, in no fixed order, with items merged, each vote beside its voter (empty for none)."""
-    targets = merges.targets(question.merges)
-    for rankings, weights, voters in read_columns(
-        connection, question, selection, "ranking", "weight", "voter"
-    ):
-        yield vote_text.decode_many(rankings, weights, question.unit).merge(targets), voters
+    """As `scan_with`, each vote beside its voter (empty for none)."""
+    for batch, (voters,) in scan_with(connection, question, selection, "voter"):
+        yield batch, bulk.texts(voters)
 
 
 def scan_states(
     connection: Connection, question: Question, selection: Selection
 ) -> Iterator[tuple[Votes, list[str], Ints, Bools]]:
     """As `scan`, with each vote's id and whether it counts."""
-    targets = merges.targets(question.merges)
-    for rankings, weights, voters, ids, statuses in read_columns(
-        connection, question, selection, "ranking", "weight", "voter", "id", "status"
-    ):
-        counted = np.fromiter(map("counted".__eq__, statuses), np.bool_, len(ids))
-        batch = vote_text.decode_many(rankings, weights, question.unit).merge(targets)
-        yield batch, voters, np.array(ids, np.int64), counted
+    for batch, (voters, ids, statuses) in scan_with(connection, question, selection, "voter", "id", "status"):
+        counted = np.fromiter(map("counted".__eq__, bulk.texts(statuses)), np.bool_, len(batch))
+        yield batch, bulk.texts(voters), bulk.numbers(ids), counted
 
 
 def changed_since(connection: Connection, question: Question, revision: int, limit: int) -> list[int]:
@@ -280,7 +287,7 @@ def scan_whole(connection: Connection, question: Question) -> Iterator[list[tupl
     """Every vote, oldest first, as texts: the fields of a `StoredVote`, empty for None."""
     for part in Selection().in_slices(question):
         statement = bulk.packed(*_shown_columns(question)).where(matching(question, part))
-        rows = zip(*bulk.fetch_columns(connection, statement, len(StoredVote._fields)), strict=True)
+        rows = zip(*bulk.fetch_columns(connection, statement), strict=True)
         if ordered := sorted(rows, key=lambda row: int(row[0])):
             yield ordered
 
