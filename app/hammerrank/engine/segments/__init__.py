@@ -1,0 +1,1 @@
+"""Votes split by a tag or by period, and the test of whether the parts differ."""

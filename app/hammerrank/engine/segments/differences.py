@@ -1,0 +1,173 @@
+"""Where parts of the votes differ by more than chance.
+
+A part's wins are set against what the pooled shares give for the same opponents, as in the Mantel-Haenszel
+test, so that meeting other items is no difference. The variance goes by voter, since the pairs of a vote and
+the votes of a voter are not independent. Bonferroni's bound allows for the number of comparisons.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.counts import Counts, PairCounts
+from hammerrank.engine.rules import Unranked
+from hammerrank.engine.segments.split import NO_PART, Labelled
+from hammerrank.engine.votes import Votes
+
+FALSE_ALARMS = 0.05
+"""The most that the chance may be of marking anything, where nothing differs."""
+LEADERS = 10
+"""These are also compared pair by pair, which shows a swap of neighbours that their totals would hide."""
+MOST_CLUSTERS, FEWEST_CLUSTERS = 1_024, 64
+CELLS_IN_ALL_CLUSTERS = 4_000_000
+CELLS_AT_ONCE = 1 << 18
+
+
+class Difference(NamedTuple):
+    part: int
+    item: int
+    against: int | None
+    """None if it is against all the items that it met."""
+    share: float
+    overall: float
+    """What all the parts together give for the same comparisons."""
+
+
+class Residuals(NamedTuple):
+    """How far votes are from the pooled shares. A vote stands at most once beside each comparison."""
+
+    votes: Ints
+    comparisons: Ints
+    values: Floats
+
+
+def find_differences(
+    batches: Iterable[Labelled], parts: Sequence[PairCounts], order: Ints, unranked: Unranked
+) -> tuple[list[Difference], int]:
+    """The differences, largest first, and how many comparisons were made.
+
+    `batches` hold the votes of `parts`, numbered as they stand there. `order` lists the items, best first.
+    """
+    if len(parts) < 2 or len(order) < 2:
+        return [], 0
+    pooled = _Pooled.of(_seen(parts, order, unranked))
+    met, won, expected = np.stack([pooled.totals(one) for one in _seen(parts, order, unranked)], axis=1)
+    exposure = met / np.maximum(met.sum(axis=0), 1e-300)
+    variance = _variance(batches, pooled, exposure, order, unranked)
+    is_tested = (variance > 0) & (exposure > 0) & (exposure < 1)
+    tests = int(is_tested.sum()) // (2 if len(parts) == 2 else 1)  # of two parts, each mirrors the other
+    if not tests:
+        return [], 0
+    limit = NormalDist().inv_cdf(1 - FALSE_ALARMS / (2 * tests))
+    differs = is_tested & ((won - expected) ** 2 > limit**2 * variance)
+    # Where an item differs, many of its pairs do. Of those, only a reversed majority is news.
+    (a, b), lead = pooled.leading, (2 * won - met)[:, len(order) :]
+    differs[:, len(order) :] &= ~(differs[:, a] | differs[:, b]) | (lead * (lead.sum(axis=0) - lead) < 0)
+    part, comparison = np.nonzero(differs)
+    shares, overall = (values[part, comparison] / met[part, comparison] for values in (won, expected))
+    items = np.append(order, order[a])[comparison].tolist()
+    against = [*[None] * len(order), *order[b].tolist()]
+    columns = (part.tolist(), items, [against[one] for one in comparison], shares.tolist(), overall.tolist())
+    found = sorted(map(Difference, *columns), key=lambda one: -round(abs(one.share - one.overall), 9))
+    return found, tests
+
+
+def _seen(parts: Sequence[PairCounts], order: Ints, unranked: Unranked) -> Iterator[Counts]:
+    for counts in parts:
+        checkpoint()
+        yield counts.select(order).under(unranked)
+
+
+@dataclass(frozen=True, eq=False)
+class _Pooled:
+    """Items are numbered by place. The comparisons are each item, and then each pair of leaders."""
+
+    shares: Floats
+    scales: Floats
+    """Residuals fall short of the errors, as the shares come from the same votes. This makes up for it."""
+    leading: tuple[Ints, ...]
+
+    @classmethod
+    def of(cls, parts: Iterator[Counts]) -> "_Pooled":
+        doubled = reduce(np.add, ((2 * one.wins + one.ties) / one.unit for one in parts))
+        met = (doubled + doubled.T) / 2
+        shares = np.divide(doubled, 2 * met, out=np.zeros_like(met), where=met > 0)
+        scales = np.sqrt(1 + 1 / np.maximum(met - 1, 1))
+        return cls(shares, scales, np.triu_indices(min(LEADERS, len(shares)), 1))
+
+    def totals(self, counts: Counts) -> Floats:
+        """For each comparison: the meetings, the wins, and the wins that the pooled shares give."""
+        met = counts.meetings() / counts.unit
+        matrices = (met, (counts.wins + counts.ties / 2) / counts.unit, met * self.shares)
+        return np.array([np.append(values.sum(axis=1), values[self.leading]) for values in matrices])
+
+    def residuals(self, votes: Votes) -> Iterator[Residuals]:
+        size, by_entry = len(self.shares), np.zeros(len(votes.items))
+        pair_numbers = np.zeros((LEADERS, LEADERS), np.int64)
+        pair_numbers[self.leading] = size + np.arange(len(self.leading[0]))
+        for vote, first, second, tied in replace(votes, items=np.arange(len(votes.items))).pairs():
+            a, b = votes.items[first], votes.items[second]
+            cells = a * size + b
+            values = (1 - tied / 2 - self.shares.take(cells)) * self.scales.take(cells)
+            np.add.at(by_entry, first, values)
+            np.subtract.at(by_entry, second, values)
+            (top,) = np.nonzero(np.maximum(a, b) < LEADERS)
+            a, b = a[top], b[top]
+            yield Residuals(vote[top], (pair_numbers + pair_numbers.T)[a, b], values[top] * np.sign(b - a))
+        yield Residuals(votes.owners, votes.items, by_entry)
+
+    def residuals_with_left_out_last(self, votes: Votes) -> Iterator[Residuals]:
+        """Every vote then compares every pair, so an item's wins follow from its place."""
+        size, (a, b) = len(self.shares), self.leading
+        expected, scale = np.append(self.shares.sum(axis=1), self.shares[a, b]), self.scales[0, 1]
+        step = max(1, CELLS_AT_ONCE // len(expected))
+        for start in range(0, len(votes), step):
+            rows = np.arange(start, min(start + step, len(votes)))
+            some = votes.take(rows)
+            place, (opening,) = some.opens_place.cumsum() - 1, some.opens_place.nonzero()
+            ahead = opening[place] - some.starts[some.owners] + (np.bincount(place)[place] - 1) / 2
+            wins = np.repeat((size - some.lengths[:, None] - 1) / 2, size, axis=1)
+            wins[some.owners, some.items] = size - 1 - ahead
+            values = (np.hstack([wins, (np.sign(wins[:, a] - wins[:, b]) + 1) / 2]) - expected) * scale
+            comparisons = np.tile(np.arange(len(expected)), len(rows))
+            yield Residuals(rows.repeat(len(expected)), comparisons, values.ravel())
+
+
+def _variance(
+    batches: Iterable[Labelled], pooled: _Pooled, exposure: Floats, order: Ints, unranked: Unranked
+) -> Floats:
+    """Named voters are hashed into clusters, so that memory does not grow with them."""
+    count = int(np.clip(CELLS_IN_ALL_CLUSTERS // exposure.size, FEWEST_CLUSTERS, MOST_CLUSTERS))
+    clusters, squares = np.zeros((count, *exposure.shape)), np.zeros_like(exposure)
+    residuals = pooled.residuals_with_left_out_last if unranked == "last" else pooled.residuals
+    for batch in batches:
+        (rows,) = np.nonzero(batch.parts != NO_PART)
+        votes, voters = batch.votes.take(rows).among(order), batch.voters[rows]
+        weights, is_named = votes.weights / votes.unit, voters >= 0
+        # A crowd is so many voters of weight 1, and any other vote one voter of its weight.
+        squared_weights = np.where(votes.is_crowd(voters), weights, weights**2) * ~is_named
+        in_squares = batch.parts[rows] * exposure.shape[1]
+        in_clusters = voters % count * exposure.size + in_squares
+        for vote, comparison, values in residuals(votes):
+            checkpoint()
+            if is_named.any():
+                np.add.at(
+                    clusters.reshape(-1), in_clusters[vote] + comparison, values * (weights * is_named)[vote]
+                )
+            if not is_named.all():
+                np.add.at(
+                    squares.reshape(-1), in_squares[vote] + comparison, values**2 * squared_weights[vote]
+                )
+    own = (1 - exposure) ** 2 * squares + exposure**2 * (squares.sum(axis=0) - squares)
+    for cluster in clusters:
+        own += (cluster - exposure * cluster.sum(axis=0)) ** 2
+        squares += cluster**2
+    # The first errs for a small part that is unanimous, the second for one with a few rare votes.
+    variance: Floats = np.maximum(own, exposure * (1 - exposure) * squares.sum(axis=0))
+    return variance

@@ -1,0 +1,32 @@
+"""The pair counts of some votes, added up batch by batch."""
+
+from dataclasses import dataclass
+
+from hammerrank.engine import pair_rows
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.sparse_counts import SparseCounts
+from hammerrank.engine.votes import Votes
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    rows: tuple[Ints, ...] = ()
+    weight: int = 0
+
+    @classmethod
+    def of(cls, votes: Votes) -> "Sums":
+        """A negative weight takes a vote out again."""
+        return cls((pair_rows.rows_for(votes),), int(votes.weights.sum()))
+
+    def __add__(self, other: "Sums") -> "Sums":
+        rows = self.rows + other.rows
+        if rows and sum(map(len, rows)) > 4 * len(rows[0]):  # so memory follows the pairs, not the votes
+            rows = (pair_rows.summed(list(rows)),)
+        return Sums(rows, self.weight + other.weight)
+
+    def summed(self) -> "Sums":
+        """With one array, which has one row for each pair."""
+        return self if len(self.rows) == 1 else Sums((pair_rows.summed(list(self.rows)),), self.weight)
+
+    def counts(self, size: int, unit: int) -> SparseCounts:
+        return pair_rows.overwritten(None, self.summed().rows[0], size, self.weight, unit)[0]

@@ -1,0 +1,156 @@
+"""The values of one tag side by side, as `GET …/segments` and `rank --by` give them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from hammerrank import tags
+from hammerrank.engine.arrays import Ints, new_ids_for
+from hammerrank.engine.segments.differences import Difference
+from hammerrank.engine.segments.split import NO_PART, Labelled, Part, split
+from hammerrank.engine.segments.voters import safe_to_show
+from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import Weight, amount
+from hammerrank.errors import LimitExceeded
+from hammerrank.reports.comparison import Subject, compare
+from hammerrank.reports.ranking import ProvisionalItem, RankedItem
+
+MAX_SEGMENTS = 200
+
+TaggedBatches = Callable[[], Iterable[tuple[Votes, Ints, Sequence[str | None]]]]
+"""Gives the votes anew at each call, beside their voters' keys and their tags."""
+
+
+class Segment(TypedDict):
+    value: str
+    votes: Weight
+    voters: int
+    """A vote with no voter counts as one."""
+    ranking: list[RankedItem]
+    provisional: list[ProvisionalItem]
+    no_data: list[str]
+    never_met: list[list[str]]
+
+
+class SegmentDifference(TypedDict):
+    segment: str
+    item: str
+    against: str | None
+    """Null if it is against all the items that it met."""
+    direction: Literal["higher", "lower"]
+    """Always `higher` for a pair."""
+    share: float
+    """Of those comparisons that the item won in this segment, a tie counting half."""
+    overall: float
+    """What all the segments together give for the same comparisons."""
+    sentence: str
+
+
+class SegmentsReport(TypedDict):
+    by: str
+    method: str
+    items: list[str]
+    """As the segments together rank them."""
+    segments: list[Segment]
+    """Largest first."""
+    left_out: Weight
+    """The votes without this tag, and those of segments that are not shown."""
+    differences: list[SegmentDifference]
+    """Only those beyond chance, largest first."""
+    comparisons: int
+    sentence: str
+
+
+class TagValues:
+    """Numbers the values of one tag as they are met."""
+
+    def __init__(self, name: str, known: Iterable[str] = ()) -> None:
+        self.name = name
+        self.numbers = {value: number for number, value in enumerate(known)}
+
+    def numbers_of(self, texts: Sequence[str | None]) -> Ints:
+        found = {text: self._number(tags.decode(text).get(self.name)) for text in dict.fromkeys(texts)}
+        return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
+
+    def _number(self, value: str | None) -> int:
+        if value is not None and value not in self.numbers and len(self.numbers) == MAX_SEGMENTS:
+            message = (
+                f"{self.name!r} has over {MAX_SEGMENTS} different values, which are too many to compare."
+            )
+            raise LimitExceeded("too_many_segments", message)
+        return NO_PART if value is None else self.numbers.setdefault(value, len(self.numbers))
+
+
+def segments_report(batches: TaggedBatches, by: str, subject: Subject, fewest: int = 0) -> SegmentsReport:
+    """No segment of under `fewest` voters is shown, or can be had by subtracting those that are."""
+    values = TagValues(by)
+
+    def labelled() -> Iterator[Labelled]:
+        return (Labelled(votes, voters, values.numbers_of(texts)) for votes, voters, texts in batches())
+
+    parts = split(labelled(), subject.unit)
+    by_value = {value: parts[number] for value, number in values.numbers.items()}
+    voters = {value: part.voters for value, part in by_value.items()}
+    shown = safe_to_show(voters, parts.get(NO_PART, Part()).voters, fewest)
+    # It has one entry more than there are values, which `NO_PART` picks.
+    places = new_ids_for(np.array([values.numbers[value] for value in shown], np.int64), len(by_value) + 1)
+    compared = (batch._replace(parts=places[batch.parts]) for batch in labelled())
+    sums = [by_value[value].sums for value in shown]
+    found = compare(sums, compared, subject)
+    differences = [_in_words(one, shown[one.part], subject.names) for one in found.differences]
+    left_out = sum(part.sums.weight for part in parts.values()) - sum(one.weight for one in sums)
+    return {
+        "by": by,
+        "method": subject.rules.method,
+        "items": found.items,
+        "segments": [
+            {
+                "value": value,
+                "votes": own["votes"],
+                "voters": len(voters[value]),
+                "ranking": own["ranking"],
+                "provisional": own["provisional"],
+                "no_data": own["no_data"],
+                "never_met": own["never_met"],
+            }
+            for value, own in zip(shown, found.rankings, strict=True)
+        ],
+        "left_out": amount(left_out, subject.unit),
+        "differences": differences,
+        "comparisons": found.tests,
+        "sentence": _summary(by, shown, differences, fewest),
+    }
+
+
+def _in_words(difference: Difference, value: str, names: Sequence[str]) -> SegmentDifference:
+    _, item, against, share, overall = difference
+    if against is not None and share < overall:
+        item, against, share, overall = against, item, 1 - share, 1 - overall
+    name, other, is_higher = names[item], None if against is None else names[against], share > overall
+    digits = next((digits for digits in range(3) if f"{share:.{digits}%}" != f"{overall:.{digits}%}"), 3)
+    own, pooled = (f"{one:.{digits}%}" for one in (share, overall))
+    if other is None:
+        words = f"{name} does {'better' if is_higher else 'worse'}, winning {own} of its comparisons"
+    else:
+        words = f"{name} does better against {other}, winning {own} of their comparisons"
+    return {
+        "segment": value,
+        "item": name,
+        "against": other,
+        "direction": "higher" if is_higher else "lower",
+        "share": round(share, 4),
+        "overall": round(overall, 4),
+        "sentence": f"{value}: {words}, against {pooled} overall.",
+    }
+
+
+def _summary(by: str, shown: list[str], differences: list[SegmentDifference], fewest: int) -> str:
+    if not shown:
+        return f"Too few have voted to show results by {by}." if fewest else f"No vote has the tag {by}."
+    if len(shown) == 1:
+        return f"There is nothing to compare {shown[0]} with."
+    if not differences:
+        return f"No difference by {by} is beyond chance."
+    return f"The votes differ by {by}, by more than chance."

@@ -1,0 +1,195 @@
+"""The ranking period by period, as `GET …/trend` and `rank --trend` give it.
+
+It holds ranks and no counts of pairs, so that no period can be subtracted from a segment.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.segments.periods import (
+    Period,
+    fitting_period,
+    period_numbers,
+    period_range,
+    period_start,
+)
+from hammerrank.engine.segments.split import NO_PART, Labelled, Part, split
+from hammerrank.engine.votes import Votes
+from hammerrank.engine.weights import Weight, amount
+from hammerrank.errors import LimitExceeded
+from hammerrank.option_names import option
+from hammerrank.reports.comparison import Subject, compare
+from hammerrank.times import NO_TIME, as_time
+
+MAX_PERIODS = 400
+EARLIEST, LATEST = -62_135_596_800_000, 253_402_300_799_999
+"""The years 1 to 9999."""
+
+TimedBatches = Callable[[], Iterable[tuple[Votes, Ints, Ints]]]
+"""Gives the votes anew at each call, beside their voters' keys and their times."""
+
+
+class Place(TypedDict):
+    rank: int
+    item: str
+
+
+class TrendPeriod(TypedDict):
+    label: str
+    since: str
+    until: str
+    """Its first and last millisecond, in UTC."""
+    votes: Weight
+    voters: int
+    ranking: list[Place]
+    """From this period's votes alone. An item with too few of them is left out."""
+    never_met: list[list[str]]
+
+
+class Change(TypedDict):
+    period: int
+    """Its index in `periods`."""
+    item: str
+    direction: Literal["higher", "lower"]
+    against: str | None
+    """Null if it is against all the items that it met."""
+
+
+class TrendReport(TypedDict):
+    period: Period
+    method: str
+    items: list[str]
+    """As the periods together rank them."""
+    periods: list[TrendPeriod]
+    """Oldest first. Those with no vote are left out."""
+    undated: Weight
+    """The votes that came from a file without times, and so are in no period."""
+    changes: list[Change]
+    """Where a period differs from the others by more than chance, largest first."""
+    sentence: str
+
+
+class _Run(NamedTuple):
+    """Periods that are shown as one, by their place among all."""
+
+    first: int
+    last: int
+    part: Part
+
+
+def trend_report(
+    batches: TimedBatches,
+    span: tuple[int, int] | None,
+    subject: Subject,
+    period: Period | None = None,
+    fewest: int = 0,
+) -> TrendReport:
+    """`span` is the first and last time of any vote. A period of under `fewest` voters joins a neighbour."""
+    first, last = span or (0, 0)
+    chosen = period or fitting_period(first, last)
+    numbers = period_range(first, last, chosen)
+    if period and len(numbers) > MAX_PERIODS:
+        message = (
+            f"The votes cover {len(numbers):,} {period}s, and a trend holds {MAX_PERIODS}. "
+            f"Choose a longer period, or give {option('since')} or {option('until')}."
+        )
+        raise LimitExceeded("too_many_periods", message)
+
+    def labelled() -> Iterator[Labelled]:
+        for votes, voters, times in batches():
+            places = period_numbers(times, chosen) - numbers.start
+            yield Labelled(votes, voters, np.where(times == NO_TIME, NO_PART, places))
+
+    parts = split(labelled(), subject.unit)
+    undated = parts.pop(NO_PART, Part()).sums.weight
+    runs = _joined(parts, fewest)
+    starts = np.array([run.first for run in runs])
+    compared = (one._replace(parts=starts.searchsorted(one.parts, "right") - 1) for one in labelled())
+    found, names = compare([run.part.sums for run in runs], compared, subject), subject.names
+    changes: list[Change] = [
+        {
+            "period": one.part,
+            "item": names[one.item],
+            "direction": "higher" if one.share > one.overall else "lower",
+            "against": None if one.against is None else names[one.against],
+        }
+        for one in found.differences
+    ]
+    periods: list[TrendPeriod] = []
+    for run, own in zip(runs, found.rankings, strict=True):
+        since, last_since, after = (
+            period_start(numbers.start + place, chosen) for place in (run.first, run.last, run.last + 1)
+        )
+        periods.append(
+            {
+                "label": " to ".join(dict.fromkeys(_label(start, chosen) for start in (since, last_since))),
+                "since": _spelled(since),
+                "until": _spelled(after - 1),
+                "votes": own["votes"],
+                "voters": len(run.part.voters),
+                "ranking": [{"rank": row["rank"], "item": row["item"]} for row in own["ranking"]],
+                "never_met": own["never_met"],
+            }
+        )
+    return {
+        "period": chosen,
+        "method": subject.rules.method,
+        "items": found.items,
+        "periods": periods,
+        "undated": amount(undated, subject.unit),
+        "changes": changes,
+        "sentence": _summary(periods, changes, undated > 0 and not parts),
+    }
+
+
+def _joined(parts: dict[int, Part], fewest: int) -> list[_Run]:
+    runs: list[_Run] = []
+    for place, part in parts.items():
+        runs.append(_Run(place, place, part))
+        if len(runs) > 1 and len(runs[-2].part.voters) < fewest:
+            _join_last_two(runs)
+    if len(runs) > 1 and len(runs[-1].part.voters) < fewest:
+        _join_last_two(runs)
+    return [run for run in runs if len(run.part.voters) >= fewest]
+
+
+def _join_last_two(runs: list[_Run]) -> None:
+    earlier, later = runs[-2:]
+    runs[-2:] = [_Run(earlier.first, later.last, earlier.part + later.part)]
+
+
+def _spelled(time: int) -> str:
+    return as_time(min(max(time, EARLIEST), LATEST)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _label(start: int, period: Period) -> str:
+    time = as_time(max(start, EARLIEST))
+    day = f"{time.day} {time:%b} {time.year}"
+    return {
+        "hour": f"{day} {time:%H}:00",
+        "day": day,
+        "week": day,
+        "month": f"{time:%b} {time.year}",
+        "quarter": f"Q{(time.month + 2) // 3} {time.year}",
+        "year": str(time.year),
+    }[period]
+
+
+def _summary(periods: list[TrendPeriod], changes: list[Change], has_no_times: bool) -> str:
+    if has_no_times:
+        return "These votes have no times."
+    if len(periods) < 2:
+        return "There is no trend yet: the votes do not fill two periods."
+    if not changes:
+        return "No change between the periods is beyond chance."
+    change = next((one for one in changes if one["against"] is None), changes[0])
+    how = "better" if change["direction"] == "higher" else "worse"
+    against, when = (
+        f" against {change['against']}" * bool(change["against"]),
+        periods[change["period"]]["label"],
+    )
+    return f"The votes changed by more than chance: {change['item']} did {how}{against} than usual in {when}."
