@@ -4,6 +4,7 @@ import re
 import unicodedata
 from html import escape
 
+NAMESPACE = "http://www.w3.org/2000/svg"
 FONT = "Inter, 'Segoe UI', 'Helvetica Neue', Arial, sans-serif"
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -38,7 +39,7 @@ def picture(width: int, height: int, description: str, *children: str) -> str:
         element("title", escaped(description)),
         element("rect", width=width, height=height, fill="#ffffff"),
         *children,
-        xmlns="http://www.w3.org/2000/svg",
+        xmlns=NAMESPACE,
         viewBox=f"0 0 {width} {height}",
         width=width,
         height=height,

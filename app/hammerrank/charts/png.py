@@ -1,0 +1,87 @@
+"""Turns one of our SVG pictures into a PNG, for slides and chat tools."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from hammerrank.charts import fonts
+from hammerrank.charts.svg import NAMESPACE
+
+SCALE = 1.5
+"""A chart of 1280 × 720 then fills a slide of 1920 × 1080."""
+
+_NOTICE_HEIGHT, _MOST_CODES = 40, 3
+_ANCHORS = {"start": 0, "middle": 0.5, "end": 1}
+_ISOLATES = re.compile("[\u2066-\u2069]")
+_RIGHT_TO_LEFT = "\u2067{}\u200f\u2069"  # without the mark, a closing space would go to the right
+# resvg holds the interpreter's lock while it draws, which in a thread would stop every other request.
+_RASTERISE = """
+import sys, resvg_py
+scale, *files = sys.argv[1:]
+svg = sys.stdin.buffer.read().decode()
+sys.stdout.buffer.write(resvg_py.svg_to_bytes(svg, zoom=float(scale), skip_system_fonts=True, font_files=files))
+"""
+
+
+class Png(NamedTuple):
+    content: bytes
+    warning: str | None
+    """If some characters have no font. The picture says so too."""
+
+
+def as_png(svg: str) -> Png:
+    picture = ElementTree.fromstring(svg)
+    runs = list(_set_text(picture, {"font-weight": "400", "text-anchor": "start"}))
+    files = {fonts.OWN_FILE, *(run.font.file for run in runs)}
+    missing = [character for run in runs for character in run.text if not run.font.draws(character)]
+    warning = _warning(list(dict.fromkeys(missing))) if missing else None
+    if warning:
+        _add_notice(picture, warning)
+    command = [sys.executable, "-P", "-c", _RASTERISE, str(SCALE), *map(str, sorted(files))]
+    drawn = subprocess.run(command, input=ElementTree.tostring(picture), stdout=subprocess.PIPE, check=True)
+    return Png(drawn.stdout, warning)
+
+
+def _set_text(element: ElementTree.Element, inherited: dict[str, str]) -> Iterator[fonts.Run]:
+    """Gives each run an element and a font. resvg draws boxes, and says nothing, if one text needs several."""
+    style = inherited | element.attrib
+    for child in element:
+        yield from _set_text(child, style)
+    if element.tag != _tag("text") or fonts.own_font().draws(element.text or ""):
+        return
+    runs = fonts.runs(_ISOLATES.sub("", element.text or ""))
+    widths = [run.font.width(run.text, float(style["font-size"]), float(style["font-weight"])) for run in runs]
+    x = float(style["x"]) - sum(widths) * _ANCHORS[style["text-anchor"]]
+    element.tag, element.text = _tag("g"), None
+    element.attrib |= {"text-anchor": "start", "xml:space": "preserve"}
+    for run, width in zip(runs, widths, strict=True):
+        place = {"x": f"{x:.2f}", "y": style["y"], "font-family": f'"{run.font.family}"'}
+        _add(element, "text", place).text = _RIGHT_TO_LEFT.format(run.text) if run.is_right_to_left else run.text
+        x += width
+    yield from runs
+
+
+def _warning(missing: list[str]) -> str:
+    codes = ", ".join(f"U+{ord(character):04X}" for character in missing[:_MOST_CODES])
+    more = f" and {len(missing) - _MOST_CODES:,} more" if len(missing) > _MOST_CODES else ""
+    return f"No installed font has {codes}{more}, so boxes stand in for them. The SVG chart has every name."
+
+
+def _add_notice(picture: ElementTree.Element, notice: str) -> None:
+    width, top = picture.attrib["width"], int(picture.attrib["height"])
+    height = top + _NOTICE_HEIGHT
+    picture.attrib |= {"height": str(height), "viewBox": f"0 0 {width} {height}"}
+    _add(picture, "rect", {"y": str(top), "width": width, "height": str(_NOTICE_HEIGHT), "fill": "#fbe6d6"})
+    place = {"x": "50%", "y": str(height - 14), "text-anchor": "middle", "font-size": "18"}
+    _add(picture, "text", place).text = notice
+
+
+def _add(parent: ElementTree.Element, name: str, attributes: dict[str, str]) -> ElementTree.Element:
+    return ElementTree.SubElement(parent, _tag(name), attributes)
+
+
+def _tag(name: str) -> str:
+    return f"{{{NAMESPACE}}}{name}"
