@@ -110,7 +110,9 @@ def own_font() -> Font:
 def installed_fonts() -> list[Font]:
     """Those that suit the chart best come first."""
     folders = (Path(os.path.expandvars(folder)).expanduser() for folder in FOLDERS)
-    files = sorted(file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in _SUFFIXES)
+    files = sorted(
+        file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in _SUFFIXES
+    )
     fonts = (font for file in files if os.access(file, os.R_OK) for font in _fonts_in(file))
     # A last-resort font has a box for every code, even one that is no character.
     return sorted((font for font in fonts if not font.draws(chr(_NO_CHARACTER))), key=_unsuitability)

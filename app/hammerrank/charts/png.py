@@ -22,7 +22,8 @@ _RASTERISE = """
 import sys, resvg_py
 scale, *files = sys.argv[1:]
 svg = sys.stdin.buffer.read().decode()
-sys.stdout.buffer.write(resvg_py.svg_to_bytes(svg, zoom=float(scale), skip_system_fonts=True, font_files=files))
+png = resvg_py.svg_to_bytes(svg, zoom=float(scale), skip_system_fonts=True, font_files=files)
+sys.stdout.buffer.write(png)
 """
 
 
@@ -46,20 +47,24 @@ def as_png(svg: str) -> Png:
 
 
 def _set_text(element: ElementTree.Element, inherited: dict[str, str]) -> Iterator[fonts.Run]:
-    """Gives each run an element and a font. resvg draws boxes, and says nothing, if one text needs several."""
+    """Gives each run an element and a font. resvg silently draws boxes if one text needs several."""
     style = inherited | element.attrib
     for child in element:
         yield from _set_text(child, style)
     if element.tag != _tag("text") or fonts.own_font().draws(element.text or ""):
         return
     runs = fonts.runs(_ISOLATES.sub("", element.text or ""))
-    widths = [run.font.width(run.text, float(style["font-size"]), float(style["font-weight"])) for run in runs]
+    widths = [
+        run.font.width(run.text, float(style["font-size"]), float(style["font-weight"])) for run in runs
+    ]
     x = float(style["x"]) - sum(widths) * _ANCHORS[style["text-anchor"]]
     element.tag, element.text = _tag("g"), None
     element.attrib |= {"text-anchor": "start", "xml:space": "preserve"}
     for run, width in zip(runs, widths, strict=True):
         place = {"x": f"{x:.2f}", "y": style["y"], "font-family": f'"{run.font.family}"'}
-        _add(element, "text", place).text = _RIGHT_TO_LEFT.format(run.text) if run.is_right_to_left else run.text
+        _add(element, "text", place).text = (
+            _RIGHT_TO_LEFT.format(run.text) if run.is_right_to_left else run.text
+        )
         x += width
     yield from runs
 

@@ -7,6 +7,8 @@ from fastapi import APIRouter, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from hammerrank.markup.templating import STATIC as SHARED_FOLDER
+
 FOLDER = Path(__file__).parent / "static"
 
 
@@ -18,11 +20,13 @@ class _Immutable(StaticFiles):
 
 
 def _fingerprint() -> str:
-    contents = (path.read_bytes() for path in sorted(FOLDER.rglob("*.*")))
+    contents = (
+        path.read_bytes() for folder in (FOLDER, SHARED_FOLDER) for path in sorted(folder.rglob("*.*"))
+    )
     return hashlib.sha256(b"".join(contents)).hexdigest()[:10]
 
 
 PREFIX = f"/static/{_fingerprint()}"
 
 router = APIRouter()
-router.mount(PREFIX, _Immutable(directory=FOLDER))
+router.mount(PREFIX, _Immutable(directory=FOLDER, packages=[("hammerrank.markup", "static")]))

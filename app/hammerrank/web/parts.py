@@ -46,7 +46,7 @@ async def read_pairs(call: Call, slug: Slug, start: Annotated[int, Query(ge=0)] 
 @router.get("/questions/{slug}/parts/groups")
 async def read_groups(call: Call, slug: Slug) -> Response:
     def draw(report: GroupsReport) -> str:
-        return render("parts/groups.html", report=report, map=groups_map(report))
+        return render("shared/groups.html", report=report, map=groups_map(report))
 
     return html(await call.service.fragments.groups(call.caller, slug, draw))
 

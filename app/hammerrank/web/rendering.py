@@ -5,13 +5,13 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hammerrank.http.call import Call
 from hammerrank.http.routing import Route
+from hammerrank.markup.templating import environment
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.setting_words import SETTINGS
-from hammerrank.web import assets, wording
+from hammerrank.web import assets
 from hammerrank.web.layouts import is_early, layout_of, shared_settings
 
 POLICY = (
@@ -19,18 +19,10 @@ POLICY = (
     "form-action 'self'; base-uri 'none'"
 )
 
-_templates = Environment(
-    loader=FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_templates = environment(Path(__file__).parent / "templates")
 _templates.globals |= {"static": assets.PREFIX, "SETTINGS": SETTINGS}
 _templates.globals |= {helper.__name__: helper for helper in (is_early, layout_of, shared_settings)}
 _templates.globals |= {"is_admin": False, "has_links": False, "home": "Admin"}  # for error pages
-_templates.filters |= wording.FILTERS
 
 
 def page_router(route_class: type[Route] = Route) -> APIRouter:

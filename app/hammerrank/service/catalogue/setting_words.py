@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from hammerrank.reports.method_words import METHOD_WORDS
+
 
 class Setting(NamedTuple):
     label: str
@@ -28,17 +30,7 @@ SETTINGS = {
         {"off": "No", "review": "Yes, shown once approved", "open": "Yes, shown at once"},
     ),
     "repeat": Setting("A voter's second vote", {"replace": "Replaces their first", "add": "Counts as well"}),
-    "method": Setting(
-        "Ranking method",
-        {
-            "ranked-pairs": "Ranked pairs",
-            "schulze": "Schulze",
-            "schulze-margins": "Schulze by margins",
-            "kemeny": "Kemeny",
-            "bradley-terry": "Bradley–Terry",
-            "rough": "Rough order",
-        },
-    ),
+    "method": Setting("Ranking method", {method: words.name for method, words in METHOD_WORDS.items()}),
 }
 # What each of the others is called, and what it means to have none.
 OTHER_SETTINGS = {

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from hammerrank.charts.svg import isolated
-from hammerrank.service.runtime.fields import NamedRanking
 
 PLACES_SPELLED = 12
 SHORT_NAME, SHORT_WORD = 20, 9
@@ -15,7 +14,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def spelled(ranking: NamedRanking) -> str:
+def spelled(ranking: Iterable[str | list[str]]) -> str:
     places = [" = ".join(map(isolated, [place] if isinstance(place, str) else place)) for place in ranking]
     rest = len(places) - PLACES_SPELLED
     return " > ".join(places[:PLACES_SPELLED]) + (f" > {rest:,} more" if rest > 0 else "")

@@ -1,0 +1,22 @@
+"""Jinja, set up for the shared templates."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from hammerrank.markup import wording
+
+STATIC = Path(__file__).parent / "static"
+
+
+def environment(*more_folders: Path) -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader([*more_folders, Path(__file__).parent / "templates"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= wording.FILTERS
+    return templates
