@@ -6,6 +6,7 @@ from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.names import clean_name
 
 MAX_TAGS = 10
+MAX_VOTER_QUESTIONS = 3
 MAX_TAG_LENGTH = 100
 """Of a name, and of a value."""
 

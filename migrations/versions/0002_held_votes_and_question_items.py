@@ -111,6 +111,8 @@ def _add_item_details() -> None:
 
 def _add_tags() -> None:
     op.add_column("questions", sa.Column("published_tag", sa.Text()))
+    op.add_column("questions", sa.Column("voter_questions", sa.Text()))
+    op.add_column("credentials", sa.Column("tags", sa.Text()))
     op.add_column("votes", sa.Column("tags", sa.Text()))
     op.add_column("votes", sa.Column("own_time", sa.Integer()))
 

@@ -35,6 +35,7 @@ OPEN_TO_ALL = {
 }
 ORGANISERS_OWN = {"POST /api/admin/session", "DELETE /api/admin/session", "POST /api/admin/previews"}
 BODIES = {
+    "tags": {"tags": {}},
     "votes": {"ranking": ["Ant", "Bee"]},
     "batch": {"votes": [{"ranking": ["Ant", "Bee"]}]},
     "invites": {"count": 1},

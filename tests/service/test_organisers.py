@@ -121,10 +121,12 @@ def test_where_anyone_may_create_a_stranger_has_limits(new_database):
         refused(stranger.post("/api/topics", json={"questions": names[:21]}), 422, "quota_exceeded")
         made, organiser = create(server, stranger, items=["A", "B"])
         question = Question(server, made["slug"])
-        question.admin = organiser
+        question.admin, long_tags = organiser, dict.fromkeys("ab", "x" * 100)
         for response in (
             organiser.patch(question.path, json={"items": names}),
             organiser.post(f"{question.admin_path}/invites", json={"count": 2_000}),
+            organiser.post(f"{question.admin_path}/invites", json={"invites": [{"tags": long_tags}]}),
+            question.post("A>B", tags=long_tags),
             question.upload("A>B\n" * (quotas.MOST_VOTES + 1)),
         ):
             refused(response, 422, "quota_exceeded")

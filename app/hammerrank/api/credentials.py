@@ -11,7 +11,14 @@ from hammerrank.formats import as_spreadsheet_text
 from hammerrank.http.call import LINKS_COOKIE, SESSION_COOKIE, Call
 from hammerrank.http.routing import answers_in, as_download, routers
 from hammerrank.service.access import credentials
-from hammerrank.service.access.credentials import CredentialReport, NewInvites, NewKey, NewLink, Turnout
+from hammerrank.service.access.credentials import (
+    CredentialReport,
+    InviteTags,
+    NewInvites,
+    NewKey,
+    NewLink,
+    Turnout,
+)
 from hammerrank.service.access.identity import SESSION_LIFETIME
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.runtime.fields import RowId, Slug
@@ -50,7 +57,7 @@ async def sign_out(call: Call, response: Response) -> None:
 @admin_router.post("/api/admin/{kind}/{slug}/keys", status_code=201)
 async def make_key(call: Call, kind: OwnerKind, slug: Slug, key: NewKey | None = None) -> CredentialReport:
     """Its token is shown this once."""
-    return (await call.run(credentials.make, "key", Owner(kind, slug), [(key or NewKey()).label]))[0]
+    return await call.run(credentials.make, "key", Owner(kind, slug), (key or NewKey()).label)
 
 
 @admin_router.get("/api/admin/{kind}/{slug}/keys")
@@ -75,8 +82,7 @@ async def make_invites(
     """Their links are shown this once."""
     owner = Owner(kind, slug)
     invites = [
-        _with_link(call, owner, invite)
-        for invite in await call.run(credentials.make, "invite", owner, wanted.labels + [""] * wanted.count)
+        _with_link(call, owner, invite) for invite in await call.run(credentials.make_invites, owner, wanted)
     ]
     if format == "json":
         return {"invites": invites}
@@ -97,6 +103,20 @@ async def revoke_invite(call: Call, kind: OwnerKind, slug: Slug, invite_id: RowI
     await call.run(credentials.revoke, "invite", Owner(kind, slug), invite_id)
 
 
+@admin_router.put("/api/admin/{kind}/{slug}/invites/{invite_id}/tags")
+async def change_invite_tags(
+    call: Call, kind: OwnerKind, slug: Slug, invite_id: RowId, given: InviteTags
+) -> CredentialReport:
+    """They replace those it had. A vote already cast keeps its own."""
+    return await call.run(credentials.retag, Owner(kind, slug), invite_id, given)
+
+
+@admin_router.delete("/api/admin/{kind}/{slug}/invite-tags", status_code=204)
+async def remove_invite_tags(call: Call, kind: OwnerKind, slug: Slug) -> None:
+    """From all its invites. A vote already cast keeps its own."""
+    await call.run(credentials.remove_tags, Owner(kind, slug))
+
+
 @admin_router.post("/api/admin/{kind}/{slug}/invites/{invite_id}/reissue")
 async def reissue_invite(call: Call, kind: OwnerKind, slug: Slug, invite_id: RowId) -> CredentialReport:
     """A new link for the same voter. The old one stops working."""
@@ -109,7 +129,7 @@ async def make_organiser_link(
     call: Call, kind: OwnerKind, slug: Slug, link: NewLink | None = None
 ) -> CredentialReport:
     """It has the admin's rights over this topic or question alone, and is shown this once."""
-    (made,) = await call.run(credentials.make, "organiser", Owner(kind, slug), [(link or NewLink()).label])
+    made = await call.run(credentials.make, "organiser", Owner(kind, slug), (link or NewLink()).label)
     return {**made, "link": call.admin_link(made["token"], f"/{kind}/{slug}")}
 
 
@@ -137,7 +157,7 @@ async def reissue_organiser_link(
 @admin_router.post("/api/admin/creators", status_code=201)
 async def make_creator_link(call: Call, link: NewLink | None = None) -> CredentialReport:
     """Its holders may create questions and topics. It is shown this once."""
-    (made,) = await call.run(credentials.make, "creator", None, [(link or NewLink()).label])
+    made = await call.run(credentials.make, "creator", None, (link or NewLink()).label)
     return {**made, "link": call.admin_link(made["token"])}
 
 

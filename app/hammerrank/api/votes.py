@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from typing_extensions import TypedDict
 
+from hammerrank import tags
 from hammerrank.http.busy_route import BusyRoute
 from hammerrank.http.call import LONGEST_COOKIE_SECONDS, VOTER_COOKIE, VOTER_HEADER, Call
 from hammerrank.http.routing import JSON, routers
@@ -41,6 +42,8 @@ class Identity(TypedDict):
     """The label of an invite or a key."""
     voter: str | None
     """An invite's voter id, which stays the same when its link is reissued."""
+    tags: dict[str, str]
+    """Those that an invite gives its votes."""
 
 
 class Progress(TypedDict):
@@ -108,7 +111,8 @@ async def identify_voter(call: Call) -> Identity:
     """Who the request's token or cookie says the caller is."""
     credential = call.caller.credential
     name = credential and (credential.label or f"Invite {credential.id}")
-    return {"role": call.caller.role, "name": name, "voter": credential and credential.voter}
+    voter, text = (credential.voter, credential.tags) if credential else (None, None)
+    return {"role": call.caller.role, "name": name, "voter": voter, "tags": tags.decode(text)}
 
 
 @router.get("/api/questions/{slug}/next-ballot")

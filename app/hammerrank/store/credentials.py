@@ -44,6 +44,7 @@ class Credential(NamedTuple):
     revoked: bool
     created_at: int
     limited: bool
+    tags: str | None
 
     @property
     def scope(self) -> Scope:
@@ -76,14 +77,14 @@ def add(
     connection: Connection,
     kind: Kind,
     scope: Scope,
-    rows: Sequence[tuple[str, str, str | None]],
+    rows: Sequence[tuple[str, str, str | None, str | None]],
     limited: bool = False,
 ) -> list[Credential]:
-    """Each row holds a token's hash, a label and a voter."""
+    """Each row holds a token's hash, a label, a voter and tags."""
     shared = {"kind": kind, "revoked": False, "limited": limited, "created_at": now(), **scope._asdict()}
     values = [
-        {"token_hash": token_hash, "label": label, "voter": voter, **shared}
-        for token_hash, label, voter in rows
+        {"token_hash": token_hash, "label": label, "voter": voter, "tags": tags, **shared}
+        for token_hash, label, voter, tags in rows
     ]
     statement = insert(credentials).returning(*credentials.c, sort_by_parameter_order=True)
     return list(map(Credential._make, connection.execute(statement, values)))
@@ -104,6 +105,19 @@ def remove_kind(connection: Connection, kind: Kind, before: int | None = None) -
 
 def remove_invite(connection: Connection, voter: str) -> None:
     connection.execute(delete(credentials).where(credentials.c.voter == voter))
+
+
+def any_tagged(connection: Connection, scope: Scope) -> bool:
+    tagged = select(credentials.c.id).where(_within("invite", scope), credentials.c.tags.is_not(None))
+    return connection.scalar(tagged.limit(1)) is not None
+
+
+def remove_tags(connection: Connection, scope: Scope, voter: str | None = None) -> int:
+    """From the scope's invites, or from this voter's. Returns how many had some."""
+    statement = update(credentials).where(_within("invite", scope), credentials.c.tags.is_not(None))
+    if voter is not None:
+        statement = statement.where(credentials.c.voter == voter)
+    return connection.execute(statement.values(tags=None)).rowcount
 
 
 def invitees_who_voted(connection: Connection, scope: Scope) -> set[str]:

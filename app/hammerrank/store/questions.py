@@ -78,6 +78,7 @@ class Question(NamedTuple):
     merges: str
     published_tag: str | None
     """The one tag by which the public may narrow the results."""
+    voter_questions: str | None
     topic: str | None
     exact_names: bool
     items_stamp: int

@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from hammerrank.store import bulk
 from hammerrank.store.questions import Question
-from hammerrank.store.stamps import now
 from hammerrank.store.tables import stored_answers
+
+HASH_LENGTH = 64
+TAGS_MARK = ":"
 
 
 class StoredAnswer(NamedTuple):
     key_hash: str
     body_hash: str
+    """Of the body without its tags. If it had any, `TAGS_MARK` follows, then their hash until an erasure."""
     answer: str
+
+    def is_for(self, body_hash: str) -> bool:
+        is_erased = self.body_hash.endswith(TAGS_MARK)
+        return body_hash.startswith(self.body_hash) if is_erased else body_hash == self.body_hash
 
 
 _FIND = select(*(stored_answers.c[name] for name in StoredAnswer._fields)).where(
@@ -37,14 +44,22 @@ def find(connection: Connection, question: Question, key_hashes: Sequence[str]) 
     return {stored.key_hash: stored for stored in found}
 
 
-def insert(connection: Connection, question: Question, rows: Sequence[StoredAnswer]) -> None:
+def insert(connection: Connection, question: Question, rows: Sequence[StoredAnswer], cast_at: int) -> None:
     prefixed = [(_prefix(question) + key, body_hash, answer) for key, body_hash, answer in rows]
     bulk.insert_columns(
         connection,
         stored_answers,
         bulk.columns_of(StoredAnswer._fields, prefixed),
-        {"question_id": question.id, "created_at": now()},
+        {"question_id": question.id, "created_at": cast_at},
     )
+
+
+def erase_tags(connection: Connection, question: Question, cast_at: Sequence[int]) -> None:
+    """Of the votes cast at these times: tags can be guessed from their hash. A retry still adds nothing."""
+    without = func.substr(stored_answers.c.body_hash, 1, HASH_LENGTH + len(TAGS_MARK))
+    statement = update(stored_answers).where(stored_answers.c.question_id == question.id)
+    for times in bulk.in_chunks(cast_at):
+        connection.execute(statement.where(stored_answers.c.created_at.in_(times)).values(body_hash=without))
 
 
 def expire(connection: Connection, before: int) -> bool:

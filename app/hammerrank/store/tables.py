@@ -135,6 +135,7 @@ questions = Table(
     Column("ballot_size", Integer),
     Column("merges", Text, nullable=False, server_default=""),  # see store/merges.py
     Column("published_tag", Text),
+    Column("voter_questions", Text),  # JSON
     Index(None, "closes_at", **_where(HAS_DEADLINE)),
     sqlite_autoincrement=True,
 )
@@ -247,6 +248,7 @@ credentials = Table(
     _required("revoked", Boolean),
     _required("created_at", BigInteger),
     _flag("limited"),  # as its topic is
+    Column("tags", Text),  # for an invite's votes
     sqlite_autoincrement=True,
 )
 

@@ -6,7 +6,16 @@ from typing import Any
 from hammerrank.service.access import tokens
 from hammerrank.service.catalogue.question_settings import QuestionSettings
 
-LAYOUT_SETTINGS = ("title", "closed", "voting", "results", "opens_at", "closes_at", "publish_ballots")
+LAYOUT_SETTINGS = (
+    "title",
+    "closed",
+    "voting",
+    "results",
+    "opens_at",
+    "closes_at",
+    "publish_ballots",
+    "published_tag",
+)
 
 
 def layout_of(subject: Any) -> str:
@@ -27,5 +36,5 @@ def is_early(settings: dict[str, Any]) -> bool:
 def shared_settings(subject: Any) -> dict[str, Any]:
     """The settings on which all its questions agree."""
     summaries = subject.get("questions", [subject])
-    values = {name: {summary[name] for summary in summaries} for name in QuestionSettings.model_fields}
-    return {name: found.pop() for name, found in values.items() if len(found) == 1}
+    values = {name: [summary[name] for summary in summaries] for name in QuestionSettings.model_fields}
+    return {name: own[0] for name, own in values.items() if own and own.count(own[0]) == len(own)}

@@ -1,17 +1,20 @@
 """Making and revoking the admin token, sessions, links, keys and invites. A token is shown once."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime
+from itertools import zip_longest
 from typing import NotRequired, Self
 
 from pydantic import Field, model_validator
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
-from hammerrank.errors import Conflict, NotFound
+from hammerrank import tags
+from hammerrank.errors import Conflict, InvalidInput, NotFound
 from hammerrank.formats.phrases import count_of
 from hammerrank.names import name_key, single_spaced
-from hammerrank.service.access import log, policy, quotas, tokens
+from hammerrank.service.access import invite_tags, log, policy, quotas, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import session_hash
 from hammerrank.service.access.owners import Owner
@@ -36,7 +39,19 @@ class NewLink(Request):
     """Whom it is for."""
 
 
+class InviteTags(Request):
+    tags: dict[str, str] = Field(examples=[{"region": "North"}])
+    """Each vote that is cast with the invite gets them."""
+
+
+class NewInvite(Request):
+    label: Line | None = None
+    tags: dict[str, str] = Field({}, examples=[{"region": "North"}])
+    """Each vote that is cast with the invite gets them."""
+
+
 class NewInvites(Request):
+    invites: list[NewInvite] = Field([], max_length=MAX_INVITES_AT_ONCE)
     labels: list[Line] = Field([], max_length=MAX_INVITES_AT_ONCE)
     """One invite for each, such as a name or an e-mail address."""
     count: int = Field(0, ge=0, le=MAX_INVITES_AT_ONCE, strict=True)
@@ -44,8 +59,8 @@ class NewInvites(Request):
 
     @model_validator(mode="after")
     def _makes_some(self) -> Self:
-        if not self.labels and not self.count:
-            raise ValueError("give labels or a count")
+        if not self.invites and not self.labels and not self.count:
+            raise ValueError("give invites, labels or a count")
         return self
 
 
@@ -57,6 +72,7 @@ class CredentialReport(TypedDict):
     token: NotRequired[str]
     link: NotRequired[str]
     voter: NotRequired[str]
+    tags: NotRequired[dict[str, str]]
     voted: NotRequired[bool]
 
 
@@ -75,7 +91,7 @@ def make_admin_token(context: Context, *, replace: bool) -> str | None:
             return None
         credentials.remove_kind(connection, "admin")
         credentials.remove_kind(connection, "session")
-        credentials.add(connection, "admin", Scope(), [(tokens.digest(token), "", None)])
+        credentials.add(connection, "admin", Scope(), [(tokens.digest(token), "", None, None)])
     return token
 
 
@@ -91,7 +107,9 @@ def sign_in(context: Context, caller: Caller) -> str | None:
     policy.require(caller, "manage")
     session = tokens.new_token("session")
     with context.database.write() as connection:
-        credentials.add(connection, "session", Scope(), [(session_hash(context.settings, session), "", None)])
+        credentials.add(
+            connection, "session", Scope(), [(session_hash(context.settings, session), "", None, None)]
+        )
     return session
 
 
@@ -104,27 +122,65 @@ def sign_out(context: Context, caller: Caller, session: str) -> None:
             credentials.change(connection, "session", Scope(), found.id, revoked=True)
 
 
-def make(
-    context: Context, caller: Caller, kind: Kind, owner: Owner | None, labels: list[str]
-) -> list[CredentialReport]:
-    """A creator link has no owner."""
+def make(context: Context, caller: Caller, kind: Kind, owner: Owner | None, label: str) -> CredentialReport:
+    """A key or a link. A creator link has no owner."""
     with context.database.write() as connection:
         lock_catalogue(connection)  # its owner cannot be deleted meanwhile
-        found = _open(connection, caller, owner)
-        if found and kind == "invite":
-            _require_new_labels(connection, found, labels)
+        return add(connection, kind, _open(connection, caller, owner), [label])[0]
+
+
+def make_invites(
+    context: Context, caller: Caller, owner: Owner, wanted: NewInvites
+) -> list[CredentialReport]:
+    labels = [invite.label or "" for invite in wanted.invites] + wanted.labels + [""] * wanted.count
+    texts = list(map(_tags_of, wanted.invites))
+    with context.database.write() as connection:
+        lock_catalogue(connection)
+        found = owner.open(connection, caller, "manage")
+        _require_new_labels(connection, found, labels)
+        invite_tags.require_may_carry(connection, found, texts)
+        log.record(
+            connection, found, "invites", f"The organiser invited {count_of(len(labels), 'more voter')}."
+        )
+        return add(connection, "invite", found, labels, texts)
+
+
+def _tags_of(invite: NewInvite) -> str | None:
+    try:
+        return invite_tags.encode(invite.tags)
+    except InvalidInput as fault:
+        raise type(fault)(fault.code, f"{invite.label!r}: {fault}") if invite.label else fault from None
+
+
+def retag(
+    context: Context, caller: Caller, owner: Owner, invite_id: int, given: InviteTags
+) -> CredentialReport:
+    """For the votes that it casts from now on."""
+    text = invite_tags.encode(given.tags)
+    return _report(_change(context, caller, "invite", owner, invite_id, "given other tags", tags=text))
+
+
+def remove_tags(context: Context, caller: Caller, owner: Owner) -> None:
+    """From all its invites. Votes already cast keep theirs."""
+    with context.database.write() as connection:
+        found = owner.open(connection, caller, "manage")
+        if count := credentials.remove_tags(connection, Scope.of(found)):
             log.record(
-                connection, found, "invites", f"The organiser invited {count_of(len(labels), 'more voter')}."
+                connection, found, "invites", f"The tags were removed from {count_of(count, 'invite')}."
             )
-        return add(connection, kind, found, labels)
 
 
 def add(
-    connection: Connection, kind: Kind, owner: Topic | Question | None, labels: list[str]
+    connection: Connection,
+    kind: Kind,
+    owner: Topic | Question | None,
+    labels: list[str],
+    texts: Sequence[str | None] = (),
 ) -> list[CredentialReport]:
+    """`texts` are the tags of the first so many."""
     made = [tokens.new_token(kind) for _ in labels]
     voters = [tokens.our_voter(kind, secrets.token_hex(12)) if kind == "invite" else None for _ in labels]
-    rows = list(zip(map(tokens.digest, made), labels, voters, strict=True))
+    rows = list(zip_longest(map(tokens.digest, made), labels, voters, texts))
     stored = credentials.add(connection, kind, _scope(owner), rows, limited=bool(owner and owner.limited))
     if owner:
         quotas.require_room(connection, owner, "credentials")
@@ -209,10 +265,12 @@ def _change(
     **changes: object,
 ) -> Credential:
     with context.database.write() as connection:
+        lock_catalogue(connection)
         found = _open(connection, caller, owner)
         if not (changed := credentials.change(connection, kind, _scope(found), credential_id, **changes)):
             raise NotFound(f"unknown_{kind}", f"There is no {kind} {credential_id} here.")
         if found and kind == "invite":
+            invite_tags.require_may_carry(connection, found, [changed.tags] if "tags" in changes else [])
             log.record(connection, found, "invites", f"An invite was {verb}.")
     return changed
 
@@ -225,5 +283,5 @@ def _report(credential: Credential) -> CredentialReport:
         "created_at": as_time(credential.created_at),
     }
     if credential.voter:
-        report["voter"] = credential.voter
+        report["voter"], report["tags"] = credential.voter, tags.decode(credential.tags)
     return report

@@ -1,7 +1,10 @@
 """What a topic or question may store when a stranger made it, under `who_may_create: anyone`."""
 
+from itertools import chain
+
 from sqlalchemy import Connection
 
+from hammerrank import tags
 from hammerrank.errors import LimitExceeded
 from hammerrank.store import contents, topics
 from hammerrank.store.questions import Question
@@ -17,6 +20,8 @@ MOST_VOTES = 20_000
 MOST_LOG_ENTRIES = 5_000
 MOST_UPLOAD_BYTES = 2_000_000
 MOST_CONTENT_BYTES = 10_000_000
+MOST_TAG_CHARACTERS = 200
+"""In the names and values that one vote or invite is given."""
 
 
 def require_room(connection: Connection, owner: Topic | Question, table: str) -> None:
@@ -35,6 +40,11 @@ def require_room_for_contents(connection: Connection, owner: Topic | Question) -
 def require_room_for_votes(question: Question, more: int) -> None:
     if question.limited and question.last_vote_id + more > MOST_VOTES:
         raise exceeded(MOST_VOTES, "votes")
+
+
+def require_room_for_tags(owner: Topic | Question, text: str | None) -> None:
+    if owner.limited and sum(map(len, chain(*tags.decode(text).items()))) > MOST_TAG_CHARACTERS:
+        raise exceeded(MOST_TAG_CHARACTERS, "characters of tags for each vote or invite")
 
 
 def exceeded(most: int, what: str) -> LimitExceeded:

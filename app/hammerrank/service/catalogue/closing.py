@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from hammerrank.engine.pair_rows import rows_for
 from hammerrank.errors import LimitExceeded, NotFound
 from hammerrank.formats.phrases import count_of
-from hammerrank.service.access import log, tokens
+from hammerrank.service.access import invite_tags, log, tokens
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue import question_settings
 from hammerrank.service.catalogue.items import NewItems
@@ -46,6 +46,7 @@ def apply_changes(
     connection: Connection, before: Question, changed: dict[str, Any], settings: Settings
 ) -> None:
     question_settings.require_allowed_change(before, before._replace(**changed))
+    invite_tags.require_none_if_secret(connection, before._replace(**changed))
     closing = "Voting closed at its deadline." if before.is_overdue else "Voting was closed."
     if changed.get("closed") and before.has_sealed_votes:
         closing += _count_sealed_votes(connection, before, settings)

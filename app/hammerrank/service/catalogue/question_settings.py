@@ -8,8 +8,10 @@ from pydantic import AfterValidator, Field, StrictBool, model_validator
 from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, Unranked, is_election
 from hammerrank.errors import Conflict, InvalidInput
+from hammerrank.service.catalogue import voter_questions
 from hammerrank.service.catalogue.item_details import ListedItem
-from hammerrank.service.runtime.fields import Description, Line, Request, Slug
+from hammerrank.service.catalogue.voter_questions import VoterQuestions
+from hammerrank.service.runtime.fields import Description, Line, Request, Slug, TagName
 from hammerrank.store import contents
 from hammerrank.store.questions import (
     AUTO_SMOOTHING,
@@ -41,7 +43,7 @@ ELECTION_SMOOTHING = 5
 READ_ONLY = ("slug", "revision", "votes", "held", "managed")
 TIMES = ("opens_at", "closes_at")
 MOST_BALLOT_ITEMS = 5_000
-NULLABLE = ("per_network", "ballot_size", *TIMES)
+NULLABLE = ("per_network", "ballot_size", "published_tag", "voter_questions", *TIMES)
 
 
 def _require_plausible(time: datetime) -> datetime:
@@ -78,6 +80,10 @@ class QuestionSettings(Request):
     """After the close, to whoever may see the results."""
     ballot_size: Annotated[int, Field(ge=2, le=MOST_BALLOT_ITEMS, strict=True)] | None = None
     """How many items a ballot offers. At 2 a voter is shown pair after pair. Null leaves it to the ballot."""
+    voter_questions: VoterQuestions | None = None
+    """Put to each voter before the ballot. The answers become the vote's tags."""
+    published_tag: TagName | None = None
+    """The one tag by which whoever sees the results may also narrow them. Null is none."""
 
     def given(self) -> dict[str, Any]:
         nulls = dict.fromkeys(self.model_fields_set.intersection(NULLABLE))
@@ -128,6 +134,8 @@ def as_columns(given: dict[str, Any]) -> dict[str, Any]:
     columns = {name: value for name, value in given.items() if name not in ("topic", "items", "names")}
     if "description" in columns:
         columns["description_hash"] = contents.hash_of(columns.pop("description"))
+    if "voter_questions" in columns:
+        columns["voter_questions"] = voter_questions.as_column(columns["voter_questions"])
     if columns.get("per_network", "auto") is None:
         columns["per_network"] = 0
     if columns.get("smoothing") == "auto":
@@ -147,6 +155,7 @@ def as_given(question: Question) -> dict[str, Any]:
     given = {name: getattr(question, name) for name in QuestionSettings.model_fields}
     given |= {name: as_time(given[name]).isoformat() for name in TIMES if given[name] is not None}
     given |= {name: "auto" for name in ("min_votes", "per_network") if given[name] is None}
+    given["voter_questions"] = voter_questions.of_question(question)
     return given | {"per_network": given["per_network"] or None, "smoothing": question.rules().smoothing}
 
 
@@ -167,6 +176,8 @@ def require_consistent(question: Question) -> None:
         raise InvalidInput(
             "invalid_setting", f"A secret ballot needs {needed}. Otherwise turn secrecy off (secret: false)."
         )
+    if question.secret and (question.voter_questions or question.published_tag):
+        raise _secret_with_tags(question)
     if (
         question.opens_at is not None
         and question.closes_at is not None
@@ -202,6 +213,14 @@ def require_future_deadline(question: Question, is_new: bool) -> None:
         raise InvalidInput(
             "invalid_setting", "The time at which voting closes has passed. Choose a later one."
         )
+
+
+def _secret_with_tags(question: Question) -> InvalidInput:
+    cannot = "ask voters about themselves" if question.voter_questions else "show results by a tag"
+    message = f"“{question.title}” cannot be a secret ballot and {cannot}: that could show who cast a vote."
+    if not question.has_votes:
+        message += " A question for invited voters is secret unless you turn that off (secret: false)."
+    return InvalidInput("secret_takes_no_tags", message)
 
 
 def _not_secret(voting: str, repeat: str, is_live: bool) -> str | None:

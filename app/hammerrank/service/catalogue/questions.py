@@ -9,13 +9,14 @@ from typing_extensions import TypedDict
 from hammerrank.engine.methods import Method
 from hammerrank.engine.rules import Unranked
 from hammerrank.errors import Conflict
-from hammerrank.service.access import log, policy, quotas
+from hammerrank.service.access import invite_tags, log, policy, quotas
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue import deletion, etags, item_details, question_settings
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue.closing import apply_changes, keep_items
 from hammerrank.service.catalogue.question_settings import Names, QuestionChanges
+from hammerrank.service.catalogue.voter_questions import VoterQuestionReport
 from hammerrank.service.runtime.context import Context
 from hammerrank.settings import Settings
 from hammerrank.store import contents, items, merges, questions, topics
@@ -46,6 +47,8 @@ class QuestionSummary(TypedDict):
     secret: bool
     publish_ballots: bool
     ballot_size: int | None
+    voter_questions: list[VoterQuestionReport]
+    published_tag: str | None
     revision: int | None
     votes: int | float | None
     """Their total weight."""
@@ -169,6 +172,7 @@ def create_in(
     created = questions.create(connection, topic.topic_id, slug, question_settings.as_columns(values))
     question = questions.by_id(connection, created)
     question_settings.require_consistent(question)
+    invite_tags.require_none_if_secret(connection, question)
     question_settings.require_future_deadline(question, bool(slug and changes.closes_at))
     quotas.require_room(connection, topic, "questions")
     if changes.description:

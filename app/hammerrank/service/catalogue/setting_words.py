@@ -48,6 +48,12 @@ def describe_change(name: str, old: Any, new: Any) -> str | None:
     """The values are as the API shows them. None for a setting that the log does not tell this way."""
     if name == "publish_ballots":
         return f"The ballots are {'now' if new else 'no longer'} to be published."
+    if name == "published_tag":
+        shown = [f"Results by “{old}” are no longer published."] if old else []
+        return " ".join(shown + ([f"Results by “{new}” are now published."] if new else []))
+    if name == "voter_questions":
+        asked = "; ".join(f"“{one['title']}” ({', '.join(one['choices'])})" for one in new)
+        return f"Before the ballot, voters are now asked: {asked or 'nothing'}."
     if name in SETTINGS:
         label, choices = SETTINGS[name]
         return f"“{label}” was changed from “{choices[old]}” to “{choices[new]}”."

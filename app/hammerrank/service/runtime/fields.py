@@ -4,11 +4,20 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    StringConstraints,
+    model_validator,
+)
 from pydantic_core import CoreSchema
 from rapidfuzz import fuzz, process
 
 from hammerrank.names import SLUG_PATTERN, SLUG_RULE
+from hammerrank.tags import clean_tag_name, clean_tag_value
 
 ONE_LINE_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]*$"
 TEXT_PATTERN = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]*$"
@@ -21,6 +30,8 @@ Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length
 """Plain text. An empty one is none."""
 Identifier = Annotated[str, StringConstraints(min_length=1, max_length=255, pattern=ONE_LINE_PATTERN)]
 StoredVoter = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=ONE_LINE_PATTERN)]
+TagName = Annotated[str, AfterValidator(clean_tag_name)]
+TagValue = Annotated[str, AfterValidator(clean_tag_value)]
 RowId = Annotated[int, Field(ge=0, lt=2**31)]
 VoteId = Annotated[int, Field(ge=1, lt=2**53)]
 
@@ -90,5 +101,5 @@ def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
         steps = [str(step)[:40] for step in fault["loc"] if not _NAMES_A_TYPE.match(str(step))]
         place = ".".join(steps[1:] if steps[:1] == ["body"] else steps) or "body"
         message = _PATTERNS_IN_WORDS.get(fault.get("ctx", {}).get("pattern"), fault["msg"])
-        described.setdefault(place, message.removeprefix("Value error, "))
+        described.setdefault(place, message.removeprefix("Value error, ").removesuffix("."))
     return " ".join(f"{place}: {message}." for place, message in list(described.items())[:3])

@@ -15,6 +15,7 @@ from hammerrank.errors import Forbidden, HammerrankError, InvalidInput
 from hammerrank.service.access import log, policy, quotas
 from hammerrank.service.catalogue.closing import close_overdue_siblings
 from hammerrank.service.runtime.context import Context
+from hammerrank.service.voting import vote_tags
 from hammerrank.service.voting.delta import Delta
 from hammerrank.service.voting.networks import NetworkQuota
 from hammerrank.service.voting.resolver import Resolver
@@ -94,7 +95,7 @@ class _Ledger:
 
     def accept(self, submission: Submission) -> str:
         if submission.key_hash and (stored := self._answers.get(submission.key_hash)):
-            if stored.body_hash != submission.body_hash:
+            if not stored.is_for(submission.body_hash):
                 raise InvalidInput(
                     "idempotency_key_reused", "This Idempotency-Key came with another body before."
                 )
@@ -103,13 +104,16 @@ class _Ledger:
         policy.require(caller, "vote", self._question)
         earlier = self._earlier.get(caller.voter or "", [])
         is_held = not self._quota.admits(caller, earlier)
+        tags = vote_tags.to_store(submission, self._question)
         rankings = self._check(submission, is_held)
         # Nothing from here on can refuse the submission.
         self._quota.use(caller, earlier)
         if caller.is_trusted:
             self._added_for_others[submission.source] += len(submission.votes)
-        for vote, ranking, voter in zip(submission.votes, rankings, submission.voters, strict=True):
-            self._add(submission, ranking, vote.weight or 1, voter, "held" if is_held else "counted")
+        for vote, ranking, voter, text in zip(
+            submission.votes, rankings, submission.voters, tags, strict=True
+        ):
+            self._add(submission, ranking, vote.weight or 1, voter, "held" if is_held else "counted", text)
         answer = to_json(self._answer(submission)).decode()
         if submission.key_hash:
             stored = self._answers[submission.key_hash] = StoredAnswer(
@@ -130,7 +134,7 @@ class _Ledger:
             [vote.status for vote in cast] + [""] * len(replaced),
         )
         votes.insert(connection, question, bulk.columns_of(StoredVote._fields, self._cast))
-        stored_answers.insert(connection, question, self._new_answers)
+        stored_answers.insert(connection, question, self._new_answers, self._cast_at)
         log.record_votes(connection, question, self._added_for_others)
         delta.save(connection, question, last_vote_id=self._cast[-1].id)
         for ids in bulk.in_chunks([vote.id for vote in self._replaced]):
@@ -174,7 +178,13 @@ class _Ledger:
                     raise too_many_pairs(self._settings)
 
     def _add(
-        self, submission: Submission, ranking: str, weight: int, voter: str | None, status: Status
+        self,
+        submission: Submission,
+        ranking: str,
+        weight: int,
+        voter: str | None,
+        status: Status,
+        tags: str | None,
     ) -> None:
         vote_id = self._question.last_vote_id + len(self._cast) + 1
         address = None if submission.caller.is_trusted else submission.caller.address
@@ -188,7 +198,17 @@ class _Ledger:
             ]
         self._cast.append(
             StoredVote(
-                vote_id, ranking, weight, status, submission.source, self._cast_at, voter, address, replaces
+                vote_id,
+                ranking,
+                weight,
+                status,
+                submission.source,
+                self._cast_at,
+                voter,
+                address,
+                replaces,
+                None,
+                tags,
             )
         )
 

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from datetime import datetime
+from itertools import compress
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from hammerrank import tags
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.formats.phrases import count_of
-from hammerrank.service.access import log, policy, tokens
+from hammerrank.service.access import invite_tags, log, policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.items import approve_write_ins, named
@@ -25,7 +27,7 @@ from hammerrank.service.runtime.fields import (
 )
 from hammerrank.service.voting.changes import changing
 from hammerrank.service.voting.delta import count_out
-from hammerrank.store import bulk, credentials, items, questions, vote_text, votes
+from hammerrank.store import bulk, credentials, items, questions, stored_answers, vote_text, votes
 from hammerrank.store.items import Items
 from hammerrank.store.votes import REPLACED_BY_IMPORT, STANDING, Selection, Status, StoredVote, Trace
 from hammerrank.times import as_milliseconds, as_time
@@ -74,6 +76,7 @@ class VoteReport(TypedDict):
     address: str | None
     replaces: int | None
     import_id: int | None
+    tags: dict[str, str]
 
 
 class VotePage(TypedDict):
@@ -152,7 +155,7 @@ def _change(
 
 
 def erase_voter(context: Context, caller: Caller, erasure: Erasure) -> int:
-    """Delete a voter's votes for good, whatever their status. Returns how many there were."""
+    """Delete a voter's votes for good, whatever their status, and their tags. Returns how many votes."""
     if not erasure.question:
         policy.require(caller, "manage")
     selection, erased = Selection(voter=erasure.voter, source=erasure.source), 0
@@ -170,11 +173,14 @@ def erase_voter(context: Context, caller: Caller, erasure: Erasure) -> int:
             credentials.remove_invite(connection, erasure.voter)
         for question in locked:
             count_out(connection, question, selection)
+            for times, texts in votes.read_columns(connection, question, selection, "cast_at", "tags"):
+                stored_answers.erase_tags(connection, question, list(map(int, compress(times, texts))))
             if count := votes.erase(connection, question, selection):
                 log.record(
                     connection, question, "moderation", f"A voter was erased, with {count_of(count, 'vote')}."
                 )
             erased += count
+            invite_tags.erase(connection, question, erasure.voter)
     return erased
 
 
@@ -199,4 +205,5 @@ def _report(vote: StoredVote, known: Items, unit: int) -> VoteReport:
         "address": vote.address,
         "replaces": vote.replaces,
         "import_id": vote.import_id,
+        "tags": tags.decode(vote.tags),
     }

@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from hammerrank import tags
 from hammerrank.errors import Conflict, NotFound
 from hammerrank.service.access import log, policy
 from hammerrank.service.access.callers import Caller
@@ -32,6 +33,7 @@ class OwnVote(TypedDict):
     code: str | None
     """By which it can be found among the published ballots."""
     status: Status
+    tags: dict[str, str]
     pending: list[str]
     """Its items that wait for approval."""
     hidden: list[str]
@@ -63,9 +65,8 @@ def own_votes(context: Context, caller: Caller, slug: str) -> OwnVotes:
         has_code = question.publish_ballots or question.secret
         code = vote_ids.ballot_code(context, question, vote.id, vote.voter) if has_code else None
         report = _report(vote_ids.shown_id(context, caller, question, vote.id), places, code)
-        reports.append(
-            {**report, "status": vote.status, "cast_at": None if question.secret else as_time(vote.cast_at)}
-        )
+        cast_at = None if question.secret else as_time(vote.cast_at)
+        reports.append({**report, "status": vote.status, "cast_at": cast_at, "tags": tags.decode(vote.tags)})
     return {"votes": reports, "has_voted": bool(reports)}
 
 
@@ -93,6 +94,7 @@ def _report(shown_id: int, places: list[list[Item]], code: str | None) -> OwnVot
         "cast_at": None,
         "code": code,
         "status": "counted",
+        "tags": {},
         "pending": [item.name for item in ranked if item.status == "pending"],
         "hidden": [item.name for item in ranked if item.status not in ("shown", "pending")],
     }

@@ -6,7 +6,7 @@ from hammerrank.errors import Conflict, InvalidInput, NotFound
 from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import ballot_voter
-from hammerrank.service.voting import vote_ids
+from hammerrank.service.voting import vote_ids, vote_tags
 from hammerrank.service.voting.resolver import Resolver
 from hammerrank.service.voting.submissions import Submission, Vote, VoteAnswer
 from hammerrank.settings import Settings
@@ -39,6 +39,7 @@ class SecretVoting:
         """A submission with no vote is an abstention."""
         caller = submission.caller
         policy.require(caller, "vote", self._question)
+        vote_tags.require_may_carry(self._question, submission.tags[0])
         receipt = self._new_receipt(submission) if caller.credential else None
         voter = ballot_voter(receipt) if receipt else caller.voter
         is_known = key_of(voter) in self._box.ballots

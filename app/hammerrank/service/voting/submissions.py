@@ -1,17 +1,20 @@
 """Votes as they arrive, and the checks on them that need no database."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Annotated, NotRequired
 
 from pydantic import Field, StrictInt, ValidationInfo, field_validator
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
+from hammerrank import tags
 from hammerrank.errors import InvalidInput, LimitExceeded, Unauthenticated
 from hammerrank.service.access import policy, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.fields import Identifier, Request
 from hammerrank.settings import Settings
+from hammerrank.store.stored_answers import TAGS_MARK
 from hammerrank.store.votes import Status
 
 REPEATS_PER_PAIR_ROW = 50
@@ -27,6 +30,9 @@ class Vote(Request):
     """The back end's own id for the voter. Needs a key."""
     weight: Annotated[StrictInt, Field(ge=1)] | None = None
     """Needs a key."""
+    # Left out of the body's hash, which thus stays what it was before there were tags.
+    tags: dict[str, str] | None = Field(None, exclude=True, examples=[{"region": "North"}])
+    """Any with a key. Without one, only answers to the question's `voter_questions`."""
 
     def spellings(self) -> list[str]:
         return [name for place in self.ranking for name in ([place] if isinstance(place, str) else place)]
@@ -76,6 +82,8 @@ class Submission:
     voters: list[str | None]
     pairs: int
     source: str
+    tags: list[str | None]
+    """Of each vote, as it was sent, and encoded."""
     key_hash: str | None = None
     body_hash: str = ""
     idempotency_key: str | None = field(default=None, repr=False)
@@ -93,11 +101,17 @@ def check(
         raise too_many_pairs(settings)
     in_person = None if isinstance(body, VoteBatch) else caller.voter
     voters = [in_person if vote.voter is None else tokens.back_end_voter(str(vote.voter)) for vote in votes]
-    submission = Submission(slug, caller, votes, isinstance(body, VoteBatch), voters, pairs, caller.source)
+    if is_batch := isinstance(body, VoteBatch):
+        sent = _batch_tags(votes)
+    else:
+        sent = [tags.encode(votes[0].tags) if votes and votes[0].tags else None]
+    submission = Submission(slug, caller, votes, is_batch, voters, pairs, caller.source, sent)
     if idempotency_key is not None:
         submission.idempotency_key = idempotency_key
         submission.key_hash = _key_hash(slug, caller, idempotency_key)
         submission.body_hash = tokens.digest(to_json(body).decode())
+        if any(sent):
+            submission.body_hash += TAGS_MARK + tokens.digest(*(text or "" for text in sent))
     return submission
 
 
@@ -116,6 +130,17 @@ def _checked_pairs(vote: Vote, caller: Caller, settings: Settings) -> int:
         message = f"You can rank up to {settings.max_visitor_items:,} items in one vote."
         raise LimitExceeded("vote_too_long", message)
     return length * (length - 1) // 2
+
+
+def _batch_tags(votes: list[Vote]) -> list[str | None]:
+    encode = cache(lambda items: tags.encode(dict(items)))  # most votes repeat an earlier one's
+    encoded: list[str | None] = []
+    try:
+        for vote in votes:
+            encoded.append(encode(tuple(vote.tags.items())) if vote.tags else None)
+    except InvalidInput as fault:
+        raise type(fault)(fault.code, f"votes.{len(encoded)}: {fault}") from None
+    return encoded
 
 
 def _key_hash(slug: str, caller: Caller, idempotency_key: str) -> str:
