@@ -3,7 +3,7 @@
 
 import { api } from "./api.js";
 import { one } from "./dom.js";
-import "./fit.js";
+import "./sizing.js";
 import { redraw } from "./forms.js";
 import { adoptParts, expireLiveParts } from "./parts.js";
 

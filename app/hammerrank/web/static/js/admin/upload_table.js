@@ -1,7 +1,7 @@
 // The first rows of an uploaded table, with a menu over each column for its role.
 
 import { all, make, one } from "../dom.js";
-import { fit } from "../fit.js";
+import { updateSizes } from "../sizing.js";
 
 const UNREAD = "ignored";
 const ROLES_OF_MANY_COLUMNS = ["item", "place", "mark", "judge", "list", "opponent", "shown"];
@@ -24,7 +24,7 @@ export function showTable(form, { table, roles }) {
   const first = menusOf(form).find((menu) => menu.value !== UNREAD)?.parentElement;
   const scroller = one(".scroller", form);
   scroller.scrollLeft = first && first.offsetLeft + first.offsetWidth > scroller.clientWidth ? first.offsetLeft : 0;
-  fit();
+  updateSizes();
 }
 
 function menuFor({ number, heading, role }, roles) {

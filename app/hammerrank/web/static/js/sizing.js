@@ -4,7 +4,7 @@ import { all, one } from "./dom.js";
 
 const SMALLEST_SCALE = 0.3;
 
-export function fit() {
+export function updateSizes() {
   for (const box of all(".scroller")) box.toggleAttribute("data-scrolls", box.scrollWidth > box.clientWidth);
   const room = one(".room");
   if (!room) return;
@@ -14,6 +14,6 @@ export function fit() {
   }
 }
 
-addEventListener("drawn", fit);
-addEventListener("resize", fit);
-fit();
+addEventListener("drawn", updateSizes);
+addEventListener("resize", updateSizes);
+updateSizes();
