@@ -1,11 +1,15 @@
 """Topics, and the views across their questions."""
 
-from fastapi import Response
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import Query, Response
 from typing_extensions import TypedDict
 
 from hammerrank.api.results import GroupCount
 from hammerrank.http.call import Call
 from hammerrank.http.routing import After, IfMatch, PageSize, routers, serve
+from hammerrank.reports.fit import Fit
 from hammerrank.reports.topic import FaceOff, Leaders, Related, Scatter
 from hammerrank.reports.topic_groups import TopicGroupsReport
 from hammerrank.service.access.owners import Owner
@@ -14,6 +18,8 @@ from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, Topic
 from hammerrank.service.runtime.fields import Slug
 
 router, admin_router = routers("Topics")
+
+Slugs = Annotated[Sequence[Slug], Query()]
 
 
 class TopicPage(TypedDict):
@@ -59,6 +65,14 @@ async def delete_topic(call: Call, slug: Slug, if_match: IfMatch = None) -> None
 async def read_leaders(call: Call, slug: Slug) -> Response:
     """The first three on each question."""
     return serve(call, await call.service.topic_results.leaders(call.caller, slug))
+
+
+@router.get("/api/topics/{slug}/fit", response_model=Fit)
+async def read_fit(
+    call: Call, slug: Slug, want: Slugs = (), avoid: Slugs = (), limit: PageSize = 100
+) -> Response:
+    """The items that best fit up to 20 questions together: high on each `want`, and low on each `avoid`."""
+    return serve(call, await call.service.topic_results.fit(call.caller, slug, want, avoid, limit))
 
 
 @router.get("/api/topics/{slug}/face-off", response_model=FaceOff)

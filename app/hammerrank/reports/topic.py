@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
-from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.arrays import Floats, Ints, Scalar
 from hammerrank.engine.profiles import correlation, likeness_to, positions_of
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.weights import Weight
@@ -108,12 +109,31 @@ class Order:
     ranks: Ints
     votes: Weight
     never_met: int
+    sets: Ints
+    """For each item, the number of its set of items that met."""
+    appearances: Ints
+    """The weight of the votes that name each item, in `1 / unit`."""
+    unit: int
+    provisional: Ints
+    """The ids of the items with too few votes for a rank."""
 
     @classmethod
     def of(cls, ranking: Ranking, names: Sequence[str]) -> Self:
-        ids = ranking.order
-        named = [names[item] for item in ids.tolist()]
-        return cls(ids, named, ranking.ordering.ranks, ranking.counts.weight, len(ranking.never_met))
+        ids, counts = ranking.order, ranking.counts
+        sets = np.zeros(len(names), np.int64)
+        for number, members in enumerate(ranking.never_met):
+            sets[members] = number
+        return cls(
+            ids=ids,
+            names=[names[item] for item in ids.tolist()],
+            ranks=ranking.ordering.ranks,
+            votes=counts.weight,
+            never_met=len(ranking.never_met),
+            sets=sets[ids],
+            appearances=counts.appearances[ranking.ordering.order],
+            unit=counts.unit,
+            provisional=ranking.provisional,
+        )
 
     @cached_property
     def positions(self) -> Floats:
@@ -123,9 +143,13 @@ class Order:
         return int(self.ranks[self.ids == item].sum()) or None
 
     def positions_at(self, ids: Ints) -> Floats:
-        positions = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, np.nan)
-        positions[self.ids] = self.positions
-        return positions[ids]
+        return self.values_at(self.positions, ids, np.nan)
+
+    def values_at(self, values: NDArray[Scalar], ids: Ints, unranked: float) -> NDArray[Scalar]:
+        """From a value for each ranked item to one for each of these ids."""
+        by_id = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, unranked, values.dtype)
+        by_id[self.ids] = values
+        return by_id[ids]
 
 
 class Answered(NamedTuple):

@@ -1,12 +1,13 @@
 """Views across a topic, made from each question's own cached ranking."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from hammerrank.engine import pair_rows
 from hammerrank.errors import InvalidInput, NotFound
 from hammerrank.reports import topic as reports
+from hammerrank.reports.fit import Fit, Wish, fit_report
 from hammerrank.reports.topic import Answered, Record
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
@@ -22,6 +23,8 @@ from hammerrank.store import items as item_rows
 from hammerrank.store import pairs, questions
 from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
+
+MOST_STATEMENTS = 20
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,19 @@ class TopicResults:
         _, own = await self._read(caller, Owner("topics", topic))
         both = [_required(own, slug, caller) for slug in (x, y)]
         return await self._report(caller, both, lambda two: reports.scatter(*two))
+
+    async def fit(
+        self, caller: Caller, topic: str, want: Sequence[str], avoid: Sequence[str], limit: int
+    ) -> Document:
+        """Nothing is kept for a choice, so that many choices push no ranking out of the cache."""
+        wishes = _wishes(want, avoid)
+        items, own = await self._read(caller, Owner("topics", topic))
+
+        def report(answered: list[Answered]) -> Fit:
+            chosen = list(zip(wishes.values(), answered, strict=True))
+            return fit_report(chosen, items.names, items.by_name, limit)
+
+        return await self._report(caller, [_required(own, slug, caller) for slug in wishes], report)
 
     async def groups(self, caller: Caller, topic: str, k: int | None) -> Document:
         _, own = await self._read(caller, Owner("topics", topic))
@@ -112,6 +128,19 @@ class TopicResults:
                     )
                     records[question.slug] = counts.head_to_head(a, b, question.unranked)
         return records
+
+
+def _wishes(want: Sequence[str], avoid: Sequence[str]) -> dict[str, Wish]:
+    wishes: dict[str, Wish] = dict.fromkeys(want, "want")
+    for slug in avoid:
+        if wishes.setdefault(slug, "avoid") == "want":
+            raise InvalidInput("repeated_question", f"{slug!r} is both wanted and avoided. Choose one.")
+    if not wishes:
+        raise InvalidInput("invalid_request", "Name at least one question to want or to avoid.")
+    if len(wishes) > MOST_STATEMENTS:
+        message = f"Choose up to {MOST_STATEMENTS} statements, not {len(wishes):,}."
+        raise InvalidInput("too_many_statements", message)
+    return wishes
 
 
 def _required(own: list[Question], slug: str, caller: Caller) -> Question:

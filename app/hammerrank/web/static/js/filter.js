@@ -1,11 +1,12 @@
-// A search box that hides the entries of a list which do not match.
+// A search box that hides the entries of a list which lack any of its words.
 
-import { on } from "./dom.js";
+import { on, one } from "./dom.js";
 
 on("input", "[data-filter]", (box) => {
-  const wanted = box.value.trim().toLowerCase();
+  const words = box.value.toLowerCase().split(/\s+/);
   for (const entry of document.getElementById(box.dataset.filter).children) {
-    entry.hidden = !entry.textContent.toLowerCase().includes(wanted);
+    const text = (one("[data-searched]", entry) ?? entry).textContent.toLowerCase();
+    entry.hidden = !words.every((word) => text.includes(word));
   }
 });
 

@@ -1,0 +1,53 @@
+"""The right tool: a page on which a visitor picks statements, and the list that its script fetches."""
+
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+from pydantic import BaseModel
+
+from hammerrank.http.call import Call
+from hammerrank.service.catalogue import topics
+from hammerrank.service.results.topic_results import MOST_STATEMENTS
+from hammerrank.service.runtime.fields import Slug
+from hammerrank.web.rendering import page, page_router
+
+FIRST_ROWS, MORE_ROWS = 10, 100
+
+router = page_router()
+
+
+class Choice(BaseModel):
+    want: list[str] = []
+    avoid: list[str] = []
+    more: bool = False
+
+
+@router.get("/topics/{slug}/fit")
+async def show_fit(call: Call, slug: Slug, choice: Annotated[Choice, Query()]) -> Response:
+    return await page(call, "fit.html", **await _context(call, slug, choice))
+
+
+@router.get("/topics/{slug}/parts/fit")
+async def read_fit(call: Call, slug: Slug, choice: Annotated[Choice, Query()]) -> Response:
+    return await page(call, "parts/fit.html", **await _context(call, slug, choice))
+
+
+async def _context(call: Call, slug: str, choice: Choice) -> dict[str, Any]:
+    """A shared link outlives a statement that is hidden or deleted, and says what it left out."""
+    topic = await call.run(topics.get_topic, slug)
+    visible = {one["slug"]: one for one in topic["questions"] if one["votes"] is not None}
+    usable = visible.keys() - (set(choice.want) & set(choice.avoid))
+    want, avoid = ([one for one in given if one in usable] for given in (choice.want, choice.avoid))
+    fit = None
+    if want or avoid:
+        rows = MORE_ROWS if choice.more else FIRST_ROWS
+        fit = (await call.service.topic_results.fit(call.caller, slug, want, avoid, rows)).read()
+    return {
+        "topic": topic,
+        "visible": list(visible.values()),
+        "chosen": [(one["wish"], one["question"]) for one in fit["statements"]] if fit else [],
+        "left_out": len({*choice.want, *choice.avoid} - usable - {""}),
+        "fit": fit,
+        "more": choice.more,
+        "most": MOST_STATEMENTS,
+    }

@@ -1,0 +1,79 @@
+// The right tool. The address holds the choice; the ticks and the list follow it.
+
+import { all, make, on, one, toast } from "./dom.js";
+import { adoptParts, loadPart } from "./parts.js";
+
+const NAMED = 3;
+
+const boxes = () => all("#statements input");
+let latestRequest = 0;
+let shownQuery = location.search;
+
+function choose(query) {
+  history.pushState(null, "", `${location.pathname}${query ? `?${query}` : ""}`);
+  return follow();
+}
+
+async function follow() {
+  const request = ++latestRequest;
+  const part = one("#fits [data-part]");
+  const query = new URLSearchParams((shownQuery = location.search));
+  for (const box of boxes()) box.checked = query.getAll(box.name).includes(box.value);
+  if (!part) return;
+  part.ariaBusy = "true";
+  const failure = await loadPart(part, `${location.pathname.replace(/fit$/, "parts/fit")}${location.search}`).catch((error) => error);
+  if (request !== latestRequest) return;
+  part.ariaBusy = null;
+  // The earlier list would pass for the answer to the new choice.
+  if (failure) {
+    const retry = make("button", { onclick: follow }, "Try again");
+    part.replaceChildren(make("p", { className: "notice" }, failure.message), retry);
+  }
+  announce(failure?.message);
+}
+
+// For a screen reader, and for a phone on which the list is out of sight.
+function announce(problem) {
+  const rows = all(".fitting > li").slice(0, NAMED);
+  const first = rows.flatMap((row) => [`${one(".rank", row).textContent}.\u00a0`, make("bdi", {}, one("a", row).textContent), "\u2002"]);
+  const words = problem ? [problem, " "] : first;
+  const link = words.length ? [make("a", { href: "#fits" }, "See the list")] : [];
+  one("#first-fits")?.replaceChildren(...words, ...link);
+}
+
+on("change", "#statements input", (box) => {
+  const others = boxes().filter((other) => other.checked && other.value !== box.value);
+  const { most } = box.form.dataset;
+  if (box.checked && others.length >= Number(most)) {
+    box.checked = false;
+    return toast(`You can tick up to ${most} statements.`);
+  }
+  const ticked = box.checked ? [...others, box] : others;
+  choose(new URLSearchParams(ticked.map(({ name, value }) => [name, value])).toString());
+});
+
+on("click", "a[data-choice]", async (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const firstNewRow = link.matches(".button") ? all(".fitting > li").length : -1;
+  await choose(link.search.slice(1));
+  (all(".fitting .headline")[firstNewRow] ?? one("#fits")).focus({ preventScroll: true });
+});
+
+// Without a step in the history, so that Back takes back the last tick.
+on("click", "#first-fits a", (_, event) => {
+  event.preventDefault();
+  one("#fits").scrollIntoView();
+  one("#fits").focus({ preventScroll: true });
+});
+
+// Enter ticks, as Space does.
+on("keydown", "#choice [type=checkbox]", (box, event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  box.click();
+});
+
+addEventListener("popstate", () => location.search !== shownQuery && follow());
+adoptParts();
+announce();
