@@ -30,7 +30,7 @@ OPEN_TO_ALL = {
     *["GET /questions/{slug}", "GET /questions/{slug}/embed", "GET /questions/{slug}/room"],
     "GET /questions/{slug}/log",
     *["GET /topics/{slug}", "GET /topics/{slug}/items/{item_id}", "GET /api/{kind}/{slug}/items/{item_id}"],
-    "GET /api/topics/{slug}/groups",
+    *["GET /api/topics/{slug}/groups", "GET /topics/{slug}/fit", "GET /topics/{slug}/parts/fit"],
     *["GET /topics/{slug}/face-off", "GET /api/topics/{slug}/face-off", "GET /api/topics/{slug}/leaders"],
 }
 ORGANISERS_OWN = {"POST /api/admin/session", "DELETE /api/admin/session", "POST /api/admin/previews"}
@@ -79,6 +79,7 @@ class Secret:
     def requests(self, routes):
         pair, axes = {"a": "Ant", "b": "Bee"}, {"x": self.slug, "y": self.other.slug}
         queries = {"explain": pair, "why": pair, "face-off": pair, "scatter": axes}
+        queries["fit"] = {"want": self.slug, "avoid": self.other.slug}
         for method, pattern in routes:
             for kind in ("questions", "topics") if "{kind}" in pattern else [""]:
                 path = re.sub(r"{\w+}", "1", pattern.replace("{slug}", self.slug).replace("{kind}", kind))

@@ -27,6 +27,7 @@ LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 PAGES = [
     "/",
     *(f"/topics/{{topic}}{view}" for view in ("", "/vote", "/items/0", "/face-off", "/scatter")),
+    "/topics/{topic}/fit?want={topic}-1&avoid={question}",
     *(f"/questions/{{question}}{view}" for view in ("", "/log", "/vote", "/embed", "/room")),
     *(
         f"/admin{view}"

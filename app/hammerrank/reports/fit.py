@@ -82,6 +82,7 @@ class _Places:
         )
         # Under `unranked: last` an item is ranked although no vote names it. That is no reason to avoid it.
         (named,) = appearances.nonzero()
+        # Sorted by set and then by rank, so that an item is counted only against its own set.
         set_start = sets[named] * (len(order.ids) + 1)
         keys = set_start + ranks[named]
         in_order = np.sort(keys)
@@ -95,7 +96,9 @@ class _Places:
         is_alone = own[2] == 1
         own[:, is_alone] = 0
         is_provisional = is_alone | np.isin(shown, order.provisional)
-        return cls(answered.heading["question"], *own, appearances, order.unit, is_provisional)
+        ranks, below, set_sizes = own
+        question = answered.heading["question"]
+        return cls(question, ranks, below, set_sizes, appearances, order.unit, is_provisional)
 
     def points(self, wish: Wish) -> Floats:
         above = (self.ranks - 1).clip(0)

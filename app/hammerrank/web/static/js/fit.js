@@ -24,18 +24,16 @@ async function follow() {
   const failure = await loadPart(part, `${location.pathname.replace(/fit$/, "parts/fit")}${location.search}`).catch((error) => error);
   if (request !== latestRequest) return;
   part.ariaBusy = null;
+  if (!failure) return;
   // The earlier list would pass for the answer to the new choice.
-  if (failure) {
-    const retry = make("button", { onclick: follow }, "Try again");
-    part.replaceChildren(make("p", { className: "notice" }, failure.message), retry);
-  }
-  announce(failure?.message);
+  part.replaceChildren(make("p", { className: "notice" }, failure.message), make("button", { onclick: follow }, "Try again"));
+  announce(failure.message);
 }
 
 // For a screen reader, and for a phone on which the list is out of sight.
 function announce(problem) {
   const rows = all(".fitting > li").slice(0, NAMED);
-  const first = rows.flatMap((row) => [`${one(".rank", row).textContent}.\u00a0`, make("bdi", {}, one("a", row).textContent), "\u2002"]);
+  const first = rows.flatMap((row) => [`${one(".rank", row).textContent}\u00a0`, make("bdi", {}, one("a", row).textContent), " "]);
   const words = problem ? [problem, " "] : first;
   const link = words.length ? [make("a", { href: "#fits" }, "See the list")] : [];
   one("#first-fits")?.replaceChildren(...words, ...link);
@@ -75,5 +73,6 @@ on("keydown", "#choice [type=checkbox]", (box, event) => {
 });
 
 addEventListener("popstate", () => location.search !== shownQuery && follow());
+addEventListener("drawn", () => announce());
 adoptParts();
 announce();
