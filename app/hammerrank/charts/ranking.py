@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from hammerrank.charts.marks import Mark, Marks, marks_for
-from hammerrank.charts.svg import element, picture, text, text_width, wrapped
+from hammerrank.charts.svg import element, left_to_right, picture, text, text_width, wrapped
 from hammerrank.reports.confidence import ConfidenceReport
 from hammerrank.reports.ranking import RankedItem, RankingReport, set_numbers
 from hammerrank.reports.verdict import Verdict
+from hammerrank.subset import Subset
 
 WIDTH, HEIGHT, MARGIN = 1280, 720, 64
 MOST_ITEMS = 20
@@ -42,19 +43,32 @@ class _Layout:
 
 
 def ranking_chart(
-    report: RankingReport, title: str, verdict: Verdict, confidence: ConfidenceReport | None
+    report: RankingReport,
+    title: str,
+    verdict: Verdict,
+    confidence: ConfidenceReport | None,
+    subset: Subset | None = None,
 ) -> str:
     """An `<svg>` element, which is also a whole file."""
     shown = report["ranking"][:MOST_ITEMS]
     title_size = 40 if text_width(title, 44) <= WIDTH - 2 * MARGIN else 28
     heading, y = [], _TITLE_BASELINE - _LINE_HEIGHT * title_size
-    for words, size, weight, fill in ((title, title_size, 700, _INK), (verdict["sentence"], 26, 400, _LEAD)):
+    blocks = [(title, title_size, 700, _INK), (verdict["sentence"], 26, 400, _LEAD)]
+    if subset:
+        blocks.insert(1, (f"Only the votes that match {subset.in_words()}", 22, 400, _INK))
+    for number, (words, size, weight, fill) in enumerate(blocks):
         for line in wrapped(words, _BOLD_WIDTH * size, WIDTH - 2 * MARGIN):
             y += _LINE_HEIGHT * size
-            heading.append(text(line, x=MARGIN, y=y, font_size=size, font_weight=weight, fill=fill))
+            directed = left_to_right(line) if number else line
+            heading.append(text(directed, x=MARGIN, y=y, font_size=size, font_weight=weight, fill=fill))
         y += 10
     drop = round(y - 94)
-    parts, bottom = _body(report, shown, marks_for(shown, confidence, verdict), _BOTTOM - drop)
+    marks = marks_for(shown, confidence, verdict)
+    if confidence and confidence["votes"] != report["votes"]:
+        marks = marks._replace(
+            heading=f"{marks.heading}, with the intervals of {confidence['votes']:,} votes"
+        )
+    parts, bottom = _body(report, shown, marks, _BOTTOM - drop)
     order = ", ".join(f"{item['rank']}. {item['item']}" for item in shown)
     height = max(HEIGHT, round(drop + bottom + HEIGHT - _BOTTOM))
     body = element("g", *parts, transform=f"translate(0 {drop})")

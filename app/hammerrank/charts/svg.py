@@ -33,6 +33,11 @@ def isolated(name: str) -> str:
     return f"\u2068{name}\u2069" if is_right_to_left else name
 
 
+def left_to_right(sentence: str) -> str:
+    """Keeps one of our sentences in its direction, even if a right-to-left name begins it."""
+    return sentence if isolated(sentence) == sentence else f"\u200e{sentence}"
+
+
 def picture(width: int, height: int, description: str, *children: str) -> str:
     return element(
         "svg",

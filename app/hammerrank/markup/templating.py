@@ -4,6 +4,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from hammerrank.charts.segments_table import segments_table
+from hammerrank.charts.trend import trend_chart
 from hammerrank.markup import wording
 
 STATIC = Path(__file__).parent / "static"
@@ -19,4 +21,5 @@ def environment(*more_folders: Path) -> Environment:
         auto_reload=False,
     )
     templates.filters |= wording.FILTERS
+    templates.globals |= {"segments_table": segments_table, "trend_chart": trend_chart}
     return templates

@@ -1,0 +1,56 @@
+"""Segments side by side: a row for each item, in tables narrow enough to print."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hammerrank.reports.segments import Segment, SegmentsReport
+
+TOP_ITEMS, MOST_ITEMS = 15, 30
+MOST_COLUMNS, MOST_SEGMENTS = 6, 24
+
+
+class Cell(NamedTuple):
+    rank: int | None
+    win_rate: float | None
+    directions: list[str]
+    """`higher`, `lower` or both, where the item differs here by more than chance."""
+
+
+class Column(NamedTuple):
+    segment: Segment
+    cells: list[Cell]
+
+
+@dataclass(frozen=True)
+class SegmentsTable:
+    items: list[str]
+    parts: list[list[Column]]
+    """Each is a table of its own."""
+
+
+def segments_table(report: SegmentsReport) -> SegmentsTable:
+    """Its rows are the first items, then those that lead a segment or differ in one."""
+    segments = report["segments"][:MOST_SEGMENTS]
+    marks: dict[tuple[str, str], set[str]] = {}
+    for found in report["differences"]:
+        marks.setdefault((found["segment"], found["item"]), set()).add(found["direction"])
+        if found["against"] is not None:
+            marks.setdefault((found["segment"], found["against"]), set()).add("lower")
+    leaders = [row["item"] for segment in segments for row in segment["ranking"][:1]]
+    wanted = list(dict.fromkeys([*report["items"][:TOP_ITEMS], *leaders, *(item for _, item in marks)]))
+    places = {item: place for place, item in enumerate(report["items"])}
+    items = sorted(wanted[:MOST_ITEMS], key=lambda item: places.get(item, len(places)))
+
+    def column(segment: Segment) -> Column:
+        ranks = {row["item"]: row["rank"] for row in segment["ranking"]}
+        win_rates = {row["item"]: row["win_rate"] for row in segment["ranking"]}
+        cells = [
+            Cell(ranks.get(item), win_rates.get(item), sorted(marks.get((segment["value"], item), ())))
+            for item in items
+        ]
+        return Column(segment, cells)
+
+    columns = list(map(column, segments))
+    tables = -(-len(columns) // MOST_COLUMNS)
+    width = -(-len(columns) // tables) if columns else 1
+    return SegmentsTable(items, [columns[start : start + width] for start in range(0, len(columns), width)])
