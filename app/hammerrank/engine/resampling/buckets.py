@@ -4,13 +4,13 @@ The counts depend on the votes alone: not on their order, the items' ids, or wha
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Bools, Ints, SmallInts, new_ids_for, ranges, submatrix, widened
+from hammerrank.engine.arrays import Ints, SmallInts, new_ids_for, ranges, submatrix, widened
 from hammerrank.engine.checkpoints import checkpoint
-from hammerrank.engine.compiled import compiled
 from hammerrank.engine.counts import Counts, PairCounts
 from hammerrank.engine.fingerprints import Keys, distinct_unnamed, scramble, text_keys
 from hammerrank.engine.multiset import Multiset
@@ -43,6 +43,8 @@ class Buckets:
         self._ids, self._name_keys = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._wins: SmallInts = np.zeros((0, 0, self.count), np.int8)
         self._ties: SmallInts | None = None
+        self._ceiling = 0
+        """No pair's count is above it."""
         self._appearances = np.zeros((0, self.count), np.int64)
         self._totals = np.zeros(self.count, np.int64)
         self._unnamed = Multiset()
@@ -127,16 +129,32 @@ class Buckets:
         if self._ties is None and not votes.opens_place.all():
             self._ties = np.zeros_like(self._wins)
         np.add.at(self._totals, buckets, weights)
-        columns = (votes.items, votes.opens_place, votes.starts, votes.lengths)
-        while len(rows):
-            ties = self._wins if self._ties is None else self._ties
-            given = (rows, buckets, weights, np.iinfo(self._wins.dtype).max, *columns)
-            done = _count(self._wins, ties, self._appearances, *given)
-            rows, buckets, weights = rows[done:], buckets[done:], weights[done:]
-            if len(rows):
-                beyond = np.iinfo(self._wins.dtype).max + 1
-                self._wins = widened(self._wins, beyond)
-                self._ties = None if self._ties is None else widened(self._ties, beyond)
+        for start in range(0, len(rows), VOTES_AT_ONCE):
+            part = slice(start, start + VOTES_AT_ONCE)
+            self._count_pairs(replace(votes.take(rows[part]), weights=weights[part]), buckets[part])
+
+    def _count_pairs(self, votes: Votes, buckets: Ints) -> None:
+        size, cells = len(self._ids), votes.items * self.count + buckets[votes.owners]
+        np.add.at(self._appearances.reshape(-1, copy=False), cells, votes.weights[votes.owners])
+        # A pair's count grows by no more than its first item's appearances do.
+        self._widen_for(int(np.bincount(cells, np.abs(votes.weights)[votes.owners]).max(initial=0)))
+        narrow_weights = votes.weights.astype(self._wins.dtype)
+        for vote, first, second, tied in votes.pairs():
+            cells, weights = (first * size + second) * self.count + buckets[vote], narrow_weights[vote]
+            if self._ties is not None and len(ties := np.flatnonzero(tied)):
+                mirrored = cells[ties] + (second[ties] - first[ties]) * (size - 1) * self.count
+                for side in (cells[ties], mirrored):
+                    np.add.at(self._ties.reshape(-1, copy=False), side, weights[ties])
+                weights[ties] = 0
+            np.add.at(self._wins.reshape(-1, copy=False), cells, weights)
+
+    def _widen_for(self, growth: int) -> None:
+        self._ceiling += growth
+        if self._ceiling > np.iinfo(self._wins.dtype).max:
+            counts = [self._wins] if self._ties is None else [self._wins, self._ties]
+            self._ceiling = growth + max(int(array.max()) for array in counts)
+            self._wins = widened(self._wins, self._ceiling)
+            self._ties = None if self._ties is None else widened(self._ties, self._ceiling)
 
 
 def _keys_of(names: Sequence[object], ids: Ints) -> Ints:
@@ -198,42 +216,3 @@ def _among(matrix: NDArray[np.floating], ids: Ints) -> Ints:
     chosen = submatrix(matrix, ids).astype(np.int64)
     chosen[ids < 0] = chosen[:, ids < 0] = 0
     return chosen
-
-
-@compiled
-def _count(
-    wins: SmallInts,
-    ties: SmallInts,
-    appearances: Ints,
-    rows: Ints,
-    buckets: Ints,
-    weights: Ints,
-    largest: int,
-    items: Ints,
-    opens_place: Bools,
-    starts: Ints,
-    lengths: Ints,
-) -> int:
-    """Stops before a vote that could take a count past `largest`. Returns how many it added."""
-    for number in range(len(rows)):
-        bucket, weight = buckets[number], weights[number]
-        start = starts[rows[number]]
-        end = start + lengths[rows[number]]
-        # A pair's count is at most its first item's appearances, which are quicker to look at.
-        for first in range(start, end):
-            if appearances[items[first], bucket] + abs(weight) > largest:
-                for second in range(first + 1, end):
-                    a, b = items[first], items[second]
-                    if max(wins[a, b, bucket], ties[a, b, bucket]) + abs(weight) > largest:
-                        return number
-        for first in range(start, end):
-            a, tied = items[first], True
-            appearances[a, bucket] += weight
-            for second in range(first + 1, end):
-                tied = tied and not opens_place[second]
-                if tied:
-                    ties[a, items[second], bucket] += weight
-                    ties[items[second], a, bucket] += weight
-                else:
-                    wins[a, items[second], bucket] += weight
-    return len(rows)

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Ints, starts_of
 from hammerrank.engine.checkpoints import checkpoint
-from hammerrank.engine.compiled import compiled
+from hammerrank.engine.compiled import compiled_if_slow
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.fingerprints import fingerprints, scramble
 from hammerrank.engine.votes import Votes
 
 CELLS_AT_ONCE = 1 << 22
 VOTERS_AT_ONCE = 1 << 10
+SECONDS_PER_INTERPRETED_PAIR = 1.5e-6
 
 _POISSON_STEPS = np.cumsum([1 / math.e / math.factorial(times) for times in range(10)])
 _POISSON_QUANTILES = np.searchsorted(_POISSON_STEPS, (np.arange(1 << 16) + 0.5) / (1 << 16)).astype(np.uint8)
@@ -87,6 +88,8 @@ def _bootstrap(
     pairs = np.zeros((2, real.wins.size, draws), np.int64)
     appearances, totals = np.zeros((len(real), draws), np.int64), np.zeros(draws, np.int64)
     columns = (votes.items, votes.opens_place, votes.starts, votes.lengths, votes.weights)
+    steps = int((votes.pair_counts + votes.lengths)[electorate.rows].sum())
+    tally = compiled_if_slow(_tally, steps * SECONDS_PER_INTERPRETED_PAIR)
     for start in range(0, len(electorate.crowds), VOTERS_AT_ONCE):
         checkpoint()
         crowds = electorate.crowds[start : start + VOTERS_AT_ONCE]
@@ -94,14 +97,13 @@ def _bootstrap(
         times = turnout.astype(np.int64)
         times[crowds > 1] = rng.poisson(crowds[crowds > 1, None], (np.count_nonzero(crowds > 1), draws))
         voter_starts = electorate.voter_starts[start:]
-        _tally(pairs, appearances, totals, cells, times, voter_starts, electorate.rows, *columns)
+        tally(pairs, appearances, totals, cells, times, voter_starts, electorate.rows, *columns)
     for draw in range(draws):
         wins, ties = np.ascontiguousarray(pairs[..., draw]).reshape(2, *real.wins.shape)
         named, total = appearances[:, draw], int(totals[draw])
         yield replace(real, wins=wins, ties=ties, appearances=named, total=total, unit=votes.unit)
 
 
-@compiled
 def _tally(
     pairs: Ints,
     appearances: Ints,
@@ -117,25 +119,21 @@ def _tally(
     weights: Ints,
 ) -> None:
     """Add each voter `times[voter, draw]` times. `pairs` holds the wins, then the ties."""
-    draws = len(totals)
-    added = np.empty(draws, np.int64)
 
-    def add(cell: Ints) -> None:
-        for draw in range(draws):
-            cell[draw] += added[draw]
+    def add(cell: Ints, added: Ints) -> None:
+        np.add(cell, added, cell)
 
     for voter in range(len(times)):
         for vote in rows[voter_starts[voter] : voter_starts[voter + 1]]:
-            for draw in range(draws):
-                added[draw] = times[voter, draw] * weights[vote]
-                totals[draw] += added[draw]
+            added = times[voter] * weights[vote]
+            add(totals, added)
             end = starts[vote] + lengths[vote]
             for first in range(starts[vote], end):
-                add(appearances[items[first]])
+                add(appearances[items[first]], added)
                 tied = 1
                 for second in range(first + 1, end):
                     if opens_place[second]:
                         tied = 0
-                    add(pairs[tied, cells[items[first], items[second]]])
+                    add(pairs[tied, cells[items[first], items[second]]], added)
                     if tied:
-                        add(pairs[1, cells[items[second], items[first]]])
+                        add(pairs[1, cells[items[second], items[first]]], added)
