@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from hammerrank.http.call import Call
 from hammerrank.http.routing import Route
+from hammerrank.http.subsets import read_subset
 from hammerrank.names import SLUG_PATTERN
 
 _is_slug = re.compile(SLUG_PATTERN).fullmatch
@@ -25,7 +26,8 @@ class BusyRoute(Route):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         needs = self.dependant
-        if needs.dependencies or needs.header_params or needs.cookie_params:
+        others = [one for one in needs.dependencies if one.call is not read_subset]  # it reads only the query
+        if others or needs.header_params or needs.cookie_params:
             raise TypeError(f"BusyRoute would skip the dependencies, headers or cookies of {self.name}.")
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -13,6 +13,8 @@ from hammerrank.engine.segments.split import Labelled
 from hammerrank.engine.segments.sums import Sums
 from hammerrank.reports.ranking import RankingReport, ranking_report
 
+UNTESTED = "These results were given as shares, not counts, so they cannot say what is beyond chance."
+
 
 class Subject(NamedTuple):
     """What the votes are about, and how they are counted."""
@@ -22,6 +24,8 @@ class Subject(NamedTuple):
     names: Sequence[str]
     by_name: Ints
     rules: Rules
+    has_counts: bool = True
+    """Shares do not say how many voted, so nothing can be said of chance."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,12 @@ class Comparison:
 
 def compare(parts: Sequence[Sums], batches: Iterable[Labelled], subject: Subject) -> Comparison:
     """`batches` hold the votes of `parts`, numbered as they stand there."""
-    unit, names, by_name, rules = subject
+    unit, names, by_name, rules, has_counts = subject
     counts = [part.counts(len(names), unit) for part in parts]
     order = rank(sum(parts, Sums()).counts(len(names), unit), by_name, rules).order
     rankings = []
     for own in counts:
         checkpoint()
         rankings.append(ranking_report(rank(own, by_name, rules), own, names))
-    differences, tests = find_differences(batches, counts, order, rules.unranked)
+    differences, tests = find_differences(batches, counts, order, rules.unranked) if has_counts else ([], 0)
     return Comparison([names[item] for item in order.tolist()], rankings, differences, tests)

@@ -14,7 +14,7 @@ from hammerrank.engine.segments.voters import safe_to_show
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import LimitExceeded
-from hammerrank.reports.comparison import Subject, compare
+from hammerrank.reports.comparison import UNTESTED, Subject, compare
 from hammerrank.reports.ranking import ProvisionalItem, RankedItem
 
 MAX_SEGMENTS = 200
@@ -120,7 +120,7 @@ def segments_report(batches: TaggedBatches, by: str, subject: Subject, fewest: i
         "left_out": amount(left_out, subject.unit),
         "differences": differences,
         "comparisons": found.tests,
-        "sentence": _summary(by, shown, differences, fewest),
+        "sentence": _summary(by, shown, differences, fewest) if subject.has_counts else UNTESTED,
     }
 
 

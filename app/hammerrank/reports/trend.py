@@ -22,7 +22,7 @@ from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import LimitExceeded
 from hammerrank.option_names import option
-from hammerrank.reports.comparison import Subject, compare
+from hammerrank.reports.comparison import UNTESTED, Subject, compare
 from hammerrank.times import NO_TIME, as_time
 
 MAX_PERIODS = 400
@@ -142,7 +142,7 @@ def trend_report(
         "periods": periods,
         "undated": amount(undated, subject.unit),
         "changes": changes,
-        "sentence": _summary(periods, changes, undated > 0 and not parts),
+        "sentence": _summary(periods, changes, undated > 0 and not parts) if subject.has_counts else UNTESTED,
     }
 
 

@@ -20,6 +20,7 @@ from hammerrank.service.results.fragments import Fragments
 from hammerrank.service.results.judges import Judges
 from hammerrank.service.results.published_ballots import PublishedBallots
 from hammerrank.service.results.rankings import Results
+from hammerrank.service.results.segments import Segments
 from hammerrank.service.results.suggestions import Suggestions
 from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.topic_results import TopicResults
@@ -64,6 +65,7 @@ class Service:
         self.uploads = Uploads(context, self._import_pool)
         self.results = Results(settings, tallies, views, cache, self._quick, self._costly)
         self.analyses = Analyses(database, tallies, views, cache, self._costly)
+        self.segments = Segments(database, tallies, views, self._costly)
         self.suggestions = Suggestions(context, tallies, views, self._quick, self._pool)
         self.topic_results = TopicResults(context, self.results, self.analyses, self._pool)
         self.events = Events(settings, self.results)

@@ -87,6 +87,12 @@ class Question(NamedTuple):
     """This process's clock, just before the row was read."""
     subset: Subset | None = None
     """If set, the store and every view take the question to hold only these of its votes."""
+    is_subset_public: bool = False
+    """Whether a visitor chose it, so that it is refused if it could give away a few voters."""
+
+    @property
+    def whole(self) -> "Question":
+        return self._replace(subset=None, is_subset_public=False)
 
     def rules(self, method: Method | None = None) -> Rules:
         min_votes: float | Literal["auto"] = "auto" if self.min_votes is None else self.min_votes
@@ -149,7 +155,10 @@ _OF_TOPIC = _REACHABLE.where(questions.c.topic_id == bindparam("topic")).order_b
 
 def _fetch(connection: Connection, statement: Executable, **parameters: Any) -> list[Question]:
     read_at = time.monotonic_ns()
-    return [Question._make((*row, read_at, None)) for row in connection.execute(statement, parameters).all()]
+    return [
+        Question._make((*row, read_at, None, False))
+        for row in connection.execute(statement, parameters).all()
+    ]
 
 
 def not_found(slug: str) -> NotFound:

@@ -17,6 +17,7 @@ from sqlalchemy import (
     delete,
     false,
     func,
+    literal,
     literal_column,
     or_,
     select,
@@ -26,6 +27,7 @@ from sqlalchemy import (
 from sqlalchemy import insert as insert_into
 
 from hammerrank.engine.arrays import Bools, Ints
+from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MILLION
 from hammerrank.store import bulk, merges, vote_text
@@ -38,6 +40,9 @@ from hammerrank.store.tables import (
     questions,
     votes,
 )
+from hammerrank.subset import Subset
+from hammerrank.tags import as_substring
+from hammerrank.times import NO_TIME
 
 Status = Literal["counted", "replaced", "retracted", "excluded", "held"]
 
@@ -108,6 +113,8 @@ COUNTED = Selection(statuses=["counted"])
 
 _UNPUBLISHED = select(imports.c.id).where(imports.c.status.in_(["pending", "abandoned"]))
 VISIBLE = or_(votes.c.import_id.is_(None), votes.c.import_id.not_in(_UNPUBLISHED))
+# A vote from a file without times has its import's, which says nothing of when it was cast.
+_IS_DATED = or_(votes.c.source.not_in(["import", "shares"]), votes.c.own_time.is_not(None))
 
 
 def _is_of(question_id: object) -> ColumnElement[bool]:
@@ -129,7 +136,9 @@ def _weight_in(unit: object) -> ColumnElement[int]:
 
 
 def column(question: Question, name: str) -> ColumnElement[Any]:
-    """As it is stored, but a weight is in the question's unit."""
+    """As it is stored, but a weight is in the question's unit. `time` is `cast_at`, or `NO_TIME`."""
+    if name == "time":
+        return case((_IS_DATED, votes.c.cast_at), else_=literal(NO_TIME, BigInteger))
     return _weight_in(question.unit) if name == "weight" and question.unit > 1 else votes.c[name]
 
 
@@ -197,7 +206,20 @@ def matching(question: Question, selection: Selection) -> ColumnElement[bool]:
     for name in ("source", "address", "voter", "import_id"):
         if (value := getattr(selection, name)) is not None:
             conditions.append(votes.c[name] == value)
-    return and_(*conditions)
+    return and_(*conditions, *(_in_subset(question.subset) if question.subset else ()))
+
+
+def _in_subset(subset: Subset) -> Iterator[ColumnElement[bool]]:
+    for name, values in subset.tags:
+        # SQLite's LIKE ignores case, and the two databases share no other search.
+        without = (func.replace(votes.c.tags, as_substring(name, value), "") for value in values)
+        yield or_(*(rest != votes.c.tags for rest in without))
+    if subset.has_times:
+        yield _IS_DATED
+    if subset.since is not None:
+        yield votes.c.cast_at >= subset.since
+    if subset.until is not None:
+        yield votes.c.cast_at <= subset.until
 
 
 def insert(connection: Connection, question: Question, columns: Mapping[str, Sequence[object]]) -> None:
@@ -240,6 +262,7 @@ def read_packed(
     columns = [status_in(question) if name == "status" else column(question, name) for name in names]
     statement = bulk.packed(*columns)
     for part in selection.in_slices(question):
+        checkpoint()
         if found := bulk.fetch_packed(connection, statement.where(matching(question, part))):
             yield found
 
@@ -255,9 +278,14 @@ def scan_with(
     connection: Connection, question: Question, selection: Selection, *names: str
 ) -> Iterator[tuple[Votes, list[str]]]:
     """In batches, in no fixed order, with items merged. Beside each batch, these columns as `read_packed`."""
-    targets = merges.targets(question.merges)
     for rankings, weights, *more in read_packed(connection, question, selection, "ranking", "weight", *names):
-        yield vote_text.decode_packed(rankings, bulk.numbers(weights), question.unit).merge(targets), more
+        yield decoded(question, rankings, weights), more
+
+
+def decoded(question: Question, rankings: str, weights: str) -> Votes:
+    """From packed columns, with items merged."""
+    cast = vote_text.decode_packed(rankings, bulk.numbers(weights), question.unit)
+    return cast.merge(merges.targets(question.merges))
 
 
 def scan(
@@ -268,13 +296,23 @@ def scan(
         yield batch, bulk.texts(voters)
 
 
-def scan_states(
-    connection: Connection, question: Question, selection: Selection
-) -> Iterator[tuple[Votes, list[str], Ints, Bools]]:
-    """As `scan`, with each vote's id and whether it counts."""
-    for batch, (voters, ids, statuses) in scan_with(connection, question, selection, "voter", "id", "status"):
-        counted = np.fromiter(map("counted".__eq__, bulk.texts(statuses)), np.bool_, len(batch))
-        yield batch, bulk.texts(voters), bulk.numbers(ids), counted
+def read_states(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[tuple[Ints, Bools, list[str]]]:
+    """As `read_packed`, after each vote's id and whether it counts."""
+    if selection == COUNTED:  # which spares a column
+        for ids, *columns in read_packed(connection, question, selection, "id", *names):
+            yield (numbers := bulk.numbers(ids)), np.ones(len(numbers), np.bool_), columns
+    else:
+        for ids, statuses, *columns in read_packed(connection, question, selection, "id", "status", *names):
+            yield bulk.numbers(ids), np.array(bulk.texts(statuses)) == "counted", columns
+
+
+def time_span(connection: Connection, question: Question) -> tuple[int, int] | None:
+    """The first and last time of the votes that count."""
+    statement = select(func.min(votes.c.cast_at), func.max(votes.c.cast_at))
+    first, last = connection.execute(statement.where(matching(question, COUNTED), _IS_DATED)).one()
+    return None if first is None else (first, last)
 
 
 def changed_since(connection: Connection, question: Question, revision: int, limit: int) -> list[int]:

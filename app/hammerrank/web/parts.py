@@ -61,7 +61,7 @@ async def read_related(call: Call, slug: Slug) -> Response:
 @router.get("/questions/{slug}/parts/why")
 async def read_explanation(call: Call, slug: Slug, a: str, b: str) -> Response:
     question = await call.run(questions.get_question, slug)
-    explanation = await call.service.results.explain(call.caller, slug, a, b, None)
+    explanation = await call.service.results.explain(call.caller, slug, a, b, None, None)
     return await page(call, "parts/why.html", question=question, why=explanation.read())
 
 

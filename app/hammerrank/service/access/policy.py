@@ -8,6 +8,7 @@ from hammerrank.settings import Settings
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
 from hammerrank.store.topics import Topic
+from hammerrank.subset import Subset
 
 Action = Literal["read", "results", "log", "vote", "vote for others", "manage", "raw votes"]
 """`read` covers settings and items, and `results` all that is derived from the votes."""
@@ -30,6 +31,28 @@ def require(caller: Caller, action: Action, subject: Topic | Question | None = N
         is_later = not subject.closed and (subject.secret or subject.results == "after-close")
         when = "when voting closes" if is_later else "only to its organiser"
         raise Forbidden("results_hidden", f"The results of this question are shown {when}.")
+    if subject.subset and not caller.manages(subject):
+        _require_public_subset(subject, subject.subset)
+
+
+def require_segments(caller: Caller, question: Question, tag: str) -> None:
+    if not caller.manages(question) and (question.subset or tag != question.published_tag):
+        raise _for_the_organiser(question)
+
+
+def _require_public_subset(question: Question, subset: Subset) -> None:
+    """One value of one tag. Subsets that overlap could be subtracted, down to a single voter."""
+    if subset.has_times or [(name, len(values)) for name, values in subset.tags] != [
+        (question.published_tag, 1)
+    ]:
+        raise _for_the_organiser(question)
+
+
+def _for_the_organiser(question: Question) -> Forbidden:
+    message = "Only the organiser can see the results for some of the votes."
+    if question.published_tag:
+        message = f"Only the organiser can narrow the results by more than one {question.published_tag}."
+    return Forbidden("segment_hidden", message)
 
 
 def require_before_lookup(caller: Caller, action: Action) -> None:

@@ -10,20 +10,21 @@ from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Ints
-from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.engine.groups import census
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.methods import METHODS, Method
 from hammerrank.engine.ranking import rank
+from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
 from hammerrank.engine.votes import Votes
 from hammerrank.reports.confidence import resampled_report
 from hammerrank.reports.groups import GroupMethod, analyse_groups
 from hammerrank.reports.topic_groups import Asked, topic_groups_report
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.results.cache import Cache, Entry
+from hammerrank.service.results.cache import BULKY_BYTES, Cache, Entry
 from hammerrank.service.results.documents import Document
+from hammerrank.service.results.following import WORKING_BYTES_PER_VOTE
 from hammerrank.service.results.resamplers import resampler_for
 from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.views import View, Views
@@ -35,10 +36,8 @@ from hammerrank.store import votes as vote_rows
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
+from hammerrank.subset import Subset
 
-SMALLEST_PUBLIC_GROUP = 10
-BULKY_BYTES = 100_000
-WORKING_BYTES_PER_VOTE = 600
 KEPT_BYTES_PER_VOTE = 30
 MOST_VOTES_HELD = 250_000
 
@@ -84,8 +83,11 @@ class Analyses:
     cache: Cache
     scheduler: Scheduler
 
-    async def confidence(self, caller: Caller, slug: str, method: Method | None = None) -> Document:
-        document, stale = await self.confidence_of(await self.views.question(caller, slug), caller, method)
+    async def confidence(
+        self, caller: Caller, slug: str, method: Method | None, subset: Subset | None
+    ) -> Document:
+        question = await self.views.question(caller, slug, subset=subset)
+        document, stale = await self.confidence_of(question, caller, method)
         return document.marked_stale if stale else document
 
     async def confidence_of(
@@ -108,8 +110,11 @@ class Analyses:
         view = View("confidence", chosen, compute, self.scheduler)
         return await self.views.recent(question, caller, view, timeout)
 
-    async def groups(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> Document:
-        document, stale = await self.groups_of(await self.views.question(caller, slug), caller, method, k)
+    async def groups(
+        self, caller: Caller, slug: str, method: GroupMethod, k: int | None, subset: Subset | None
+    ) -> Document:
+        question = await self.views.question(caller, slug, subset=subset)
+        document, stale = await self.groups_of(question, caller, method, k)
         return document.marked_stale if stale else document
 
     async def groups_of(
@@ -136,7 +141,6 @@ class Analyses:
             found: dict[str, int] = {}
             with self.database.read() as connection:
                 for (voters,) in vote_rows.read_columns(connection, question, COUNTED, "voter"):
-                    checkpoint()
                     numbers = (groups.members.groups_of(voter_keys(voters)) + 1).tolist()
                     found.update(pair for pair in zip(voters, numbers, strict=True) if pair[1])
             return found
@@ -147,7 +151,7 @@ class Analyses:
     async def topic_groups(self, caller: Caller, own: list[Question], k: int | None) -> Document:
         """Across those of a topic's questions whose results the caller may see."""
         seen = [question for question in own if policy.may_see_results(caller, question)]
-        least = 0 if all(map(caller.manages, own)) else SMALLEST_PUBLIC_GROUP
+        least = 0 if all(map(caller.manages, own)) else FEWEST_PUBLIC_VOTERS
 
         def compute() -> Entry[Document]:
             reserve(math.inf)
@@ -207,7 +211,7 @@ class Analyses:
                 reserve(tally.working_bytes + _bytes_to_group(current.last_vote_id))
                 given = (current.unit, items.names, items.by_name, current.rules())
                 analysis = analyse_groups(partial(_batches, connection, current), *given, method=method, k=k)
-            public, whole = analysis.report(SMALLEST_PUBLIC_GROUP), analysis.report(0)
+            public, whole = analysis.report(FEWEST_PUBLIC_VOTERS), analysis.report(0)
             groups = _Groups(
                 revision=current.revision,
                 public=Document.about(current, {**public, "stale": False}),
@@ -223,7 +227,6 @@ class Analyses:
 
 def _batches(connection: Connection, question: Question) -> Iterator[tuple[Votes, Ints]]:
     for votes, voters in vote_rows.scan(connection, question, COUNTED):
-        checkpoint()
         yield votes, voter_keys(voters)
 
 

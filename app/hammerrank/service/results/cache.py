@@ -12,6 +12,7 @@ from hammerrank.store.questions import Question
 T = TypeVar("T")
 
 BYTES_PER_ENTRY = 2_000
+BULKY_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Entry(Generic[T]):
 
 def key_for(question: Question, *view: Hashable) -> Hashable:
     """An id alone could be given out again after a backup is restored."""
-    return question.id, question.created_at, *view
+    return question.id, question.created_at, question.subset, question.is_subset_public, *view
 
 
 class Cache:

@@ -18,7 +18,8 @@ class Document:
 
     @classmethod
     def about(cls, question: Question, report: Mapping[str, Any]) -> "Document":
-        return cls({"question": question.slug, "revision": question.revision, **report})
+        subset = {"subset": question.subset.as_query()} if question.subset else {}
+        return cls({"question": question.slug, "revision": question.revision, **subset, **report})
 
     def read(self) -> Any:
         return from_json(self.body)

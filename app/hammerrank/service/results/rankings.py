@@ -25,6 +25,7 @@ from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.scheduler import Scheduler, reserve
 from hammerrank.settings import Settings
 from hammerrank.store.questions import Question
+from hammerrank.subset import Subset
 
 T = TypeVar("T")
 
@@ -95,12 +96,15 @@ class Results:
             question, caller, "workings", chosen, lambda: self._workings(question, chosen)
         )
 
-    async def ranking(self, caller: Caller, slug: str, method: Method | None = None) -> Document:
-        standing, stale = await self.standing(await self.views.question(caller, slug), caller, method)
+    async def ranking(
+        self, caller: Caller, slug: str, method: Method | None = None, subset: Subset | None = None
+    ) -> Document:
+        question = await self.views.question(caller, slug, subset=subset)
+        standing, stale = await self.standing(question, caller, method)
         return standing.document.marked_stale if stale else standing.document
 
-    async def pairs(self, caller: Caller, slug: str) -> Document:
-        question = await self.views.question(caller, slug)
+    async def pairs(self, caller: Caller, slug: str, subset: Subset | None) -> Document:
+        question = await self.views.question(caller, slug, subset=subset)
 
         def compute() -> Entry[Document]:
             tally = self.tallies.as_new_as(question)
@@ -115,10 +119,13 @@ class Results:
             document = Document.about(tally.question, report)
             return Entry(tally.question, document, len(document.body), is_bulky=True)
 
-        return await self.views.fresh(question, caller, View("pairs", None, compute, self.quick))
+        view = View("pairs", None, compute, self.costly if subset else self.quick)
+        return await self.views.fresh(question, caller, view)
 
-    async def explain(self, caller: Caller, slug: str, a: str, b: str, method: Method | None) -> Document:
-        question = await self.views.question(caller, slug)
+    async def explain(
+        self, caller: Caller, slug: str, a: str, b: str, method: Method | None, subset: Subset | None
+    ) -> Document:
+        question = await self.views.question(caller, slug, subset=subset)
         workings, stale = await self.workings(question, caller, method)
         tally, ranking = workings.tally, workings.ranking
 
@@ -135,8 +142,8 @@ class Results:
         self, question: Question, caller: Caller, name: str, method: Method, compute: Callable[[], Entry[T]]
     ) -> tuple[T, bool]:
         # The ranking that the admin chose never waits behind analyses that visitors chose.
-        scheduler = self.quick if method == question.method and method != "kemeny" else self.costly
-        view = View(name, method, compute, scheduler)
+        is_quick = method == question.method and method != "kemeny" and not question.subset
+        view = View(name, method, compute, self.quick if is_quick else self.costly)
         if method == "kemeny":
             return await self.views.recent(question, caller, view)
         return await self.views.fresh(question, caller, view), False

@@ -1,4 +1,4 @@
-"""A question's counts in memory, brought up to date from the pair rows that changed."""
+"""Counts in memory, brought up to date from the pair rows that changed, or a subset's from its votes."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from hammerrank.engine import pair_rows
 from hammerrank.engine.sparse_counts import ALWAYS_DENSE, SparseCounts
 from hammerrank.service.results.cache import Cache, Entry, key_for
+from hammerrank.service.results.subsets import SubsetReader
 from hammerrank.service.runtime.scheduler import reserve
 from hammerrank.store import items, pairs, questions
 from hammerrank.store.database import Database
@@ -29,7 +30,7 @@ class Tally:
     counts: SparseCounts
     """By item id. Only the pairs that have met take room."""
     checksum: int
-    """Of `counts`. It differs from the question's only if the rows were damaged."""
+    """Of the pair rows. It differs from the question's only if they were damaged."""
 
     @property
     def size(self) -> int:
@@ -63,15 +64,18 @@ class Tallies:
         """As this connection's snapshot has it."""
         if kept := self._kept(question):
             reserve(kept.working_bytes)
+        of_subset = question.subset and SubsetReader(self._cache, question)
         current = questions.by_id(connection, question.id)
         if current.slug != question.slug:
             raise questions.not_found(question.slug)
         known = items.load(connection, current)
-        # A database that is not a later state of what we hold has been repaired, or restored from a backup.
-        is_later = kept and len(known) >= len(kept.counts) and current.revision >= kept.question.revision
-        tally = _caught_up(connection, current, known, kept) if is_later else None
-        if tally is None or tally.checksum != current.checksum:
-            tally = _caught_up(connection, current, known, None)
+        if of_subset:
+            current = current._replace(subset=question.subset, is_subset_public=question.is_subset_public)
+            _reserve_for_rows(connection, current, known, 0)
+            counts = of_subset.read(connection, current).counts(len(known), current.unit)
+            tally = Tally(current, known, counts, current.checksum)
+        else:
+            tally = _from_pair_rows(connection, current, known, kept)
         self._cache.put(key_for(question, "tally"), Entry(current, tally, tally.size, is_bulky=True))
         reserve(tally.working_bytes)
         return tally
@@ -81,10 +85,25 @@ class Tallies:
         return entry.value if entry else None
 
 
+def _from_pair_rows(connection: Connection, current: Question, known: Items, kept: Tally | None) -> Tally:
+    # A database that is not a later state of what we hold has been repaired, or restored from a backup.
+    is_later = kept and len(known) >= len(kept.counts) and current.revision >= kept.question.revision
+    tally = _caught_up(connection, current, known, kept) if is_later else None
+    return (
+        tally
+        if tally and tally.checksum == current.checksum
+        else _caught_up(connection, current, known, None)
+    )
+
+
+def _reserve_for_rows(connection: Connection, question: Question, known: Items, revision: int) -> None:
+    if len(known) > ALWAYS_DENSE:
+        reserve(WORKING_BYTES_PER_PAIR * pairs.count_changed_since(connection, question, revision))
+
+
 def _caught_up(connection: Connection, current: Question, known: Items, kept: Tally | None) -> Tally:
     revision, checksum = (kept.question.revision, kept.checksum) if kept else (0, 0)
-    if len(known) > ALWAYS_DENSE:
-        reserve(WORKING_BYTES_PER_PAIR * pairs.count_changed_since(connection, current, revision))
+    _reserve_for_rows(connection, current, known, revision)
     rows = pairs.changed_since(connection, current, revision)
     counts, change = pair_rows.overwritten(
         kept.counts if kept else None, rows, len(known), current.total_weight, current.unit

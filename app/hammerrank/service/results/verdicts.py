@@ -17,6 +17,7 @@ from hammerrank.service.results.rankings import Results, Standing
 from hammerrank.service.results.views import Views
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.store.questions import Question
+from hammerrank.subset import Subset
 
 log = logging.getLogger("hammerrank")
 
@@ -52,8 +53,10 @@ class Verdicts:
     analyses: Analyses
     pool: Pool
 
-    async def verdict(self, caller: Caller, slug: str, method: Method | None) -> Document:
-        question = await self.views.question(caller, slug)
+    async def verdict(
+        self, caller: Caller, slug: str, method: Method | None, subset: Subset | None
+    ) -> Document:
+        question = await self.views.question(caller, slug, subset=subset)
         found = await self.assess(question, caller, method, None)
 
         def document() -> Document:
@@ -66,11 +69,12 @@ class Verdicts:
 
         return await self.pool.run(caller.address, document)
 
-    async def ranking_csv(self, caller: Caller, slug: str, method: Method | None) -> bytes:
+    async def ranking_csv(
+        self, caller: Caller, slug: str, method: Method | None, subset: Subset | None
+    ) -> bytes:
         """A file cannot say that its intervals are stale, so they are waited for, or else left blank."""
-        found = await self.assess(
-            await self.views.question(caller, slug), caller, method, CSV_TIMEOUT_SECONDS
-        )
+        question = await self.views.question(caller, slug, subset=subset)
+        found = await self.assess(question, caller, method, CSV_TIMEOUT_SECONDS)
         return await self.pool.run(
             caller.address,
             lambda: write_result_csv(found.report, None if found.is_stale else found.confidence),

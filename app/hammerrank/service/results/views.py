@@ -13,6 +13,7 @@ from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.lookups import Lookups
 from hammerrank.service.runtime.scheduler import Scheduler
 from hammerrank.store.questions import Question
+from hammerrank.subset import Subset
 
 T = TypeVar("T")
 
@@ -47,12 +48,16 @@ class Views:
         self._cache, self._lookups, self._close_overdue = cache, lookups, close_overdue
         self._running: dict[Hashable, _Computation] = {}
 
-    async def question(self, caller: Caller, slug: str, action: Action = "results") -> Question:
+    async def question(
+        self, caller: Caller, slug: str, action: Action = "results", subset: Subset | None = None
+    ) -> Question:
         policy.require_before_lookup(caller, action)
         question = await self._lookups.question(slug)
         if question.is_overdue:
             await self._close_overdue(caller)
             question = await self._lookups.question(slug)
+        if subset:
+            question = question._replace(subset=subset, is_subset_public=not caller.manages(question))
         policy.require(caller, action, question)
         return question
 
@@ -103,7 +108,8 @@ class Views:
     def _join(self, key: Hashable, question: Question, caller: Caller, view: View[Any]) -> _Computation:
         async def compute() -> Entry[Any]:
             try:
-                queue = question.id, view.name
+                # Subsets queue apart, so that visitors who ask for many hold up no other view.
+                queue = question.id, view.name, bool(question.subset), question.is_subset_public
                 entry = await view.scheduler.run(caller.address, question.topic_id, queue, view.compute)
             finally:
                 if self._running.get(key) is computation:

@@ -1,0 +1,22 @@
+"""`tag`, `since` and `until`, which narrow any view of a question's results."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query
+
+from hammerrank.subset import Subset, subset_of
+
+Tags = Annotated[
+    list[str] | None,
+    Query(description="NAME:VALUE. A vote must have every name that is given, with any of its values."),
+]
+Since = Annotated[str, Query(description="A date or an ISO 8601 time, in UTC unless it names a zone.")]
+Until = Annotated[str, Query(description="As `since`. A date includes its whole day.")]
+
+
+async def read_subset(tag: Tags = None, since: Since = "", until: Until = "") -> Subset | None:
+    """A form sends the fields that were left blank."""
+    return subset_of([text for text in tag or () if text], since or None, until or None)
+
+
+Chosen = Annotated[Subset | None, Depends(read_subset)]
