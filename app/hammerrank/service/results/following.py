@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Bools, Ints
 from hammerrank.engine.votes import Votes
+from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.scheduler import reserve
 from hammerrank.store import bulk, imports, votes
 from hammerrank.store.questions import Question
@@ -109,6 +110,7 @@ def follow(
                 own.advance(connection, question)
                 return Followed(question, value, own, whole)
     _reserve_for(question.last_vote_id)
+    metrics.COMPUTATIONS.labels("votes").inc()
     own, whole = Position(), Position()
     value = add(None, own.changes(connection, question, [COUNTED], *names))
     if question.subset is None:

@@ -1,0 +1,91 @@
+"""What is marked as a difference between segments or periods, on generated votes."""
+
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+from benchmarks.simulate_segments import ALIKE, SWAPPED, marks_any, marks_the_swap
+from hammerrank import tags
+from hammerrank.engine.rules import Rules
+from hammerrank.engine.votes import Votes
+from hammerrank.errors import LimitExceeded
+from hammerrank.reports.comparison import UNTESTED, Subject
+from hammerrank.reports.segments import MAX_SEGMENTS, segments_report
+from hammerrank.reports.trend import trend_report
+from hammerrank.times import as_milliseconds
+
+ABC = Subject(1, "abc", np.arange(3), Rules())
+
+
+@pytest.mark.parametrize("name", ALIKE)
+def test_at_most_one_run_in_ten_marks_segments_that_are_alike(name):
+    assert sum(marks_any(ALIKE[name], seed) for seed in range(30)) <= 3
+
+
+def test_a_swap_of_the_top_two_is_marked():
+    assert all(marks_the_swap(SWAPPED["500 a side, ranking all 8"], seed) for seed in range(10))
+
+
+def compared(*rows, voters=None, subject=ABC):
+    """Each row is a segment, a vote such as `ab`, and its weight."""
+    values, orders, weights = zip(*rows, strict=True)
+    votes = Votes.from_places([[["abc".index(name)] for name in order] for order in orders], weights)
+    batch = votes, np.array(voters or [-1] * len(rows)), [tags.encode({"by": value}) for value in values]
+    return segments_report(lambda: [batch], "by", subject)
+
+
+def test_meeting_other_opponents_is_no_difference():
+    strong, weak = [("ab", 900), ("ba", 100)], [("bc", 900), ("cb", 100)]
+    rows = [("x", *row) for row in strong * 9 + weak] + [("y", *row) for row in strong + weak * 9]
+    report = compared(*rows)
+    assert [one["ranking"][1]["win_rate"] for one in report["segments"]] == [0.18, 0.82]
+    assert (report["differences"], report["sentence"]) == ([], "No difference by by is beyond chance.")
+
+
+def test_two_people_are_no_evidence_however_often_they_vote():
+    rows = [("x", "abc", 1)] * 50 + [("y", "cba", 1)] * 50
+    assert compared(*rows)["differences"]
+    assert not compared(*rows, voters=[1] * 50 + [2] * 50)["differences"]
+    assert not compared(("x", "abc", 50), ("y", "cba", 50), voters=[1, 2])["differences"]
+
+
+def test_shares_are_not_tested():
+    report = compared(("x", "abc", 50), ("y", "cba", 50), subject=ABC._replace(has_counts=False))
+    assert (report["differences"], report["sentence"]) == ([], UNTESTED)
+
+
+def test_a_tag_with_too_many_values_is_refused():
+    with pytest.raises(LimitExceeded, match="over 200 different values"):
+        compared(*((str(value), "ab", 1) for value in range(MAX_SEGMENTS + 1)))
+
+
+def trend(times, period=None, orders=([0], [1])):
+    moments = np.array([as_milliseconds(datetime.fromisoformat(time)) for time in times])
+    votes = Votes.from_places([orders, orders[::-1]], [40, 40])
+    return trend_report(lambda: [(votes, np.array([-1, -1]), moments)], tuple(moments), ABC, period)
+
+
+@pytest.mark.parametrize(
+    ("period", "label", "since", "until"),
+    [
+        ("hour", "31 Dec 1969 23:00", "1969-12-31T23", "1969-12-31T23"),
+        ("day", "31 Dec 1969", "1969-12-31T00", "1969-12-31T23"),
+        ("week", "29 Dec 1969", "1969-12-29T00", "1970-01-04T23"),
+        ("month", "Dec 1969", "1969-12-01T00", "1969-12-31T23"),
+        ("quarter", "Q4 1969", "1969-10-01T00", "1969-12-31T23"),
+        ("year", "1969", "1969-01-01T00", "1969-12-31T23"),
+    ],
+)
+def test_periods_follow_the_calendar(period, label, since, until):
+    report = trend(["1969-12-31T23:59:59", "1970-01-05"], period)
+    first, _ = report["periods"]
+    assert (first["label"], first["since"], first["until"]) == (label, f"{since}:00:00.000Z", f"{until}:59:59.999Z")
+    assert report["sentence"] == f"The votes changed by more than chance: a did better than usual in {label}."
+
+
+def test_a_trend_takes_the_shortest_period_that_fits_and_refuses_too_many():
+    assert trend(["2026-01-01", "2026-03-01"])["period"] == "week"
+    assert trend(["0001-01-01", "9999-12-31"])["period"] == "year"
+    with pytest.raises(LimitExceeded, match="1,417 hours"):
+        trend(["2026-01-01", "2026-03-01"], "hour")

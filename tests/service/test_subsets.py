@@ -1,0 +1,241 @@
+"""Views of some of a question's votes: by tag and by time, for the organiser and for the public."""
+
+import json
+import random
+
+import pytest
+
+from tests.support.question import ok, refused
+
+ITEMS = list("abcde")
+REGIONS = ["North", "north", "South", None]
+SUBSETS = [
+    ({"tag": "region:North"}, lambda vote: vote["tags"].get("region") == "North"),
+    (
+        {"tag": ["region:North", "region:South", "age:old"]},
+        lambda vote: vote["tags"].get("region") in ("North", "South") and "age" in vote["tags"],
+    ),
+    ({"since": "2026-01-02", "until": "2026-01-03"}, lambda vote: "2026-01-02" < vote["cast_at"] < "2026-01-04"),
+]
+
+
+def settled(question, view, by=None, **parameters):
+    while (answer := question.get(view, by, **parameters)).get("stale"):
+        pass
+    return {name: value for name, value in answer.items() if name not in ("question", "revision", "subset")}
+
+
+def dated(*votes):
+    """A file of these votes, each with its day in January 2026."""
+    lines = ({"cast_at": f"2026-01-{day:02}T12:00:00Z", **vote} for day, vote in votes)
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+class Run:
+    def __init__(self, question, chance):
+        self.question, self.chance, self.imports, self.merged = question, chance, [], False
+
+    def vote(self):
+        chance = self.chance
+        first, second, *rest = chance.sample(ITEMS, chance.randint(2, 5))
+        tags = {"region": chance.choice(REGIONS), "age": chance.choice(["old", "old", None])}
+        return {
+            "ranking": [[first, second], *rest] if chance.random() < 0.2 else [first, second, *rest],
+            "tags": {name: value for name, value in tags.items() if value},
+            "voter": f"v{chance.randrange(12)}",
+            "weight": chance.randint(1, 3),
+        }
+
+    def cast(self):
+        self.question.cast(**self.vote())
+
+    def upload(self):
+        file = dated(*((self.chance.randint(1, 4), self.vote()) for _ in range(4)))
+        self.imports.append(ok(self.question.upload(file, replace=True, again=True), 201)["id"])
+
+    def undo(self):
+        self.question.undo(self.chance.choice(self.imports))
+
+    def moderate(self):
+        action = self.chance.choice(["exclude", "exclude", "restore"])
+        self.question.moderate(action, voter=f"v{self.chance.randrange(12)}")
+
+    def retract(self):
+        vote = self.chance.choice(self.question.stored_votes())
+        self.question.admin.delete(f"{self.question.path}/votes/{vote['id']}")
+
+    def erase(self):
+        erasure = {"voter": f"v{self.chance.randrange(12)}", "question": self.question.slug}
+        ok(self.question.admin.post("/api/admin/erasures", json=erasure))
+
+    def merge(self):
+        self.merged = not self.merged
+        self.question.change_item(4, merge_into=0 if self.merged else None)
+
+    def counted(self, is_chosen):
+        for vote in filter(is_chosen, self.question.stored_votes(status="counted")):
+            seen, places = set(), []
+            for place in vote["ranking"]:
+                names = {"a" if self.merged and name == "e" else name for name in list(place)} - seen
+                seen |= names
+                places += [sorted(names)] * bool(names)
+            yield {"ranking": places, "voter": vote["voter"], "weight": vote["weight"]}
+
+
+@pytest.mark.parametrize(("seed", "unranked"), [(1, "ignore"), (2, "last")])
+def test_a_subset_gives_what_a_question_of_only_those_votes_gives(new_question, seed, unranked):
+    chance = random.Random(seed)
+    run = Run(new_question(items=ITEMS, unranked=unranked), chance)
+    steps = [run.cast, run.cast, run.upload, run.undo, run.moderate, run.moderate, run.retract, run.erase, run.merge]
+    for number, step in enumerate([run.upload, run.upload, *chance.sample(steps * 2, 2 * len(steps))]):
+        step()
+        query, is_chosen = SUBSETS[number % len(SUBSETS)]
+        twin = new_question(items=run.question.names(), unranked=unranked, repeat="add")
+        if votes := list(run.counted(is_chosen)):
+            twin.cast_all(votes)
+        for view in ("ranking", "pairs", "confidence"):
+            assert settled(run.question, view, **query) == settled(twin, view), (number, view)
+    tables = (one.admin.get(f"{one.path}/ranking.csv", params=own) for one, own in ((run.question, query), (twin, {})))
+    assert next(tables).text == next(tables).text
+
+
+def tagged(ranking, count, **tags):
+    name = "-".join(tags.values())
+    return [{"ranking": list(ranking), "voter": f"{name}{ranking}{n}", "tags": tags} for n in range(count)]
+
+
+def test_a_subset_reads_only_the_votes_that_changed(server, new_question):
+    question = new_question()
+    question.cast_all(tagged("ab", 2, region="North") + tagged("ba", 9, region="South"))
+
+    def votes_and_readings():
+        before = server.metric("hammerrank_computations_total", view="votes")
+        votes = question.get("ranking", tag="region:North")["votes"]
+        return votes, server.metric("hammerrank_computations_total", view="votes") - before
+
+    assert votes_and_readings() == (2, 1)
+    question.cast("a>b", voter="Southba0", tags={"region": "North"})
+    assert votes_and_readings() == (3, 0)
+    question.moderate("exclude", ids=[1, 5])
+    assert votes_and_readings() == (2, 0)
+    ok(server.admin.post("/api/admin/erasures", json={"voter": "Northab1", "question": question.slug}))
+    assert votes_and_readings() == (1, 1)
+
+
+def public_segments(question, by="region"):
+    """Those that the public may compare, having checked that it may narrow to these and no others."""
+    visitor = question.server.client()
+    shown = [segment["value"] for segment in settled(question, "segments", visitor, by=by)["segments"]]
+    for value in ("North", "South", "East", "West", "Nowhere"):
+        for view in ("ranking", "pairs", "confidence", "ranking.csv", "verdict", "groups", "trend"):
+            answer = visitor.get(f"{question.path}/{view}", params={"tag": f"{by}:{value}"})
+            assert answer.status_code == (200 if value in shown else 403), (value, view)
+    return shown
+
+
+def test_the_public_gets_no_small_segment_even_by_subtracting(new_question):
+    question = new_question(published_tag="region", repeat="add")
+    question.cast_all(tagged("ab", 12, region="North") + tagged("ba", 10, region="South"))
+    assert public_segments(question) == ["North", "South"]
+    question.cast("a>b")  # the whole, less North and South, is now this vote
+    assert public_segments(question) == ["North"]
+    question.cast_all(tagged("ab", 8, region="East") * 3)
+    assert public_segments(question) == ["North"]
+    question.cast("a>b", tags={"region": "West"}, weight=50)
+    assert public_segments(question) == ["North", "South"]
+    question.moderate("exclude", voter="Southba0")
+    assert public_segments(question) == ["North"]
+    assert len(settled(question, "segments", by="region")["segments"]) == 4
+
+
+def test_a_large_segment_is_counted_again_when_most_of_it_goes(new_question):
+    question = new_question(published_tag="region")
+    question.cast_all(tagged("ab", 2_000, region="North"))
+    assert question.get("ranking", question.server.client(), tag="region:North")["votes"] == 2_000
+    question.moderate("exclude", ids=list(range(11, 1_001)))
+    question.moderate("exclude", ids=list(range(1_001, 2_001)))
+    assert question.get("ranking", question.server.client(), tag="region:North")["votes"] == 10
+
+
+def test_other_subsets_are_the_organisers(server, new_question):
+    question = new_question()
+    question.cast_all(tagged("ab", 12, region="North", age="old") + tagged("ba", 12, region="South", age="old"))
+    organiser = server.client(ok(server.admin.post(f"{question.admin_path}/organisers"), 201)["token"])
+    published = [("ranking", {"tag": "region:North"}), ("segments", {"by": "region"})]
+    private = [
+        *[("ranking", {"tag": tag}) for tag in ("age:old", ["region:North", "age:old"])],
+        ("pairs", {"tag": ["region:North", "region:South"]}),
+        *[(view, {end: "2026-01-01"}) for view in ("ranking", "trend") for end in ("since", "until")],
+        ("segments", {"by": "age"}),
+        ("segments", {"by": "region", "tag": "region:North"}),
+    ]
+
+    def refuses(requests, code):
+        for view, query in requests:
+            question.get(view, organiser, **query)  # what is cached for one is not served to another
+            for stranger in strangers:
+                refused(stranger.get(f"{question.path}/{view}", params=query), 403, code)
+
+    strangers = [server.client(), question.key()]
+    refuses(published + private, "segment_hidden")
+    question.change(published_tag="region")
+    refuses(private, "segment_hidden")
+    assert question.order(strangers[0], tag="region:South") == "b>a"
+    question.change(results="after-close")
+    del strangers[1]
+    refuses(published, "results_hidden")
+
+
+def test_segments_stand_side_by_side_with_their_differences(new_question):
+    question = new_question()
+    question.cast_all(tagged("abc", 30, region="North") + tagged("bac", 20, region="South") + tagged("cb", 3))
+    report = question.get("segments", by="region")
+    rows = [(one["value"], one["voters"], [row["item"] for row in one["ranking"]]) for one in report["segments"]]
+    assert rows == [("North", 30, list("abc")), ("South", 20, list("bac"))]
+    assert report["left_out"] == 3
+    assert report["differences"][0]["sentence"] == (
+        "South: b does better against a, winning 100% of their comparisons, against 40% overall."
+    )
+    assert "c" not in {one["item"] for one in report["differences"]}
+    values = [{"value": "North", "votes": 30}, {"value": "South", "votes": 20}]
+    listed = ok(question.admin.get(f"{question.admin_path}/tags"))["tags"]
+    assert listed == [{"name": "region", "values": values, "is_cut": False}]
+
+
+def test_a_public_period_holds_ten_voters_and_no_undated_vote(server, new_question):
+    question = new_question(repeat="add")
+    days = [(1, "ab", 12), (2, "ba", 4), (4, "ba", 7), (5, "ab", 10), (6, "ab", 2)]
+    votes = [(day, vote) for day, order, count in days for vote in tagged(order, count, day=str(day))]
+    ok(question.upload(dated(*votes)), 201)
+    ok(question.upload(b"b > a\nb > a > c\n"), 201)
+
+    def periods(by):
+        report = question.get("trend", by)
+        assert (report["period"], report["undated"]) == ("day", 2)
+        return [(one["label"], one["voters"], one["ranking"][0]["item"]) for one in report["periods"]]
+
+    assert [voters for _, voters, _ in periods(None)] == [12, 4, 7, 10, 2]
+    assert periods(server.client()) == [
+        ("1 Jan 2026", 12, "a"),
+        ("2 Jan 2026 to 4 Jan 2026", 11, "b"),
+        ("5 Jan 2026 to 6 Jan 2026", 12, "a"),
+    ]
+    assert question.get("ranking", since="2000-01-01")["votes"] == 35
+    assert question.get("ranking", until="2026-01-02T13:00:00+02:00")["votes"] == 12
+
+
+@pytest.mark.parametrize(
+    ("query", "code"),
+    [
+        ({"tag": "North"}, "invalid_tag"),
+        ({"tag": "region:"}, "invalid_tag"),
+        ({"tag": "region:\0"}, "invalid_tag"),
+        ({"since": "03/04/2026"}, "invalid_time"),
+        ({"until": "9999-12-31T23:00:00-05:00"}, "invalid_time"),
+        ({"since": "2026-02-01", "until": "2026-01-01"}, "invalid_time"),
+        ({"tags": "region:North"}, "invalid_request"),
+    ],
+)
+def test_a_malformed_subset_is_refused(new_question, query, code):
+    question = new_question()
+    refused(question.admin.get(f"{question.path}/ranking", params=query), 422, code)
