@@ -52,12 +52,16 @@ def report(poll, seed):
     voters = np.arange(len(segments)).repeat(poll.votes_each)
     known = random.random((len(voters), poll.items)).argsort()[:, : poll.ranked]
     order = np.take_along_axis(known, np.take_along_axis(-liking[voters], known, 1).argsort(), 1)
-    votes = Votes(order.ravel(), np.arange(order.size), np.full(len(order), poll.ranked), np.ones_like(voters))
+    votes = Votes(
+        order.ravel(), np.arange(order.size), np.full(len(order), poll.ranked), np.ones_like(voters)
+    )
     keys = random.integers(1 << 62, size=len(segments))[voters] if poll.is_named else np.full_like(voters, -1)
     texts = [tags.encode({"segment": str(number)}) for number in range(len(poll.sizes))]
     batch = (votes, keys, [texts[segment] for segment in segments[voters]])
     names = [f"item {number}" for number in range(poll.items)]
-    return segments_report(lambda: [batch], "segment", Subject(1, names, np.arange(poll.items), Rules(unranked=poll.unranked)))
+    return segments_report(
+        lambda: [batch], "segment", Subject(1, names, np.arange(poll.items), Rules(unranked=poll.unranked))
+    )
 
 
 def marks_any(poll, seed):

@@ -80,7 +80,11 @@ def trend(times, period=None, orders=([0], [1])):
 def test_periods_follow_the_calendar(period, label, since, until):
     report = trend(["1969-12-31T23:59:59", "1970-01-05"], period)
     first, _ = report["periods"]
-    assert (first["label"], first["since"], first["until"]) == (label, f"{since}:00:00.000Z", f"{until}:59:59.999Z")
+    assert (first["label"], first["since"], first["until"]) == (
+        label,
+        f"{since}:00:00.000Z",
+        f"{until}:59:59.999Z",
+    )
     assert report["sentence"] == f"The votes changed by more than chance: a did better than usual in {label}."
 
 

@@ -79,6 +79,7 @@ class Secret:
     def requests(self, routes):
         pair, axes = {"a": "Ant", "b": "Bee"}, {"x": self.slug, "y": self.other.slug}
         queries = {"explain": pair, "why": pair, "face-off": pair, "scatter": axes}
+        queries["segments"] = {"by": "region"}
         queries["fit"] = {"want": self.slug, "avoid": self.other.slug}
         for method, pattern in routes:
             for kind in ("questions", "topics") if "{kind}" in pattern else [""]:

@@ -15,12 +15,17 @@ SUBSETS = [
         {"tag": ["region:North", "region:South", "age:old"]},
         lambda vote: vote["tags"].get("region") in ("North", "South") and "age" in vote["tags"],
     ),
-    ({"since": "2026-01-02", "until": "2026-01-03"}, lambda vote: "2026-01-02" < vote["cast_at"] < "2026-01-04"),
+    (
+        {"since": "2026-01-02", "until": "2026-01-03"},
+        lambda vote: "2026-01-02" < vote["cast_at"] < "2026-01-04",
+    ),
 ]
 
 
-def settled(question, view, by=None, **parameters):
-    while (answer := question.get(view, by, **parameters)).get("stale"):
+def settled(question, view, client=None, **query):
+    while (answer := ok((client or question.admin).get(f"{question.path}/{view}", params=query))).get(
+        "stale"
+    ):
         pass
     return {name: value for name, value in answer.items() if name not in ("question", "revision", "subset")}
 
@@ -86,7 +91,17 @@ class Run:
 def test_a_subset_gives_what_a_question_of_only_those_votes_gives(new_question, seed, unranked):
     chance = random.Random(seed)
     run = Run(new_question(items=ITEMS, unranked=unranked), chance)
-    steps = [run.cast, run.cast, run.upload, run.undo, run.moderate, run.moderate, run.retract, run.erase, run.merge]
+    steps = [
+        run.cast,
+        run.cast,
+        run.upload,
+        run.undo,
+        run.moderate,
+        run.moderate,
+        run.retract,
+        run.erase,
+        run.merge,
+    ]
     for number, step in enumerate([run.upload, run.upload, *chance.sample(steps * 2, 2 * len(steps))]):
         step()
         query, is_chosen = SUBSETS[number % len(SUBSETS)]
@@ -95,7 +110,10 @@ def test_a_subset_gives_what_a_question_of_only_those_votes_gives(new_question, 
             twin.cast_all(votes)
         for view in ("ranking", "pairs", "confidence"):
             assert settled(run.question, view, **query) == settled(twin, view), (number, view)
-    tables = (one.admin.get(f"{one.path}/ranking.csv", params=own) for one, own in ((run.question, query), (twin, {})))
+    tables = (
+        one.admin.get(f"{one.path}/ranking.csv", params=own)
+        for one, own in ((run.question, query), (twin, {}))
+    )
     assert next(tables).text == next(tables).text
 
 
@@ -159,7 +177,9 @@ def test_a_large_segment_is_counted_again_when_most_of_it_goes(new_question):
 
 def test_other_subsets_are_the_organisers(server, new_question):
     question = new_question()
-    question.cast_all(tagged("ab", 12, region="North", age="old") + tagged("ba", 12, region="South", age="old"))
+    question.cast_all(
+        tagged("ab", 12, region="North", age="old") + tagged("ba", 12, region="South", age="old")
+    )
     organiser = server.client(ok(server.admin.post(f"{question.admin_path}/organisers"), 201)["token"])
     published = [("ranking", {"tag": "region:North"}), ("segments", {"by": "region"})]
     private = [
@@ -172,7 +192,7 @@ def test_other_subsets_are_the_organisers(server, new_question):
 
     def refuses(requests, code):
         for view, query in requests:
-            question.get(view, organiser, **query)  # what is cached for one is not served to another
+            settled(question, view, organiser, **query)  # what is cached for one is not served to another
             for stranger in strangers:
                 refused(stranger.get(f"{question.path}/{view}", params=query), 403, code)
 
@@ -189,8 +209,10 @@ def test_other_subsets_are_the_organisers(server, new_question):
 def test_segments_stand_side_by_side_with_their_differences(new_question):
     question = new_question()
     question.cast_all(tagged("abc", 30, region="North") + tagged("bac", 20, region="South") + tagged("cb", 3))
-    report = question.get("segments", by="region")
-    rows = [(one["value"], one["voters"], [row["item"] for row in one["ranking"]]) for one in report["segments"]]
+    report = settled(question, "segments", by="region")
+    rows = [
+        (one["value"], one["voters"], [row["item"] for row in one["ranking"]]) for one in report["segments"]
+    ]
     assert rows == [("North", 30, list("abc")), ("South", 20, list("bac"))]
     assert report["left_out"] == 3
     assert report["differences"][0]["sentence"] == (

@@ -25,7 +25,7 @@ from hammerrank.option_names import option
 from hammerrank.reports.comparison import UNTESTED, Subject, compare
 from hammerrank.times import NO_TIME, as_time
 
-MAX_PERIODS = 400
+MAX_PERIODS = 600
 EARLIEST, LATEST = -62_135_596_800_000, 253_402_300_799_999
 """The years 1 to 9999."""
 

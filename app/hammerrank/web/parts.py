@@ -48,7 +48,7 @@ async def read_groups(call: Call, slug: Slug) -> Response:
     def draw(report: GroupsReport) -> str:
         return render("shared/groups.html", report=report, map=groups_map(report))
 
-    return html(await call.service.fragments.groups(call.caller, slug, draw))
+    return html(await call.service.fragments.groups(call.caller, slug, draw, None))
 
 
 @router.get("/questions/{slug}/parts/related")
@@ -91,4 +91,4 @@ async def pairs(call: Call, slug: str, start: int) -> Markup:
     def draw(grid: HeatMap, is_pending: bool) -> str:
         return render("parts/pairs.html", slug=slug, grid=grid, is_pending=is_pending)
 
-    return Markup(await call.service.fragments.pairs(call.caller, slug, start, draw))
+    return Markup(await call.service.fragments.pairs(call.caller, slug, start, draw, None))

@@ -17,6 +17,7 @@ from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import items, questions
 from hammerrank.store.questions import Question
+from hammerrank.subset import Subset
 
 DetailsOf = Callable[[Collection[str]], Mapping[str, ItemReport]]
 """From names to their items, but to nothing where no item has any details."""
@@ -41,9 +42,10 @@ class Fragments:
         variant: str,
         timeout: float,
         draw: Callable[[QuestionSummary, Assessment, DetailsOf], str],
+        subset: Subset | None = None,
     ) -> str:
         """`variant` names the way of drawing. The intervals are left out if they take over `timeout`."""
-        question = await self.views.question(caller, slug)
+        question = await self.views.question(caller, slug, subset=subset)
         found = await self.verdicts.assess(question, caller, None, timeout)
         sources = variant, found.intervals is None, found.is_stale
 
@@ -61,8 +63,15 @@ class Fragments:
             listed = [item for item in known.shown if item.name in names]
             return {one["name"]: one for one in item_editing.reports(connection, question, known, listed)}
 
-    async def pairs(self, caller: Caller, slug: str, start: int, draw: Callable[[HeatMap, bool], str]) -> str:
-        question = await self.views.question(caller, slug)
+    async def pairs(
+        self,
+        caller: Caller,
+        slug: str,
+        start: int,
+        draw: Callable[[HeatMap, bool], str],
+        subset: Subset | None,
+    ) -> str:
+        question = await self.views.question(caller, slug, subset=subset)
         workings, is_stale = await self.results.workings(question, caller)
         ranking, tally = workings.ranking, workings.tally
         start = window_start(start, len(ranking.order))
@@ -72,8 +81,10 @@ class Fragments:
 
         return await self._once(question, caller, "pairs", (start, is_stale), drawn)
 
-    async def groups(self, caller: Caller, slug: str, draw: Callable[[GroupsReport], str]) -> str:
-        question = await self.views.question(caller, slug)
+    async def groups(
+        self, caller: Caller, slug: str, draw: Callable[[GroupsReport], str], subset: Subset | None
+    ) -> str:
+        question = await self.views.question(caller, slug, subset=subset)
         document, is_stale = await self.analyses.groups_of(question, caller, "mixture", None)
         variant = caller.manages(question), is_stale  # the admin is shown small groups too
 
