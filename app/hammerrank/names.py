@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from hammerrank.errors import InvalidInput, LimitExceeded
 
@@ -47,3 +48,13 @@ def checked_name(spelling: str, max_length: int = MAX_NAME_LENGTH) -> str:
 def name_key(name: str, exact: bool = False) -> str:
     """Equal for two cleaned names that mean the same item."""
     return name if exact else unicodedata.normalize("NFC", name.casefold())
+
+
+def nearest_name(name: str, known: Collection[str]) -> str | None:
+    """The one that `name` could be a misspelling of."""
+    from rapidfuzz import fuzz, process  # only a mistake should wait for it to load
+
+    found = process.extractOne(
+        name[:100], list(known), scorer=fuzz.ratio, processor=str.lower, score_cutoff=75
+    )
+    return found[0] if found else None

@@ -30,7 +30,12 @@ def encode(tags: Mapping[str, str]) -> str | None:
     cleaned = {clean_tag_name(name): clean_tag_value(value) for name, value in tags.items()}
     if len(cleaned) < len(tags):
         raise InvalidInput("invalid_tag", "Two tags have the same name.")
-    return _delimited(*map(":".join, sorted(cleaned.items()))) if cleaned else None
+    return encode_clean(cleaned)
+
+
+def encode_clean(tags: Mapping[str, str]) -> str | None:
+    """For names and values that have been checked."""
+    return _delimited(*map(":".join, sorted(tags.items()))) if tags else None
 
 
 def decode(text: str | None) -> dict[str, str]:

@@ -45,8 +45,8 @@ def test_rounds_tell_one_judges_votes_apart():
 
 def test_numbered_lines_of_an_order_are_not_ranks_unless_stated():
     content = "order,line,product\no1,1,A\no1,2,B\no2,1,B\no2,2,C\no3,1,B\no3,2,A\n"
-    assert "`columns=3=name,2=rank,1=tag`" in refusal(content).message
-    assert read(content, columns="3=name,2=rank,1=tag").votes == ["A>B", "B>C", "B>A"]
+    assert "`columns=3=name,2=rank,1=round`" in refusal(content).message
+    assert read(content, columns="3=name,2=rank,1=round").votes == ["A>B", "B>C", "B>A"]
 
 
 def test_scores_by_judge_are_asked_about():

@@ -1,6 +1,7 @@
 """A reading that the caller states, previews, whole topics and tables in memory."""
 
 import io
+from datetime import datetime
 
 import pytest
 
@@ -58,9 +59,9 @@ def test_stating_only_an_extra_role_leaves_the_rest_to_recognition():
     assert (
         "'pweight' may hold weights, but was not read. If so, add `columns=5=weight`." in read(content).notes
     )
-    [batch] = (result := read(content, columns="pweight=weight,id=voter,when=time")).batches
+    [batch] = (result := read(content, columns="pweight=weight,id=voter,when=time", times="auto")).batches
     assert (result.votes, batch.voters) == (["2.5:B>A"], ["7"])
-    assert batch.details == [{"cast_at": "2026-03-01T10:00:00+00:00"}]
+    assert batch.times.astype("datetime64[ms]").tolist() == [datetime(2026, 3, 1, 10)]
     assert read("count,A,B\n5,2,1\n", columns="count=ignored").votes == ["B>A"]
 
 
@@ -76,7 +77,7 @@ def test_stated_roles_do_not_settle_which_way_numbers_run():
         ("Z=item", "The headings are 'A', 'B', 'C'"),
         ("2-9=item", "no number from 1 to 3"),
         ("A=side,B=winner", "2 side, 1 winner"),
-        ("1-2=item,C=tag", "no use for the role tag"),
+        ("1-2=item,C=round", "no use for the role round"),
         ("1-2=weight,C=ranking", "Only one column"),
     ],
 )

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats import CELLS, FORMATS, ROLES, SEPARATORS, STATED_OPTIONS, Batch, ReadOptions
+from hammerrank.formats import CELLS, FORMATS, ROLES, SEPARATORS, STATED_OPTIONS, TIMES, Batch, ReadOptions
 from hammerrank.formats.phrases import count_of, quoted, some_of
 from hammerrank.option_names import as_flags
 
@@ -56,6 +56,20 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--no-answer", metavar="LABEL,…", help="labels that are neither items nor ranks")
     group.add_argument("--scale", metavar="LABEL,…", help="labels that stand for ranks, best first")
+    group.add_argument(
+        "--tags",
+        metavar="COLUMN,…",
+        help="columns to keep with each vote, as in region,7=age; none by default",
+    )
+    group.add_argument(
+        "--times",
+        choices=TIMES,
+        metavar="HOW",
+        help="how to read 03/04/2027: day-first, month-first; or none",
+    )
+    group.add_argument(
+        "--timezone", metavar="ZONE", help="of times that name none, as Europe/Paris; default: UTC"
+    )
     group.add_argument("--encoding", metavar="NAME", help="if it is not UTF-8, UTF-16 or Windows-1252")
     group.add_argument("--exact-names", action="store_true", help="keep names apart that differ only in case")
 

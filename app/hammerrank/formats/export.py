@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from hammerrank.engine.rules import require_choice
+from hammerrank.engine.rules import Unranked, require_choice
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import amounts
 from hammerrank.errors import InvalidInput
@@ -33,7 +33,10 @@ EXPORT_TYPES = {
 """Each format's media type and file suffix."""
 
 CSV_WEIGHT_HEADING = "weight (1 is best / unranked: {})"
-"""The first heading of our CSV export, which settles how the rest is read."""
+"""In our CSV export, the heading before those of the items. It settles how the rest is read."""
+EXPORT_HEADINGS = {CSV_WEIGHT_HEADING.format(unranked): unranked for unranked in get_args(Unranked)}
+"""Each form of that heading, and the `unranked` that it states."""
+CSV_TAG_PREFIX = "tag: "
 
 _RESULT_COLUMNS = (
     *("rank", "item", "votes", "win_rate", "score", "status"),

@@ -18,6 +18,7 @@ from hammerrank.engine.weights import MAX_TOTAL, MILLION, Weight, amount, parse_
 from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.items import Items
+from hammerrank.formats.kept import Kept
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, vote_sentence
@@ -59,6 +60,12 @@ class Intake:
         """The weight of the counted votes that name so many items."""
         self.first_vote: str | None = None
         self.unread_columns: list[str] = []
+        self.tag_names: dict[str, str] = {}
+        """For each of the options' `needed_tags`, its name in the batches."""
+        self.time_column: str | None = None
+        self.first_stray_time: str | None = None
+        """The first cell in that column that is no time, and where it is."""
+        self.kept = Kept()
         self.has_decimals = False
         self.has_counts = True
         """False if the weights are shares, which say nothing of how many people voted."""
@@ -117,8 +124,16 @@ class Intake:
             refused = next(index for index, cell in enumerate(cells) if cell not in lookup)
             raise self.located(error, line_of(refused)) from None
 
-    def parse(self, numbered: Iterable[tuple[int, T]], row_of: Callable[[T], Row | None]) -> Iterator[Batch]:
-        """Batches from a layout that is parsed row by row. `row_of` gives None for what is no vote."""
+    def parse(
+        self,
+        numbered: Iterable[tuple[int, T]],
+        row_of: Callable[[T], Row | None],
+        finish: Callable[[Batch, Sequence[int]], Batch] = lambda batch, lines: batch,
+    ) -> Iterator[Batch]:
+        """Batches from a layout that is parsed row by row. `row_of` gives None for what is no vote.
+
+        `finish` does what is quicker for a whole batch.
+        """
         numbered = iter(numbered)
         for first in numbered:
             # Flat lists, since an object kept for each vote would keep the garbage collector busy.
@@ -141,7 +156,8 @@ class Intake:
                         details.append(row.details)
             ids, numbers, sizes = (np.array(values, np.int64) for values in (items, places, lengths))
             votes = weighted(Votes(ids, numbers, sizes, np.ones_like(sizes)), np.array(weights, np.float64))
-            yield self.batch(Batch(votes, voters if any(voters) else None, details or None), lines)
+            batch = Batch(votes, voters if any(voters) else None, details or None)
+            yield self.batch(finish(batch, lines), lines)
 
     def batch(self, raw: Batch, lines: Sequence[int], subject: Callable[[int], str] | None = None) -> Batch:
         """Take out blanks (negative ids), repeated items and empty rows, and record what is left.
@@ -152,7 +168,7 @@ class Intake:
         if (votes.items < 0).any():
             votes = _keep(votes, np.flatnonzero(votes.items >= 0))
         votes = self._without_repeats(votes, lines)
-        batch = Batch(votes, raw.voters, raw.details)
+        batch = replace(raw, votes=votes)
         filled = np.flatnonzero((votes.lengths > 0) & (votes.weights > 0))
         if len(filled) < len(votes):
             self.blank_rows += len(votes) - len(filled)
@@ -178,6 +194,7 @@ class Intake:
     def _record(self, batch: Batch) -> None:
         votes = batch.counted().votes
         self.rows += len(batch.votes)
+        self.kept.add(batch)
         self._millionths += sum(votes.weights.tolist()) * (MILLION // votes.unit)
         self.has_decimals |= votes.unit > 1
         if self.total_weight > MAX_TOTAL:

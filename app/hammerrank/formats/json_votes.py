@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from hammerrank.engine.votes import final_targets
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, SHARES_SOURCE, Batch
 from hammerrank.formats.intake import Intake, Row
+from hammerrank.formats.json_extras import ArchivedKeys, ChosenKeys
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.sheets import NumberedRow, Sheet, headed_sheet
@@ -40,10 +41,16 @@ def read_json(text: TextFile, intake: Intake) -> Sheet | Iterator[Batch]:
                 _read_archive_header(first, intake)
         elif isinstance(first, dict) and not isinstance(first.get("ranking"), list):
             return _as_sheet(from_the_top, intake)
-        else:
-            entries = chain([(number, first)], entries)
         break
-    return intake.parse(entries, _VoteParser(intake).row_of)
+    if intake.archive is not None:
+        return intake.parse(entries, _VoteParser(intake).row_of, ArchivedKeys(intake).finish)
+    if not (intake.options.wants_tags or intake.options.wants_times or intake.options.columns):
+        return intake.parse(from_the_top(), _VoteParser(intake).row_of)
+    objects = _as_sheet(
+        lambda: ((at, one if type(one) is dict else {}) for at, one in from_the_top()), intake
+    )
+    chosen = ChosenKeys(objects, intake)
+    return intake.parse(from_the_top(), _VoteParser(intake, chosen).row_of, chosen.finish)
 
 
 def _entries(text: TextFile, intake: Intake) -> Callable[[], Entries]:
@@ -114,12 +121,15 @@ def _read_archive_header(header: dict[str, Any], intake: Intake) -> None:
 
 
 class _VoteParser:
-    def __init__(self, intake: Intake) -> None:
-        self._intake = intake
+    def __init__(self, intake: Intake, chosen: ChosenKeys | None = None) -> None:
+        self._intake, self._chosen = intake, chosen
         self._ids = Lookup(self._item)
         self._weights = Lookup(intake.weight)
 
     def row_of(self, vote: Any) -> Row:
+        read = self._chosen.cells if self._chosen else ()
+        for key, cells in read:
+            cells.append(_cell_in(vote, key) if type(vote) is dict else "")
         if type(vote) is list and self._intake.archive is None:
             return Row(*self._ranked(vote))
         if type(vote) is not dict or type(vote.get("ranking")) is not list:
@@ -138,8 +148,9 @@ class _VoteParser:
                 self._intake.has_counts = False
             return Row(items, places, weight, voter, vote)
         if vote and len(self._intake.notes) < 5:
-            for key in vote:
-                self._intake.note(f"The key {quoted(key)} was not read.")
+            for key in _keys_of(vote):
+                if all(key != chosen for chosen, _ in read):
+                    self._intake.note(f"The key {quoted(key)} was not read.")
         return Row(items, places, weight, voter)
 
     def _ranked(self, ranking: list[Any]) -> tuple[list[int], list[int] | None]:
@@ -162,14 +173,26 @@ def _spelling(name: object) -> str:
     return str(name)
 
 
-def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
-    objects = (entry for _, entry in islice(from_the_top(), _OBJECTS_FOR_KEYS) if isinstance(entry, dict))
-    keys = list(dict.fromkeys(chain.from_iterable(objects)))
+def _keys_of(entry: dict[str, Any]) -> list[str]:
+    """Those under "tags", where the API takes them, count as the object's own."""
+    is_nested = isinstance(entry.get("tags"), dict)
+    return [*(key for key in entry if key != "tags"), *entry["tags"]] if is_nested else list(entry)
 
-    def cell_of(value: object) -> str:
-        if isinstance(value, list) and not any(isinstance(part, dict) for part in value):
-            return json.dumps(value, ensure_ascii=False)
-        return "" if value is None or _is_nested(value) else str(value)
+
+def _cell_in(entry: dict[str, Any], key: str) -> str:
+    value = entry.get(key)
+    if value is None and isinstance(entry.get("tags"), dict):
+        value = entry["tags"].get(key)
+    if isinstance(value, list) and not any(isinstance(part, dict) for part in value):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None or _is_nested(value) else str(value)
+
+
+def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
+    first = islice(from_the_top(), _OBJECTS_TO_JUDGE if intake.options.wants_tags else _OBJECTS_FOR_KEYS)
+    keys = list(
+        dict.fromkeys(key for _, entry in first if isinstance(entry, dict) for key in _keys_of(entry))
+    )
 
     def rows(columns: Collection[int] = range(len(keys))) -> Iterator[NumberedRow]:
         wanted, blank = [(column, keys[column]) for column in columns], [""] * len(keys)
@@ -180,7 +203,7 @@ def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
             row = blank.copy()
             for column, key in wanted:
                 value = entry.get(key)
-                row[column] = value if type(value) is str else cell_of(value)
+                row[column] = value if type(value) is str else _cell_in(entry, key)
             yield number, row
 
     return replace(headed_sheet(keys, rows), rows_with_only=rows, sample_rows=_OBJECTS_TO_JUDGE)

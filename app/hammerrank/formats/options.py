@@ -26,6 +26,7 @@ FORMATS = (
 )
 CELLS = ("ranks", "scores", "ranks-from-0", "wins", "shares", "percentages", "names", "positions", "others")
 SEPARATORS = (">", ";", ",", "|", "space", "brackets")
+TIMES = ("auto", "day-first", "month-first", "none")
 ROLES = {
     "item": "The heading is an item, and each cell its rank or score",
     "place": "Each cell names the item in this place",
@@ -49,16 +50,17 @@ ROLES = {
     "voter": "Who cast the vote",
     "weight": "How much the row counts",
     "time": "When the vote was cast",
-    "tag": "With the voter, tells which rows make one vote, as a round or a race does",
+    "tag": "Kept with the vote, to compare segments such as regions",
+    "round": "With the voter, tells which rows make one vote, as a round or a race does",
     "question": "The question that the row answers",
     "ignored": "Not read",
 }
-EXTRA_ROLES = frozenset({"voter", "weight", "time", "tag", "question", "ignored"})
+EXTRA_ROLES = frozenset({"voter", "weight", "time", "tag", "round", "question", "ignored"})
 """If only these are stated, the other columns are still recognised."""
 
 STATED_OPTIONS = (
     *("format", "question", "sheet", "header", "columns", "cells", "separator", "no_answer", "scale"),
-    *("encoding", "exact_names"),
+    *("tags", "times", "timezone", "encoding", "exact_names"),
 )
 """The fields of `ReadOptions` that a user gives. The others are limits."""
 
@@ -82,8 +84,16 @@ class ReadOptions:
     """Labels that mean no answer, with commas between."""
     scale: str | None = None
     """Labels that stand for ranks, best first, with commas between."""
+    tags: str | None = None
+    """The columns to keep as tags, as `region,7=age`: a heading or number, and perhaps a name for it."""
+    times: str | None = None
+    """One of `TIMES`. Without it no time is read."""
+    timezone: str | None = None
+    """Of times that name none, such as `Europe/Paris`."""
     encoding: str | None = None
     exact_names: bool = False
+    needed_tags: tuple[str, ...] = ()
+    """Those that a selection names. Each is one of `tags`, or a column that is kept as well."""
     max_items: int = DEFAULT_MAX_ITEMS
     max_weight: int = DEFAULT_MAX_WEIGHT
     max_name_length: int = MAX_NAME_LENGTH
@@ -91,12 +101,16 @@ class ReadOptions:
     """The most that a workbook may unzip to."""
 
     def __post_init__(self) -> None:
-        for name, choices in (("format", FORMATS), ("cells", CELLS), ("separator", SEPARATORS)):
+        menus = {"format": FORMATS, "cells": CELLS, "separator": SEPARATORS, "times": TIMES}
+        for name, choices in menus.items():
             if (value := getattr(self, name)) is not None and value not in choices:
                 message = f"{option(name)} must be one of {', '.join(choices)}, not {value!r}."
                 raise InvalidInput("invalid_setting", message)
         if self.header is not None and (type(self.header) is not int or self.header < 0):
             raise InvalidInput("invalid_setting", f"{option('header')} is a row's number, or 0 for none.")
+        if self.timezone is not None and not is_zone(self.timezone):
+            message = f"{option('timezone')} is a name such as Europe/Paris, not {self.timezone[:40]!r}."
+            raise InvalidInput("invalid_setting", message)
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
@@ -109,3 +123,21 @@ class ReadOptions:
     @property
     def states_a_table(self) -> bool:
         return bool(self.format in TABLE_LAYOUTS or self.columns or self.header)
+
+    @property
+    def wants_tags(self) -> bool:
+        return bool(self.tags or self.needed_tags)
+
+    @property
+    def wants_times(self) -> bool:
+        return self.times not in (None, "none")
+
+
+def is_zone(name: str) -> bool:
+    from zoneinfo import ZoneInfo
+
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True

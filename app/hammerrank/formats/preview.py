@@ -13,6 +13,7 @@ from hammerrank.formats.tables.choice import choose, proposals_in
 from hammerrank.formats.tables.header import likeliest_header
 from hammerrank.formats.tables.recognition.details import completed
 from hammerrank.formats.tables.recognition.proposal import Proposal
+from hammerrank.formats.tables.table_reading import Roles, TableReading
 
 _ROWS, _CELL_LENGTH = 8, 80
 
@@ -44,6 +45,11 @@ class Preview(TypedDict):
     rows: list[PreviewRow]
 
 
+def _roles(reading: TableReading) -> Roles:
+    time = {reading.time[0]: "time"} if reading.time else {}
+    return time | dict.fromkeys(reading.tags.values(), "tag") | reading.roles
+
+
 def preview_table(source: BinaryIO, options: ReadOptions | None = None) -> Preview | None:
     """None for a file that is no table. A doubt or a wrong option about columns raises nothing."""
     intake = Intake(options or ReadOptions())
@@ -61,7 +67,7 @@ def preview_table(source: BinaryIO, options: ReadOptions | None = None) -> Previ
     header = reading.header if reading else likeliest_header(found.sheets[0], intake.options.header)
     if header is None:
         return None
-    roles, width = reading.roles if reading else {}, len(header.columns)
+    roles, width = _roles(reading) if reading else {}, len(header.columns)
     return {
         "sheets": [sheet.name for sheet in found.sheets if sheet.name],
         "questions": [proposal.name for proposal in proposals],

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from hammerrank.engine.votes import final_targets
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake
+from hammerrank.formats.kept import no_tags_in
 from hammerrank.formats.lists.reader import read_plain
-from hammerrank.formats.options import ReadOptions
+from hammerrank.formats.options import TABLE_LAYOUTS, ReadOptions
 from hammerrank.formats.phrases import count_of, some_of
 from hammerrank.option_names import option
 
@@ -23,6 +24,7 @@ _WHAT_UNRANKED_DOES = {
     f"An election needs {option('unranked', 'last')}.",
 }
 _SHORT_BY_NATURE = ("plain", "battles", "pair-counts", "pair-matrix", "best-worst")
+_WITH_TAGS = (*TABLE_LAYOUTS, "json", "jsonl", "archive")
 
 
 class Reading:
@@ -34,6 +36,10 @@ class Reading:
         # Reading as far as the first votes settles all that a layout declares.
         self.as_cast: Iterator[Batch] = chain(list(islice(filled, 1)), filled)
         """Read either this or `batches`, which has an archive's merges applied."""
+        if intake.options.wants_tags and intake.layout not in _WITH_TAGS:
+            raise no_tags_in(intake.layout)
+        self.tag_names, self.kept = intake.tag_names, intake.kept
+        """See `Intake`. `kept` grows as batches are read."""
         self.merges = intake.merges
         """Each item that an archive has merged, and the one that it was merged into."""
         targets = final_targets(self.merges)
@@ -85,6 +91,9 @@ class Reading:
 
     def _closing_notes(self, unranked: str) -> Iterator[str]:
         intake = self._intake
+        yield from self.kept.tag_sentences(intake.rows)
+        if intake.time_column:
+            yield from self.kept.time_sentences(intake.rows, intake.time_column, intake.first_stray_time)
         if intake.items.renamed:
             yield f"Items declared under one name were kept apart as {some_of(intake.items.renamed)}."
         if lookalikes := intake.items.lookalikes():

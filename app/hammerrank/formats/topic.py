@@ -67,7 +67,7 @@ def _questions(
         return
     rows_by_title: dict[str, list[NumberedRow]] = defaultdict(list)
     # Rows share their cells' strings, which repeat, so that a large file fits in memory.
-    title_of, kept, used = question_titles(column), Lookup(str), {c.index for c in reading.roles}
+    title_of, kept, used = question_titles(column), Lookup(str), {c.index for c in reading.columns_read}
     for line, cells in body_rows(reading, intake):
         row = [kept[cell] if index in used else "" for index, cell in enumerate(cells)]
         rows_by_title[title_of[cells[column.index]]].append((line, row))

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from starlette.datastructures import QueryParams
 
 from hammerrank.errors import InvalidInput
-from hammerrank.service.runtime.fields import describe_unknown, nearest_name
+from hammerrank.names import nearest_name
+from hammerrank.service.runtime.fields import describe_unknown
 
 # What mail programs, social networks and analytics add to a link.
 _is_tracking = re.compile(r"(utm|mc|mtm|pk|hsa)_.*|.*(clid|braid)|igsh(id)?|mkt_tok|ref|si").fullmatch

@@ -36,6 +36,9 @@ class StatedReading(TypedDict, total=False):
     separator: str
     no_answer: str | Sequence[str]
     scale: str | Sequence[str]
+    tags: str | Sequence[str] | Mapping[Any, str]
+    times: str
+    timezone: str
     encoding: str
     exact_names: bool
     max_items: int
@@ -136,10 +139,14 @@ def _read_frame(source: object, stated: StatedReading) -> tuple[Reading, str]:
 
 def _options(stated: StatedReading, headings: Sequence[str] = ()) -> ReadOptions:
     given: dict[str, Any] = {name: value for name, value in stated.items() if value is not None}
-    if isinstance(roles := given.get("columns"), Mapping):
-        # A DataFrame's column goes by its number, since a name such as 2 would be taken for one.
-        numbers = {heading: number for number, heading in enumerate(headings, 1)}
-        given["columns"] = ",".join(f"{numbers.get(str(name), name)}={role}" for name, role in roles.items())
+    # A DataFrame's column goes by its number, since a name such as 2 would be taken for one.
+    numbers = {heading: number for number, heading in enumerate(headings, 1)}
+    for name in given.keys() & {"columns", "tags"}:
+        if isinstance(value := given[name], Mapping):
+            given[name] = ",".join(f"{numbers.get(str(key), key)}={said}" for key, said in value.items())
+        elif name == "tags":
+            columns = value if isinstance(value, list | tuple | set) else [value]
+            given[name] = ",".join(str(numbers.get(str(column), column)) for column in columns)
     for name in given.keys() & {"no_answer", "scale", "question", "sheet"}:
         value = given[name]
         given[name] = ",".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)

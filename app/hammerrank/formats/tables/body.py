@@ -1,8 +1,8 @@
 """The rows under a table's header, a chunk at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
@@ -10,18 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import ROWS_PER_BATCH, Intake, weighted
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import count_of, quoted
+from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.tables.cells import is_missing, is_totals
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.sheets import NumberedRow
 from hammerrank.formats.tables.table_reading import TableReading, relabelling
+from hammerrank.formats.tables.tags_and_times import is_own_export, tag_names
 from hammerrank.formats.tables.words import folded
+from hammerrank.formats.tag_reader import TagReader
 
 _CELLS_PER_BATCH = 200_000
 _TRIAL_CODES = frozenset({"1", "2", "8", "9", "12", "17", "40"})
@@ -59,7 +63,12 @@ class Body:
     def __init__(self, reading: TableReading, intake: Intake, rows: Iterable[NumberedRow]) -> None:
         self.reading, self.intake, self._rows = reading, intake, iter(rows)
         self._weights = Lookup(intake.weight)
-        self._times = Lookup(_time)
+        self.tags = TagReader(list(reading.tags), intake, as_stored=is_own_export(reading.header))
+        intake.tag_names = tag_names(reading.tags, reading.header, intake.options)
+        if reading.time:
+            column, times = reading.time
+            rows_again = partial(body_rows, reading, Intake(intake.options))
+            times.look_ahead(column.cells, lambda: (cells[column.index] for _, cells in rows_again()))
 
     def chunks(self) -> Iterator[Chunk]:
         size = max(1, min(ROWS_PER_BATCH, _CELLS_PER_BATCH // len(self.reading.header.columns)))
@@ -75,33 +84,33 @@ class Body:
             yield self.intake.batch(self.with_extras(votes_of(chunk), chunk), chunk.lines)
 
     def with_extras(self, votes: Votes, chunk: Chunk) -> Batch:
-        """Gives each vote the weight, voter and time of its row."""
-        voters = details = None
+        """Gives each vote the weight, voter, tags and time of its row."""
+        voters = None
         if weight := self.reading.one("weight"):
             votes = weighted(votes, chunk.read(self._weights, [weight], np.float64).ravel())
         if voter := self.reading.one("voter"):
             voters = list(map(Lookup(voter_id).__getitem__, chunk.cells(voter)))
-        if time := self.reading.one("time"):
-            self._times.clear()
-            details = [
-                {"cast_at": at} if at else {} for at in chunk.read(self._times, [time], object).ravel()
-            ]
-        return Batch(votes, voters, details)
+        return Batch(votes, voters, None, self.tags_in(chunk), self.times_in(chunk))
+
+    def tag_values_in(self, chunk: Chunk) -> list[list[str]]:
+        """For each tag. The labels of a scale are for the votes, and do not apply here."""
+        cells: Iterable[list[str]] = map(replace(chunk, relabelled=None).cells, self.reading.tags.values())
+        if is_own_export(self.reading.header):
+            cells = (list(map(Lookup(from_spreadsheet_text).__getitem__, column)) for column in cells)
+        return self.tags.values(list(cells), chunk.lines)
+
+    def tags_in(self, chunk: Chunk) -> list[str | None] | None:
+        return self.tags.encoded(self.tag_values_in(chunk)) if self.reading.tags else None
+
+    def times_in(self, chunk: Chunk) -> Ints | None:
+        if not self.reading.time:
+            return None
+        column, times = self.reading.time
+        return times.read(chunk.cells(column), chunk.lines, self.intake)
 
 
 def voter_id(cell: str) -> str | None:
     return None if is_missing(cell) else cell.strip()
-
-
-def _time(cell: str) -> str | None:
-    if is_missing(cell):
-        return None
-    try:
-        time = datetime.fromisoformat(cell.strip().replace("/", "-"))
-    except ValueError:
-        message = f"A time is written as 2027-01-31 or 2027-01-31 14:30, not {quoted(cell)}."
-        raise InvalidInput("invalid_cell", message) from None
-    return time.replace(tzinfo=time.tzinfo or UTC).isoformat()
 
 
 def body_rows(reading: TableReading, intake: Intake) -> Iterator[NumberedRow]:
@@ -132,7 +141,9 @@ def _full_rows(reading: TableReading, intake: Intake) -> Iterator[NumberedRow]:
     items = reading.having("item") if header.sheet.is_text else []
     last_item, early_votes = max((column.index for column in items), default=-1), 0
     narrow = None if _qualtrics_status(header) else header.sheet.rows_with_only
-    for line, row in narrow([column.index for column in reading.roles]) if narrow else header.sheet.rows():
+    for line, row in (
+        narrow([column.index for column in reading.columns_read]) if narrow else header.sheet.rows()
+    ):
         if line <= last_heading_line:
             continue
         if not (row and row[0].strip()) and not "".join(row).strip():

@@ -128,23 +128,21 @@ def _matching(wanted: str, names: Sequence[str]) -> list[int]:
 def read_chosen(proposals: list[Proposal], sheets: Sequence[Sheet], intake: Intake) -> Iterator[Batch]:
     reading = completed(choose(proposals, intake), intake.options)
     column, options = reading.one("question"), intake.options
-    if (
-        column
-        and reading.layout == "battles"
-        and not (options.question or "=question" in (options.columns or ""))
-    ):
-        # In a log of battles, it is the prompt that both sides answered.
-        reading, column = (
-            replace(reading, roles={c: r for c, r in reading.roles.items() if c is not column}),
-            None,
-        )
+    is_asked_for = options.question or "=question" in (options.columns or "")
+    # In a log of battles, it is the prompt that both sides answered. As a tag, it tells segments apart.
+    if column and not is_asked_for and (reading.layout == "battles" or column in reading.tags.values()):
+        roles = {c: role for c, role in reading.roles.items() if c is not column}
+        roles |= {column: "round"} if reading.layout == "item-rows" else {}
+        reading, column = replace(reading, roles=roles), None
     if not column:
         return read_rows_as(reading, body_rows(reading, intake), sheets, intake)
     title_of = question_titles(column)
     for _, cells in body_rows(reading, Intake(options)):
         title_of[cells[column.index]]
     titles = list(dict.fromkeys(title_of.values()))
-    pooled = option("columns", f"{column.index + 1}={'tag' if reading.layout == 'item-rows' else 'ignored'}")
+    pooled = option(
+        "columns", f"{column.index + 1}={'round' if reading.layout == 'item-rows' else 'ignored'}"
+    )
     is_alone = len(titles) < 2 and options.question is None
     title = (
         "".join(titles) if is_alone else titles[_one_of(titles, options.question, f" {pooled} pools them.")]
@@ -180,7 +178,7 @@ def read_rows_as(
     if weight := reading.one("weight"):
         intake.note(f"The column {quoted(weight.name)} was read as each row's weight.")
     used = {
-        *reading.roles,
+        *reading.columns_read,
         *read_elsewhere,
         *write_in_columns(reading.having("item"), header.columns).values(),
     }

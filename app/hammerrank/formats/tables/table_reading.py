@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.options import EXTRA_ROLES, ROLES
@@ -13,7 +13,11 @@ from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.words import folded
+from hammerrank.names import nearest_name
 from hammerrank.option_names import option
+
+if TYPE_CHECKING:
+    from hammerrank.formats.time_reader import TimeReader
 
 Roles = dict[Column, str]
 """In the order that matters: places from the best, and each side's score in the order of the sides."""
@@ -39,7 +43,7 @@ _SHAPES: list[tuple[str, dict[str, range]]] = [
     ("judge-columns", {"name": _ONE, "judge": _SOME}),
     ("list-columns", {"list": _SOME}),
 ]
-_WITHOUT_A_VOTE_PER_ROW = ("pair-counts", "pair-matrix", "judge-columns", "list-columns")
+WITHOUT_A_ROW_PER_VOTE = ("pair-matrix", "judge-columns", "list-columns")
 _ENTRY = re.compile(rf"\s*(.+?)\s*=\s*({'|'.join(ROLES)})\s*(?:,|$)", re.DOTALL)
 
 
@@ -55,6 +59,13 @@ class TableReading:
     """What stands between the names in a cell that holds a ranking."""
     no_answer: str | None = None
     scale: str | None = None
+    tags: Mapping[str, Column] = field(default_factory=dict)
+    """By the tag's name."""
+    time: "tuple[Column, TimeReader] | None" = None
+
+    @property
+    def columns_read(self) -> list[Column]:
+        return list(dict.fromkeys([*self.roles, *self.tags.values(), *(self.time or ())[:1]]))
 
     def having(self, role: str) -> list[Column]:
         return [column for column, its_role in self.roles.items() if its_role == role]
@@ -107,11 +118,13 @@ def _how_many(allowed: range) -> str:
 
 
 def _require_usable_extras(layout: str, counts: Counter[str]) -> None:
-    for role in ("voter", "weight", "time", "question", "tag"):
-        if counts[role] > 1 and role != "tag":
+    unusable = {"round"} if layout != "item-rows" else set()
+    if layout in ("pair-counts", *WITHOUT_A_ROW_PER_VOTE):
+        unusable |= {"voter", "weight"} if layout == "pair-counts" else {"voter", "weight", "time", "tag"}
+    for role in ("voter", "weight", "time", "question", "round", "tag"):
+        if counts[role] > 1 and role not in ("round", "tag"):
             raise InvalidInput("invalid_setting", f"Only one column can have the role {role}.")
-        is_unusable = layout != "item-rows" if role == "tag" else layout in _WITHOUT_A_VOTE_PER_ROW
-        if counts[role] and is_unusable and role != "question":
+        if counts[role] and role in unusable:
             raise InvalidInput("invalid_setting", f"The layout {layout} has no use for the role {role}.")
 
 
@@ -126,24 +139,32 @@ def parse_roles(text: str, header: Header) -> Roles:
                 f"The roles are {', '.join(ROLES)}."
             )
             raise InvalidInput("invalid_setting", message)
-        roles |= dict.fromkeys(_columns_called(entry[1], header.columns), entry[2])
+        if not (columns := columns_called(entry[1], header.columns)):
+            raise no_such_column(entry[1], header.columns)
+        roles |= dict.fromkeys(columns, entry[2])
         position = entry.end()
     return roles
 
 
-def _columns_called(wanted: str, columns: Sequence[Column]) -> Sequence[Column]:
-    if span := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", wanted):
+def columns_called(wanted: str, columns: Sequence[Column]) -> Sequence[Column]:
+    if span := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", wanted.strip()):
         first, last = int(span[1]), int(span[2] or span[1])
         if 1 <= first <= last <= len(columns):
             return columns[first - 1 : last]
     key = folded(wanted)
-    if found := [c for c in columns if key in (folded(c.heading), folded(c.code), folded(c.title))]:
-        return found
-    message = (
-        f"{option('columns')} names {quoted(wanted)}, which is no heading and no number from 1 to "
-        f"{len(columns)}. The headings are {some_of([column.name for column in columns], 20)}."
-    )
-    raise InvalidInput("unknown_column", message)
+    return [c for c in columns if key and key in (folded(c.heading), folded(c.code), folded(c.title))]
+
+
+def no_such_column(wanted: str, columns: Sequence[Column]) -> InvalidInput:
+    by_key = {folded(name): c for c in reversed(columns) for name in (c.code, c.heading) if name}
+    holding = [key for key in by_key if folded(wanted) in key]
+    nearest = nearest_name(wanted, by_key) or (holding[0] if len(holding) == 1 else None)
+    advice = f"The headings are {some_of([column.name for column in columns], 20)}."
+    if nearest:
+        column = by_key[nearest]
+        advice = f"The nearest is {quoted(column.heading or column.name)}, column {column.index + 1}."
+    message = f"{quoted(wanted.strip())} is no heading, and no number from 1 to {len(columns)}. {advice}"
+    return InvalidInput("unknown_column", message)
 
 
 def spell_roles(roles: Roles) -> str:

@@ -42,6 +42,12 @@ class ReadingOptions(Request):
     """Labels that mean no answer, with commas between."""
     scale: Listing | None = None
     """Labels that stand for ranks, best first, with commas between."""
+    tags: Listing | None = None
+    """The columns to keep with each vote, as `region,7=age`: a heading or number, and perhaps a name."""
+    times: Identifier = "auto"
+    """`day-first` or `month-first` says how to read 03/04/2027, and `none` leaves times out."""
+    timezone: Identifier | None = None
+    """Of times that name none, such as `Europe/Paris`. By default they are taken as UTC."""
     encoding: Identifier | None = None
     exact_names: bool = False
 

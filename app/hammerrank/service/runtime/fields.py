@@ -14,10 +14,9 @@ from pydantic import (
     model_validator,
 )
 from pydantic_core import CoreSchema
-from rapidfuzz import fuzz, process
 
-from hammerrank.names import SLUG_PATTERN, SLUG_RULE
 from hammerrank.tags import clean_tag_name, clean_tag_value
+from hammerrank.names import SLUG_PATTERN, SLUG_RULE, nearest_name
 
 ONE_LINE_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]*$"
 TEXT_PATTERN = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]*$"
@@ -76,12 +75,6 @@ class Request(BaseModel):
         schema = handler(source)
         _stop_at_first_fault(schema)
         return schema
-
-
-def nearest_name(name: str, known: Collection[str]) -> str | None:
-    """The one that `name` could be a misspelling of."""
-    found = process.extractOne(name[:100].lower(), list(known), scorer=fuzz.ratio, score_cutoff=75)
-    return found[0] if found else None
 
 
 def describe_unknown(kind: str, name: str, known: Collection[str]) -> str:

@@ -1,32 +1,35 @@
 """Layouts in which a vote spans rows: a row for each judge and item, or a column for each judge."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.votes import Votes
+from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import ROWS_PER_BATCH
 from hammerrank.formats.lookup import Lookup
-from hammerrank.formats.phrases import quoted
+from hammerrank.formats.phrases import joined, quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
 from hammerrank.formats.tables.readers.places import PADDING, item_ids
 from hammerrank.formats.tables.words import folded
+from hammerrank.option_names import option
 
 
 def read_item_rows(body: Body) -> Iterator[Batch]:
-    """The rows that share a voter and tags are one vote, wherever they stand."""
+    """The rows that share a voter and a round are one vote, wherever they stand."""
     reading, intake = body.reading, body.intake
-    grouping = reading.having("voter") + reading.having("tag")
-    if reading.having("tag"):
+    grouping = reading.having("voter") + reading.having("round")
+    if reading.having("round"):
         intake.defaults["repeat"] = "add"
     ids, keys, key = item_ids(intake), sort_keys(body), Lookup(folded)
     numbers: dict[tuple[str, ...], int] = {}
     first_rows: list[tuple[int, list[str]]] = []
-    parts = []
+    parts, tag_values = [], []
     for chunk in body.chunks():
         owners = np.zeros(len(chunk.rows), np.int64)
         for row, cells in enumerate(chunk.rows):
@@ -39,14 +42,38 @@ def read_item_rows(body: Body) -> Iterator[Batch]:
             owners[row] = numbers[group]
         ranks = chunk.read(keys, reading.having("rank") + reading.having("score"), np.float64).ravel()
         parts.append((owners, ranks, chunk.read(ids, reading.having("name")).ravel()))
+        if reading.tags:
+            tag_values.append((chunk.lines, body.tag_values_in(chunk)))
     if not parts:
         return
     owners, ranks, items = map(np.concatenate, zip(*parts, strict=True))
     votes = _gathered(owners, ranks, items, len(numbers))
+    tags = _tags_by_vote(body, owners, tag_values) if reading.tags else None
     for start in range(0, len(votes), ROWS_PER_BATCH):
         lines, rows = zip(*first_rows[start : start + ROWS_PER_BATCH], strict=True)
         batch = body.with_extras(votes.take(start + np.arange(len(rows))), Chunk(lines, rows, intake, None))
+        batch = replace(batch, tags=tags and tags[start : start + ROWS_PER_BATCH])
         yield intake.batch(batch, lines, f"The vote that starts at {intake.unit.lower()} {{}}".format)
+
+
+def _tags_by_vote(
+    body: Body, owners: Ints, chunks: list[tuple[Sequence[int], list[list[str]]]]
+) -> list[str | None]:
+    """Any of a vote's rows may give a tag's value, and those that do must agree."""
+    lines, by_vote = np.concatenate([lines for lines, _ in chunks]), []
+    for position, (name, column) in enumerate(body.reading.tags.items()):
+        values = np.concatenate([np.array(values[position], object) for _, values in chunks])
+        rows, chosen = np.flatnonzero(values != ""), np.full(owners.max() + 1, "", object)
+        chosen[owners[rows[::-1]]] = values[rows[::-1]]
+        if len(others := rows[chosen[owners[rows]] != values[rows]]):
+            both = joined([chosen[owners[others[0]]], values[others[0]]])
+            message = (
+                f"One vote has both {both} under {quoted(name)}, so that cannot be its tag. If they are "
+                f"separate votes, give column {column.index + 1} the role round in {option('columns')}."
+            )
+            raise body.intake.located(InvalidInput("invalid_tag", message), int(lines[others[0]]))
+        by_vote.append(chosen.tolist())
+    return body.tags.encoded(by_vote)
 
 
 def _gathered(owners: Ints, keys: Floats, items: Ints, count: int) -> Votes:

@@ -3,16 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import get_args
 
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
-from hammerrank.engine.rules import Unranked
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.export import CSV_WEIGHT_HEADING
+from hammerrank.formats.export import EXPORT_HEADINGS
 from hammerrank.formats.items import NO_ITEM
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
@@ -22,8 +20,6 @@ from hammerrank.formats.tables.cells import is_missing, is_worded_as_rank, value
 from hammerrank.formats.tables.columns import Column
 from hammerrank.option_names import option
 
-EXPORT_HEADINGS = {CSV_WEIGHT_HEADING.format(unranked): unranked for unranked in get_args(Unranked)}
-"""The heading of the weights in our own CSV export, and the `unranked` that it states."""
 CHOOSE_CELLS = (
     f"{option('cells', 'scores')} if the highest is best, or {option('cells', 'ranks')} if 1 is best"
 )

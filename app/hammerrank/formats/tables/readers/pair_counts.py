@@ -1,7 +1,7 @@
 """How often each item beat each other one, in a row for each pair or in a matrix."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body
 from hammerrank.formats.tables.cells import is_missing, value_of
+from hammerrank.times import NO_TIME
 
 
 class _Pairs(NamedTuple):
@@ -23,13 +24,17 @@ class _Pairs(NamedTuple):
     """Two items in each row."""
     counts: Floats
     """In each row, the first item's wins, the second's, and ties. NaN where the file has none."""
+    segments: Ints
+    """The same number for rows with the same tags."""
+    times: Ints
 
     def take(self, rows: Ints) -> "_Pairs":
-        return _Pairs(self.lines[rows], self.sides[rows], self.counts[rows])
+        return _Pairs._make(column[rows] for column in self)
 
     def reverses(self) -> Ints:
-        """The row that has each pair the other way round, or -1."""
-        keys, wanted = self.sides @ [1 << 31, 1], self.sides @ [1, 1 << 31]
+        """The row of the same segment that has each pair the other way round, or -1."""
+        size = int(self.sides.max(initial=0)) + 1
+        keys, wanted = (self.segments * size**2 + self.sides @ order for order in ([size, 1], [1, size]))
         order = np.argsort(keys)
         rows = order[np.minimum(np.searchsorted(keys, wanted, sorter=order), len(keys) - 1)]
         return np.where(keys[rows] == wanted, rows, -1)
@@ -58,12 +63,16 @@ def _is_crossed_out(cell: str) -> bool:
 def read_pair_rows(body: Body) -> Iterator[Batch]:
     reading, ids, amounts = body.reading, Lookup(body.intake.items.find), _amounts(body)
     wins, ties = reading.having("wins"), reading.having("tie")
-    parts = []
+    parts, segments = [], {"": 0}
     for chunk in body.chunks():
         counts = np.full((len(chunk.rows), 3), np.nan)
         counts[:, [*range(len(wins)), *[2] * len(ties)]] = chunk.read(amounts, wins + ties, np.float64)
-        parts.append(_Pairs(np.array(chunk.lines), chunk.read(ids, reading.having("side")), counts))
-    return _batches(parts, body)
+        tags, times = body.tags_in(chunk) or [None] * len(counts), body.times_in(chunk)
+        numbers = np.array([segments.setdefault(text or "", len(segments)) for text in tags])
+        times = np.full(len(counts), NO_TIME) if times is None else times
+        sides = chunk.read(ids, reading.having("side"))
+        parts.append(_Pairs(np.array(chunk.lines), sides, counts, numbers, times))
+    return _batches(parts, body, list(segments))
 
 
 def read_pair_matrix(body: Body) -> Iterator[Batch]:
@@ -82,11 +91,13 @@ def read_pair_matrix(body: Body) -> Iterator[Batch]:
         counts = np.full((len(rows), 3), np.nan)
         counts[:, 0] = wins[rows, positions]
         sides = np.column_stack([names[rows], opponents[positions]])
-        parts.append(_Pairs(np.array(chunk.lines)[rows], sides, counts))
+        parts.append(
+            _Pairs(np.array(chunk.lines)[rows], sides, counts, np.zeros_like(rows), np.zeros_like(rows))
+        )
     return _batches(parts, body)
 
 
-def _batches(parts: list[_Pairs], body: Body) -> Iterator[Batch]:
+def _batches(parts: list[_Pairs], body: Body, tags: Sequence[str] = ()) -> Iterator[Batch]:
     intake = body.intake
     intake.defaults["repeat"] = "add"
     if not parts:
@@ -102,12 +113,18 @@ def _batches(parts: list[_Pairs], body: Body) -> Iterator[Batch]:
         alone = np.isnan(losses) & (pairs.reverses() < 0)
         losses[alone] = np.maximum(1 - wins - np.nan_to_num(ties), 0)[alone]
     for start in range(0, len(pairs.lines), ROWS_PER_BATCH):
-        lines, sides, counts = pairs.take(np.arange(start, min(start + ROWS_PER_BATCH, len(pairs.lines))))
+        some = np.arange(start, min(start + ROWS_PER_BATCH, len(pairs.lines)))
+        lines, sides, counts, segments, times = pairs.take(some)
         rows, outcomes = np.nonzero(counts > 0)
         items = np.where((outcomes == 1)[:, None], sides[rows, ::-1], sides[rows])
         places = np.column_stack([np.zeros_like(outcomes), outcomes != 2])
         votes = Votes(items.ravel(), places.ravel(), np.full(len(rows), 2), np.ones_like(rows))
-        yield intake.batch(Batch(weighted(votes, counts[rows, outcomes])), lines[rows].tolist())
+        batch = Batch(
+            weighted(votes, counts[rows, outcomes]),
+            tags=[tags[one] or None for one in segments[rows].tolist()] if body.reading.tags else None,
+            times=times[rows] if body.reading.time else None,
+        )
+        yield intake.batch(batch, lines[rows].tolist())
 
 
 def _each_count_once(pairs: _Pairs, intake: Intake) -> _Pairs:

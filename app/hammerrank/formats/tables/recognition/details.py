@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.export import EXPORT_HEADINGS
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.cells import value_of
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS, EXPORT_HEADINGS
+from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.best_worst import picks_are
 from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
 from hammerrank.formats.tables.recognition.judges import grid_by_group, groups_by
@@ -19,6 +20,7 @@ from hammerrank.formats.tables.recognition.pairs import are_shares
 from hammerrank.formats.tables.recognition.place_columns import odd_labels
 from hammerrank.formats.tables.recognition.ranking_cells import separator_in
 from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.tags_and_times import with_tags_and_time
 from hammerrank.formats.tables.words import ASKS_FOR_ORDER
 from hammerrank.option_names import option
 
@@ -35,6 +37,7 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
     layout = reading.layout
     cells = options.cells if options.cells in _CELLS_BY_LAYOUT.get(layout, ()) else None
     reading = replace(reading, cells=cells, no_answer=options.no_answer, scale=options.scale)
+    reading = with_tags_and_time(reading, options)
     if weight := reading.one("weight"):
         _require_plain_weights(weight)
     if layout in ("item-columns", "item-rows", "judge-columns"):
@@ -104,7 +107,7 @@ def _grid(reading: TableReading) -> tuple[Grid, list[Column]]:
     if judges := reading.having("judge"):
         return Grid(np.array([judge.values for judge in judges]), len(name.cells)), judges
     ranks = reading.having("rank") + reading.having("score")
-    grouping = [column for role in ("voter", "tag", "question") for column in reading.having(role)]
+    grouping = [column for role in ("voter", "round", "question") for column in reading.having(role)]
     return grid_by_group(groups_by(grouping, len(name.cells)), ranks[0], len(name.answers)), ranks
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from hammerrank.formats.options import EXTRA_ROLES
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.table_reading import Roles, TableReading
@@ -23,7 +24,11 @@ def with_extras(proposal: Proposal, stated: Roles) -> Proposal:
     }
     taken = {*reading.roles.values(), *stated.values()}
     extras = {columns[0]: role for role, columns in found.items() if columns and role not in taken}
-    roles = {column: role for column, role in (reading.roles | extras | stated).items() if role != "ignored"}
+    # Rows that a column tells apart stay apart when it is kept as a tag.
+    grouping = {
+        c: role for c, role in reading.roles.items() if stated.get(c) == "tag" and role in EXTRA_ROLES
+    }
+    roles = {c: role for c, role in (reading.roles | extras | stated | grouping).items() if role != "ignored"}
     return replace(proposal, reading=replace(reading, roles=roles))
 
 

@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from hammerrank.formats.export import EXPORT_HEADINGS
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.cells import is_missing, is_stamp, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import UNTITLED, Header
-from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS, EXPORT_HEADINGS
+from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.grid import Grid, are_worded_as_ranks, why_not_ranks
 from hammerrank.formats.tables.recognition.proposal import Proposal, only_if
 from hammerrank.formats.tables.table_reading import TableReading
@@ -22,7 +23,8 @@ _FEWEST_ROWS_TO_SPLIT, _ENOUGH_ROWS, _MOST_STRAYS, _MOST_TRIALS = 5, 10, 6, 60
 def find_own_export(header: Header) -> list[Proposal]:
     """The heading of its weights settles what would otherwise be judged from the cells."""
     weights = [column for column in header.columns if column.heading.casefold() in EXPORT_HEADINGS][:1]
-    items = [column for column in header.columns if column.heading and column not in weights]
+    after = header.columns[weights[0].index + 1 :] if weights else []
+    items = [column for column in after if column.heading]
     return [Proposal(TableReading.of(header, item=items, weight=weights))] if weights else []
 
 

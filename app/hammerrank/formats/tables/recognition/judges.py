@@ -101,7 +101,7 @@ def _rows_reading(
     for column in grouping:
         is_voter = "voter" not in roles.values() and is_named(column.heading, VOTER)
         roles[column] = (
-            "voter" if is_voter else "question" if column.heading.casefold() in QUESTION else "tag"
+            "voter" if is_voter else "question" if column.heading.casefold() in QUESTION else "round"
         )
     return TableReading(header, roles, "" if is_named(numbers.heading, RANK | SCORE) else numbers.heading)
 

@@ -1,0 +1,180 @@
+"""Finds the columns that were chosen as tags, and the one that holds each row's time.
+
+Neither changes how the votes are read, so a column can be a tag and have another role as well.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING
+
+from hammerrank.errors import InvalidInput, LimitExceeded
+from hammerrank.formats.export import CSV_TAG_PREFIX, EXPORT_HEADINGS
+from hammerrank.formats.kept import no_tags_in
+from hammerrank.formats.options import ReadOptions, is_zone
+from hammerrank.formats.phrases import quoted
+from hammerrank.formats.spreadsheet import from_spreadsheet_text
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import Header
+from hammerrank.formats.tables.table_reading import (
+    WITHOUT_A_ROW_PER_VOTE,
+    Roles,
+    TableReading,
+    columns_called,
+    no_such_column,
+    parse_roles,
+)
+from hammerrank.names import name_key, single_spaced
+from hammerrank.option_names import option
+from hammerrank.tags import MAX_TAG_LENGTH, MAX_TAGS, clean_tag_name
+
+if TYPE_CHECKING:
+    from hammerrank.formats.time_reader import TimeReader
+
+_WHEN = r"( ?(date|time|date ?time|time ?stamp|at|on))"
+_TIME_HEADINGS = (
+    rf"(recorded|completion|completed|submission|submit|submitted|cast|vote|voted|response){_WHEN}"
+    r"|date (submitted|completed)|submitted|time ?stamp|tstamp|ts|marca temporal|marca de tiempo|horodat\w+"
+    r"|zeitstempel|carimbo de data hora|tijdstempel|タイムスタンプ",
+    rf"(end|finished){_WHEN}",
+    rf"(start|started|created|creation){_WHEN}|date (created|started)|created",
+    rf"(match|game|event|tourney|race|interview|survey|poll|battle){_WHEN}|date ?time|date|day|time|when"
+    r"|fecha|data|datum|日付|日時|日期",
+)
+"""The likeliest first. Any other date, such as one of birth, is an answer and not the time of one."""
+_CELLS_TO_JUDGE = 200
+_LEADING_COLUMNS = 3
+_QUALTRICS_ZONE = re.compile(r'"timeZone":\s*"([^"]+)"')
+
+
+def with_tags_and_time(reading: TableReading, options: ReadOptions) -> TableReading:
+    header, stated = reading.header, parse_roles(options.columns or "", reading.header)
+    tags = chosen_tags(header, options, stated)
+    roles = {column: role for column, role in reading.roles.items() if role not in ("tag", "time")}
+    if reading.layout in WITHOUT_A_ROW_PER_VOTE:
+        if tags:
+            raise no_tags_in(reading.layout)
+        return reading
+    taken = {column for column, role in (stated | roles).items() if role not in ("round", "tag")}
+    time = find_time(header, options, stated, taken)
+    return replace(reading, roles=roles, tags=tags, time=time)
+
+
+def chosen_tags(header: Header, options: ReadOptions, stated: Roles) -> dict[str, Column]:
+    """By the tag's name."""
+    roles = dict.fromkeys(_exported_tags(header), "tag") | stated
+    names = {column: _name_of(column) for column, role in roles.items() if role == "tag"}
+    names |= _listed(options.tags or "", header)
+    for wanted in options.needed_tags:
+        name, column = tag_called(wanted, {name: column for column, name in names.items()}, header)
+        names[column] = name
+    tags: dict[str, Column] = {}
+    for column, name in names.items():
+        if name_key(name) in map(name_key, tags):
+            advice = option("tags", f"{column.index + 1}=NAME")
+            raise InvalidInput(
+                "invalid_tag", f"Two tags are called {quoted(name)}. Rename one with {advice}."
+            )
+        tags[name] = column
+        if len(tags) > MAX_TAGS:
+            raise LimitExceeded("too_many_tags", f"Choose at most {MAX_TAGS} columns as tags.")
+    return tags
+
+
+def tag_called(wanted: str, tags: Mapping[str, Column], header: Header) -> tuple[str, Column]:
+    """By its own name, or as its column is called."""
+    by_key = {name_key(name): (name, column) for name, column in tags.items()}
+    if found := by_key.get(name_key(single_spaced(wanted))):
+        return found
+    column = _column_called(wanted, header)
+    return next((name for name in tags if tags[name] is column), _name_of(column)), column
+
+
+def tag_names(tags: Mapping[str, Column], header: Header, options: ReadOptions) -> dict[str, str]:
+    """The name of each tag that the caller needs, by what they called it."""
+    return {wanted: tag_called(wanted, tags, header)[0] for wanted in options.needed_tags}
+
+
+def _listed(text: str, header: Header) -> Iterator[tuple[Column, str]]:
+    """From `region,7=age`. A heading may hold commas and equals signs, so the longest that fits is taken."""
+    parts = [part for part in text.split(",") if part.strip()]
+    while parts:
+        for length in range(min(len(parts), 20), 0, -1):
+            entry = ",".join(parts[:length])
+            wanted, equals, name = entry.rpartition("=")
+            if columns_called(entry, header.columns) or (length == 1 and not equals):
+                wanted, name = entry, ""
+            if length == 1 or (wanted and "," not in name and columns_called(wanted, header.columns)):
+                column = _column_called(wanted, header)
+                yield column, clean_tag_name(name) if name.strip() else _name_of(column)
+                del parts[:length]
+                break
+
+
+def _column_called(wanted: str, header: Header) -> Column:
+    found = columns_called(wanted, header.columns)
+    found = found or [c for c in header.columns if name_key(_name_of(c)) == name_key(single_spaced(wanted))]
+    if not found:
+        raise no_such_column(wanted, header.columns)
+    if len(found) > 1:
+        numbers = ", ".join(str(column.index + 1) for column in found[:20])
+        raise InvalidInput("unknown_column", f"{quoted(wanted)} fits the columns {numbers}. Give one number.")
+    return found[0]
+
+
+def is_own_export(header: Header) -> bool:
+    return any(column.heading.casefold() in EXPORT_HEADINGS for column in header.columns)
+
+
+def _exported_tags(header: Header) -> list[Column]:
+    """Our own CSV export has them before its weights."""
+    before = takewhile(lambda column: column.heading.casefold() not in EXPORT_HEADINGS, header.columns)
+    return [c for c in before if c.heading.startswith(CSV_TAG_PREFIX)] if is_own_export(header) else []
+
+
+def _name_of(column: Column) -> str:
+    """Its heading, as far as a tag's name can hold it."""
+    heading = column.heading or column.name
+    if heading.startswith(CSV_TAG_PREFIX):
+        heading = from_spreadsheet_text(heading).removeprefix(CSV_TAG_PREFIX)
+    name = single_spaced("".join(c if c.isprintable() and c != ":" else " " for c in heading[:1_000]))
+    name = name if len(name) <= MAX_TAG_LENGTH else f"{name[: MAX_TAG_LENGTH - 1]}…"
+    return clean_tag_name(name or f"column {column.index + 1}")
+
+
+def find_time(
+    header: Header, options: ReadOptions, stated: Roles, taken: Collection[Column] = ()
+) -> "tuple[Column, TimeReader] | None":
+    if not options.wants_times:
+        return None
+    from hammerrank.formats.time_reader import TimeReader
+
+    named = [column for column, role in stated.items() if role == "time"]
+    column = named[0] if named else _likeliest_time([c for c in header.columns if c not in taken])
+    if column is None:
+        return None
+    last_row = header.rows[-1][1] if header.height else []
+    found = _QUALTRICS_ZONE.search("".join(last_row[column.index : column.index + 1]))
+    zone = found and ("UTC" if found[1] == "Z" else found[1])
+    return column, TimeReader(column.name, options, zone if zone and is_zone(zone) else None, bool(named))
+
+
+def _likeliest_time(columns: list[Column]) -> Column | None:
+    from hammerrank.formats.dates import read_dates, shows_the_hour
+
+    def holds_times(column: Column) -> bool:
+        cells = list(islice(column.answers, _CELLS_TO_JUDGE))
+        # Under `time`, a short number is more likely how long something took than a spreadsheet's day.
+        is_duration = "time" in column.words and column.is_numeric and column.numbers.max() < 1e8
+        return 2 * read_dates(cells).is_readable.sum() > len(cells) and not is_duration
+
+    for pattern in _TIME_HEADINGS:
+        for column in columns:
+            words = " ".join(word for word in column.words if word not in ("utc", "gmt", "local", "unix"))
+            if re.fullmatch(pattern, words) and holds_times(column):
+                return column
+    # In any language, a form's export starts with when it was sent, or begun and then sent.
+    leading = [c for c in columns if c.index < _LEADING_COLUMNS and c.answers.total() == len(c.cells) > 0]
+    stamped = [column for column in leading if shows_the_hour(column.cells[0]) and holds_times(column)]
+    return stamped[-1] if stamped else None

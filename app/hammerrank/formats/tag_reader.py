@@ -1,0 +1,78 @@
+"""Turns the cells that were chosen as tags into each vote's tags."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hammerrank import tags
+from hammerrank.errors import InvalidInput, LimitExceeded
+from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.phrases import quoted
+from hammerrank.formats.tables.cells import is_no_answer
+from hammerrank.names import name_key, single_spaced
+
+if TYPE_CHECKING:
+    from hammerrank.formats.intake import Intake
+
+MAX_VALUES = 5_000
+"""Of one tag in a table. A column with more names people, not segments."""
+
+
+class Spellings:
+    """Decides which spellings are the same tag, as `Items` does for items. The first one stands."""
+
+    def __init__(self, exact: bool, known: Iterable[str] = ()) -> None:
+        """`known` are the encoded tags of votes that the file will join."""
+        self._exact = exact
+        self._names: dict[str, str] = {}
+        self.values: dict[str, dict[str, str]] = {}
+        """For each tag's name, its values by their keys."""
+        for text in known:
+            self.respelled(text)
+
+    def name(self, name: str) -> str:
+        return self._names.setdefault(name_key(name, self._exact), name)
+
+    def value(self, name: str, value: str) -> str:
+        return self.values.setdefault(name, {}).setdefault(name_key(value, self._exact), value)
+
+    def respelled(self, text: str | None) -> str | None:
+        named = ((self.name(name), value) for name, value in tags.decode(text).items())
+        return tags.encode_clean({name: self.value(name, value) for name, value in named})
+
+
+class TagReader:
+    def __init__(self, names: Sequence[str], intake: "Intake", as_stored: bool = False) -> None:
+        self.names, self._intake = names, intake
+        self._spellings = Spellings(intake.options.exact_names or as_stored)
+        self._values = [Lookup(partial(self._value, name)) for name in names]
+
+    def values(self, columns: Sequence[Sequence[str]], lines: Sequence[int]) -> list[list[str]]:
+        """For each tag's cells, their values: blank for none."""
+        return [
+            self._intake.look_up(values, cells, lines.__getitem__, object).tolist()
+            for values, cells in zip(self._values, columns, strict=True)
+        ]
+
+    def encoded(self, values: Sequence[Sequence[str]]) -> list[str | None]:
+        rows = list(zip(*values, strict=True))
+        texts = {
+            row: tags.encode_clean({name: one for name, one in zip(self.names, row, strict=True) if one})
+            for row in set(rows)
+        }
+        return list(map(texts.__getitem__, rows))
+
+    def read(self, columns: Sequence[Sequence[str]], lines: Sequence[int]) -> list[str | None]:
+        return self.encoded(self.values(columns, lines))
+
+    def _value(self, name: str, cell: str) -> str:
+        if is_no_answer(cell := single_spaced(cell)):
+            return ""
+        try:
+            value = self._spellings.value(name, tags.clean_tag_value(cell))
+        except InvalidInput as error:
+            raise InvalidInput(error.code, f"{error.message[:-1]}, under {quoted(name)}.") from None
+        if len(self._spellings.values[name]) > MAX_VALUES:
+            message = f"{quoted(name)} has more than {MAX_VALUES:,} values. A tag is for groups, not for ids."
+            raise LimitExceeded("too_many_tags", message)
+        return value
