@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 NO_TIME = -(2**63)
 """In an array, the time of a vote that has none. NumPy reads it as NaT."""
+IMPORT_SOURCES = ("import", "shares")
+"""A vote from one of these has no time unless it has `own_time`: its `cast_at` is when it was imported."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)

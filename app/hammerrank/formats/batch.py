@@ -11,8 +11,6 @@ from hammerrank.engine.votes import Votes
 ARCHIVE_VERSION = 2
 SHARES_SOURCE = "shares"
 """The `source` of a stored vote whose weight is a share of wins, not a count."""
-IMPORT_SOURCES = ("import", SHARES_SOURCE)
-"""The `cast_at` of such a vote is when it was imported, unless it has its `own_time`."""
 
 
 @dataclass(frozen=True, eq=False)

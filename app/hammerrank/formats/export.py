@@ -18,6 +18,7 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, Batch
 from hammerrank.formats.lists.reader import EXPORT_MARK
 from hammerrank.formats.spreadsheet import FORMULA_SIGNS, as_spreadsheet_text
+from hammerrank.tags import decode
 
 if TYPE_CHECKING:
     from hammerrank.reports.confidence import ConfidenceReport
@@ -58,11 +59,17 @@ class Export:
     unranked: str = "ignore"
     archive: dict[str, Any] | None = None
     """For jsonl, the first line's "question" and "items". By default they follow from the fields above."""
+    tag_names: Sequence[str] = ()
+    has_times: bool = False
+    """For csv, the columns before the weights."""
+
+    def counted_batches(self) -> Iterator[Batch]:
+        for batch in map(Batch.counted, self.batches()):
+            batch, lengths = replace(batch, votes=batch.votes.reduced()), batch.votes.lengths
+            yield batch if lengths.all() else batch.take(np.flatnonzero(lengths))
 
     def counted(self) -> Iterator[Votes]:
-        for batch in self.batches():
-            votes = batch.counted().votes.reduced()
-            yield votes if votes.lengths.all() else votes.take(np.flatnonzero(votes.lengths))
+        return (batch.votes for batch in self.counted_batches())
 
 
 def write_votes(format: str, export: Export) -> Iterator[bytes]:
@@ -147,17 +154,38 @@ def _jsonl(export: Export) -> Iterator[str]:
 
 def _csv(export: Export) -> Iterator[str]:
     """A column per item: the one table layout that holds ties, any name and items without votes."""
-    header = io.StringIO()
-    headings = [CSV_WEIGHT_HEADING.format(export.unranked), *map(as_spreadsheet_text, export.names)]
-    csv.writer(header, quoting=csv.QUOTE_ALL).writerow(headings)
-    yield _BYTE_ORDER_MARK + header.getvalue()
-    for votes in export.counted():
-        for vote, weight in zip(votes, amounts(votes.weights, votes.unit), strict=True):
+    headings = ["time (UTC)"] * export.has_times + [CSV_TAG_PREFIX + name for name in export.tag_names]
+    headings += [CSV_WEIGHT_HEADING.format(export.unranked), *export.names]
+    yield _BYTE_ORDER_MARK + ",".join(map(_csv_cell, headings)) + "\r\n"
+    for batch in export.counted_batches():
+        votes, starts = batch.votes, _time_and_tag_cells(batch, export)
+        for vote, start, weight in zip(votes, starts, amounts(votes.weights, votes.unit), strict=True):
             cells = [""] * len(export.names)
             for rank, place in enumerate(vote, 1):
                 for item in place:
                     cells[item] = str(rank)
-            yield f"{weight},{','.join(cells)}\r\n"
+            yield f"{start}{weight},{','.join(cells)}\r\n"
+
+
+def _time_and_tag_cells(batch: Batch, export: Export) -> list[str]:
+    """For each vote, with a comma after each cell."""
+    starts = [""] * len(batch.votes)
+    if export.tag_names and batch.tags:
+        values = {text: map(decode(text).get, export.tag_names) for text in set(batch.tags)}
+        cells = {
+            text: "".join(f"{_csv_cell(one)}," if one else "," for one in values[text]) for text in values
+        }
+        starts = list(map(cells.__getitem__, batch.tags))
+    if export.has_times and batch.times is not None:
+        # Spreadsheets take this for a date, but not the form with a T or a zone.
+        times = np.datetime_as_string(batch.times.astype("datetime64[ms]")).tolist()
+        spelled = ",\n".join([*times, ""]).replace("NaT", "").replace(".000,", ",").replace("T", " ")
+        starts = list(map(str.__add__, spelled.split("\n"), starts))
+    return starts
+
+
+def _csv_cell(text: str) -> str:
+    return '"' + as_spreadsheet_text(text).replace('"', '""') + '"'
 
 
 def _require_fit(format: str, export: Export) -> None:
@@ -193,7 +221,7 @@ def _preflib(export: Export) -> Iterator[str]:
         ):
             orders[order] += weight
     header = {
-        "TITLE": " ".join(export.title.split()),
+        "TITLE": " ".join(export.title.replace("\0", " ").split()),
         "DATA TYPE": "toi",
         "MODIFICATION TYPE": "original",
         "UNRANKED": export.unranked,

@@ -6,7 +6,7 @@ from typing import Any
 
 from hammerrank import tags
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.batch import IMPORT_SOURCES, Batch
+from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake
 from hammerrank.formats.tables.header import possible_headers
 from hammerrank.formats.tables.sheets import Sheet
@@ -15,6 +15,7 @@ from hammerrank.formats.tables.tags_and_times import chosen_tags, find_time, tag
 from hammerrank.formats.tag_reader import TagReader
 from hammerrank.formats.time_reader import TimeReader
 from hammerrank.option_names import option
+from hammerrank.times import IMPORT_SOURCES
 
 
 class ChosenKeys:

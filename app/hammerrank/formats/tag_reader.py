@@ -1,6 +1,6 @@
 """Turns the cells that were chosen as tags into each vote's tags."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,14 +21,15 @@ MAX_VALUES = 5_000
 class Spellings:
     """Decides which spellings are the same tag, as `Items` does for items. The first one stands."""
 
-    def __init__(self, exact: bool, known: Iterable[str] = ()) -> None:
-        """`known` are the encoded tags of votes that the file will join."""
+    def __init__(self, exact: bool, known: Sequence[tuple[str, str]] = ()) -> None:
+        """`known` are the names and values of the question that the file will join."""
         self._exact = exact
         self._names: dict[str, str] = {}
         self.values: dict[str, dict[str, str]] = {}
         """For each tag's name, its values by their keys."""
-        for text in known:
-            self.respelled(text)
+        self._known = set(known)
+        for name, value in known:
+            self.value(self.name(name), value)
 
     def name(self, name: str) -> str:
         return self._names.setdefault(name_key(name, self._exact), name)
@@ -37,8 +38,14 @@ class Spellings:
         return self.values.setdefault(name, {}).setdefault(name_key(value, self._exact), value)
 
     def respelled(self, text: str | None) -> str | None:
-        named = ((self.name(name), value) for name, value in tags.decode(text).items())
-        return tags.encode_clean({name: self.value(name, value) for name, value in named})
+        given = tags.decode(text).items()
+        pairs = (
+            (name, value)
+            if (name, value) in self._known
+            else (self.name(name), self.value(self.name(name), value))
+            for name, value in given
+        )
+        return tags.encode_clean(dict(pairs))
 
 
 class TagReader:

@@ -42,7 +42,7 @@ from hammerrank.store.tables import (
 )
 from hammerrank.subset import Subset
 from hammerrank.tags import as_substring
-from hammerrank.times import NO_TIME
+from hammerrank.times import IMPORT_SOURCES, NO_TIME
 
 Status = Literal["counted", "replaced", "retracted", "excluded", "held"]
 
@@ -114,7 +114,7 @@ COUNTED = Selection(statuses=["counted"])
 _UNPUBLISHED = select(imports.c.id).where(imports.c.status.in_(["pending", "abandoned"]))
 VISIBLE = or_(votes.c.import_id.is_(None), votes.c.import_id.not_in(_UNPUBLISHED))
 # A vote from a file without times has its import's, which says nothing of when it was cast.
-_IS_DATED = or_(votes.c.source.not_in(["import", "shares"]), votes.c.own_time.is_not(None))
+_IS_DATED = or_(votes.c.source.not_in(IMPORT_SOURCES), votes.c.own_time.is_not(None))
 
 
 def _is_of(question_id: object) -> ColumnElement[bool]:
@@ -344,6 +344,16 @@ def count(connection: Connection, question: Question, selection: Selection) -> i
     return connection.execute(
         select(func.count()).select_from(votes).where(matching(question, selection))
     ).scalar_one()
+
+
+def distinct_tags(connection: Connection, question: Question, selection: Selection) -> list[str]:
+    statement = select(votes.c.tags).where(matching(question, selection), votes.c.tags.is_not(None))
+    return list(connection.scalars(statement.distinct()))
+
+
+def any_is_dated(connection: Connection, question: Question, selection: Selection) -> bool:
+    dated = select(votes.c.id).where(matching(question, selection), _IS_DATED)
+    return connection.scalar(dated.limit(1)) is not None
 
 
 def mark(connection: Connection, question: Question, selection: Selection, status: Status) -> None:

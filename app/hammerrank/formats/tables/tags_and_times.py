@@ -157,6 +157,7 @@ def find_time(
     last_row = header.rows[-1][1] if header.height else []
     found = _QUALTRICS_ZONE.search("".join(last_row[column.index : column.index + 1]))
     zone = found and ("UTC" if found[1] == "Z" else found[1])
+    zone = zone or ("UTC" if {"utc", "gmt"} & set(column.words) else None)
     return column, TimeReader(column.name, options, zone if zone and is_zone(zone) else None, bool(named))
 
 

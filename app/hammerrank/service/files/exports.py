@@ -1,11 +1,13 @@
 """Giving a question's votes back, as a stream from one snapshot."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
 
+from hammerrank import tags
 from hammerrank.engine.arrays import Ints
 from hammerrank.formats import Batch, Export, write_votes
 from hammerrank.service.access import log
@@ -16,11 +18,11 @@ from hammerrank.service.catalogue.question_settings import READ_ONLY
 from hammerrank.service.catalogue.questions import described
 from hammerrank.service.files import archived_items
 from hammerrank.service.runtime.context import Context
-from hammerrank.store import items, vote_text, votes
+from hammerrank.store import bulk, items, vote_text, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, Selection
-from hammerrank.times import as_time
+from hammerrank.times import IMPORT_SOURCES, as_time
 
 NOT_SETTINGS = ("topic", *READ_ONLY)
 
@@ -30,7 +32,8 @@ def export_votes(context: Context, caller: Caller, slug: str, format: str) -> Ge
     close_overdue(context)
     with context.database.read() as connection:
         question = open_question(connection, caller, "raw votes", slug)
-        pieces = write_votes(format, (_archive if format == "jsonl" else _counted)(connection, question))
+        gather = {"jsonl": _archive, "csv": _with_tags_and_times}.get(format, _counted)
+        pieces = write_votes(format, gather(connection, question))
         yield b""
         yield from pieces
 
@@ -44,6 +47,24 @@ def _counted(connection: Connection, question: Question) -> Export:
 
     names = [item.name for item in known.shown]
     return Export(names=names, batches=batches, title=question.title, unranked=question.unranked)
+
+
+def _with_tags_and_times(connection: Connection, question: Question) -> Export:
+    export = _counted(connection, question)
+    names = {
+        name for text in votes.distinct_tags(connection, question, COUNTED) for name in tags.decode(text)
+    }
+    has_times = not question.secret and votes.any_is_dated(connection, question, COUNTED)
+    known = items.load(connection, question)
+    new_ids = _renumbering([item.id for item in known.shown], len(known))
+
+    def batches() -> Iterator[Batch]:
+        for batch, (texts, times) in votes.scan_with(connection, question, COUNTED, "tags", "time"):
+            yield Batch(batch.renumber(new_ids), tags=[*bulk.texts(texts)], times=bulk.numbers(times))
+
+    if not (names or has_times):
+        return export
+    return replace(export, batches=batches, tag_names=sorted(names), has_times=has_times)
 
 
 def _archive(connection: Connection, question: Question) -> Export:
@@ -69,13 +90,18 @@ def _archive(connection: Connection, question: Question) -> Export:
 
 def _all_votes(connection: Connection, question: Question, new_ids: Ints) -> Iterator[Batch]:
     for rows in votes.scan_whole(connection, question):
-        ids, rankings, weights, statuses, sources, times, voters, _, replaced, *_ = zip(*rows, strict=True)
+        ids, rankings, weights, statuses, sources, times, voters, _, replaced, _, texts, own_times = zip(
+            *rows, strict=True
+        )
         spelled = {time: as_time(int(time)).isoformat(timespec="milliseconds") for time in set(times)}
+        decoded = {text: tags.decode(text) for text in set(texts)}
         details = [
             {"id": int(vote_id), "status": status, "source": source, "cast_at": spelled[time]}
             | ({"replaces": int(replaces)} if replaces else {})
-            for vote_id, status, source, time, replaces in zip(
-                ids, statuses, sources, times, replaced, strict=True
+            | ({"own_time": True} if own_time and source in IMPORT_SOURCES else {})
+            | ({"tags": decoded[text]} if text else {})
+            for vote_id, status, source, time, replaces, own_time, text in zip(
+                ids, statuses, sources, times, replaced, own_times, texts, strict=True
             )
         ]
         yield Batch(

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -18,9 +19,10 @@ from hammerrank.formats import Batch, Reading
 from hammerrank.option_names import option
 from hammerrank.service.access import tokens
 from hammerrank.service.files.staging import Staged
-from hammerrank.store import items, merges, vote_text, votes
+from hammerrank.store import bulk, items, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
+from hammerrank.times import NO_TIME
 
 CAST_HERE = 0
 """In place of an import's id. An archive of this very question repeats the votes that were cast on it."""
@@ -78,45 +80,85 @@ def find_overlap(
     known = items.load(connection, question)
     found = map(known.find, reading.names)
     ids = np.array([item.id if item else len(known) + number for number, item in enumerate(found)], np.int64)
-    parts = [
-        _keys_and_counts(chunk.votes.renumber(ids).merge(known.targets), chunk.voters if by_voter else None)
-        for chunk in staged
-    ]
-    keys, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
-    is_compared = np.ones(len(keys), np.bool_)
+    parts = (replace(chunk, votes=chunk.votes.renumber(ids).merge(known.targets)) for chunk in staged)
+    new = _Rows.joined([_Rows.of(chunk, by_voter) for chunk in parts])
+    is_compared = np.ones(len(new.keys), np.bool_)
     if staged.last_row_of:
         is_compared[:] = [
             not voter for chunk in staged for voter in chunk.voters or [None] * len(chunk.votes)
         ]
-    whole = left = Bag.of(keys[is_compared], counts[is_compared])
-    matched = []
+    left, matched = new.counts * is_compared, []
     for import_id, earlier in _stored(connection, question, among, by_voter):
-        if (shared := repeated(left, earlier)).any():
+        if (fewer := _left_after(new._replace(counts=left), earlier)) is not None:
             matched.append(import_id)
-            left = Bag(left.keys, left.counts - shared)
-    if not matched:
+            left = fewer
+    return Overlap(matched, new.counts, np.where(is_compared, left, new.counts)) if matched else None
+
+
+class _Rows(NamedTuple):
+    keys: Keys
+    """Of what each says, and who said it."""
+    counts: Ints
+    minutes: Keys
+    """0 for a vote with no time. A spreadsheet that saves the file again may drop the seconds."""
+    tags: Keys
+
+    @classmethod
+    def of(cls, batch: Batch, by_voter: bool) -> "_Rows":
+        keys, counts = _keys_and_counts(batch.votes, batch.voters if by_voter else None)
+        minutes = tags = np.zeros_like(keys)
+        if batch.times is not None:
+            minutes = scramble((batch.times // 60_000).view(np.uint64)) * (batch.times != NO_TIME)
+        if batch.tags:
+            hashes = {text: _hash(text) if text else 0 for text in set(batch.tags)}
+            tags = np.fromiter(map(hashes.__getitem__, batch.tags), np.uint64, len(keys))
+        return cls(keys, counts, minutes, tags)
+
+    @classmethod
+    def joined(cls, parts: Sequence["_Rows"]) -> "_Rows":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _left_after(new: _Rows, old: _Rows) -> Ints | None:
+    """The new rows' counts without those that repeat the old ones. None if none does."""
+    is_timed = bool(new.minutes.any() and old.minutes.any())
+    shared = _shared(new, old)
+    # Times tell best which votes are the same, unless it is the very same file with its times read anew.
+    if is_timed and not shared.total == new.counts.sum() == old.counts.sum():
+        timed = [rows._replace(keys=scramble(rows.keys) + rows.minutes) for rows in (new, old)]
+        if (in_time := _shared(*timed)).total:
+            (new, old), shared = timed, in_time
+    if not shared.total:
         return None
-    taken = Bag(whole.keys, whole.counts - left.counts)
-    return Overlap(
-        matched, counts, np.where(is_compared, left_after(keys, counts * is_compared, taken), counts)
-    )
+    left = new.counts
+    # Of rows that say the same, those that also have an old vote's time or tags are the ones that repeat it.
+    for ours, theirs in ((new.minutes, old.minutes), (new.tags, old.tags)):
+        if ours.any() and theirs.any():
+            alike = Bag.of(scramble(old.keys) + theirs, old.counts)
+            matches = left - left_after(scramble(new.keys) + ours, left, alike)
+            taken = matches - left_after(new.keys, matches, shared)
+            left, shared = left - taken, Bag(shared.keys, shared.counts - Bag.of(new.keys, taken).counts)
+    return left_after(new.keys, left, shared)
+
+
+def _shared(new: _Rows, old: _Rows) -> Bag:
+    whole = Bag.of(new.keys, new.counts)
+    return Bag(whole.keys, repeated(whole, Bag.of(old.keys, old.counts)))
 
 
 def _stored(
     connection: Connection, question: Question, among: Collection[int], by_voter: bool
-) -> Iterator[tuple[int, Bag]]:
-    parts: dict[int, list[tuple[Keys, Ints]]] = defaultdict(list)
-    columns = votes.read_columns(connection, question, Selection(), "ranking", "weight", "voter", "import_id")
-    for rankings, weights, voters, import_ids in columns:
-        stored = vote_text.decode_many(rankings, weights, question.unit).merge(
-            merges.targets(question.merges)
-        )
-        keys, counts = _keys_and_counts(stored, voters if by_voter else None)
-        origins = np.array([int(one or CAST_HERE) for one in import_ids])
+) -> Iterator[tuple[int, _Rows]]:
+    parts: dict[int, list[_Rows]] = defaultdict(list)
+    found = votes.scan_with(connection, question, Selection(), "voter", "tags", "time", "import_id")
+    for stored, (voters, tags, times, import_ids) in found:
+        batch = Batch(stored, [*bulk.texts(voters)], None, [*bulk.texts(tags)], bulk.numbers(times))
+        rows = _Rows.of(batch, by_voter)
+        origins = np.array([int(one or CAST_HERE) for one in bulk.texts(import_ids)])
         for origin in set(origins.tolist()).intersection(among):
-            parts[origin].append((keys[origins == origin], counts[origins == origin]))
+            parts[origin].append(_Rows._make(column[origins == origin] for column in rows))
     for origin in sorted(parts):
-        yield origin, Bag.of(*map(np.concatenate, zip(*parts.pop(origin), strict=True)))
+        yield origin, _Rows.joined(parts.pop(origin))
 
 
 def _keys_and_counts(batch: Votes, voters: Sequence[str | None] | None) -> tuple[Keys, Ints]:
@@ -129,5 +171,5 @@ def _keys_and_counts(batch: Votes, voters: Sequence[str | None] | None) -> tuple
     return scramble(fingerprints(batch) + decimal) ^ who, np.where((who > 0) | (rest > 0), 1, whole)
 
 
-def _hash(voter: str) -> int:
-    return int.from_bytes(hashlib.blake2b(voter.encode(), digest_size=8).digest()) | 1
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) | 1

@@ -7,11 +7,13 @@ adds their counts and publishes them. A new question has no slug until then.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import IO
 
 import numpy as np
 from sqlalchemy import Connection
 
+from hammerrank import tags
 from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.ranking import name_order, rank
@@ -22,10 +24,11 @@ from hammerrank.formats import Batch, Reading
 from hammerrank.formats.batch import SHARES_SOURCE
 from hammerrank.formats.phrases import count_of
 from hammerrank.formats.report import ImportReport
+from hammerrank.formats.tag_reader import Spellings
 from hammerrank.formats.tally import result_sentences
 from hammerrank.option_names import option
 from hammerrank.service.access import log, policy, quotas
-from hammerrank.service.catalogue import deletion, item_details
+from hammerrank.service.catalogue import deletion, item_details, voter_questions
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue.closing import close_overdue_siblings
 from hammerrank.service.files import archived_items
@@ -35,6 +38,7 @@ from hammerrank.service.files.staging import Staged, checked_chunks
 from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
 from hammerrank.service.voting.delta import Delta
+from hammerrank.service.voting.vote_tags import require_may_carry
 from hammerrank.store import bulk, changes, imports, items, merges, pairs, questions, topics, vote_text, votes
 from hammerrank.store.imports import Effects
 from hammerrank.store.items import DORMANT, Item
@@ -42,7 +46,7 @@ from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
 from hammerrank.store.topics import Topic
 from hammerrank.store.votes import REPLACED_BY_IMPORT, Selection
-from hammerrank.times import as_milliseconds
+from hammerrank.times import NO_TIME, as_milliseconds
 
 Progress = Callable[[Iterable[Batch], str], Iterable[Batch]]
 """Passes the batches on, and may show how many have been "Read" or "Stored"."""
@@ -90,7 +94,7 @@ class QuestionImport:
         self._file_merges = self._merges_to_apply()
         targets = final_targets(self._file_merges)
         batches = (replace(batch, votes=batch.votes.merge(targets)) for batch in reading.as_cast)
-        chunks = checked_chunks(reading, progress(batches, "Read"))
+        chunks = checked_chunks(reading, map(self._respelled, progress(batches, "Read")))
         self.staged = Staged(chunks, new_spool(), by_voter=options.replace)
         if not self.staged.rows and reading.archive is None:
             raise InvalidInput("no_votes", "The file holds no votes.")
@@ -105,6 +109,23 @@ class QuestionImport:
     @property
     def stores_nothing(self) -> bool:
         return self.options.dry_run or (self._overlap is not None and not self.staged.rows)
+
+    def _respelled(self, batch: Batch) -> Batch:
+        """A tag that the question has already keeps its spelling there, as an item does."""
+        if not (batch.tags and self.target):
+            return batch
+        texts = {text: self._spellings.respelled(text) for text in set(batch.tags)}
+        return replace(batch, tags=list(map(texts.__getitem__, batch.tags)))
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        assert self.target
+        with self.context.database.read() as connection:
+            known = votes.distinct_tags(connection, self.target, Selection(statuses=votes.STANDING))
+        asked = voter_questions.of_question(self.target)
+        choices = [(one["tag"], choice) for one in asked for choice in one["choices"]]
+        pairs = [*choices, *sorted({pair for text in known for pair in tags.decode(text).items()})]
+        return Spellings(self.target.exact_names or self.options.exact_names, pairs)
 
     def _merges_to_apply(self) -> dict[int, int]:
         """An archive's merges are restored in a new question. One that exists keeps its own.
@@ -146,6 +167,8 @@ class QuestionImport:
             else:
                 created = question_changes.create(connection, None, wanted, settings)
             question = questions.by_id(connection, created)
+        for text in self.staged.tags:
+            require_may_carry(question, text)
         known = items.load(connection, question)
         may_add = self.options.add_items or not (self.target or (topic and topic.slug))
         ids, added = place_items(self.reading, known, question, may_add, settings, self._file_merges)
@@ -363,6 +386,12 @@ def _columns(
         "voter": chunk.voters or [None] * len(ours),
         "import_id": [pending.id] * len(ours),
     }
+    if chunk.tags:
+        columns["tags"] = chunk.tags
+    if chunk.times is not None:
+        is_dated = chunk.times != NO_TIME
+        columns["cast_at"] = np.where(is_dated, chunk.times, np.array(columns["cast_at"])).tolist()
+        columns["own_time"] = np.where(is_dated, np.array(1, object), np.array(None)).tolist()
     if first is None:
         return columns | {
             "id": [one["id"] for one in details],

@@ -1,6 +1,7 @@
 """An import's first half: read and check the whole file, and keep its votes on disk until they are stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 from typing import IO, Any
@@ -26,12 +27,13 @@ WIDEST_ID_GAP = 50_000_000
 
 @with_config(ConfigDict(extra="forbid"))
 class Details(TypedDict, total=False):
-    """What an archive says of a vote, besides its ranking, weight and voter."""
+    """What an archive says of a vote, besides what a `Batch` holds."""
 
     id: VoteId
     status: Status
     source: Identifier
     cast_at: datetime
+    """Of a vote with no time of its own: when it was first imported."""
     replaces: VoteId | None
     code: Identifier
     """Of a published ballot. It is not kept."""
@@ -55,8 +57,7 @@ def checked_chunks(reading: Reading, batches: Iterable[Batch]) -> Iterator[Batch
         fullness = np.maximum(batch.votes.lengths / ITEMS_PER_CHUNK, 1 / VOTES_PER_CHUNK).cumsum()
         cuts = np.flatnonzero(np.diff(fullness.astype(int))) + 1
         for start, end in pairwise([0, *cuts.tolist(), len(batch.votes)]):
-            votes = batch.votes.take(np.arange(start, end))
-            yield Batch(votes, voters and voters[start:end], details and details[start:end])
+            yield replace(batch, voters=voters, details=details).take(np.arange(start, end))
         done += len(batch.votes)
 
 
@@ -88,6 +89,7 @@ class Staged(Spool[Batch]):
         self.rows, self.unit = 0, 1
         self.last_row_of: dict[str, int] = {}
         """Only with `by_voter`."""
+        self.tags: set[str | None] = set()
         self.last_id: int | None = 0
         """The last of the votes' own ids, if all have one and they rise."""
         for chunk in chunks:
@@ -95,6 +97,7 @@ class Staged(Spool[Batch]):
                 self.last_row_of |= {
                     voter: row for row, voter in enumerate(chunk.voters or (), self.rows) if voter
                 }
+            self.tags.update(chunk.tags or ())
             self.rows += len(chunk.votes)
             self.unit = self.unit if chunk.votes.unit == 1 else MILLION
             if self.last_id is not None:

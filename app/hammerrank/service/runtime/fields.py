@@ -15,8 +15,8 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema
 
-from hammerrank.tags import clean_tag_name, clean_tag_value
 from hammerrank.names import SLUG_PATTERN, SLUG_RULE, nearest_name
+from hammerrank.tags import clean_tag_name, clean_tag_value
 
 ONE_LINE_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]*$"
 TEXT_PATTERN = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]*$"
