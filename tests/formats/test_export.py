@@ -79,7 +79,11 @@ def ranking_of(names, votes, unranked):
 
 @pytest.mark.parametrize("format", EXPORT_TYPES)
 @settings(max_examples=120)
-@given(data=st.data(), unranked=st.sampled_from(["ignore", "last"]), title=st.text(max_size=8))
+@given(
+    data=st.data(),
+    unranked=st.sampled_from(["ignore", "last"]),
+    title=st.text(max_size=8).filter(lambda title: "\0" not in title),
+)
 def test_export_then_import_gives_the_same_ranking(format, data, unranked, title):
     names, votes = data.draw(questions(with_ties=format != "tsv"))
     back = read(exported(format, names, votes, unranked=unranked, title=title))

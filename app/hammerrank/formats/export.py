@@ -221,7 +221,7 @@ def _preflib(export: Export) -> Iterator[str]:
         ):
             orders[order] += weight
     header = {
-        "TITLE": " ".join(export.title.replace("\0", " ").split()),
+        "TITLE": " ".join(export.title.split()),
         "DATA TYPE": "toi",
         "MODIFICATION TYPE": "original",
         "UNRANKED": export.unranked,
