@@ -7,6 +7,10 @@ RUN python -m venv /opt/hammerrank \
     && /opt/hammerrank/bin/pip install --no-cache-dir --constraint constraints.txt '.[redis]'
 
 FROM python:3.11-slim
+# For names in a PNG chart that are not in Latin, Greek or Cyrillic letters.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei \
+    && rm -r /var/lib/apt/lists
 COPY --from=build /opt/hammerrank /opt/hammerrank
 RUN useradd --uid 10001 --create-home hammerrank && install --directory --owner hammerrank /data
 ENV PATH=/opt/hammerrank/bin:$PATH PYTHONUNBUFFERED=1

@@ -1,11 +1,12 @@
 PYTHON ?= python3
+HOST = 127.0.0.1
 PORT ?= 8000
 PIP = -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: run test lint bench pins
 
 run: .venv/run-ready
-	.venv/bin/hammerrank serve --demo --port $(PORT)
+	.venv/bin/hammerrank serve --demo --host $(HOST) --port $(PORT)
 
 test: .venv/test-ready
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)

@@ -1,5 +1,6 @@
 """The manual keeps up with the product."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -9,12 +10,15 @@ import pytest
 
 from hammerrank.server import create_app
 from hammerrank.settings import Settings
-from tests.support.question import Question
+from tests.support.processes import COMMANDS
 from tests.support.required import missing
-from tests.support.server import Server
+from tests.support.server import ADMIN_TOKEN, Server, environment
 
 CHECKOUT = Path(__file__).parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
+README = CHECKOUT / "README.md"
+PAGES = [README, *sorted((CHECKOUT / "docs").rglob("*.md"))]
+GUIDES = sorted((CHECKOUT / "docs/guides").glob("*.md"))
+STRICT = 'set -euo pipefail; curl() { command curl --silent --fail-with-body --noproxy "*" "$@"; }\n'
 
 
 def test_every_setting_is_documented_and_no_other():
@@ -29,17 +33,73 @@ def test_every_route_is_documented():
     assert [path for path in create_app().openapi()["paths"] if f" {path}`" not in manual] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def named(page):
+    return page.relative_to(CHECKOUT).as_posix()
+
+
+def example_of(page):
+    """Its `sh` and `console` blocks as one script, less `make`, and the outputs that the latter show."""
+    commands, shown = [], []
+    for language, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+        if language == "console":
+            commands += re.findall(r"^\$ (.*)", block, re.M)
+            shown += re.split(r"^\$ .*\n|^\.\.\.\n", block, flags=re.M)
+        elif not block.startswith("make "):
+            commands.append(block)
+    return "\n".join(commands), shown
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in targets]
+
+
+@pytest.mark.parametrize("page", [*PAGES, CHECKOUT / "CHANGELOG.md"], ids=named)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [path for path, _ in links(page) if not path.exists()] == []
+    assert [(path, anchor) for path, anchor in links(page) if anchor and anchor not in anchors(path)] == []
 
 
-def test_the_readmes_curl_command_votes_in_the_demo(tmp_path):
+def test_the_readme_lists_every_page_and_every_picture_is_shown():
+    assert set(PAGES[1:]) - {path for path, _ in links(README)} == set()
+    assert set((CHECKOUT / "docs/images").iterdir()) <= {path for page in PAGES for path, _ in links(page)}
+
+
+def test_what_the_guides_put_in_bold_is_written_on_the_site():
+    sources = [path for kind in ("html", "js", "py") for path in (CHECKOUT / "app").rglob(f"*.{kind}")]
+    written = "".join(path.read_text("utf-8") for path in sources)
+    tabs = (CHECKOUT / "app/hammerrank/web/templates/admin/tabs.html").read_text("utf-8")
+    guides = " ".join(word for guide in GUIDES for word in guide.read_text("utf-8").split())
+    labels = re.findall(r"\*\*(.+?)\*\*", guides)
+    assert [label for label in labels if label not in written and f'"{label.lower()}"' not in tabs] == []
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with Server(f"sqlite:///{tmp_path_factory.mktemp('docs')}/demo.db", "--demo") as server:
+        yield server
+
+
+@pytest.mark.parametrize("page", [page for page in [README, *GUIDES] if example_of(page)[0]], ids=named)
+def test_the_examples_run_and_print_what_is_shown(page, demo, tmp_path):
     if not shutil.which("curl"):
         missing("curl")
-    command = re.search(r"^curl (?:.*\\\n)*.*", PAGES[0].read_text("utf-8"), re.M)[0]
-    with Server(f"sqlite:///{tmp_path}/demo.db", "--demo") as server:
-        before = Question(server, "readable").total()
-        subprocess.run(command.replace("127.0.0.1:8000", f"127.0.0.1:{server.port}"), shell=True, check=True)
-        assert Question(server, "readable").total() == before + 1
+    shutil.copytree(CHECKOUT / "docs/examples", tmp_path, dirs_exist_ok=True)
+    script, shown = example_of(page)
+    run = subprocess.run(
+        ["bash", "-c", STRICT + script.replace("http://127.0.0.1:8000", demo.url)],
+        env=environment(demo.database_url)
+        | {"ADMIN_TOKEN": ADMIN_TOKEN, "PATH": f"{COMMANDS}{os.pathsep}{os.environ['PATH']}"},
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+    assert run.returncode == 0, run.stdout
+    assert [output for output in shown if output not in run.stdout] == [], run.stdout
