@@ -29,6 +29,8 @@ PAGES = {
     "Question's ballot": "/questions/q0/vote",
     "Embed": "/questions/q0/embed",
     "Chart": "/questions/q0/chart.svg",
+    "Chart as PNG": "/questions/q0/chart.png",
+    "Report": "/questions/q0/report.html",
     "Admin's topic": "/admin/topics/t",
     "Admin's votes": "/admin/questions/q0/votes",
 }

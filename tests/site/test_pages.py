@@ -93,6 +93,8 @@ def test_hidden_results_are_on_no_page_even_after_the_admin_has_had_them_drawn(s
         "parts/related",
         "parts/why?a=A&b=B",
         "chart.svg",
+        "chart.png",
+        "report.html",
     ):
         assert site.admin.get(f"{path}/{view}").status_code == 200
         read(visitor, f"{path}/{view}", 403)

@@ -15,7 +15,6 @@ from hammerrank.cli.reading import (
     add_reading_options,
     open_source,
     read_options,
-    report_lines,
     with_progress,
 )
 from hammerrank.cli.version import ShowVersion
@@ -24,6 +23,7 @@ from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.formats import read_votes
 from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.report import report_lines
 from hammerrank.formats.tally import Outcome, Wanted, is_count, rules_for, tally
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH

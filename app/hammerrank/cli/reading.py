@@ -1,4 +1,4 @@
-"""What the commands that read a file share: its options, opening it, progress and the report."""
+"""What the commands that read a file share: its options, opening it, and progress."""
 
 import argparse
 import shutil
@@ -6,22 +6,16 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import CELLS, FORMATS, ROLES, SEPARATORS, STATED_OPTIONS, TIMES, Batch, ReadOptions
-from hammerrank.formats.phrases import count_of, quoted, some_of
-from hammerrank.option_names import as_flags
-
-if TYPE_CHECKING:
-    from hammerrank.formats import ImportReport
+from hammerrank.formats.phrases import quoted
 
 TABLE_OPTIONS = [name for name in STATED_OPTIONS if name not in ("format", "encoding", "exact_names")]
 
 _SECONDS_BEFORE_PROGRESS = 1
 _SECONDS_BETWEEN_LOG_LINES = 5
-_MOST_MERGES_SHOWN = 10
-_MOST_COLUMNS_SHOWN = 100
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -116,22 +110,3 @@ def with_progress(batches: Iterable[Batch], verb: str = "Read") -> Iterator[Batc
     finally:
         if is_shown and on_terminal:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-
-
-def report_lines(report: "ImportReport", result: Iterable[str] = ()) -> list[str]:
-    """What was read, for a person: a summary, the first vote, the `result` that follows, and the notes."""
-    facts = [count_of(report["items"], "item"), count_of(report["votes"], "vote")]
-    if report["rows"] != report["votes"]:
-        facts[-1] += f" in {count_of(report['rows'], 'row')}"
-    if report["blank_rows"]:
-        facts.append(f"{count_of(report['blank_rows'], 'blank row')} skipped")
-    merges = [f"Merged {some_of(others)} into {quoted(name)}." for name, others in report["merged"].items()]
-    if len(merges) > _MOST_MERGES_SHOWN:
-        merges[_MOST_MERGES_SHOWN:] = [f"Merged the spellings of {len(merges) - _MOST_MERGES_SHOWN:,} more."]
-    if merges:
-        merges[-1] += " --exact-names keeps them apart."
-    summary = f"Read {report['layout']} ({report['encoding'] or 'xlsx'}): {', '.join(facts)}."
-    lines = [summary, report.get("first_vote"), *result]
-    if unread := report.get("unread_columns"):
-        lines.append(f"Columns that were not read: {some_of(unread, _MOST_COLUMNS_SHOWN)}.")
-    return [*filter(None, lines), *merges, *map(as_flags, report["notes"])]

@@ -10,6 +10,8 @@ from markupsafe import Markup
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.heat_map import HeatMap
 from hammerrank.charts.marks import marks_for
+from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
+from hammerrank.errors import InvalidInput
 from hammerrank.markup.templating import STATIC, environment
 from hammerrank.reports.confidence import ConfidenceReport
 from hammerrank.reports.groups import GroupsReport
@@ -46,6 +48,16 @@ class Findings:
     origin: Sequence[str]
     caveats: Sequence[str] = ()
     """What is unfinished, missing or out of date."""
+
+
+def require_enough_voters(voters: int) -> None:
+    """For a report on a subset, which is a segment like any other."""
+    if voters < FEWEST_PUBLIC_VOTERS:
+        message = (
+            f"A report is made to be handed on, so one on some of the votes needs {FEWEST_PUBLIC_VOTERS} "
+            "voters or more. Choose more of the votes."
+        )
+        raise InvalidInput("too_few_voters", message)
 
 
 def report_page(findings: Findings) -> str:

@@ -17,6 +17,7 @@ from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.cache import Cache
 from hammerrank.service.results.events import Events
 from hammerrank.service.results.fragments import Fragments
+from hammerrank.service.results.handouts import Handouts
 from hammerrank.service.results.judges import Judges
 from hammerrank.service.results.published_ballots import PublishedBallots
 from hammerrank.service.results.rankings import Results
@@ -73,6 +74,7 @@ class Service:
         self.judges = Judges(database, tallies, views, self._costly, self._pool)
         self.verdicts = Verdicts(views, self.results, self.analyses, self._pool)
         self.fragments = Fragments(context, views, self.results, self.analyses, self.verdicts)
+        self.handouts = Handouts(database, views, self.results, self.analyses, self.verdicts, self.segments)
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
 
     async def run(

@@ -1,9 +1,9 @@
 """All the site's pages."""
 
-from hammerrank.web import admin, assets, ballots, fit, home, parts, pictures, questions, states, topics
+from hammerrank.web import admin, assets, ballots, fit, handouts, home, parts, questions, states, topics
 
 ROUTERS = [
     *(module.router for module in (states, parts, questions, ballots, topics, fit)),
-    *(module.router for module in (pictures, home, assets, admin)),
+    *(module.router for module in (handouts, home, assets, admin)),
     admin.admin_router,
 ]

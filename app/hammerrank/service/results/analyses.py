@@ -123,6 +123,11 @@ class Analyses:
         groups, stale = await self._groups(question, caller, method, k)
         return groups.whole if caller.manages(question) else groups.public, stale
 
+    async def public_groups_of(self, question: Question, caller: Caller) -> Document:
+        """With no small group, whoever asks."""
+        groups, stale = await self._groups(question, caller, "mixture", None)
+        return groups.public.marked_stale if stale else groups.public
+
     async def own_group(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> OwnGroup:
         groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)
         number = int(groups.members.groups_of(voter_keys([caller.voter]))[0]) + 1

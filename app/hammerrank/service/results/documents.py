@@ -12,7 +12,7 @@ from hammerrank.store.questions import Question
 
 class Document:
     def __init__(self, content: Mapping[str, Any]) -> None:
-        self.body = to_json(content)
+        self.body, self.is_stale = to_json(content), bool(content.get("stale"))
         # From the content, since revisions repeat when a question is made again or a backup restored.
         self.etag = f'"{hashlib.sha256(self.body).hexdigest()[:24]}"'
 
