@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hammerrank.reports.segments import Segment, SegmentsReport
+from hammerrank.reports.side_by_side import segment_marks
 
 TOP_ITEMS, MOST_ITEMS = 15, 30
 MOST_COLUMNS, MOST_SEGMENTS = 6, 24
@@ -31,11 +32,7 @@ class SegmentsTable:
 def segments_table(report: SegmentsReport) -> SegmentsTable:
     """Its rows are the first items, then those that lead a segment or differ in one."""
     segments = report["segments"][:MOST_SEGMENTS]
-    marks: dict[tuple[str, str], set[str]] = {}
-    for found in report["differences"]:
-        marks.setdefault((found["segment"], found["item"]), set()).add(found["direction"])
-        if found["against"] is not None:
-            marks.setdefault((found["segment"], found["against"]), set()).add("lower")
+    marks = segment_marks(report)
     leaders = [row["item"] for segment in segments for row in segment["ranking"][:1]]
     wanted = list(dict.fromkeys([*report["items"][:TOP_ITEMS], *leaders, *(item for _, item in marks)]))
     places = {item: place for place, item in enumerate(report["items"])}
@@ -45,7 +42,7 @@ def segments_table(report: SegmentsReport) -> SegmentsTable:
         ranks = {row["item"]: row["rank"] for row in segment["ranking"]}
         win_rates = {row["item"]: row["win_rate"] for row in segment["ranking"]}
         cells = [
-            Cell(ranks.get(item), win_rates.get(item), sorted(marks.get((segment["value"], item), ())))
+            Cell(ranks.get(item), win_rates.get(item), marks.get((segment["value"], item), []))
             for item in items
         ]
         return Column(segment, cells)

@@ -20,6 +20,7 @@ from hammerrank.cli.reading import (
 from hammerrank.cli.version import ShowVersion
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
+from hammerrank.engine.segments.periods import Period
 from hammerrank.errors import HammerrankError, InvalidInput
 from hammerrank.formats import read_votes
 from hammerrank.formats.phrases import quoted, some_of
@@ -28,6 +29,9 @@ from hammerrank.formats.tally import Outcome, Wanted, is_count, rules_for, tally
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 from hammerrank.option_names import as_flags
+from hammerrank.subset import subset_of
+
+PERIODS = get_args(Period)
 
 _DESCRIPTION = """Combine many partial rankings into one.
 
@@ -36,6 +40,7 @@ A FILE may be a form export, a ballot file, a battle log, JSON or plain lists.""
 _EXAMPLES = """examples:
   printf 'Go\\tC\\nC\\tPerl\\n' | rank
   rank survey.csv --question lunch --table
+  rank survey.csv --by region --since 2027-01-01
   rank battles.csv --confidence --chart ranking.svg"""
 
 
@@ -62,7 +67,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    asks_for_layouts = arguments.file or any(getattr(arguments, name) is not None for name in TABLE_OPTIONS)
+    needing_columns = (*TABLE_OPTIONS, "by", "tag", "since", "until", "trend")
+    asks_for_layouts = arguments.file or any(getattr(arguments, name) is not None for name in needing_columns)
     options = read_options(
         arguments,
         "auto" if asks_for_layouts else "plain",
@@ -74,10 +80,17 @@ def _run(arguments: argparse.Namespace) -> None:
     if path == "-" and sys.stdin.isatty():
         _tell("Type a ranking per line, with tabs between items, then Ctrl-D. See also: rank --help")
     wanted = Wanted(
-        arguments.score, arguments.confidence, arguments.groups is not None, arguments.groups or None
+        arguments.score,
+        arguments.confidence,
+        arguments.groups is not None,
+        arguments.groups or None,
+        subset=subset_of(arguments.tag or (), arguments.since, arguments.until),
+        by=arguments.by,
+        trend=arguments.trend is not None,
+        period=arguments.trend or None,
     )
     with open_source(path, seekable=not is_plain) as source:
-        reading = read_votes(source, options)
+        reading = read_votes(source, wanted.reading_options(options))
         if is_plain:
             reading.defaults |= {"smoothing": Rules.smoothing, "min_votes": Rules.min_votes}  # the gem's
         rules = rules_for(reading, **vars(arguments))
@@ -135,6 +148,10 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         if not arguments.groups.isdecimal() or not int(arguments.groups):
             parser.error("--groups takes a number from 1 up, or none")
         arguments.groups = int(arguments.groups)
+    if arguments.trend and arguments.trend not in PERIODS:
+        if arguments.file is not None:
+            parser.error(f"--trend takes {', '.join(PERIODS)}, or nothing")
+        arguments.file, arguments.trend = arguments.trend, ""
     if arguments.chart and arguments.chart.suffix.lower() != ".svg":
         parser.error("--chart writes SVG: give it a file name that ends in .svg")
     return arguments
@@ -176,6 +193,13 @@ def _parser() -> argparse.ArgumentParser:
         "--max-items", type=int, default=DEFAULT_MAX_ITEMS, metavar="N", help="default: %(default)s"
     )
 
+    some = parser.add_argument_group("counting only some votes")
+    some.add_argument(
+        "--tag", action="append", metavar="COLUMN:VALUE", help="as in region:North; may be given again"
+    )
+    some.add_argument("--since", metavar="DATE", help="as 2027-01-31, or with a time; in UTC")
+    some.add_argument("--until", metavar="DATE", help="up to and including it")
+
     output = parser.add_argument_group("output")
     shape = output.add_mutually_exclusive_group()
     shape.add_argument("--table", action="store_true", help="the verdict, and a row per item")
@@ -186,6 +210,10 @@ def _parser() -> argparse.ArgumentParser:
     output.add_argument("--confidence", action="store_true", help="add each item's plausible ranks")
     output.add_argument(
         "--groups", nargs="?", const="", metavar="K", help="add opinion groups; K fixes how many"
+    )
+    output.add_argument("--by", metavar="COLUMN", help="add a ranking for each of its values, side by side")
+    output.add_argument(
+        "--trend", nargs="?", const="", metavar="PERIOD", help=f"add a ranking for each {', '.join(PERIODS)}"
     )
     output.add_argument("--chart", type=Path, metavar="OUT.svg", help="also draw the ranking, for a slide")
     output.add_argument("--title", metavar="TEXT", help="the chart's title")

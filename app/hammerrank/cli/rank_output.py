@@ -1,6 +1,7 @@
 """What `rank` prints: one line, a table, or JSON."""
 
 import json
+import shutil
 import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -10,8 +11,10 @@ from hammerrank.formats.tally import Outcome
 
 if TYPE_CHECKING:
     from hammerrank.reports.groups import GroupsReport
+    from hammerrank.reports.side_by_side import SideBySide
 
 _DIFFERENCES_SHOWN = 3
+_PIPED_WIDTH = 120
 
 
 def print_outcome(outcome: Outcome, question: str, *, as_json: bool, as_table: bool) -> None:
@@ -29,6 +32,8 @@ def print_outcome(outcome: Outcome, question: str, *, as_json: bool, as_table: b
             print(f"\nKendall score: {score:.4f}")
     if outcome.groups:
         print(*_group_lines(outcome.groups), sep="\n")
+    for table in outcome.side_by_side():
+        print(*_side_by_side_lines(table), sep="\n")
 
 
 def _document(outcome: Outcome, question: str) -> dict[str, Any]:
@@ -41,6 +46,12 @@ def _document(outcome: Outcome, question: str) -> dict[str, Any]:
         document["confidence"] = outcome.confidence
     if outcome.groups:
         document["groups"] = outcome.groups
+    if outcome.subset:
+        document["subset"] = outcome.subset.as_query()
+    if outcome.segments:
+        document["segments"] = outcome.segments
+    if outcome.trend:
+        document["trend"] = outcome.trend
     return document
 
 
@@ -68,6 +79,27 @@ def _table(outcome: Outcome) -> Iterator[str]:
         columns["Chance of first"] = [f"{row['chance_first']:.0%}" for row in sure]
     aligned = [_aligned([heading, *cells], left=heading == "Item") for heading, cells in columns.items()]
     return map("  ".join, zip(*aligned, strict=True))
+
+
+def _side_by_side_lines(table: "SideBySide") -> Iterator[str]:
+    """Columns that do not fit the terminal go into further blocks."""
+    labels = _aligned(table.labels, left=True)
+    room = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns - _terminal_width(labels[0])
+    blocks: list[list[list[str]]] = []
+    left = 0
+    for column in (_aligned(cells, left=True) for cells in table.columns):
+        if (width := _terminal_width(column[0]) + 2) > left:
+            blocks.append([])
+            left = room
+        blocks[-1].append(column)
+        left -= width
+    yield from ("", *table.findings)
+    for block in blocks:
+        yield ""
+        yield from ("  ".join(row).rstrip() for row in zip(labels, *block, strict=True))
+    yield from ("", *table.footnotes)
+    if table.has_dashes:
+        yield "A dash means too few votes there; --min-votes 0 ranks all that were compared."
 
 
 def _aligned(cells: list[str], left: bool) -> list[str]:

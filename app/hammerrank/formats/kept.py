@@ -15,7 +15,8 @@ class Kept:
         self.tags: dict[str, Counter[str]] = {}
         """For each tag's name, how many rows have each value."""
         self.dated_rows = 0
-        self._ends: list[int] = []
+        self.span: tuple[int, int] | None = None
+        """The first and the last time."""
 
     def add(self, batch: Batch) -> None:
         for text, rows in Counter(batch.tags or ()).items():
@@ -23,8 +24,12 @@ class Kept:
                 self.tags.setdefault(name, Counter())[value] += rows
         if batch.times is not None and len(times := batch.times[batch.times != NO_TIME]):
             self.dated_rows += len(times)
-            ends = [*self._ends, int(times.min()), int(times.max())]
-            self._ends = [min(ends), max(ends)]
+            ends = [*(self.span or ()), int(times.min()), int(times.max())]
+            self.span = min(ends), max(ends)
+
+    @property
+    def days(self) -> str:
+        return " to ".join(dict.fromkeys(as_time(end).date().isoformat() for end in self.span or ()))
 
     def tag_sentences(self, rows: int) -> Iterator[str]:
         """They name no value, since an import's report outlives the erasure of a voter."""
@@ -34,8 +39,7 @@ class Kept:
 
     def time_sentences(self, rows: int, column: str, first_stray: str | None) -> Iterator[str]:
         if self.dated_rows:
-            days = " to ".join(dict.fromkeys(as_time(end).date().isoformat() for end in self._ends))
-            yield f"Kept the times in {quoted(column)}: {days}.{_without(rows - self.dated_rows)}"
+            yield f"Kept the times in {quoted(column)}: {self.days}.{_without(rows - self.dated_rows)}"
         if first_stray:
             yield f"Some cells in {quoted(column)} are not times, such as {first_stray}."
 

@@ -31,7 +31,7 @@ class Reading:
     """A file being read. Its source must stay open until `batches` is used up."""
 
     def __init__(self, intake: Intake, batches: Iterator[Batch]) -> None:
-        self._intake = intake
+        self._intake, self.options = intake, intake.options
         filled = (batch for batch in batches if len(batch.votes))
         # Reading as far as the first votes settles all that a layout declares.
         self.as_cast: Iterator[Batch] = chain(list(islice(filled, 1)), filled)

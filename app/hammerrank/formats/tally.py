@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,16 +15,25 @@ from hammerrank.engine.rules import Rules, is_election
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import NO_VOTER, ONE_VOTER
 from hammerrank.errors import InvalidInput
+from hammerrank.formats import narrowing
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.phrases import joined
+from hammerrank.formats.kept import Kept
+from hammerrank.formats.options import ReadOptions
+from hammerrank.formats.phrases import count_of, joined
 from hammerrank.formats.reading import Reading
 from hammerrank.spool import Spool
+from hammerrank.times import NO_TIME
 
 if TYPE_CHECKING:
+    from hammerrank.engine.segments.periods import Period
     from hammerrank.reports.confidence import ConfidenceReport
     from hammerrank.reports.groups import GroupsReport
     from hammerrank.reports.ranking import RankingReport
+    from hammerrank.reports.segments import SegmentsReport
+    from hammerrank.reports.side_by_side import SideBySide
+    from hammerrank.reports.trend import TrendReport
     from hammerrank.reports.verdict import Verdict
+    from hammerrank.subset import Subset
 
 _MOST_SETS_SHOWN = 5
 
@@ -35,6 +44,21 @@ class Wanted(NamedTuple):
     groups: bool = False
     group_count: int | None = None
     seed: int = 0
+    subset: "Subset | None" = None
+    """The votes that all of it is worked out from."""
+    by: str | None = None
+    trend: bool = False
+    period: "Period | None" = None
+
+    def reading_options(self, options: ReadOptions) -> ReadOptions:
+        """So that the tags and times that it needs are read, and no others."""
+        names = [name for name, _ in self.subset.tags] if self.subset else []
+        needs_times = self.trend or (self.subset is not None and self.subset.has_times)
+        return replace(
+            options,
+            needed_tags=(*names, *([] if self.by is None else [self.by])),
+            times=options.times or ("auto" if needs_times or options.timezone else None),
+        )
 
 
 @dataclass
@@ -46,6 +70,9 @@ class Outcome:
     score: KendallScore | None = None
     confidence: "ConfidenceReport | None" = None
     groups: "GroupsReport | None" = None
+    subset: "Subset | None" = None
+    segments: "SegmentsReport | None" = None
+    trend: "TrendReport | None" = None
 
     def named(self, ids: Ints) -> list[str]:
         return [self.names[item] for item in ids.tolist()]
@@ -62,8 +89,20 @@ class Outcome:
             return count_verdict(self.report(), self.ranking, self.names)
         return sample_verdict(self.report(), self.confidence)
 
+    def side_by_side(self) -> "list[SideBySide]":
+        if not (self.segments or self.trend):
+            return []
+        from hammerrank.reports.side_by_side import segments_side_by_side, trend_side_by_side
+
+        segments = [segments_side_by_side(self.segments)] if self.segments else []
+        return segments + ([trend_side_by_side(self.trend)] if self.trend else [])
+
     def sentences(self) -> list[str]:
-        return result_sentences(self.ranking, self.names)
+        sentences = result_sentences(self.ranking, self.names)
+        if self.subset:
+            votes = count_of(self.counts.weight, "vote")
+            sentences.insert(0, f"Counted only {votes}: {self.subset.in_words()}.")
+        return sentences
 
 
 def is_count(reading: Reading, rules: Rules) -> bool:
@@ -101,17 +140,20 @@ def rules_for(reading: Reading, **given: Any) -> Rules:
 def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batch] | None = None) -> Outcome:
     """`batches` are the reading's own, if the caller has kept them or shows their progress."""
     with ExitStack() as stack:
-        spool, counts, needs_voters = None, Counts.empty(), wanted.confidence or wanted.groups
-        if wanted.score or needs_voters:
-            import tempfile
-
-            spool = Spool[Batch](stack.enter_context(tempfile.TemporaryFile()))
-        for batch in map(Batch.counted, reading.batches if batches is None else batches):
+        compares = wanted.by is not None or wanted.trend
+        counts, needs_voters = Counts.empty(), wanted.confidence or wanted.groups or compares
+        spool = _new_spool(stack) if wanted.score or needs_voters else None
+        counted: Iterable[Batch] = map(Batch.counted, reading.batches if batches is None else batches)
+        if subset := wanted.subset:
+            subset, counted = _selected(reading, subset, counted, _new_spool(stack))
+        for batch in counted:
             counts.grow(len(reading.names))
             counts.add(batch.votes)
             if spool:
-                spool.add(Batch(batch.votes, batch.voters if needs_voters else None))
+                spool.add(replace(batch, voters=batch.voters if needs_voters else None, details=None))
         counts.grow(len(reading.names))
+        if subset and not counts.weight:
+            raise narrowing.nothing_selected(reading, subset)
         if wanted.confidence and not reading.has_counts:
             message = (
                 "The file holds shares, not counts, so there are no intervals. Give the numbers of wins."
@@ -120,24 +162,76 @@ def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batc
         hidden = reading.hidden_items()
         by_name = np.array([item for item in name_order(reading.names) if item not in hidden], np.int64)
         outcome = Outcome(reading.names, counts, rank(counts, by_name, rules), is_count(reading, rules))
+        outcome.subset = subset
+        if spool and compares:
+            _compare(outcome, spool, by_name, wanted, reading)
         if spool and wanted.score:
             outcome.score = KendallScore(outcome.ranking.rank_by_id(len(counts)), rules.unranked)
             for batch in spool:
                 outcome.score.add(batch.votes)
-        if spool and needs_voters:
+        if spool and (wanted.confidence or wanted.groups):
             _analyse(outcome, spool, by_name, wanted, reading.has_decimals)
         return outcome
+
+
+def _new_spool(stack: ExitStack) -> Spool[Batch]:
+    import tempfile
+
+    return Spool[Batch](stack.enter_context(tempfile.TemporaryFile()))
+
+
+def _selected(
+    reading: Reading, subset: "Subset", batches: Iterable[Batch], held: Spool[Batch]
+) -> "tuple[Subset, Iterable[Batch]]":
+    """Only the whole file shows how its tags are spelled, so it is read first."""
+    for batch in batches:
+        held.add(replace(batch, details=None))
+    if subset.has_times:
+        narrowing.require_times(reading)
+    spelled = narrowing.as_in_file(reading, subset)
+    return spelled, (some for batch in held if len((some := narrowing.narrowed(batch, spelled)).votes))
+
+
+def _voter_keys(batch: Batch, has_decimals: bool) -> Ints:
+    from hammerrank.engine.fingerprints import voter_keys
+
+    return voter_keys(batch.voters or [None] * len(batch.votes), ONE_VOTER if has_decimals else NO_VOTER)
+
+
+def _compare(outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wanted, reading: Reading) -> None:
+    from hammerrank.reports.comparison import Subject
+    from hammerrank.reports.segments import segments_report
+    from hammerrank.reports.trend import trend_report
+
+    def tagged() -> Iterator[tuple[Votes, Ints, Sequence[str | None]]]:
+        for batch in spool:
+            yield (
+                batch.votes,
+                _voter_keys(batch, reading.has_decimals),
+                batch.tags or [None] * len(batch.votes),
+            )
+
+    def timed() -> Iterator[tuple[Votes, Ints, Ints]]:
+        for batch in spool:
+            times = np.full(len(batch.votes), NO_TIME) if batch.times is None else batch.times
+            yield batch.votes, _voter_keys(batch, reading.has_decimals), times
+
+    subject = Subject(outcome.counts.unit, outcome.names, by_name, outcome.ranking.rules, reading.has_counts)
+    if wanted.by is not None:
+        outcome.segments = segments_report(tagged, narrowing.tag_name(reading, wanted.by), subject)
+    if wanted.trend:
+        narrowing.require_times(reading)
+        kept = Kept()
+        for batch in spool:
+            kept.add(replace(batch, tags=None))
+        outcome.trend = trend_report(timed, kept.span, subject, wanted.period)
 
 
 def _analyse(
     outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wanted, has_decimals: bool
 ) -> None:
-    from hammerrank.engine.fingerprints import voter_keys
-
     def batches() -> Iterator[tuple[Votes, Ints]]:
-        for batch in spool:
-            voters = batch.voters or [None] * len(batch.votes)
-            yield batch.votes, voter_keys(voters, ONE_VOTER if has_decimals else NO_VOTER)
+        return ((batch.votes, _voter_keys(batch, has_decimals)) for batch in spool)
 
     given = (outcome.names, by_name, outcome.ranking.rules)
     if wanted.confidence:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -28,6 +27,8 @@ class TimeReader:
         self, name: str, options: ReadOptions, zone: str | None = None, is_stated: bool = True
     ) -> None:
         """`zone` is the one that the file names. Unless the column was stated, a stray cell gets a note."""
+        from zoneinfo import ZoneInfo  # a file that needs no time should not wait for it
+
         self.name, self._is_stated, self._is_zone_stated = name, is_stated, bool(options.timezone)
         self._zone = ZoneInfo(zone) if (zone := options.timezone or zone) else None
         self._order = options.times if options.times != "auto" else None

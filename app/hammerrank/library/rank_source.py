@@ -1,23 +1,35 @@
 """`hammerrank.rank`: a file or a DataFrame in, a result out that a notebook can show."""
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from html import escape
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
-from hammerrank.engine.rules import MinVotes, Unranked
+from hammerrank.engine.rules import MinVotes, Unranked, require_choice
+from hammerrank.engine.segments.periods import Period
+from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch, Reading
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tally import Wanted, rules_for, tally
 from hammerrank.library.ranker import Result, result_of
-from hammerrank.library.sources import Source, StatedReading, VoteSet, notes_on, opened
+from hammerrank.library.sources import Source, StatedReading, VoteSet, naming_keywords, notes_on, opened
+from hammerrank.subset import Moment, subset_of
 
 if TYPE_CHECKING:
     from hammerrank.reports.confidence import ConfidenceReport
+    from hammerrank.reports.segments import SegmentsReport
+    from hammerrank.reports.side_by_side import SideBySide
+    from hammerrank.reports.trend import TrendReport
     from hammerrank.reports.verdict import Verdict
 
-ROWS_SHOWN = 60
+ROWS_SHOWN, COLUMNS_SHOWN = 60, 24
+
+Table = Literal["ranking", "segments", "trend"]
+Tag = str | Sequence[str] | Mapping[str, Any]
+"""`"region:North"`, several of those, or a mapping from a column to a value or a list of values."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -26,32 +38,66 @@ class RankResult(Result):
     """How the source was read, and what to know about the result."""
     confidence: "ConfidenceReport | None"
     verdict: "Verdict"
+    segments: "SegmentsReport | None"
+    trend: "TrendReport | None"
     _columns: dict[str, list[Any]]
+    _side_by_side: "list[SideBySide]"
     _library: str | None = field(compare=False)
 
-    def to_frame(self, library: str | None = None) -> Any:
-        """A row for each ranked item. `library` is "pandas" or "polars"; by default, the source's."""
-        from hammerrank.library.frames import new_frame
+    def to_frame(self, library: str | None = None, *, of: Table | None = None) -> Any:
+        """A row for each ranked item, in each segment or period if those were asked for.
 
-        return new_frame(self._columns, library or self._library)
+        `of` chooses among the tables. `library` is "pandas" or "polars"; by default, the source's.
+        """
+        from hammerrank.library.frames import new_frame
+        from hammerrank.library.long_tables import segment_columns, trend_columns
+
+        tables: dict[str, Callable[[], dict[str, list[Any]]]] = {
+            **({"segments": partial(segment_columns, self.segments)} if self.segments else {}),
+            **({"trend": partial(trend_columns, self.trend)} if self.trend else {}),
+            "ranking": self._columns.copy,
+        }
+        first = next(iter(tables))
+        require_choice("of", of or first, tables)
+        columns = tables[of or first]()
+        if any(isinstance(weight, float) for weight in columns.get("votes", ())):
+            columns["votes"] = list(map(float, columns["votes"]))  # Polars takes one type in a column
+        return new_frame(columns, library or self._library)
 
     def __repr__(self) -> str:
-        rows = [list(self._columns), *self._shown_rows()]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([self.verdict["sentence"], *lines, *self._footnotes()])
+        parts = []
+        for findings, rows, footnotes in self._parts():
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+            parts.append("\n".join([*findings, *lines, *footnotes]))
+        return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
         def row(tag: str, cells: list[str]) -> str:
             return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-        body = "".join(row("td", cells) for cells in self._shown_rows())
-        table = f"<table><thead>{row('th', list(self._columns))}</thead><tbody>{body}</tbody></table>"
-        notes = "<br>".join(map(escape, self._footnotes()))
-        verdict = escape(self.verdict["sentence"])
-        content = f"<p><strong>{verdict}</strong></p>{table}<p>{notes}</p>"
+        content = ""
+        for (first, *findings), (headings, *rows), footnotes in self._parts():
+            lead = "<br>".join([f"<strong>{escape(first)}</strong>", *map(escape, findings)])
+            body = "".join(row("td", cells) for cells in rows)
+            table = f"<table><thead>{row('th', headings)}</thead><tbody>{body}</tbody></table>"
+            content += f"<p>{lead}</p>{table}<p>{'<br>'.join(map(escape, footnotes))}</p>"
         # The classes keep MathJax from reading what stands between two $ in names.
         return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+    def _parts(self) -> Iterator[tuple[list[str], list[list[str]], list[str]]]:
+        """Each table, between the sentences that go over and under it."""
+        yield [self.verdict["sentence"]], [list(self._columns), *self._shown_rows()], self._footnotes()
+        for table in self._side_by_side:
+            findings, labels, columns, footnotes = table
+            if table.has_dashes:
+                footnotes = [
+                    *footnotes,
+                    "A dash means too few votes there; min_votes=0 ranks all that were compared.",
+                ]
+            rows = [list(row) for row in zip(labels, *columns[:COLUMNS_SHOWN], strict=True)]
+            is_cut = len(rows) > ROWS_SHOWN + 2 or len(columns) > COLUMNS_SHOWN
+            yield findings, rows[: ROWS_SHOWN + 2], ["The rest is in to_frame()."] * is_cut + footnotes
 
     def _shown_rows(self) -> list[list[str]]:
         columns = (column[:ROWS_SHOWN] for column in self._columns.values())
@@ -74,20 +120,41 @@ def rank(
     smoothing: Smoothing | None = None,
     min_votes: MinVotes | None = None,
     seed: int = 0,
+    by: str | None = None,
+    trend: Period | bool = False,
+    tag: Tag = (),
+    since: Moment | None = None,
+    until: Moment | None = None,
     **stated: Unpack[StatedReading],
 ) -> RankResult:
     """Rank the votes in a file, in a pandas or Polars DataFrame, or from `read_votes`.
 
     A setting that is left out is the one that the source's layout brings, as for the `rank` command.
+    `tag`, `since` and `until` choose the votes that count. `by` and `trend` also rank them part by part.
     """
     settings = {"method": method, "unranked": unranked, "smoothing": smoothing, "min_votes": min_votes}
-    wanted = Wanted(confidence=confidence, seed=seed)
+    with naming_keywords():
+        subset = subset_of(_tag_texts(tag), since, until)
+    if period := None if isinstance(trend, bool) else trend:
+        require_choice("trend", period, get_args(Period))
+    by = None if by is None else str(by)
+    wanted = Wanted(confidence=confidence, seed=seed, subset=subset, by=by, trend=bool(trend), period=period)
     if not isinstance(source, VoteSet):
-        with opened(source, stated) as (reading, library):
+        with opened(source, stated, wanted) as (reading, library):
             return _ranked(reading, None, library, settings, wanted)
     if stated:
         raise TypeError(f"These votes have been read already. Give {min(stated)} to read_votes.")
-    return _ranked(source._reading, source._batches, source._library, settings, wanted)
+    with naming_keywords():
+        return _ranked(source._reading, source._batches, source._library, settings, wanted)
+
+
+def _tag_texts(tag: Tag) -> list[str]:
+    if not isinstance(tag, Mapping):
+        return [tag] if isinstance(tag, str) else list(tag)
+    listed = {name: one if isinstance(one, list | tuple | set) else [one] for name, one in tag.items()}
+    if not all(listed.values()):
+        raise InvalidInput("invalid_tag", "Each column in tag needs at least one value.")
+    return [f"{name}:{value}" for name, values in listed.items() for value in values]
 
 
 def _ranked(
@@ -115,8 +182,6 @@ def _ranked(
         columns["best_rank"] = [row["rank_interval"][0] for row in sure]
         columns["worst_rank"] = [row["rank_interval"][1] for row in sure]
         columns["chance_first"] = [row["chance_first"] for row in sure]
-    if any(isinstance(weight, float) for weight in columns["votes"]):
-        columns["votes"] = list(map(float, columns["votes"]))  # Polars takes one type in a column
     notes = notes_on(reading, rules.unranked, outcome.sentences())
     if result.provisional:
         notes.append(f"Too few votes to rank (min_votes=0 ranks them): {some_of(result.provisional, 20)}.")
@@ -129,6 +194,9 @@ def _ranked(
         notes=notes,
         confidence=outcome.confidence,
         verdict=outcome.verdict(),
+        segments=outcome.segments,
+        trend=outcome.trend,
         _columns=columns,
+        _side_by_side=outcome.side_by_side(),
         _library=library,
     )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol, TypedDict, Unpack, cast
 
@@ -11,9 +12,12 @@ from hammerrank.engine.weights import Weight, amounts
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import Reading, ReadOptions
 from hammerrank.formats.phrases import count_of, quoted, some_of
+from hammerrank.formats.tally import Wanted
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import MAX_NAME_LENGTH
 from hammerrank.option_names import as_keywords
+from hammerrank.tags import decode
+from hammerrank.times import NO_TIME, as_time
 
 
 class DataFrame(Protocol):
@@ -79,13 +83,27 @@ class VoteSet:
     def voters(self) -> list[str | None]:
         return [one for batch in self._batches for one in batch.voters or [None] * len(batch.votes)]
 
+    @property
+    def tags(self) -> list[dict[str, str]]:
+        """Only those that `tags` chose."""
+        return [decode(one) for batch in self._batches for one in batch.tags or [None] * len(batch.votes)]
+
+    @property
+    def times(self) -> list[datetime | None]:
+        """In UTC. They are read only if `times` or `timezone` is given."""
+        return [
+            None if one == NO_TIME else as_time(one)
+            for batch in self._batches
+            for one in ([NO_TIME] * len(batch.votes) if batch.times is None else batch.times.tolist())
+        ]
+
     def __repr__(self) -> str:
         return "\n".join(self.notes)
 
 
 def read_votes(source: Source, **stated: Unpack[StatedReading]) -> VoteSet:
     """The votes in a file or a pandas or Polars DataFrame. Anything unclear raises `InvalidInput`."""
-    with opened(source, stated) as (reading, library):
+    with opened(source, stated, Wanted()) as (reading, library):
         return VoteSet(reading, library)
 
 
@@ -106,23 +124,30 @@ def notes_on(reading: Reading, unranked: str, result: Sequence[str] = ()) -> lis
 
 
 @contextmanager
-def opened(source: Source, stated: StatedReading) -> Iterator[tuple[Reading, str | None]]:
-    """The reading, and the library that a DataFrame is from. Refusals name options as keywords."""
-    if unknown := stated.keys() - StatedReading.__optional_keys__:
-        raise TypeError(f"There is no option {min(unknown)!r}.")
+def naming_keywords() -> Iterator[None]:
+    """Refusals name options as the library spells them."""
     try:
-        if isinstance(source, str | os.PathLike):
-            with Path(source).expanduser().open("rb") as file:
-                yield formats.read_votes(file, _options(stated)), None
-        elif hasattr(type(source), "readinto"):
-            yield formats.read_votes(cast(BinaryIO, source), _options(stated)), None
-        else:
-            yield _read_frame(source, stated)
+        yield
     except InvalidInput as error:
         raise type(error)(error.code, as_keywords(error.message)) from None
 
 
-def _read_frame(source: object, stated: StatedReading) -> tuple[Reading, str]:
+@contextmanager
+def opened(source: Source, stated: StatedReading, wanted: Wanted) -> Iterator[tuple[Reading, str | None]]:
+    """The reading, and the library that a DataFrame is from."""
+    if unknown := stated.keys() - StatedReading.__optional_keys__:
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    with naming_keywords():
+        if isinstance(source, str | os.PathLike):
+            with Path(source).expanduser().open("rb") as file:
+                yield formats.read_votes(file, _options(stated, wanted)), None
+        elif hasattr(type(source), "readinto"):
+            yield formats.read_votes(cast(BinaryIO, source), _options(stated, wanted)), None
+        else:
+            yield _read_frame(source, stated, wanted)
+
+
+def _read_frame(source: object, stated: StatedReading, wanted: Wanted) -> tuple[Reading, str]:
     from hammerrank.library.frames import frame_of
 
     if (frame := frame_of(source)) is None:
@@ -131,13 +156,13 @@ def _read_frame(source: object, stated: StatedReading) -> tuple[Reading, str]:
             "For lists of items, use Ranker or combine_rankings."
         )
         raise InvalidInput("invalid_source", message)
-    options = _options(stated, frame.headings)
+    options = _options(stated, wanted, frame.headings)
     if frame.has_headings or options.states_a_table or options.cells:
         return formats.read_rows(frame.headings, frame.rows, options), frame.library
     return formats.read_votes(frame.as_headless_file(), options), frame.library
 
 
-def _options(stated: StatedReading, headings: Sequence[str] = ()) -> ReadOptions:
+def _options(stated: StatedReading, wanted: Wanted, headings: Sequence[str] = ()) -> ReadOptions:
     given: dict[str, Any] = {name: value for name, value in stated.items() if value is not None}
     # A DataFrame's column goes by its number, since a name such as 2 would be taken for one.
     numbers = {heading: number for number, heading in enumerate(headings, 1)}
@@ -150,4 +175,5 @@ def _options(stated: StatedReading, headings: Sequence[str] = ()) -> ReadOptions
     for name in given.keys() & {"no_answer", "scale", "question", "sheet"}:
         value = given[name]
         given[name] = ",".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
-    return ReadOptions(**given, max_weight=MAX_WEIGHT, max_name_length=10 * MAX_NAME_LENGTH)
+    options = ReadOptions(**given, max_weight=MAX_WEIGHT, max_name_length=10 * MAX_NAME_LENGTH)
+    return wanted.reading_options(options)

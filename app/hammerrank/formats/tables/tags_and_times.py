@@ -107,9 +107,19 @@ def _listed(text: str, header: Header) -> Iterator[tuple[Column, str]]:
                 wanted, name = entry, ""
             if length == 1 or (wanted and "," not in name and columns_called(wanted, header.columns)):
                 column = _column_called(wanted, header)
+                if name_key(name.strip()) in map(name_key, column.answers):
+                    raise _value_for_a_name(column, name.strip())
                 yield column, clean_tag_name(name) if name.strip() else _name_of(column)
                 del parts[:length]
                 break
+
+
+def _value_for_a_name(column: Column, value: str) -> InvalidInput:
+    message = (
+        f"{quoted(value)} is a value in {quoted(column.name)}, but {option('tags')} would make it the tag's "
+        f"name. To rank only those votes, use {option('tag')}."
+    )
+    return InvalidInput("invalid_tag", message)
 
 
 def _column_called(wanted: str, header: Header) -> Column:
