@@ -11,6 +11,7 @@ MAX_NAME_LENGTH = 200
 SLUG_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$"
 SLUG_RULE = "Use up to 100 letters, digits, - and _, starting with a letter or digit"
 
+_NORMALISED_AT_ONCE = 256
 _CONTROL_OR_SURROGATE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # Zero-width spaces, soft hyphens and direction marks. Joiners matter in emoji and in some scripts, so they
 # go only where they stand between ASCII characters.
@@ -43,6 +44,14 @@ def checked_name(spelling: str, max_length: int = MAX_NAME_LENGTH) -> str:
         message = f"The name {name!r} holds U+{ord(found[0]):04X}, which is not printable text. Take it out."
         raise InvalidInput("invalid_name", message)
     return name
+
+
+def plain_forms(text: str) -> str:
+    """NFKC. In pieces, since a run of accents takes time as the square of its length."""
+    if len(text) <= _NORMALISED_AT_ONCE:
+        return unicodedata.normalize("NFKC", text)
+    starts = range(0, len(text), _NORMALISED_AT_ONCE)
+    return "".join(plain_forms(text[start : start + _NORMALISED_AT_ONCE]) for start in starts)
 
 
 def name_key(name: str, exact: bool = False) -> str:

@@ -1,7 +1,6 @@
 """What every layout's reader shares: the rules for rows, and the record of what was read."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -22,6 +21,7 @@ from hammerrank.formats.kept import Kept
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, vote_sentence
+from hammerrank.names import plain_forms
 
 T = TypeVar("T")
 
@@ -107,7 +107,7 @@ class Intake:
 
     def weight(self, value: object) -> Weight:
         """A row's weight. A row of weight 0 is as if blank."""
-        text = unicodedata.normalize("NFKC", str(value)).strip()
+        text = plain_forms(str(value)).strip()
         millionths = parse_weight(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
         if millionths > self.options.max_weight * MILLION:
             message = f"The weight {quoted(value)} is above the limit of {self.options.max_weight:,}."

@@ -1,10 +1,8 @@
 """Numbers a file's items, and decides which spellings are the same item."""
 
-import unicodedata
-
 from hammerrank.errors import LimitExceeded
 from hammerrank.formats.options import ReadOptions
-from hammerrank.names import checked_name, clean_name, name_key
+from hammerrank.names import checked_name, clean_name, name_key, plain_forms
 
 NO_ITEM = -1
 
@@ -58,7 +56,7 @@ class Items:
         """Separate items whose names differ only in spacing, letter forms or a full stop."""
         groups: dict[str, list[str]] = {}
         for name in [] if self.exact else self.names:
-            key = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+            key = "".join(plain_forms(name).casefold().split()).rstrip(".")
             groups.setdefault(key, []).append(name)
         return [name for group in groups.values() if len(group) > 1 for name in group]
 

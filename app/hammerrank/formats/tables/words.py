@@ -4,8 +4,9 @@ Structure decides first. A word settles only what structure cannot, such as a wi
 """
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from hammerrank.names import plain_forms
 
 
 def _set(words: str) -> frozenset[str]:
@@ -97,7 +98,7 @@ TOTAL = re.compile(r"(grand )?totals?:?|sum|average|avg|mean|median", re.IGNOREC
 
 
 def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(plain_forms(text).casefold().split())
 
 
 @lru_cache(maxsize=1024)
