@@ -10,6 +10,7 @@ from hammerrank.formats import ReadOptions, read_rows
 from hammerrank.formats.ballots import BALLOT_FORMATS
 from hammerrank.formats.options import BALLOT_LAYOUTS
 from hammerrank.formats.preview import preview_table
+from hammerrank.formats.tables.rows import in_blocks
 from hammerrank.formats.topic import read_topic
 from tests.formats.reading import read, refusal, used_up
 from tests.formats.test_cases import CASES
@@ -154,12 +155,13 @@ def test_the_hammer_principle_is_read_whole():
 
 
 def test_a_table_in_memory_is_read_as_a_file_is():
-    rows = [["2", "1"], ["", ""], ["1", "x"]]
-    result = used_up(read_rows(["A", "B"], lambda: rows[:2]))
+    rows = [(1, ["2", "1"]), (2, ["", ""]), (3, ["1", "x"])]
+    result = used_up(read_rows(["A", "B"], lambda: in_blocks(rows[:2])))
     assert (result.votes, result.report["first_vote"]) == (["B>A"], "Row 1 puts 'B' first, then 'A'.")
-    assert used_up(read_rows(["0", "1"], lambda: rows[:1], ReadOptions(format="lists"))).votes == ["2>1"]
+    as_lists = read_rows(["0", "1"], lambda: in_blocks(rows[:1]), ReadOptions(format="lists"))
+    assert used_up(as_lists).votes == ["2>1"]
     with pytest.raises(InvalidInput, match="Row 3: 'x' is not a rank"):
-        used_up(read_rows(["A", "B"], lambda: rows))
+        used_up(read_rows(["A", "B"], lambda: in_blocks(rows)))
 
 
 def test_every_ballot_format_can_be_named():

@@ -81,7 +81,7 @@ def test_a_day_is_never_guessed_from_a_month():
 def test_the_last_row_of_a_long_file_can_settle_the_order():
     content = games(*["03/03/2026"] * 5_000, *["03/04/2026"] * 7_000, "13/04/2026")
     result = read(content, times="auto")
-    assert spelled(result.batches[0].times[-1:]) == ["2026-04-03"]
+    assert spelled(result.batches[0].times[5_000:5_001]) == ["2026-04-03"]
     assert "day first, as in '13/04/2026'" in result.notes
     assert "Kept the times in 'date': 2026-03-03 to 2026-04-13." in result.notes
 

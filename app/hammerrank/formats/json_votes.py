@@ -14,7 +14,8 @@ from hammerrank.formats.intake import Intake, Row
 from hammerrank.formats.json_extras import ArchivedKeys, ChosenKeys
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
-from hammerrank.formats.tables.sheets import NumberedRow, Sheet, headed_sheet
+from hammerrank.formats.tables.rows import NumberedRow, in_blocks
+from hammerrank.formats.tables.sheets import Sheet, headed_sheet
 from hammerrank.formats.text import TextFile
 
 Entries = Iterator[tuple[int, Any]]
@@ -194,8 +195,9 @@ def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
         dict.fromkeys(key for _, entry in first if isinstance(entry, dict) for key in _keys_of(entry))
     )
 
-    def rows(columns: Collection[int] = range(len(keys))) -> Iterator[NumberedRow]:
-        wanted, blank = [(column, keys[column]) for column in columns], [""] * len(keys)
+    def rows(columns: Collection[int] | None) -> Iterator[NumberedRow]:
+        wanted = [(column, key) for column, key in enumerate(keys) if columns is None or column in columns]
+        blank = [""] * len(keys)
         for number, entry in from_the_top():
             if type(entry) is not dict:
                 error = InvalidInput("invalid_vote", "Each vote is an object, as the first one is.")
@@ -206,4 +208,5 @@ def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
                 row[column] = value if type(value) is str else _cell_in(entry, key)
             yield number, row
 
-    return replace(headed_sheet(keys, rows), rows_with_only=rows, sample_rows=_OBJECTS_TO_JUDGE)
+    sheet = headed_sheet(keys, lambda columns: in_blocks(rows(columns)))
+    return replace(sheet, sample_rows=_OBJECTS_TO_JUDGE)

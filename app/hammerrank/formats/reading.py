@@ -1,6 +1,6 @@
 """The one way in for every file: `rank`, `hammerrank import`, the HTTP import and the upload page."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -16,6 +16,7 @@ from hammerrank.option_names import option
 
 if TYPE_CHECKING:
     from hammerrank.formats.report import ImportReport
+    from hammerrank.formats.tables.rows import Rows
 
 _WHAT_UNRANKED_DOES = {
     "last": "Under unranked: last, those items tie for last place. "
@@ -120,14 +121,14 @@ def read_votes(source: BinaryIO, options: ReadOptions | None = None) -> Reading:
 
 
 def read_rows(
-    headings: Sequence[str], rows: Callable[[], Iterable[Sequence[str]]], options: ReadOptions | None = None
+    headings: Sequence[str], blocks: Callable[[], Iterator["Rows"]], options: ReadOptions | None = None
 ) -> Reading:
-    """Read a table that is in memory. Each call of `rows` gives its cells from the top, blank for none."""
+    """Read a table that is in memory. Each call of `blocks` gives its rows from the top."""
     from hammerrank.formats.detect import Tables, read_sheet_as_lists
     from hammerrank.formats.tables.sheets import headed_sheet
 
     intake = Intake(options or ReadOptions())
     intake.unit = "Row"
-    sheets = [headed_sheet(headings, lambda: enumerate(map(list, rows()), 1))]
+    sheets = [headed_sheet(headings, lambda _: blocks())]
     is_lists = intake.options.format == "lists"
     return Reading(intake, read_sheet_as_lists(sheets, intake) if is_lists else Tables(sheets).read(intake))

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
+import numpy as np
+
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.detect import Tables, open_file
 from hammerrank.formats.intake import Intake
@@ -12,15 +14,18 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.reading import Reading
-from hammerrank.formats.tables.body import body_rows
+from hammerrank.formats.tables.body_rows import body_rows
 from hammerrank.formats.tables.choice import choose, proposals_in, question_titles, read_rows_as
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import UNTITLED
 from hammerrank.formats.tables.recognition.details import completed
 from hammerrank.formats.tables.recognition.proposal import Proposal
-from hammerrank.formats.tables.sheets import NumberedRow, Sheet
+from hammerrank.formats.tables.rows import ListedRows, NumberedRow, Rows
+from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.option_names import option
+
+_ROWS_AT_ONCE = 1_000
 
 
 def read_topic(source: BinaryIO, options: ReadOptions | None = None) -> list[Reading]:
@@ -67,17 +72,23 @@ def _questions(
         return
     rows_by_title: dict[str, list[NumberedRow]] = defaultdict(list)
     # Rows share their cells' strings, which repeat, so that a large file fits in memory.
-    title_of, kept, used = question_titles(column), Lookup(str), {c.index for c in reading.columns_read}
-    for line, cells in body_rows(reading, intake):
-        row = [kept[cell] if index in used else "" for index, cell in enumerate(cells)]
-        rows_by_title[title_of[cells[column.index]]].append((line, row))
-    for title, rows in rows_by_title.items():
-        yield _read(replace(reading, title=title), rows, sheets, intake.for_another_question(), read)
+    title_of, kept = question_titles(column), Lookup(str)
+    used = sorted(column.index for column in reading.columns_read)
+    for rows in (part for block in body_rows(reading, intake) for part in block.cut(_ROWS_AT_ONCE)):
+        table = np.full((len(rows), used[-1] + 1), "", object)
+        for index in used:
+            texts, codes = rows.cells([index])
+            table[:, index] = np.array([kept[text] for text in texts], object)[codes]
+        for line, row in zip(rows.lines.tolist(), table.tolist(), strict=True):
+            rows_by_title[title_of[row[column.index]]].append((line, row))
+    for title, own in rows_by_title.items():
+        blocks = [ListedRows.of(own)]
+        yield _read(replace(reading, title=title), blocks, sheets, intake.for_another_question(), read)
 
 
 def _read(
     reading: TableReading,
-    rows: Iterable[NumberedRow],
+    rows: Iterable[Rows],
     sheets: Sequence[Sheet],
     intake: Intake,
     read: set[Column],

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from importlib.util import find_spec
+from itertools import chain
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -12,14 +14,39 @@ import numpy as np
 from narwhals.exceptions import DuplicateError
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.tables.rows import Cells, Rows, coded, first_of_each, numbered_in_order, one_by_one
+
+_CELLS_PER_BLOCK, _FEWEST_ROWS_PER_BLOCK = 500_000, 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class FrameRows(Rows):
+    columns: list[nw.Series[Any]]
+    start: int
+    end: int
+    """Positions count from `start`, and stay before `end`."""
+    coded_columns: dict[int, Cells] = field(default_factory=dict)
+
+    def cells(self, columns: Sequence[int]) -> Cells:
+        for column in set(columns) - self.coded_columns.keys():
+            self.coded_columns[column] = _coded(self.columns[column][self.start : self.end])
+        texts, codes = zip(*map(self.coded_columns.__getitem__, columns), strict=True)
+        offsets = np.cumsum([0, *map(len, texts)])
+        keys = (np.column_stack([own[self.positions] for own in codes]) + offsets[:-1]).ravel()
+        distinct, numbers = numbered_in_order(first_of_each(keys, offsets[-1]))
+        return Cells(Cells(list(chain.from_iterable(texts)), keys[distinct]).listed(), numbers)
+
+    def listed(self) -> list[list[str]]:
+        columns = (_texts(series[self.start + self.positions]) for series in self.columns)
+        return list(map(list, zip(*columns, strict=True)))
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A DataFrame's cells as text, blank for a missing value."""
+    """A DataFrame as a table of text, blank for a missing value. Only what is read is converted."""
 
     headings: list[str]
-    columns: list[list[str]]
+    columns: list[nw.Series[Any]]
     library: str
 
     @property
@@ -28,12 +55,17 @@ class Frame:
         numbers = range(len(self.headings))
         return self.headings not in ([f"{n}" for n in numbers], [f"column_{n}" for n in numbers])
 
-    def rows(self) -> "zip[tuple[str, ...]]":
-        return zip(*self.columns, strict=True)
+    def blocks(self) -> Iterator[Rows]:
+        width, height = len(self.columns), max(map(len, self.columns), default=0)
+        size = max(_FEWEST_ROWS_PER_BLOCK, _CELLS_PER_BLOCK // max(1, width))
+        for start in range(0, height, size):
+            end = min(height, start + size)
+            lines, positions = np.arange(start + 1, end + 1), np.arange(end - start)
+            yield FrameRows(lines, np.full_like(lines, width), positions, self.columns, start, end)
 
     def as_headless_file(self) -> io.BytesIO:
         text = io.StringIO()
-        csv.writer(text, delimiter="\t").writerows(self.rows())
+        csv.writer(text, delimiter="\t").writerows(row for _, row in one_by_one(self.blocks()))
         return io.BytesIO(text.getvalue().encode(errors="replace"))
 
 
@@ -48,15 +80,14 @@ def frame_of(source: object) -> Frame | None:
         frame = frame.collect()
     if not isinstance(frame, nw.DataFrame):
         return None
-    named = [(_text(name), frame.get_column(name)) for name in frame.columns]
-    headings, columns = [name for name, _ in named], [_texts(series) for _, series in named]
+    headings, columns = list(map(_text, frame.columns)), [frame.get_column(name) for name in frame.columns]
     index = nw.maybe_get_index(frame)
     # An index that is more than row numbers holds data, as the row names of a crosstab do.
     for level in reversed(range(0 if index is None else index.nlevels)):
         values = index.get_level_values(level)  # type: ignore[union-attr]
         if values.name is not None or values.dtype.kind != "i":
             headings.insert(0, _text(values.name))
-            columns.insert(0, list(map(_text, values.to_numpy(object, na_value=None))))
+            columns.insert(0, nw.from_native(values.to_series(), series_only=True))
     return Frame(headings, columns, frame.implementation.value)
 
 
@@ -65,6 +96,19 @@ def new_frame(columns: dict[str, list[Any]], library: str | None) -> Any:
     if backend is None:
         raise ImportError("to_frame needs pandas or Polars. Install one of them.")
     return nw.from_dict(columns, backend=backend).to_native()
+
+
+def _coded(series: nw.Series[Any]) -> Cells:
+    """The library finds the distinct values where it can, so that few become Python objects."""
+    native = series.to_native()
+    if series.implementation.is_pandas_like() and native.dtype != object and not series.dtype.is_nested():
+        codes, values = native.factorize(use_na_sentinel=False)
+        return Cells(_texts(nw.from_native(values.to_series(), series_only=True)), codes)
+    if series.implementation.is_polars() and (series.dtype == nw.String or series.dtype.is_integer()):
+        series = series.cast(nw.String).fill_null("")
+        texts = series.unique().to_list()
+        return Cells(texts, series.replace_strict(texts, range(len(texts)), return_dtype=nw.Int64).to_numpy())
+    return Cells(*coded(_texts(series)))
 
 
 def _texts(series: nw.Series[Any]) -> list[str]:

@@ -158,7 +158,7 @@ def _read_frame(source: object, stated: StatedReading, wanted: Wanted) -> tuple[
         raise InvalidInput("invalid_source", message)
     options = _options(stated, wanted, frame.headings)
     if frame.has_headings or options.states_a_table or options.cells:
-        return formats.read_rows(frame.headings, frame.rows, options), frame.library
+        return formats.read_rows(frame.headings, frame.blocks, options), frame.library
     return formats.read_votes(frame.as_headless_file(), options), frame.library
 
 

@@ -8,7 +8,7 @@ from itertools import chain, combinations, islice
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.cells import is_number, is_stamp
-from hammerrank.formats.tables.sheets import NumberedRow
+from hammerrank.formats.tables.rows import NumberedRow
 from hammerrank.formats.tables.words import is_bookkeeping
 from hammerrank.option_names import option
 

@@ -11,7 +11,8 @@ from hammerrank.formats.intake import Intake
 from hammerrank.formats.lists.doubts import MOST_TITLE_ROWS, NotLists, refuse_headed, require_lists
 from hammerrank.formats.lists.reader import read_lists, split_count, split_line, unquoted
 from hammerrank.formats.options import LIST_SEPARATORS
-from hammerrank.formats.tables.sheets import NumberedRow, separator_hint, without_quoted_cells
+from hammerrank.formats.tables.rows import NumberedRow
+from hammerrank.formats.tables.sheets import separator_hint, without_quoted_cells
 from hammerrank.formats.text import TextFile, lines_of
 from hammerrank.option_names import option
 

@@ -9,7 +9,7 @@ from hammerrank.formats.intake import Intake
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import TABLE_LAYOUTS
 from hammerrank.formats.phrases import quoted, some_of
-from hammerrank.formats.tables.body import body_rows
+from hammerrank.formats.tables.body_rows import body_rows
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import UNTITLED, likeliest_header
 from hammerrank.formats.tables.readers import apply_reading
@@ -18,7 +18,8 @@ from hammerrank.formats.tables.recognition import propose
 from hammerrank.formats.tables.recognition.details import completed
 from hammerrank.formats.tables.recognition.extras import may_be_weights
 from hammerrank.formats.tables.recognition.proposal import Proposal
-from hammerrank.formats.tables.sheets import NumberedRow, Sheet
+from hammerrank.formats.tables.rows import Rows
+from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import folded
 from hammerrank.option_names import option
@@ -137,9 +138,8 @@ def read_chosen(proposals: list[Proposal], sheets: Sequence[Sheet], intake: Inta
     if not column:
         return read_rows_as(reading, body_rows(reading, intake), sheets, intake)
     title_of = question_titles(column)
-    for _, cells in body_rows(reading, Intake(options)):
-        title_of[cells[column.index]]
-    titles = list(dict.fromkeys(title_of.values()))
+    cells = (rows.cells([column.index]).texts for rows in body_rows(reading, Intake(options)))
+    titles = list(dict.fromkeys(title_of[cell] for texts in cells for cell in texts))
     pooled = option(
         "columns", f"{column.index + 1}={'round' if reading.layout == 'item-rows' else 'ignored'}"
     )
@@ -147,8 +147,11 @@ def read_chosen(proposals: list[Proposal], sheets: Sequence[Sheet], intake: Inta
     title = (
         "".join(titles) if is_alone else titles[_one_of(titles, options.question, f" {pooled} pools them.")]
     )
-    rows = (row for row in body_rows(reading, intake) if title_of[row[1][column.index]] == title)
-    return read_rows_as(replace(reading, title=title), rows, sheets, intake)
+    chosen = (
+        rows.where(rows.test(column.index, lambda cell: title_of[cell] == title))
+        for rows in body_rows(reading, intake)
+    )
+    return read_rows_as(replace(reading, title=title), chosen, sheets, intake)
 
 
 def question_titles(column: Column) -> Lookup[str]:
@@ -164,7 +167,7 @@ def question_titles(column: Column) -> Lookup[str]:
 
 def read_rows_as(
     reading: TableReading,
-    rows: Iterable[NumberedRow],
+    rows: Iterable[Rows],
     sheets: Sequence[Sheet],
     intake: Intake,
     read_elsewhere: Iterable[Column] = (),

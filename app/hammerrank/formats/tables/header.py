@@ -10,7 +10,8 @@ from itertools import chain, islice, takewhile, zip_longest
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.tables.cells import is_number, is_totals, value_of
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.sheets import FEWEST_SAMPLE_ROWS, SAMPLE_CELLS, NumberedRow, Sheet
+from hammerrank.formats.tables.rows import NumberedRow
+from hammerrank.formats.tables.sheets import FEWEST_SAMPLE_ROWS, SAMPLE_CELLS, Sheet
 from hammerrank.formats.tables.words import folded, is_bookkeeping
 from hammerrank.option_names import option
 

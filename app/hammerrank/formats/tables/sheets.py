@@ -1,38 +1,37 @@
 """Rows of cells, whichever way a table was stored."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.tables.delimited import split_rows
+from hammerrank.formats.tables.rows import ListedRows, NumberedRow, Rows, in_blocks, one_by_one
 from hammerrank.formats.text import TextFile
-
-NumberedRow = tuple[int, list[str]]
 
 SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 200_000, 50
 _SEPARATORS = "\t,;|"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|>=\n]) {0,3}"[^"]*+(?:""[^"]*+)*+"')
 _HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
-_END = "\0"  # no text holds it
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    rows: Callable[[], Iterator[NumberedRow]]
-    """From the top, each time it is called."""
+    blocks: Callable[[Collection[int] | None], Iterator[Rows]]
+    """From the top, each time it is called. If it is given columns, it may leave the others blank."""
     is_text: bool = False
     """Whether a row with no cell for a column differs from one with an empty cell."""
     starts_with_header: bool = False
     notes: tuple[str, ...] = ()
-    rows_with_only: Callable[[Collection[int]], Iterator[NumberedRow]] | None = None
-    """Where that is quicker: the rows under the header, blank but for these columns."""
     sample_rows: int = 5_000
+
+    def rows(self) -> Iterator[NumberedRow]:
+        return one_by_one(self.blocks(None))
 
     @cached_property
     def sample(self) -> list[NumberedRow]:
@@ -58,9 +57,14 @@ class Sheet:
         )
 
 
-def headed_sheet(headings: Sequence[str], rows: Callable[[], Iterable[NumberedRow]]) -> Sheet:
+def listed_sheet(name: str, rows: Sequence[NumberedRow]) -> Sheet:
+    return Sheet(name, lambda _: in_blocks(rows))
+
+
+def headed_sheet(headings: Sequence[str], body: Callable[[Collection[int] | None], Iterator[Rows]]) -> Sheet:
     """For a table whose headings are known, as those of JSON objects or a DataFrame are."""
-    return Sheet("", lambda: chain([(0, list(headings))], rows()), starts_with_header=True)
+    header = ListedRows.of([(0, list(headings))])
+    return Sheet("", lambda columns: chain([header], body(columns)), starts_with_header=True)
 
 
 def delimited_sheet(text: TextFile, format: str) -> Sheet:
@@ -68,23 +72,14 @@ def delimited_sheet(text: TextFile, format: str) -> Sheet:
     separator = hint or ("\t" if format == "tsv" else _steadiest_separator(text.head))
     headings = _headings_with_commas(text.head) if separator == "," else None
 
-    def rows() -> Iterator[NumberedRow]:
-        lines = chain((line + "\n" for line in text.lines()), [_END])
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        line = 1
-        try:
-            for row in reader:
-                if row and row[-1].endswith(_END):
-                    if row != [_END]:
-                        raise csv.Error("a quote is opened and never closed")
-                elif line > 1 or not hint:
-                    yield line, headings if headings and line == 1 else row
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise InvalidInput("invalid_row", f"Line {line} cannot be split into cells: {error}.") from None
+    def blocks(_: object) -> Iterator[Rows]:
+        if headings and not hint:
+            yield ListedRows.of([(1, headings)])
+        for rows in split_rows(text.blocks(), separator):
+            yield rows.after(1) if hint or headings else rows
 
     notes = ("Commas that a space follows were kept inside the header's names.",) if headings else ()
-    return Sheet("", rows, is_text=True, notes=notes)
+    return Sheet("", blocks, is_text=True, notes=notes)
 
 
 def _headings_with_commas(head: str) -> list[str] | None:

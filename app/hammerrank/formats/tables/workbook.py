@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
@@ -10,7 +9,7 @@ from zipfile import BadZipFile
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.intake import Intake
 from hammerrank.formats.tables.choice import sheets_called
-from hammerrank.formats.tables.sheets import Sheet
+from hammerrank.formats.tables.sheets import Sheet, listed_sheet
 from hammerrank.formats.tables.xlsx import Attributes, Package
 from hammerrank.option_names import option
 
@@ -69,5 +68,5 @@ def _visible_sheets(package: Package) -> Iterator[tuple[Sheet, "Worksheet"]]:
     book.read_shared_parts(dict(relations.values()))
     for name, part in parts.items():
         worksheet = Worksheet(book, name, part)
-        if (sheet := Sheet(name, partial(iter, worksheet.rows))).sample or worksheet.first_unsaved:
+        if (sheet := listed_sheet(name, worksheet.rows)).sample or worksheet.first_unsaved:
             yield sheet, worksheet

@@ -11,7 +11,7 @@ from openpyxl.utils.cell import column_index_from_string, get_column_letter, ran
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_excel
 
 from hammerrank.formats.phrases import count_of, quoted
-from hammerrank.formats.tables.sheets import NumberedRow
+from hammerrank.formats.tables.rows import NumberedRow
 from hammerrank.formats.tables.xlsx import WORK_PER_CELL, WORK_PER_ELEMENT, Attributes, Package, too_large
 
 MAX_ROWS, MAX_COLUMNS, MAX_STYLES = 1 << 20, 1 << 14, 1 << 16  # Excel's own limits

@@ -6,7 +6,7 @@ from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake
 from hammerrank.formats.tables.body import Body
 from hammerrank.formats.tables.readers import battles, judges, numbers, pair_counts, places
-from hammerrank.formats.tables.sheets import NumberedRow
+from hammerrank.formats.tables.rows import Rows
 from hammerrank.formats.tables.table_reading import TableReading
 
 _READERS: dict[str, Callable[[Body], Iterator[Batch]]] = {
@@ -24,7 +24,7 @@ _READERS: dict[str, Callable[[Body], Iterator[Batch]]] = {
 }
 
 
-def apply_reading(reading: TableReading, rows: Iterable[NumberedRow], intake: Intake) -> Iterator[Batch]:
+def apply_reading(reading: TableReading, rows: Iterable[Rows], intake: Intake) -> Iterator[Batch]:
     intake.layout = reading.layout
     intake.set_title(reading.title)
     return _READERS[intake.layout](Body(reading, intake, rows))

@@ -115,22 +115,22 @@ def _named_outcomes(
 ) -> Ints:
     """Names come before words for an outcome, since a team may be called Draw, but after labels for sides."""
     outcomes: Ints = chunk.read(said, [verdict]).ravel()
-    cells, headings = chunk.cells(verdict), {side.words for side in sides}
-    labels = labels | {cell for cell in set(cells) if words_of(cell) in headings or cell == "tie"}
-    if labels.issuperset(cells):
+    headings = {side.words for side in sides}
+    is_label = Lookup(lambda cell: cell in labels or words_of(cell) in headings or cell == "tie")
+    may_name = ~chunk.read(is_label, [verdict], np.bool_).ravel()
+    if not may_name.any():
         return outcomes
-    key = Lookup(folded)
-    for row, (cell, *names) in enumerate(zip(cells, *map(chunk.cells, sides), strict=True)):
-        if cell in labels:
-            continue
-        if key[cell] in (offered := [key[name] for name in names]):
-            outcomes[row] = offered.index(key[cell])
-        elif outcomes[row] == UNKNOWN:
-            message = (
-                f"The winner is {quoted(cell)}, not {quoted(sides[0].name)}, {quoted(sides[1].name)}, tie or "
-                f"either item's name. If it means no result, add {option('no_answer')}."
-            )
-            raise chunk.refusal(row, "unknown_outcome", message)
+    keys = Lookup(folded)
+    is_named = chunk.read(keys, sides, object) == chunk.read(keys, [verdict], object)
+    for outcome in (SECOND, FIRST):
+        outcomes[may_name & is_named[:, outcome]] = outcome
+    if len(unknown := np.flatnonzero(may_name & (outcomes == UNKNOWN))):
+        message = (
+            f"The winner is {quoted(chunk.cells(verdict)[unknown[0]])}, not {quoted(sides[0].name)}, "
+            f"{quoted(sides[1].name)}, tie or either item's name. "
+            f"If it means no result, add {option('no_answer')}."
+        )
+        raise chunk.refusal(unknown[0], "unknown_outcome", message)
     return outcomes
 
 

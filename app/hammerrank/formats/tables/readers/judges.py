@@ -1,7 +1,9 @@
 """Layouts in which a vote spans rows: a row for each judge and item, or a column for each judge."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -16,8 +18,30 @@ from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
 from hammerrank.formats.tables.readers.places import PADDING, item_ids
+from hammerrank.formats.tables.rows import ListedRows, NumberedRow
 from hammerrank.formats.tables.words import folded
 from hammerrank.option_names import option
+
+
+class Groups:
+    """Numbers the rows that agree in some columns, in the order in which they first come."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self._columns, self._keys = columns, Lookup(folded)
+        self._numbers: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+        self.first_rows: list[NumberedRow] = []
+
+    def numbers_in(self, chunk: Chunk) -> Ints:
+        chunk, known = replace(chunk, labels={}), len(self._numbers)
+        keys = [chunk.read(self._keys, [column], object).ravel().tolist() for column in self._columns]
+        groups = zip(*keys, strict=True) if keys else [()] * len(chunk.rows)
+        numbers = np.fromiter(map(self._numbers.__getitem__, groups), np.int64)
+        if keys and (blank := self._numbers.get(("",) * len(keys))) is not None:
+            row = int((numbers == blank).argmax())
+            raise chunk.refusal(row, "invalid_row", f"{quoted(self._columns[0].name)} is blank.")
+        firsts = np.maximum.accumulate(numbers).searchsorted(np.arange(known, len(self._numbers)))
+        self.first_rows += chunk.rows.take(firsts).numbered()
+        return numbers
 
 
 def read_item_rows(body: Body) -> Iterator[Batch]:
@@ -26,20 +50,10 @@ def read_item_rows(body: Body) -> Iterator[Batch]:
     grouping = reading.having("voter") + reading.having("round")
     if reading.having("round"):
         intake.defaults["repeat"] = "add"
-    ids, keys, key = item_ids(intake), sort_keys(body), Lookup(folded)
-    numbers: dict[tuple[str, ...], int] = {}
-    first_rows: list[tuple[int, list[str]]] = []
+    ids, keys, groups = item_ids(intake), sort_keys(body), Groups(grouping)
     parts, tag_values = [], []
     for chunk in body.chunks():
-        owners = np.zeros(len(chunk.rows), np.int64)
-        for row, cells in enumerate(chunk.rows):
-            group = tuple([key[cells[column.index]] for column in grouping])
-            if group not in numbers:
-                if grouping and not any(group):
-                    raise chunk.refusal(row, "invalid_row", f"{quoted(grouping[0].name)} is blank.")
-                numbers[group] = len(numbers)
-                first_rows.append((chunk.lines[row], cells))
-            owners[row] = numbers[group]
+        owners = groups.numbers_in(chunk)
         ranks = chunk.read(keys, reading.having("rank") + reading.having("score"), np.float64).ravel()
         parts.append((owners, ranks, chunk.read(ids, reading.having("name")).ravel()))
         if reading.tags:
@@ -47,17 +61,17 @@ def read_item_rows(body: Body) -> Iterator[Batch]:
     if not parts:
         return
     owners, ranks, items = map(np.concatenate, zip(*parts, strict=True))
-    votes = _gathered(owners, ranks, items, len(numbers))
+    votes = _gathered(owners, ranks, items, len(groups.first_rows))
     tags = _tags_by_vote(body, owners, tag_values) if reading.tags else None
     for start in range(0, len(votes), ROWS_PER_BATCH):
-        lines, rows = zip(*first_rows[start : start + ROWS_PER_BATCH], strict=True)
-        batch = body.with_extras(votes.take(start + np.arange(len(rows))), Chunk(lines, rows, intake, None))
+        chunk = Chunk(ListedRows.of(groups.first_rows[start : start + ROWS_PER_BATCH]), intake)
+        batch = body.with_extras(votes.take(start + np.arange(len(chunk.rows))), chunk)
         batch = replace(batch, tags=tags and tags[start : start + ROWS_PER_BATCH])
-        yield intake.batch(batch, lines, f"The vote that starts at {intake.unit.lower()} {{}}".format)
+        yield intake.batch(batch, chunk.lines, f"The vote that starts at {intake.unit.lower()} {{}}".format)
 
 
 def _tags_by_vote(
-    body: Body, owners: Ints, chunks: list[tuple[Sequence[int], list[list[str]]]]
+    body: Body, owners: Ints, chunks: Sequence[tuple[Sequence[int], list[list[str]]]]
 ) -> list[str | None]:
     """Any of a vote's rows may give a tag's value, and those that do must agree."""
     lines, by_vote = np.concatenate([lines for lines, _ in chunks]), []

@@ -1,0 +1,119 @@
+"""Which of a table's rows are its body."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from hammerrank.engine.arrays import Bools
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.intake import Intake
+from hammerrank.formats.phrases import count_of, quoted
+from hammerrank.formats.tables.cells import is_totals
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import Header
+from hammerrank.formats.tables.rows import Rows
+from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.words import folded
+
+_TRIAL_CODES = frozenset({"1", "2", "8", "9", "12", "17", "40"})
+"""Qualtrics' Status for a preview, a test or spam, when it is exported as a number."""
+
+
+def body_rows(reading: TableReading, intake: Intake) -> Iterator[Rows]:
+    """Without blank rows, repeated headers, trial responses and a last row of totals."""
+    blocks = _filled_rows(reading, intake)
+    if status := _qualtrics_status(reading.header):
+        blocks = _without_trials(blocks, status, intake)
+    last = None
+    for rows in filter(len, blocks):
+        if last:
+            yield last
+        last = rows
+    if last:
+        yield _without_totals(last, reading.header, intake)
+
+
+def _filled_rows(reading: TableReading, intake: Intake) -> Iterator[Rows]:
+    header = reading.header
+    last_heading_line = header.rows[-1][0] if header.height else 0
+    headings, width = [cells for _, cells in header.rows], len(header.columns)
+    items = reading.having("item") if header.sheet.is_text else []
+    last_item, early_votes = max((column.index for column in items), default=-1), 0
+    # These rule out nearly every row as blank or a header, so that few are looked at whole.
+    probes = [column.index for column in list(reading.roles)[:2]] + [0]
+    needed = None if _qualtrics_status(header) else [column.index for column in reading.columns_read]
+    for block in header.sheet.blocks(needed):
+        rows = block.after(last_heading_line)
+        is_kept = np.ones(len(rows), np.bool_)
+        odd = np.flatnonzero(_may_be_skipped(rows, probes, headings) | _may_overflow(rows, width))
+        for at, (line, row) in zip(odd.tolist(), rows.take(odd).numbered(), strict=True):
+            if not "".join(row).strip():
+                is_kept[at] = False
+                intake.blank_rows += 1
+            elif row in headings:
+                is_kept[at] = False
+                intake.note("The header comes again further down, where it was skipped.")
+            elif header.sheet.is_text and (extra := "".join(row[width:]).strip()):
+                message = (
+                    f"{quoted(extra)} is past the header's last column. "
+                    "Quote any cell that holds the separator."
+                )
+                raise intake.located(InvalidInput("invalid_row", message), line)
+        rows = rows.where(is_kept)
+        early_votes += int((rows.widths <= last_item).sum())
+        yield rows
+    if early_votes:
+        intake.note(
+            f"{quoted(header.columns[last_item].label)} has no cell in {count_of(early_votes, 'vote')}, "
+            "which may predate it, as when it was written in. They leave it unranked."
+        )
+
+
+def _may_be_skipped(rows: Rows, probes: Sequence[int], headings: list[list[str]]) -> Bools:
+    """Whether each has only blanks or headings in these columns."""
+    words = {"", *(cell for cells in headings for column in probes for cell in cells[column : column + 1])}
+    found = np.ones(len(rows), np.bool_)
+    for column in probes:
+        if found.any():
+            found[found] = rows.where(found).test(column, lambda cell: cell.strip() in words)
+    return found
+
+
+def _may_overflow(rows: Rows, width: int) -> Bools:
+    """A separator at the end of each row is common, and adds only a blank."""
+    found = rows.widths > width
+    if found.any():
+        found = (rows.widths > width + 1) | rows.test(width, bool)
+    return found
+
+
+def _without_totals(rows: Rows, header: Header, intake: Intake) -> Rows:
+    [(last_line, last)] = rows.take(slice(-1, None)).numbered()
+    before = (cells for line, cells in header.body if line < last_line)
+    if not is_totals(last[: len(header.columns)]) or any(map(is_totals, before)):
+        return rows
+    intake.note(f"{intake.unit} {last_line} holds totals, and was skipped.")
+    return rows.take(slice(-1))
+
+
+def _qualtrics_status(header: Header) -> list[Column]:
+    """The columns that tell a trial from a real response. The first header row may be all that is left."""
+    names = {folded(name): column for column in header.columns for name in (column.heading, column.code)}
+    is_qualtrics = (
+        any(column.code for column in header.columns) or {"startdate", "responseid"} <= names.keys()
+    )
+    return [names[name] for name in ("status", "distributionchannel") if is_qualtrics and name in names]
+
+
+def _without_trials(blocks: Iterable[Rows], status: list[Column], intake: Intake) -> Iterator[Rows]:
+    skipped = 0
+    for rows in blocks:
+        are_trials = np.any([rows.test(column.index, _marks_trial) for column in status], axis=0)
+        skipped += int(are_trials.sum())
+        yield rows.where(~are_trials)
+    if skipped:
+        intake.note(f"Skipped {count_of(skipped, 'response')} that Qualtrics marks as preview, test or spam.")
+
+
+def _marks_trial(cell: str) -> bool:
+    return cell.strip() in _TRIAL_CODES or not {"preview", "test", "spam"}.isdisjoint(folded(cell).split())

@@ -1,0 +1,140 @@
+"""Splits CSV and its kin as the `csv` module does with `skipinitialspace`, but a block at a time.
+
+Making a string of every cell takes longer than all the rest of a ranking. So a cell stays a span of bytes
+until its column is read, and then only one of each kind becomes a string. The columnar libraries
+neither take ragged rows nor say which line a row is on.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hammerrank.engine.arrays import Bools, Ints, ranges
+from hammerrank.engine.fingerprints import scramble
+from hammerrank.errors import InvalidInput
+from hammerrank.formats.tables.rows import Cells, Rows, first_of_each, numbered_in_order
+
+Bytes = NDArray[np.uint8]
+
+LONGEST_CELL = 1 << 17
+_LONGEST_OPEN_ROW = 1 << 23
+_LINE_FEED, _QUOTE = b'\n"'
+_QUOTED = r' *+(")([^"]*+(?:""[^"]*+)*+)("?)'
+_QUOTED_START = re.compile(_QUOTED)
+
+_LONGEST_COMPARED = 128
+_MASKS = np.tri(_LONGEST_COMPARED + 1, _LONGEST_COMPARED, -1, np.uint8) * 255
+"""Row `n` keeps the first `n` bytes."""
+_HASH_FACTORS = scramble(np.arange(_LONGEST_COMPARED // 8, dtype=np.uint64)) | 1
+
+
+@dataclass(frozen=True, eq=False)
+class TextRows(Rows):
+    """A row's position is the number of its first cell."""
+
+    data: Bytes
+    """UTF-8, with a line feed before it and `_LONGEST_COMPARED` spare bytes after it."""
+    edges: Ints
+    """Cell `n` lies between the bytes `edges[n]` and `edges[n + 1]`."""
+
+    def cells(self, columns: Sequence[int]) -> Cells:
+        numbers = self.positions[:, None] + columns
+        if self.widths.min(initial=len(self.edges)) <= max(columns):
+            numbers[self.widths[:, None] <= columns] = -1
+        return self._cells_at(numbers.ravel())
+
+    def listed(self) -> list[list[str]]:
+        cells = self._cells_at(ranges(self.positions, self.widths)).listed()
+        return [cells[start:end] for start, end in pairwise([0, *self.widths.cumsum().tolist()])]
+
+    def _cells_at(self, numbers: Ints) -> Cells:
+        """Number -1 is a blank."""
+        starts = self.edges.take(numbers) + 1
+        lengths = np.maximum(self.edges.take(numbers + 1) - starts, 0)
+        distinct, codes = numbered_in_order(_earlier_copies(self.data, starts, lengths))
+        return Cells(_texts(self.data, starts[distinct], lengths[distinct]), codes)
+
+
+def split_rows(blocks: Iterable[str], separator: str) -> Iterator[Rows]:
+    """`blocks` are runs of whole lines. The rows before a fault come before it is raised."""
+    line, unfinished = 1, b""
+    for block in blocks:
+        text = b"".join([b"\n", unfinished, block.encode(errors="surrogatepass"), bytes(_LONGEST_COMPARED)])
+        rows, line, end = _split(text, separator, line)
+        for cell in np.flatnonzero(np.diff(rows.edges) > LONGEST_CELL).tolist():
+            if cell < rows.widths.sum() and len(rows._cells_at(np.array([cell])).texts[0]) > LONGEST_CELL:
+                row = rows.positions.searchsorted(cell, "right") - 1
+                yield rows.take(slice(row))
+                raise _unsplittable(rows.lines[row], f"one is longer than {LONGEST_CELL:,} characters")
+        yield rows
+        if len(unfinished := text[end + 1 : -_LONGEST_COMPARED]) > _LONGEST_OPEN_ROW:
+            break
+    if unfinished:
+        raise _unsplittable(line, "a quote is opened and never closed")
+
+
+def _unsplittable(line: int, reason: str) -> InvalidInput:
+    return InvalidInput("invalid_row", f"Line {line} cannot be split into cells: {reason}.")
+
+
+def _split(text: bytes, separator: str, line: int) -> tuple[TextRows, int, int]:
+    """The whole rows, the line after them, and where they end."""
+    data = np.frombuffer(text, np.uint8)
+    is_edge = data == _LINE_FEED
+    line_ends = np.flatnonzero(is_edge)
+    is_edge |= data == ord(separator)
+    if _QUOTE in text:
+        is_edge &= _is_unquoted(text, separator)
+    edges = np.flatnonzero(is_edge)
+    lines = np.flatnonzero(is_edge.take(line_ends))
+    starts = np.flatnonzero(data.take(edges) == _LINE_FEED)
+    rows = TextRows(line + lines[:-1], np.diff(starts), starts[:-1], data, edges)
+    return rows, line + int(lines[-1]), int(edges[starts[-1]])
+
+
+def _is_unquoted(text: bytes, separator: str) -> Bools:
+    """For each byte, whether it is outside quotes. A quote opens only at the start of a cell."""
+    data = np.frombuffer(text, np.uint8)
+    quotes = np.flatnonzero(data == _QUOTE)
+    before = data.take(quotes[::2] - 1)
+    # As programs write CSV, quotes open and close in turn. As people type it, each cell must be looked at.
+    if not ((before == ord(separator)) | (before == _LINE_FEED) | (before == _QUOTE)).all():
+        cells = re.finditer(f"[{separator}\n]{_QUOTED}".encode(), text)
+        quotes = np.array([(cell.start(1), cell.start(3)) for cell in cells], np.int64).ravel()
+    is_outside = np.zeros(len(quotes) + 1, np.bool_)
+    is_outside[::2] = True
+    return is_outside.repeat(np.diff(quotes, prepend=0, append=len(data)))
+
+
+def _earlier_copies(data: Bytes, starts: Ints, lengths: Ints) -> Ints:
+    """For each span, the first with the same bytes. Or itself, if it is long or its hash is taken."""
+    compared = np.minimum(lengths, _LONGEST_COMPARED)
+    size = 8 * (1 + (int(compared.max(initial=1)) - 1) // 8)
+    spans = np.ndarray(len(data) - size + 1, f"V{size}", data, strides=(1,))
+    words = spans[starts].view(np.uint64).reshape(-1, size // 8)
+    words &= _MASKS[:, :size].view(np.uint64).take(compared, axis=0)  # no text holds a zero byte
+
+    bits = max(10, len(starts).bit_length())
+    slots = (words @ _HASH_FACTORS[: size // 8] >> np.uint64(64 - bits)).view(np.int64)
+    same = first_of_each(slots, 1 << bits)
+    differing = np.flatnonzero(words.take(same, axis=0) != words) // (size // 8)
+    unmatched = np.concatenate([differing, np.flatnonzero(lengths >= _LONGEST_COMPARED)])
+    same[unmatched] = unmatched
+    return same
+
+
+def _texts(data: Bytes, starts: Ints, lengths: Ints) -> list[str]:
+    """Without leading spaces and quotes."""
+    gathered = data.take(ranges(starts, lengths + 1))
+    gathered[(lengths + 1).cumsum() - 1] = 0
+    joined = gathered.tobytes().decode(errors="surrogatepass")
+    texts = joined.split("\0")[:-1]
+    initials = data.take(starts)
+    for at in np.flatnonzero((initials == _QUOTE) | (initials == ord(" "))).tolist():
+        quoted = _QUOTED_START.match(text := texts[at])
+        texts[at] = quoted[2].replace('""', '"') + text[quoted.end() :] if quoted else text.lstrip(" ")
+    return texts

@@ -1,0 +1,135 @@
+"""A run of a table's rows, from which whole columns are read at once."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from hammerrank.engine.arrays import Bools, Ints
+from hammerrank.errors import InvalidInput
+
+H = TypeVar("H", bound=Hashable)
+NumberedRow = tuple[int, list[str]]
+
+_ROWS_PER_LISTING = 1_000
+_ROWS_PER_BLOCK = 4_000
+
+
+class Cells(NamedTuple):
+    """Columns repeat a few texts many times, so each text is made, and interpreted, about once."""
+
+    texts: list[str]
+    """In the order in which they first come. One may be here twice."""
+    codes: Ints
+    """For each cell, row after row, where it is in `texts`."""
+
+    def listed(self) -> list[str]:
+        cells: list[str] = np.array(self.texts, object)[self.codes].tolist()
+        return cells
+
+
+def first_of_each(keys: Ints, limit: int) -> Ints:
+    """For each key, which is below `limit`, the position of the first that equals it."""
+    firsts = np.full(limit, len(keys))
+    np.minimum.at(firsts, keys, np.arange(len(keys)))
+    return firsts.take(keys)
+
+
+def numbered_in_order(firsts: Ints) -> tuple[Ints, Ints]:
+    """From what `first_of_each` gives: the positions that are first, and each one's number among them."""
+    distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
+    numbers = np.empty_like(firsts)
+    numbers[distinct] = np.arange(len(distinct))
+    return distinct, numbers.take(firsts)
+
+
+def coded(values: Iterable[H], size: int = -1) -> tuple[list[H], Ints]:
+    """The distinct values, and where each value is among them."""
+    numbers: dict[H, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(numbers.__getitem__, values), np.int64, size)
+    return list(numbers), codes
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(ABC):
+    lines: Ints
+    """What messages call each row."""
+    widths: Ints
+    """How many cells each has."""
+    positions: Ints
+    """Where each is in what holds the cells."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Ints | slice) -> Self:
+        return replace(self, lines=self.lines[rows], widths=self.widths[rows], positions=self.positions[rows])
+
+    def where(self, chosen: Bools) -> Self:
+        return self if chosen.all() else self.take(np.flatnonzero(chosen))
+
+    def after(self, line: int) -> Self:
+        return self.take(slice(self.lines.searchsorted(line, "right"), None))
+
+    def cut(self, size: int) -> Iterator[Self]:
+        return (self.take(slice(start, start + size)) for start in range(0, len(self), size))
+
+    def numbered(self) -> Iterator[NumberedRow]:
+        """Row by row, which is far slower than `cells`."""
+        for part in self.cut(_ROWS_PER_LISTING):
+            yield from zip(part.lines.tolist(), part.listed(), strict=True)
+
+    def test(self, column: int, holds: Callable[[str], bool]) -> Bools:
+        texts, codes = self.cells([column])
+        return np.fromiter(map(holds, texts), np.bool_, len(texts))[codes]
+
+    @abstractmethod
+    def cells(self, columns: Sequence[int]) -> Cells:
+        """Blank past the end of a short row."""
+
+    @abstractmethod
+    def listed(self) -> list[list[str]]:
+        """Every cell of each row."""
+
+
+@dataclass(frozen=True, eq=False)
+class ListedRows(Rows):
+    """For a table that is parsed row by row, as a workbook and JSON are."""
+
+    rows: Sequence[list[str]]
+
+    @classmethod
+    def of(cls, numbered: Sequence[NumberedRow]) -> Self:
+        lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
+        widths = np.fromiter(map(len, rows), np.int64)
+        return cls(np.array(lines, np.int64), widths, np.arange(len(rows)), rows)
+
+    def cells(self, columns: Sequence[int]) -> Cells:
+        rows = self.listed()
+        return Cells(*coded([row[at] if at < len(row) else "" for row in rows for at in columns]))
+
+    def listed(self) -> list[list[str]]:
+        return list(map(self.rows.__getitem__, self.positions.tolist()))
+
+
+def in_blocks(rows: Iterable[NumberedRow]) -> Iterator[Rows]:
+    """The rows before a fault come before it is raised."""
+    block: list[NumberedRow] = []
+    try:
+        for row in rows:
+            block.append(row)
+            if len(block) == _ROWS_PER_BLOCK:
+                yield ListedRows.of(block)
+                block = []
+    except InvalidInput:
+        yield ListedRows.of(block)
+        raise
+    yield ListedRows.of(block)
+
+
+def one_by_one(blocks: Iterable[Rows]) -> Iterator[NumberedRow]:
+    return chain.from_iterable(block.numbered() for block in blocks)
