@@ -41,4 +41,6 @@ pins:
 	.venv-bench/bin/python $(PIP) --editable '.[dev]' --requirement benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench/pref_voting  # it needs an older Numba than we do
 	.venv-bench/pref_voting/bin/python -m pip install --quiet pref_voting==1.18.2
+	$(PYTHON) -m venv .venv-bench/arena_rank  # it pins NumPy
+	.venv-bench/arena_rank/bin/python -m pip install --quiet arena-rank==0.1.1
 	touch $@

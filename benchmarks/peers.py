@@ -1,4 +1,4 @@
-"""Peers that run in their own process: the Ruby gem, unpacked from the reference data, and pref_voting."""
+"""Peers that run in their own process: the Ruby gem from the reference data, pref_voting and arena-rank."""
 
 import functools
 import json
@@ -24,6 +24,19 @@ graph = MarginGraph(list(range(size)), [tuple(margin) for margin in margins])
 started = time.perf_counter()
 ranked_pairs_defeat_tb(graph)
 print(time.perf_counter() - started)
+"""
+
+ARENA_RANK = """
+import sys, time
+import pandas as pd
+from arena_rank.models.bradley_terry import BradleyTerry
+from arena_rank.utils.data_utils import PairDataset
+frame = pd.read_csv(sys.argv[1], usecols=["model_a", "model_b", "winner"])
+for _ in range(int(sys.argv[2])):
+    started = time.perf_counter()
+    battles = PairDataset.from_pandas(frame)
+    pd.DataFrame(BradleyTerry(len(battles.competitors)).compute_ratings_and_cis(battles))
+    print(time.perf_counter() - started)
 """
 
 
@@ -53,3 +66,14 @@ def pref_voting_seconds_to_order(counts):
     command = [COMMANDS.parent / "pref_voting/bin/python", "-c", PREF_VOTING_SECONDS_TO_ORDER]
     given = json.dumps([len(counts), edges])
     return float(subprocess.run(command, input=given, capture_output=True, text=True, check=True).stdout)
+
+
+def arena_rank_command(battle_log, rounds=1):
+    """A leaderboard with its default intervals, which are its quickest, as its README makes one."""
+    return [COMMANDS.parent / "arena_rank/bin/python", "-c", ARENA_RANK, battle_log, str(rounds)]
+
+
+def arena_rank_warm_seconds(battle_log):
+    """From a DataFrame, once JAX has compiled."""
+    printed = subprocess.run(arena_rank_command(battle_log, 4), capture_output=True, check=True).stdout
+    return min(map(float, printed.split()))
