@@ -1,5 +1,6 @@
 """The admin's pages."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from hammerrank.formats import FORMATS
 from hammerrank.http.call import Call
 from hammerrank.http.routing import AdminRoute, After
 from hammerrank.service.access import credentials
+from hammerrank.service.access.invite_tags import MAX_INVITE_TAGS
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.catalogue import administration, organisers
 from hammerrank.service.catalogue.administration import Overview
@@ -73,7 +75,8 @@ async def show_overview(call: Call, kind: OwnerKind, slug: Slug) -> Response:
 
 @admin_router.get("/admin/{kind}/{slug}/settings")
 async def show_settings(call: Call, kind: OwnerKind, slug: Slug) -> Response:
-    return await _tab(call, Owner(kind, slug), "settings")
+    owner = Owner(kind, slug)
+    return await _tab(call, owner, "settings", known_tags=await call.run(administration.known_tags, owner))
 
 
 @admin_router.get("/admin/{kind}/{slug}/items")
@@ -99,8 +102,12 @@ async def show_item(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId) -> 
 async def show_invites(call: Call, kind: OwnerKind, slug: Slug, search: Search) -> Response:
     owner = Owner(kind, slug)
     turnout = await call.run(credentials.turnout, owner)
-    listing = search.of(turnout["invites"], lambda invite: invite["label"])
-    return await _tab(call, owner, "invites", turnout=turnout, listing=listing)
+    listing = search.of(
+        turnout["invites"], lambda invite: " ".join([invite["label"], *invite["tags"].values()])
+    )
+    used = Counter(name for invite in turnout["invites"] for name in invite["tags"])
+    names = [name for name, _ in used.most_common(MAX_INVITE_TAGS)]
+    return await _tab(call, owner, "invites", turnout=turnout, listing=listing, tag_names=names)
 
 
 @admin_router.get("/admin/{kind}/{slug}/organisers")

@@ -2,13 +2,20 @@
 
 from typing import NamedTuple
 
+from hammerrank import tags
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
-from hammerrank.service.catalogue import etags
+from hammerrank.service.catalogue import etags, voter_questions
 from hammerrank.service.catalogue.item_editing import ItemReport, list_items
 from hammerrank.service.catalogue.questions import QuestionReport, get_question
 from hammerrank.service.catalogue.topics import TopicReport, get_topic
 from hammerrank.service.runtime.context import Context
+from hammerrank.store import credentials, questions, votes
+from hammerrank.store.credentials import Scope
+from hammerrank.store.questions import Question
+from hammerrank.store.votes import Selection
+
+RECENT_VOTES = 50
 
 
 class Overview(NamedTuple):
@@ -21,3 +28,16 @@ def overview(context: Context, caller: Caller, owner: Owner) -> Overview:
     etag = etags.read(context, caller, owner)
     read = get_topic if owner.kind == "topics" else get_question
     return Overview(read(context, caller, owner.slug), list_items(context, caller, owner), etag)
+
+
+def known_tags(context: Context, caller: Caller, owner: Owner) -> list[str]:
+    """The names of the tags that its voters are asked for, and that its invites and recent votes have."""
+    with context.database.read() as connection:
+        found = owner.open(connection, caller, "manage")
+        own = [found] if isinstance(found, Question) else questions.of_topic(connection, found.topic_id)
+        scopes = {Scope.of(found), Scope(topic_id=found.topic_id)}
+        texts = {one.tags for scope in scopes for one in credentials.of_scope(connection, "invite", scope)}
+        for question in own:
+            texts.update(vote.tags for vote in votes.page(connection, question, Selection(), RECENT_VOTES))
+    asked = {one["tag"] for question in own for one in voter_questions.of_question(question)}
+    return sorted(asked.union(*map(tags.decode, texts)))

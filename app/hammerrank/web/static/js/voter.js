@@ -1,5 +1,7 @@
 // Who is voting, and what this browser remembers for them.
 
+import { api } from "./api.js";
+
 // Storage may be blocked; the page then remembers for as long as it is open.
 function storage(area, prefix) {
   const fallback = new Map();
@@ -57,6 +59,7 @@ export class Voter {
     history.replaceState({ invite }, "", location.pathname);
     this.invite = invite?.token;
     this.headers = headersOf(this.invite);
+    this.tags = {}; // those that the invite gives its votes
     this.memory = invite ? storage("localStorage", `hammerrank:invite:${checkOf(invite.token)}:`) : browser;
     // With no invite to lock them to, a pasted receipt and its draft last only as long as the page.
     this.secrets = new Map();
@@ -69,9 +72,12 @@ export class Voter {
     addEventListener("pageshow", (event) => event.persisted && location.reload());
   }
 
-  // Secrets are kept under the invite's voter id, so that a reissued link finds them too.
-  identify(voterId) {
-    this.secrets = storage("localStorage", `hammerrank:secret:${voterId}:`);
+  // Gives the invite's label. Secrets are kept under the invite's voter id, so that a reissued link finds them too.
+  async identify() {
+    const { name, voter, tags } = await api("GET", "/api/voters/me", { headers: this.headers });
+    this.secrets = storage("localStorage", `hammerrank:secret:${voter}:`);
+    this.tags = tags;
+    return name;
   }
 
   // Only the link itself brings the invite back.

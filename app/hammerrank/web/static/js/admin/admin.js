@@ -3,6 +3,7 @@
 //   data-confirm="…"          a question to ask first
 //   data-done="…"             what to say once it is done; {votes} is the number that changed
 //   data-adds="items"         instead, say by how many that list has grown
+//   data-reads="…"            one of READERS, for a form whose fields are not the body as they stand
 //   data-then="…"             one of AFTERWARDS; by default the page is redrawn
 // A request to a path that some element names in data-resource carries that element's data-etag as If-Match.
 
@@ -10,13 +11,24 @@ import { LONG_TIMEOUT_SECONDS, api, send } from "../api.js";
 import "../copy.js";
 import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "../dom.js";
 import { fieldsOf, isEdited, redraw } from "../forms.js";
+import { inviteListOf, inviteTagsOf } from "./invite_list.js";
 import { adoptParts } from "../parts.js";
 import { shrink, upload } from "./pictures.js";
+import { settingsOf } from "./voter_questions.js";
 import "./sign_in.js";
 import "./upload.js";
 
 const OUTDATED = [404, 409, 412];
 const MOST_INVITES_LISTED = 200;
+
+// Each throws if the form cannot be sent as it is.
+const READERS = {
+  edited: (form) => fieldsOf(form, isEdited),
+  settings: settingsOf,
+  inviteList: inviteListOf,
+  inviteTags: inviteTagsOf,
+  questionsNotSecret: (form) => ({ questions: (fieldsOf(form).questions ?? []).map((title) => ({ title, secret: false })) }),
+};
 
 // Each returns what to say, if anything.
 const AFTERWARDS = {
@@ -108,7 +120,13 @@ function describeAdded(list, added, typed) {
 }
 
 on("click", "button[data-api]", (button) => perform(button));
-on("submit", "form[data-api]", (form) => perform(form, fieldsOf(form, isEdited)));
+on("submit", "form[data-api]", (form) => {
+  try {
+    perform(form, READERS[form.dataset.reads ?? "edited"](form));
+  } catch (error) {
+    attempt(form, () => Promise.reject(error));
+  }
+});
 on("change", "[data-picture-of]", (input) => {
   const [file] = input.files;
   input.value = ""; // so that the same file can be tried again

@@ -1,5 +1,6 @@
 // One question's ballot: what it offers, the draft, and casting or withdrawing the vote.
 
+import { Answers } from "./answers.js";
 import { attempt, confirmed, make, on, one, toast } from "../dom.js";
 import { Editor } from "./editor.js";
 import { OwnVotes, isSame } from "./own_votes.js";
@@ -13,7 +14,8 @@ const OFFERED_WHOLE = 12; // a question on its own with no more items than this 
 const FILTERED_ABOVE = 30;
 const LONGEST_QUERY = 4000;
 const LONGEST_TIMER = 2 ** 31 - 1;
-const TERMS = ["unranked", "repeat", "secret", "publish_ballots", "ballot_size"];
+const TERMS = ["unranked", "repeat", "secret", "publish_ballots", "ballot_size", "voter_questions"];
+const ANSWERS_OUTDATED = ["unknown_tag", "unknown_choice", "tag_is_fixed"];
 const NO_LONGER_OPEN = ["question_closed", "question_not_open", "invite_required", "invite_spent", "voter_excluded", "key_required", "unknown_question"];
 
 // The whole page waits for each action, so that none overtakes another.
@@ -48,6 +50,7 @@ export function factsOf({ slug, description, repeat, secret, closed, opens_at, c
 export class Ballot {
   #setup;
   #events;
+  #answers;
   #editor = new Editor(() => this.#saveDraft());
   #pairs = new PairBallot((work) => act(() => work().catch((error) => this.#explainClosingToPairs(error))));
   #opened; // the arguments of `open`
@@ -60,6 +63,12 @@ export class Ballot {
   constructor(setup, events) {
     this.#setup = setup;
     this.#events = events;
+    this.#answers = new Answers(setup);
+    on("click", "#change-answers", () => this.#answers.ask(this.#question, this.#latestVote));
+    on("submit", "#about", () => act(() => {
+      this.#answers.save();
+      return this.reopen();
+    }));
     on("submit", "#adding", (form) => this.#add(form));
     on("input", "#adding", () => this.#saveDraft());
     on("click", "#submit", () => act(() => this.#cast().catch((error) => this.#explainClosing(error))));
@@ -96,6 +105,11 @@ export class Ballot {
       this.#events.read?.(listed, Boolean(latest));
       return cause ? this.#showObstacle(cause, question ?? listed) : showStep("receipt", question.title, factsOf(question), latest);
     }
+    votes.answers = this.#answers.tagsFor(question, latest);
+    if (!votes.answers) {
+      [this.#opened, this.#votes, this.#latestVote] = [[listed, known], votes, latest];
+      return this.#answers.ask(question, latest);
+    }
     const items = all.items.filter(({ status }) => status === "shown");
     const names = items.map(({ name }) => name);
     const { voter, isAdmin } = this.#setup;
@@ -103,6 +117,7 @@ export class Ballot {
     const terms = {
       ...facts,
       ...factsOf(question),
+      ...this.#answers.factsOf(question, votes.answers, latest),
       [voter.invite ? "invited" : isAdmin ? "admin" : "anonymous"]: !question.secret,
       [takesWriteIns ? "write-in" : "lookup"]: true,
       review: question.write_ins === "review",
@@ -154,14 +169,22 @@ export class Ballot {
       // Under `repeat: replace`, one tap would replace all of this voter's votes.
       check: async () => {
         now = await votes.call("GET", "");
-        if (TERMS.every((name) => now[name] === question[name])) return;
+        if (hasSameTerms(now, question)) return;
         await this.reopen();
         throw new Error("The ballot has changed since you opened it, so that choice was not saved.");
       },
     });
   }
 
+  // The organiser changed the choices, or the invite's tags, after this page had read them.
+  async #askAgain() {
+    if (this.#setup.voter.invite) await this.#setup.voter.identify();
+    await this.reopen();
+    throw new Error("What is recorded with your vote has changed, so it was not saved. Check it, then vote again.");
+  }
+
   async #explainClosingToPairs(error) {
+    if (ANSWERS_OUTDATED.includes(error.code)) return this.#askAgain();
     if (!NO_LONGER_OPEN.includes(error.code)) throw error;
     await this.reopen();
     throw new Error("What you just did was not saved.");
@@ -219,6 +242,7 @@ export class Ballot {
   }
 
   async #explainClosing(error, isWithdrawal = false) {
+    if (ANSWERS_OUTDATED.includes(error.code)) return this.#askAgain();
     if (!NO_LONGER_OPEN.includes(error.code)) throw error;
     await this.reopen();
     if (["invite_spent", "voter_excluded", "question_not_open"].includes(error.code)) throw new Error("What you just submitted was not saved.");
@@ -253,10 +277,11 @@ export class Ballot {
     const now = await this.#votes.call("GET", "");
     const offered = new Set(this.#editor.offered);
     const hasUnseen = now.unranked === "last" && now.items.some((name) => !offered.has(name));
-    if (now.closed || (!hasUnseen && TERMS.every((name) => now[name] === this.#question[name]))) return;
+    if (now.closed || (!hasUnseen && hasSameTerms(now, this.#question))) return;
     this.#saveDraft();
     await this.open(...this.#opened, { changing: true });
-    throw new Error("The ballot has changed since you opened it. Check your ranking, then submit it again.");
+    const advice = this.#votes.answers ? "Check your ranking" : "Your ranking is kept. Check your answers";
+    throw new Error(`The ballot has changed since you opened it. ${advice}, then submit it again.`);
   }
 
   async #withdraw() {
@@ -267,6 +292,9 @@ export class Ballot {
     toast(outcome, { stays: !isWithdrawn });
   }
 }
+
+// Publishing results by a tag changes no term: voters are told that it may happen.
+const hasSameTerms = (now, before) => TERMS.every((name) => isSame(now[name], before[name]));
 
 async function suggest(votes, items, known, size) {
   const names = known ? items.filter(({ id }) => known.includes(id)).map(({ name }) => name) : [];

@@ -8,6 +8,7 @@ export class OwnVotes {
   #voter;
   #slug;
   #hasToken = false;
+  answers = {}; // sent as each vote's tags
 
   constructor(voter, slug) {
     this.#voter = voter;
@@ -29,13 +30,14 @@ export class OwnVotes {
     // With a token from the start, a retry after a lost answer cannot become a second voter.
     if (!this.#voter.invite && !this.#hasToken) await api("POST", "/api/voters");
     this.#hasToken = false; // until this has gone well
+    const tags = Object.keys(this.answers).length ? this.answers : undefined;
     const unanswered = this.#voter.memory.get(`sent:${this.#slug}`);
     let stored = unanswered && (await this.#repeat(unanswered, readsBack));
-    if (stored && !isSame(unanswered.ranking, ranking)) {
+    if (stored && !isSame([unanswered.ranking, unanswered.tags], [ranking, tags])) {
       if (repeat === "add") await this.call("DELETE", `/votes/${stored.id}`);
       stored = null;
     }
-    stored ??= await this.#submit({ ranking, key: randomHex(16) }, readsBack);
+    stored ??= await this.#submit({ ranking, tags, key: randomHex(16) }, readsBack);
     this.#hasToken = true;
     this.#voter.memory.set(`sent:${this.#slug}`, null);
     if (!stored) throw new Error("Your vote was changed in another window just now. Submit again to keep this one.");
@@ -65,7 +67,7 @@ export class OwnVotes {
 
   async #submit(request, readsBack) {
     this.#voter.memory.set(`sent:${this.#slug}`, request);
-    const options = { body: { ranking: request.ranking }, headers: { "Idempotency-Key": request.key } };
+    const options = { body: { ranking: request.ranking, tags: request.tags }, headers: { "Idempotency-Key": request.key } };
     const { id, status } = await this.call("POST", "/votes", options).catch((error) => {
       if (isFinal(error)) this.#voter.memory.set(`sent:${this.#slug}`, null);
       throw error;

@@ -4,7 +4,7 @@ import { randomHex } from "../api.js";
 import { OwnVotes, isFinal } from "./own_votes.js";
 import { headersOf } from "../voter.js";
 
-const withoutRanking = (status) => ({ status, ranking: [], pending: [], hidden: [] });
+const withoutRanking = (status) => ({ status, ranking: [], tags: {}, pending: [], hidden: [] });
 
 export class SecretVotes extends OwnVotes {
   #memory;

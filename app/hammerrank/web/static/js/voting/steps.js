@@ -11,8 +11,10 @@ export function showStep(name, heading, facts = {}, vote = null) {
   const shown = one(`[data-step="${name}"]`);
   for (const step of all("[data-step]")) step.hidden = step !== shown;
   one("[data-terms]", shown)?.append(one("#terms"));
+  one("[data-recorded]", shown)?.append(one("#recorded"));
   one(".stored", shown)?.replaceChildren();
   for (const element of all("[data-when]", shown)) element.hidden = !facts[element.dataset.when];
+  for (const element of all("[data-says]", shown)) element.textContent = facts[element.dataset.says] || "";
   for (const time of all("[data-moment]", shown)) time.textContent = facts[time.dataset.moment] ? spelledTime(facts[time.dataset.moment]) : "";
   if (vote) one(".stored", shown).append(describe(vote, facts));
   for (const problem of all(".problem")) problem.replaceChildren();
@@ -24,6 +26,8 @@ export function showStep(name, heading, facts = {}, vote = null) {
   }
   isFirst = false;
 }
+
+export const spelledTags = (tags) => Object.keys(tags).sort().map((name) => `${isolated(name)}: ${isolated(tags[name])}`).join(" · ");
 
 export const isCountedWhole = ({ status, pending, hidden }) => status === "counted" && !pending.length && !hidden.length;
 
@@ -37,10 +41,12 @@ function describe(vote, { closed, secret, published, ballots }) {
     code: published && vote.code,
     findable: ballots && vote.status === "counted",
     receipt: vote.receipt,
+    tags: spelledTags(vote.tags),
   };
   for (const element of all("[data-when]", receipt)) if (!facts[element.dataset.when]) element.remove();
   for (const list of all("[data-names]", receipt)) list.append(vote[list.dataset.names].map(isolated).join(", "));
   one(".places", receipt)?.append(spelledRanking(vote.ranking));
+  one("[data-tags]", receipt)?.append(facts.tags);
   one("code", receipt)?.append(vote.code);
   for (const field of all("[data-value]", receipt)) field.value = vote[field.dataset.value];
   one("[data-ballots]", receipt)?.setAttribute("data-ballots", ballots);

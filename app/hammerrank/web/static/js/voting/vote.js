@@ -1,6 +1,5 @@
 // The voting page: finds out who is voting, then opens one ballot or takes them through a topic.
 
-import { api } from "../api.js";
 import { Ballot, act, factsOf } from "./ballot.js";
 import "../copy.js";
 import { confirmed, on, one } from "../dom.js";
@@ -26,9 +25,7 @@ function startQuestion([listed]) {
 }
 
 async function nameInvitee() {
-  const invitee = await api("GET", "/api/voters/me", { headers: voter.headers });
-  voter.identify(invitee.voter);
-  one("#invitee bdi").textContent = invitee.name;
+  one("#invitee bdi").textContent = await voter.identify();
   one("#invitee").hidden = false;
 }
 
