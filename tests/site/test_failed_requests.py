@@ -199,3 +199,16 @@ def test_a_refused_export_is_a_page(visitors, ask):
     detail = question.admin.get(f"{question.admin_path}/export?format=tsv").json()["detail"]
     page.get_by_role("link", name="Tab-separated").click()
     expect(page.locator("[data-detail]")).to_have_text(detail)
+
+
+def test_invites_whose_answer_was_lost_are_shown_on_the_next_try_and_made_once(visitors, site, ask):
+    question = ask(voting="invite")
+    page = visitors.admin(f"/admin/questions/{question.slug}/invites")
+    visitors.expect_errors(*NETWORK_ERRORS)
+    Network(page).spoil("answer lost", lambda request: request.method == "POST")
+    page.get_by_label("Names or addresses").fill("Ann\nBob")
+    button(page, "Make links as CSV").press("Enter")
+    expect(message(page)).to_contain_text("will not be made twice")
+    button(page, "Make links as CSV").press("Enter")
+    expect(page.locator("#invite-links input")).to_have_count(2)
+    assert site.admin.get(f"{question.admin_path}/invites").json()["invited"] == 2

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from hammerrank.formats import as_spreadsheet_text
 from hammerrank.http.call import LINKS_COOKIE, SESSION_COOKIE, Call
-from hammerrank.http.routing import answers_in, as_download, routers
+from hammerrank.http.routing import RetryKey, answers_in, as_download, routers
 from hammerrank.service.access import credentials
 from hammerrank.service.access.credentials import (
     CredentialReport,
@@ -55,9 +55,11 @@ async def sign_out(call: Call, response: Response) -> None:
 
 
 @admin_router.post("/api/admin/{kind}/{slug}/keys", status_code=201)
-async def make_key(call: Call, kind: OwnerKind, slug: Slug, key: NewKey | None = None) -> CredentialReport:
+async def make_key(
+    call: Call, kind: OwnerKind, slug: Slug, key: NewKey | None = None, retry_key: RetryKey = None
+) -> CredentialReport:
     """Its token is shown this once."""
-    return await call.run(credentials.make, "key", Owner(kind, slug), (key or NewKey()).label)
+    return await call.run(credentials.make, "key", Owner(kind, slug), key or NewKey(), retry_key)
 
 
 @admin_router.get("/api/admin/{kind}/{slug}/keys")
@@ -77,12 +79,18 @@ async def revoke_key(call: Call, kind: OwnerKind, slug: Slug, key_id: RowId) -> 
     responses=answers_in("text/csv", status=201),
 )
 async def make_invites(
-    call: Call, kind: OwnerKind, slug: Slug, wanted: NewInvites, format: Literal["json", "csv"] = "json"
+    call: Call,
+    kind: OwnerKind,
+    slug: Slug,
+    wanted: NewInvites,
+    format: Literal["json", "csv"] = "json",
+    retry_key: RetryKey = None,
 ) -> Invites | Response:
     """Their links are shown this once."""
     owner = Owner(kind, slug)
     invites = [
-        _with_link(call, owner, invite) for invite in await call.run(credentials.make_invites, owner, wanted)
+        _with_link(call, owner, invite)
+        for invite in await call.run(credentials.make_invites, owner, wanted, retry_key)
     ]
     if format == "json":
         return {"invites": invites}
@@ -126,10 +134,10 @@ async def reissue_invite(call: Call, kind: OwnerKind, slug: Slug, invite_id: Row
 
 @admin_router.post("/api/admin/{kind}/{slug}/organisers", status_code=201)
 async def make_organiser_link(
-    call: Call, kind: OwnerKind, slug: Slug, link: NewLink | None = None
+    call: Call, kind: OwnerKind, slug: Slug, link: NewLink | None = None, retry_key: RetryKey = None
 ) -> CredentialReport:
     """It has the admin's rights over this topic or question alone, and is shown this once."""
-    made = await call.run(credentials.make, "organiser", Owner(kind, slug), (link or NewLink()).label)
+    made = await call.run(credentials.make, "organiser", Owner(kind, slug), link or NewLink(), retry_key)
     return {**made, "link": call.admin_link(made["token"], f"/{kind}/{slug}")}
 
 
@@ -155,9 +163,11 @@ async def reissue_organiser_link(
 
 
 @admin_router.post("/api/admin/creators", status_code=201)
-async def make_creator_link(call: Call, link: NewLink | None = None) -> CredentialReport:
+async def make_creator_link(
+    call: Call, link: NewLink | None = None, retry_key: RetryKey = None
+) -> CredentialReport:
     """Its holders may create questions and topics. It is shown this once."""
-    made = await call.run(credentials.make, "creator", None, (link or NewLink()).label)
+    made = await call.run(credentials.make, "creator", None, link or NewLink(), retry_key)
     return {**made, "link": call.admin_link(made["token"])}
 
 

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from hammerrank.http.call import Call
-from hammerrank.http.routing import routers
+from hammerrank.http.routing import RetryKey, routers
 from hammerrank.service.catalogue import organisers
 from hammerrank.service.catalogue.organisers import NewQuestion, NewTopic, Organised
 from hammerrank.service.catalogue.question_settings import QuestionChanges
@@ -22,17 +22,23 @@ class CreatedTopic(NewTopic):
 
 @router.post("/api/questions", status_code=201)
 async def create_question(
-    call: Call, response: Response, changes: QuestionChanges | None = None
+    call: Call, response: Response, changes: QuestionChanges | None = None, retry_key: RetryKey = None
 ) -> CreatedQuestion:
     """Under a fresh slug that cannot be guessed. Its organiser's token is shown this once."""
-    created = await call.service.create(call.caller, organisers.create_question, changes or QuestionChanges())
+    created = await call.service.create(
+        call.caller, organisers.create_question, changes or QuestionChanges(), retry_key
+    )
     return {**created, "organiser_link": await _hand_over(call, response, "questions", created)}
 
 
 @router.post("/api/topics", status_code=201)
-async def create_topic(call: Call, response: Response, changes: TopicChanges | None = None) -> CreatedTopic:
+async def create_topic(
+    call: Call, response: Response, changes: TopicChanges | None = None, retry_key: RetryKey = None
+) -> CreatedTopic:
     """Under a fresh slug that cannot be guessed. Its organiser's token is shown this once."""
-    created = await call.service.create(call.caller, organisers.create_topic, changes or TopicChanges())
+    created = await call.service.create(
+        call.caller, organisers.create_topic, changes or TopicChanges(), retry_key
+    )
     return {**created, "organiser_link": await _hand_over(call, response, "topics", created)}
 
 

@@ -22,6 +22,13 @@ JSON = "application/json"
 
 After = Annotated[str, Query(pattern=f"^$|{SLUG_PATTERN}", description="The `next` of the page before.")]
 IfMatch = Annotated[str | None, Header(description="The ETag that was read. 412 if it has changed since.")]
+RetryKey = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        description="16 random characters or more. The same request with it again gets the same tokens.",
+    ),
+]
 PageSize = Annotated[int, Query(ge=1, le=1_000)]
 
 

@@ -97,12 +97,16 @@ class Service:
         return policy.may_create(caller, self.settings)
 
     async def create(
-        self, caller: Caller, use_case: Callable[[Context, Caller, Changes], T], changes: Changes
+        self,
+        caller: Caller,
+        use_case: Callable[[Context, Caller, Changes, str | None], T],
+        changes: Changes,
+        retry_key: str | None,
     ) -> T:
         """Under `who_may_create: anyone`, each address may create only so much."""
         if self.may_create(caller) and not policy.is_known_creator(caller):
             await self.throttle.charge_creation(caller)
-        return await self.run(caller, use_case, changes)
+        return await self.run(caller, use_case, changes, retry_key)
 
     async def _close_overdue(self, caller: Caller) -> None:
         await self.in_thread(caller, lambda: close_overdue(self.context))

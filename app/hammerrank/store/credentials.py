@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, insert, select, update
 
-from hammerrank.store import tables
+from hammerrank.store import bulk, tables
 from hammerrank.store.database import Database, lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
@@ -66,6 +66,15 @@ def _within(kind: Kind, scope: Scope) -> ColumnElement[bool]:
 def find_live(connection: Connection, token_hashes: Collection[str]) -> dict[str, Credential]:
     rows = connection.execute(_LIVE, {"hashes": list(token_hashes)}).all()
     return {row.token_hash: Credential._make(row) for row in rows}
+
+
+def find_any(connection: Connection, token_hashes: Sequence[str]) -> dict[str, Credential]:
+    """Revoked ones too."""
+    return {
+        row.token_hash: Credential._make(row)
+        for chunk in bulk.in_chunks(token_hashes)
+        for row in connection.execute(select(credentials).where(credentials.c.token_hash.in_(chunk)))
+    }
 
 
 def of_scope(connection: Connection, kind: Kind, scope: Scope) -> list[Credential]:

@@ -14,7 +14,7 @@ from hammerrank import tags
 from hammerrank.errors import Conflict, InvalidInput, NotFound
 from hammerrank.formats.phrases import count_of
 from hammerrank.names import name_key, single_spaced
-from hammerrank.service.access import invite_tags, log, policy, quotas, tokens
+from hammerrank.service.access import invite_tags, log, policy, quotas, retries, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import session_hash
 from hammerrank.service.access.owners import Owner
@@ -122,27 +122,46 @@ def sign_out(context: Context, caller: Caller, session: str) -> None:
             credentials.change(connection, "session", Scope(), found.id, revoked=True)
 
 
-def make(context: Context, caller: Caller, kind: Kind, owner: Owner | None, label: str) -> CredentialReport:
+def make(
+    context: Context,
+    caller: Caller,
+    kind: Kind,
+    owner: Owner | None,
+    wanted: NewKey | NewLink,
+    retry_key: str | None,
+) -> CredentialReport:
     """A key or a link. A creator link has no owner."""
     with context.database.write() as connection:
         lock_catalogue(connection)  # its owner cannot be deleted meanwhile
-        return add(connection, kind, _open(connection, caller, owner), [label])[0]
+        found = _open(connection, caller, owner)
+        made = retries.new_tokens(context, caller, retry_key, kind, _scope(found), wanted)
+        return (_made_before(connection, made) or add(connection, kind, found, made, [wanted.label]))[0]
 
 
 def make_invites(
-    context: Context, caller: Caller, owner: Owner, wanted: NewInvites
+    context: Context, caller: Caller, owner: Owner, wanted: NewInvites, retry_key: str | None
 ) -> list[CredentialReport]:
     labels = [invite.label or "" for invite in wanted.invites] + wanted.labels + [""] * wanted.count
     texts = list(map(_tags_of, wanted.invites))
     with context.database.write() as connection:
         lock_catalogue(connection)
         found = owner.open(connection, caller, "manage")
+        made = retries.new_tokens(context, caller, retry_key, "invite", Scope.of(found), wanted, len(labels))
+        if earlier := _made_before(connection, made):
+            return earlier
         _require_new_labels(connection, found, labels)
         invite_tags.require_may_carry(connection, found, texts)
         log.record(
             connection, found, "invites", f"The organiser invited {count_of(len(labels), 'more voter')}."
         )
-        return add(connection, "invite", found, labels, texts)
+        return add(connection, "invite", found, made, labels, texts)
+
+
+def _made_before(connection: Connection, made: list[str]) -> list[CredentialReport]:
+    """By an earlier try of the same request, less any that have since been reissued or erased."""
+    token_of = {tokens.digest(token): token for token in made}
+    found = sorted(credentials.find_any(connection, list(token_of)).values())
+    return [{**_report(credential), "token": token_of[credential.token_hash]} for credential in found]
 
 
 def _tags_of(invite: NewInvite) -> str | None:
@@ -174,11 +193,11 @@ def add(
     connection: Connection,
     kind: Kind,
     owner: Topic | Question | None,
+    made: list[str],
     labels: list[str],
     texts: Sequence[str | None] = (),
 ) -> list[CredentialReport]:
-    """`texts` are the tags of the first so many."""
-    made = [tokens.new_token(kind) for _ in labels]
+    """`made` are their tokens, and `texts` the tags of the first so many."""
     voters = [tokens.our_voter(kind, secrets.token_hex(12)) if kind == "invite" else None for _ in labels]
     rows = list(zip_longest(map(tokens.digest, made), labels, voters, texts))
     stored = credentials.add(connection, kind, _scope(owner), rows, limited=bool(owner and owner.limited))

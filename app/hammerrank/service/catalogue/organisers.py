@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
-from hammerrank.service.access import credentials, policy, quotas
+from hammerrank.errors import Outdated
+from hammerrank.service.access import credentials, policy, quotas, retries, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner, open_topic
 from hammerrank.service.catalogue import questions as question_changes
@@ -18,7 +19,7 @@ from hammerrank.service.catalogue.questions import QuestionReport, QuestionSumma
 from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, TopicSummary
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import questions, topics
-from hammerrank.store.credentials import Scope
+from hammerrank.store.credentials import Scope, find_any
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
@@ -53,7 +54,9 @@ class Rights(NamedTuple):
     """Whether it, or one of its questions, can never reopen."""
 
 
-def create_question(context: Context, caller: Caller, changes: QuestionChanges) -> NewQuestion:
+def create_question(
+    context: Context, caller: Caller, changes: QuestionChanges, retry_key: str | None
+) -> NewQuestion:
     """In a topic, it needs that topic's organiser."""
     question_changes.require_may_list(caller, None, changes.listed)
     slug = _fresh_slug(changes.title)
@@ -63,25 +66,33 @@ def create_question(context: Context, caller: Caller, changes: QuestionChanges) 
             open_topic(connection, caller, "manage", changes.topic)
         else:
             policy.require_creating(caller, context.settings)
-        question_changes.create_logged(connection, slug, changes, context.settings)
-        if not changes.topic:
-            _limit_if_stranger(connection, caller, questions.get(connection, slug).topic_id)
-        question = questions.get(connection, slug)
-        report = question_changes.report(connection, question, caller)
-        return {**report, "managed": True, "organiser_token": _first_link(connection, question)}
+        (token,) = retries.new_tokens(context, caller, retry_key, "organiser", "question", changes)
+        if earlier := _created_before(connection, token):
+            slug = earlier
+        else:
+            question_changes.create_logged(connection, slug, changes, context.settings)
+            if not changes.topic:
+                _limit_if_stranger(connection, caller, questions.get(connection, slug).topic_id)
+            _add_first_link(connection, questions.get(connection, slug), token)
+        report = question_changes.report(connection, questions.get(connection, slug), caller)
+        return {**report, "managed": True, "organiser_token": token}
 
 
-def create_topic(context: Context, caller: Caller, changes: TopicChanges) -> NewTopic:
+def create_topic(context: Context, caller: Caller, changes: TopicChanges, retry_key: str | None) -> NewTopic:
     policy.require_creating(caller, context.settings)
     slug = _fresh_slug(changes.title)
     with context.database.write() as connection:
         lock_catalogue(connection)
         topic_changes.require_allowed(connection, caller, None, changes)
-        _limit_if_stranger(connection, caller, topics.create(connection, slug, changes.names == "exact"))
-        topic_changes.save(connection, slug, changes, context.settings)
-        topic = topics.get(connection, slug)
-        report = topic_changes.report(connection, topic, caller)
-        return {**report, "managed": True, "organiser_token": _first_link(connection, topic)}
+        (token,) = retries.new_tokens(context, caller, retry_key, "organiser", "topic", changes)
+        if earlier := _created_before(connection, token):
+            slug = earlier
+        else:
+            _limit_if_stranger(connection, caller, topics.create(connection, slug, changes.names == "exact"))
+            topic_changes.save(connection, slug, changes, context.settings)
+            _add_first_link(connection, topics.get(connection, slug), token)
+        report = topic_changes.report(connection, topics.get(connection, slug), caller)
+        return {**report, "managed": True, "organiser_token": token}
 
 
 def organised(context: Context, caller: Caller) -> Organised:
@@ -129,8 +140,22 @@ def _limit_if_stranger(connection: Connection, caller: Caller, topic_id: int) ->
         quotas.require_room(connection, topics.by_id(connection, topic_id), "items")
 
 
-def _first_link(connection: Connection, owner: Topic | Question) -> str:
-    return credentials.add(connection, "organiser", owner, ["The first organiser"])[0]["token"]
+def _add_first_link(connection: Connection, owner: Topic | Question, token: str) -> None:
+    credentials.add(connection, "organiser", owner, [token], ["The first organiser"])
+
+
+def _created_before(connection: Connection, token: str) -> str | None:
+    """The slug of what an earlier try of the same request made."""
+    for link in find_any(connection, [tokens.digest(token)]).values():
+        owner = (
+            topics.by_id(connection, link.topic_id)
+            if link.topic_id
+            else questions.by_id(connection, link.question_id or 0)
+        )
+        if not owner.slug:
+            raise Outdated("deleted_since", "What this request created has since been deleted.")
+        return owner.slug
+    return None
 
 
 def _fresh_slug(title: str | None) -> str:

@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection
 
-from hammerrank.errors import Conflict, InvalidInput, NotFound
-from hammerrank.service.access import policy, tokens
+from hammerrank.errors import Conflict, NotFound
+from hammerrank.service.access import policy, retries, tokens
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import ballot_voter
 from hammerrank.service.voting import vote_ids, vote_tags
@@ -16,7 +16,6 @@ from hammerrank.store.questions import Question
 
 SEALED_ID = vote_ids.FIRST_ALIAS
 """Every secret vote is shown this id until the close."""
-SHORTEST_KEY = 16
 
 
 def goes_in_box(caller: Caller, question: Question) -> bool:
@@ -74,11 +73,7 @@ class SecretVoting:
         """From the Idempotency-Key, which is never stored, so a retry after a lost answer gets it again."""
         if (key := submission.idempotency_key) is None:
             return tokens.new_token("receipt")
-        if len(key) < SHORTEST_KEY:
-            message = (
-                f"On a secret question an Idempotency-Key needs {SHORTEST_KEY} random characters or more"
-            )
-            raise InvalidInput("invalid_idempotency_key", f"{message}: whoever guesses it can read the vote.")
+        retries.require_unguessable(key, "can read the vote")
         return tokens.new_token("receipt", seed=f"{self._question.id} {submission.caller.voter} {key}")
 
     def _places(self, vote: Vote) -> Places:

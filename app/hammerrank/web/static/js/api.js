@@ -60,6 +60,17 @@ export async function api(method, path, options) {
   return response.status === 204 ? null : response.json();
 }
 
+const unanswered = new Map();
+
+// Until an answer comes, the same request has the same key. So trying again creates nothing twice.
+export async function sendOnce(method, path, options) {
+  const request = JSON.stringify([path, options.body]);
+  if (!unanswered.has(request)) unanswered.set(request, randomHex(20));
+  const response = await send(method, path, { ...options, headers: { ...options.headers, "Idempotency-Key": unanswered.get(request) } });
+  unanswered.delete(request);
+  return response;
+}
+
 export function randomHex(bytes) {
   const values = crypto.getRandomValues(new Uint8Array(bytes));
   return [...values].map((value) => value.toString(16).padStart(2, "0")).join("");

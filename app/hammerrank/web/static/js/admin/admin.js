@@ -7,7 +7,7 @@
 //   data-then="…"             one of AFTERWARDS; by default the page is redrawn
 // A request to a path that some element names in data-resource carries that element's data-etag as If-Match.
 
-import { LONG_TIMEOUT_SECONDS, api, send } from "../api.js";
+import { LONG_TIMEOUT_SECONDS, api, send, sendOnce } from "../api.js";
 import "../copy.js";
 import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "../dom.js";
 import { fieldsOf, isEdited, redraw } from "../forms.js";
@@ -19,6 +19,7 @@ import "./sign_in.js";
 import "./upload.js";
 
 const OUTDATED = [404, 409, 412];
+const SHOWN_ONCE = ["reveal", "replace", "download"];
 const MOST_INVITES_LISTED = 200;
 
 // Each throws if the form cannot be sent as it is.
@@ -94,7 +95,9 @@ async function perform(element, fields) {
   await attempt(element, async () => {
     if (fields && !Object.keys(request.body).length) throw new Error("Nothing is filled in or changed, so nothing was saved.");
     const before = adds && (await api("GET", path));
-    const response = await send(method, path, request).catch(showTrueState);
+    const response = SHOWN_ONCE.includes(then)
+      ? await sendOnce(method, path, request).catch((error) => showTrueState(error, "Try again here: it will not be made twice."))
+      : await send(method, path, request).catch(showTrueState);
     const outcome = adds
       ? describeAdded(adds, (await response.json())[adds].length - before[adds].length, fields[adds]?.length)
       : await AFTERWARDS[then](response, element.dataset);
@@ -106,11 +109,11 @@ async function perform(element, fields) {
   });
 }
 
-async function showTrueState(error) {
+async function showTrueState(error, remedy) {
   if (!error.isUncertain && !OUTDATED.includes(error.status)) throw error;
   const isRedrawn = await redraw().then(() => true, () => false);
   const advice = isRedrawn ? "check the page as it is now" : "reload the page to check";
-  if (error.isUncertain) error.message = `No answer came from the server. This may have gone through: ${advice}.`;
+  if (error.isUncertain) error.message = `No answer came from the server. ${remedy ?? `This may have gone through: ${advice}.`}`;
   throw error;
 }
 

@@ -1,6 +1,6 @@
 // The form for a new question or topic. The kind of vote and who will vote fill in the other settings.
 
-import { api } from "../api.js";
+import { api, sendOnce } from "../api.js";
 import { attempt, on, one } from "../dom.js";
 import { fieldsOf, freeSlug } from "../forms.js";
 import { picturePicker } from "./pictures.js";
@@ -68,7 +68,7 @@ async function create() {
   const isAdmin = chosen !== undefined;
   if (isAdmin && made?.chosen !== chosen) made = { chosen, slug: await freeSlug(form, kind, body.title ?? "") };
   if (made) await api("PUT", `/api/${kind}/${made.slug}`, { body });
-  else made = await api("POST", `/api/${kind}`, { body });
+  else made = await (await sendOnce("POST", `/api/${kind}`, { body })).json();
   await pictures.attach(`/api/${kind}/${made.slug}`);
   location.assign(`/admin/${kind}/${made.slug}`);
 }
