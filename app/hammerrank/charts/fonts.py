@@ -113,7 +113,8 @@ def installed_fonts() -> list[Font]:
     files = sorted(
         file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in _SUFFIXES
     )
-    fonts = (font for file in files if os.access(file, os.R_OK) for font in _fonts_in(file))
+    readable = (file for file in files if file.is_file() and os.access(file, os.R_OK))
+    fonts = (font for file in readable for font in _fonts_in(file))
     # A last-resort font has a box for every code, even one that is no character.
     return sorted((font for font in fonts if not font.draws(chr(_NO_CHARACTER))), key=_unsuitability)
 
