@@ -10,7 +10,7 @@ from typing import BinaryIO
 from hammerrank.cli.reading import open_source, with_progress
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.formats.phrases import count_of
-from hammerrank.formats.report import report_lines
+from hammerrank.formats.report_lines import report_lines
 from hammerrank.service.access import credentials
 from hammerrank.service.access.callers import LOCAL_ADMIN
 from hammerrank.service.catalogue.closing import close_overdue

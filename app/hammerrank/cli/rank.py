@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
+from hammerrank.cli.rank_files import write_chart, write_report
 from hammerrank.cli.rank_output import print_outcome
 from hammerrank.cli.reading import (
     TABLE_OPTIONS,
@@ -21,11 +22,11 @@ from hammerrank.cli.version import ShowVersion
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.rules import MinVotes, Rules, Unranked
 from hammerrank.engine.segments.periods import Period
-from hammerrank.errors import HammerrankError, InvalidInput
+from hammerrank.errors import HammerrankError
 from hammerrank.formats import read_votes
-from hammerrank.formats.phrases import quoted, some_of
-from hammerrank.formats.report import report_lines
-from hammerrank.formats.tally import Outcome, Wanted, is_count, rules_for, tally
+from hammerrank.formats.phrases import some_of
+from hammerrank.formats.report_lines import report_lines
+from hammerrank.formats.tally import Outcome, Wanted, rules_for, tally, with_verdict
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 from hammerrank.option_names import as_flags
@@ -41,7 +42,7 @@ _EXAMPLES = """examples:
   printf 'Go\\tC\\nC\\tPerl\\n' | rank
   rank survey.csv --question lunch --table
   rank survey.csv --by region --since 2027-01-01
-  rank battles.csv --confidence --chart ranking.svg"""
+  rank battles.csv --chart ranking.png --report report.html"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -88,22 +89,25 @@ def _run(arguments: argparse.Namespace) -> None:
         by=arguments.by,
         trend=arguments.trend is not None,
         period=arguments.trend or None,
+        report=arguments.report is not None,
     )
     with open_source(path, seekable=not is_plain) as source:
         reading = read_votes(source, wanted.reading_options(options))
         if is_plain:
             reading.defaults |= {"smoothing": Rules.smoothing, "min_votes": Rules.min_votes}  # the gem's
         rules = rules_for(reading, **vars(arguments))
-        if (arguments.table or arguments.chart) and reading.has_counts and not is_count(reading, rules):
-            wanted = wanted._replace(confidence=True)  # for the verdict
+        if arguments.table or arguments.chart or arguments.report:
+            wanted = with_verdict(wanted, reading, rules)
         outcome = tally(reading, rules, wanted, with_progress(reading.batches))
     report = reading.report(rules.unranked)
     _tell(*(report["notes"] if is_plain else report_lines(report, outcome.sentences())))
     _tell_of_the_ranking(outcome, is_plain)
     name = "stdin" if path == "-" else Path(path).stem
+    title = arguments.title or str(reading.defaults.get("title") or ("Ranking" if path == "-" else name))
+    if arguments.report:
+        write_report(outcome, reading, title, None if path == "-" else Path(path).name, arguments.report)
     if arguments.chart:
-        default_title = reading.defaults.get("title") or ("Ranking" if path == "-" else name)
-        _write_chart(outcome, arguments.title or str(default_title), arguments.chart)
+        write_chart(outcome, title, arguments.chart)
     print_outcome(outcome, name, as_json=arguments.json, as_table=arguments.table or arguments.confidence)
 
 
@@ -127,18 +131,6 @@ def _tell_of_the_ranking(outcome: Outcome, is_plain: bool) -> None:
         _tell("No vote orders a pair of ranked items, so there is no Kendall score.")
 
 
-def _write_chart(outcome: Outcome, title: str, path: Path) -> None:
-    from hammerrank.charts.ranking import ranking_chart
-
-    chart = ranking_chart(outcome.report(), title, outcome.verdict(), outcome.confidence)
-    try:
-        path.write_text(chart + "\n", "utf-8")
-    except OSError as error:
-        raise InvalidInput(
-            "unwritable_file", f"Cannot write {quoted(path, 200)}: {error.strerror}."
-        ) from None
-
-
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     arguments = parser.parse_args(argv)
@@ -152,8 +144,9 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         if arguments.file is not None:
             parser.error(f"--trend takes {', '.join(PERIODS)}, or nothing")
         arguments.file, arguments.trend = arguments.trend, ""
-    if arguments.chart and arguments.chart.suffix.lower() != ".svg":
-        parser.error("--chart writes SVG: give it a file name that ends in .svg")
+    for name, suffixes in (("chart", (".svg", ".png")), ("report", (".html", ".htm"))):
+        if (written := getattr(arguments, name)) and written.suffix.lower() not in suffixes:
+            parser.error(f"--{name} takes the name of a file to write, ending in {' or '.join(suffixes)}")
     return arguments
 
 
@@ -215,8 +208,9 @@ def _parser() -> argparse.ArgumentParser:
     output.add_argument(
         "--trend", nargs="?", const="", metavar="PERIOD", help=f"add a ranking for each {', '.join(PERIODS)}"
     )
-    output.add_argument("--chart", type=Path, metavar="OUT.svg", help="also draw the ranking, for a slide")
-    output.add_argument("--title", metavar="TEXT", help="the chart's title")
+    output.add_argument("--chart", type=Path, metavar="OUT.png", help="also draw the ranking, as PNG or SVG")
+    output.add_argument("--report", type=Path, metavar="OUT.html", help="also write a report to hand on")
+    output.add_argument("--title", metavar="TEXT", help="of the chart and the report")
     return parser
 
 

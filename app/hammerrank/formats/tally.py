@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from hammerrank.engine.ranking import Ranking, name_order, rank
 from hammerrank.engine.rules import Rules, is_election
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import NO_VOTER, ONE_VOTER
-from hammerrank.errors import InvalidInput
+from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats import narrowing
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.kept import Kept
@@ -22,6 +22,7 @@ from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import count_of, joined
 from hammerrank.formats.reading import Reading
 from hammerrank.spool import Spool
+from hammerrank.tags import MOST_TAGS_IN_A_REPORT
 from hammerrank.times import NO_TIME
 
 if TYPE_CHECKING:
@@ -49,16 +50,31 @@ class Wanted(NamedTuple):
     by: str | None = None
     trend: bool = False
     period: "Period | None" = None
+    report: bool = False
+    """Whether to add `Outcome.report_parts`."""
 
     def reading_options(self, options: ReadOptions) -> ReadOptions:
         """So that the tags and times that it needs are read, and no others."""
         names = [name for name, _ in self.subset.tags] if self.subset else []
-        needs_times = self.trend or (self.subset is not None and self.subset.has_times)
+        needs_times = self.trend or self.report or (self.subset is not None and self.subset.has_times)
         return replace(
             options,
             needed_tags=(*names, *([] if self.by is None else [self.by])),
             times=options.times or ("auto" if needs_times or options.timezone else None),
         )
+
+
+@dataclass
+class ReportParts:
+    """With no group, segment or period of under ten voters, since a report is handed on."""
+
+    voters: int
+    """Counted only until they are ten."""
+    groups: "GroupsReport | None" = None
+    segments: "list[SegmentsReport]" = field(default_factory=list)
+    tags_left_out: dict[str, str] = field(default_factory=dict)
+    """Each with the reason."""
+    trend: "TrendReport | None" = None
 
 
 @dataclass
@@ -73,6 +89,7 @@ class Outcome:
     subset: "Subset | None" = None
     segments: "SegmentsReport | None" = None
     trend: "TrendReport | None" = None
+    report_parts: ReportParts | None = None
 
     def named(self, ids: Ints) -> list[str]:
         return [self.names[item] for item in ids.tolist()]
@@ -111,6 +128,11 @@ def is_count(reading: Reading, rules: Rules) -> bool:
     return is_closed and is_election(rules.unranked, reading.defaults.get("voting"))
 
 
+def with_verdict(wanted: Wanted, reading: Reading, rules: Rules) -> Wanted:
+    """A sample's verdict needs the intervals, which shares cannot have."""
+    return wanted._replace(confidence=True) if reading.has_counts and not is_count(reading, rules) else wanted
+
+
 def result_sentences(ranking: Ranking, names: Sequence[str]) -> list[str]:
     """Who comes first, unless there are sets of items that never met."""
     sets = [[names[item] for item in members.tolist()] for members in ranking.never_met]
@@ -140,7 +162,7 @@ def rules_for(reading: Reading, **given: Any) -> Rules:
 def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batch] | None = None) -> Outcome:
     """`batches` are the reading's own, if the caller has kept them or shows their progress."""
     with ExitStack() as stack:
-        compares = wanted.by is not None or wanted.trend
+        compares = wanted.by is not None or wanted.trend or wanted.report
         counts, needs_voters = Counts.empty(), wanted.confidence or wanted.groups or compares
         spool = _new_spool(stack) if wanted.score or needs_voters else None
         counted: Iterable[Batch] = map(Batch.counted, reading.batches if batches is None else batches)
@@ -163,13 +185,18 @@ def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batc
         by_name = np.array([item for item in name_order(reading.names) if item not in hidden], np.int64)
         outcome = Outcome(reading.names, counts, rank(counts, by_name, rules), is_count(reading, rules))
         outcome.subset = subset
+        if spool and wanted.report:
+            from hammerrank.engine.segments.voters import count_until_enough
+
+            keys = (_voter_keys(batch, reading.has_decimals) for batch in spool)
+            outcome.report_parts = ReportParts(count_until_enough(keys))
         if spool and compares:
             _compare(outcome, spool, by_name, wanted, reading)
         if spool and wanted.score:
             outcome.score = KendallScore(outcome.ranking.rank_by_id(len(counts)), rules.unranked)
             for batch in spool:
                 outcome.score.add(batch.votes)
-        if spool and (wanted.confidence or wanted.groups):
+        if spool and (wanted.confidence or wanted.groups or wanted.report):
             _analyse(outcome, spool, by_name, wanted, reading.has_decimals)
         return outcome
 
@@ -199,6 +226,7 @@ def _voter_keys(batch: Batch, has_decimals: bool) -> Ints:
 
 
 def _compare(outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wanted, reading: Reading) -> None:
+    from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
     from hammerrank.reports.comparison import Subject
     from hammerrank.reports.segments import segments_report
     from hammerrank.reports.trend import trend_report
@@ -219,12 +247,24 @@ def _compare(outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wante
     subject = Subject(outcome.counts.unit, outcome.names, by_name, outcome.ranking.rules, reading.has_counts)
     if wanted.by is not None:
         outcome.segments = segments_report(tagged, narrowing.tag_name(reading, wanted.by), subject)
+    kept = Kept()
+    for batch in spool if wanted.trend or wanted.report else ():
+        kept.add(batch if wanted.report else replace(batch, tags=None))
     if wanted.trend:
         narrowing.require_times(reading)
-        kept = Kept()
-        for batch in spool:
-            kept.add(replace(batch, tags=None))
         outcome.trend = trend_report(timed, kept.span, subject, wanted.period)
+    if parts := outcome.report_parts:
+        if kept.span:
+            parts.trend = trend_report(timed, kept.span, subject, wanted.period, FEWEST_PUBLIC_VOTERS)
+        tags = [outcome.segments["by"]] if outcome.segments else []
+        for tag in dict.fromkeys([*tags, *(name for name, values in kept.tags.items() if len(values) > 1)]):
+            if len(parts.segments) == MOST_TAGS_IN_A_REPORT:
+                parts.tags_left_out[tag] = "It has no room for more tags."
+                continue
+            try:
+                parts.segments.append(segments_report(tagged, tag, subject, FEWEST_PUBLIC_VOTERS))
+            except LimitExceeded as error:
+                parts.tags_left_out[tag] = error.message
 
 
 def _analyse(
@@ -240,7 +280,12 @@ def _analyse(
 
         resampler = resampler_of(batches(), outcome.counts, outcome.names)
         outcome.confidence = resampled_report(resampler, outcome.counts, *given, wanted.seed)
-    if wanted.groups:
+    if wanted.groups or wanted.report:
+        from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
         from hammerrank.reports.groups import analyse_groups
 
-        outcome.groups = analyse_groups(batches, outcome.counts.unit, *given, k=wanted.group_count).report()
+        analysis = analyse_groups(batches, outcome.counts.unit, *given, k=wanted.group_count)
+        if wanted.groups:
+            outcome.groups = analysis.report()
+        if outcome.report_parts:
+            outcome.report_parts.groups = analysis.report(FEWEST_PUBLIC_VOTERS)

@@ -1,9 +1,11 @@
 """`hammerrank.rank`: a file or a DataFrame in, a result out that a notebook can show."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
 from hammerrank.engine.methods import Method
@@ -13,12 +15,13 @@ from hammerrank.engine.segments.periods import Period
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch, Reading
 from hammerrank.formats.phrases import some_of
-from hammerrank.formats.tally import Wanted, rules_for, tally
+from hammerrank.formats.tally import Wanted, rules_for, tally, with_verdict
 from hammerrank.library.ranker import Result, result_of
 from hammerrank.library.sources import Source, StatedReading, VoteSet, naming_keywords, notes_on, opened
 from hammerrank.subset import Moment, subset_of
 
 if TYPE_CHECKING:
+    from hammerrank.markup.report import Findings
     from hammerrank.reports.confidence import ConfidenceReport
     from hammerrank.reports.segments import SegmentsReport
     from hammerrank.reports.side_by_side import SideBySide
@@ -43,6 +46,7 @@ class RankResult(Result):
     _columns: dict[str, list[Any]]
     _side_by_side: "list[SideBySide]"
     _library: str | None = field(compare=False)
+    _findings: "Findings | None" = field(compare=False)
 
     def to_frame(self, library: str | None = None, *, of: Table | None = None) -> Any:
         """A row for each ranked item, in each segment or period if those were asked for.
@@ -63,6 +67,16 @@ class RankResult(Result):
         if any(isinstance(weight, float) for weight in columns.get("votes", ())):
             columns["votes"] = list(map(float, columns["votes"]))  # Polars takes one type in a column
         return new_frame(columns, library or self._library)
+
+    def write_report(self, path: str | os.PathLike[str], title: str | None = None) -> None:
+        """Write one HTML page to print or hand on. It needs `rank(..., report=True)`."""
+        from hammerrank.markup.report import report_page
+
+        if self._findings is None:
+            message = "A report needs more than this result holds. Rank the votes with report=True."
+            raise InvalidInput("no_report", message)
+        findings = replace(self._findings, title=title or self._findings.title)
+        Path(path).expanduser().write_bytes(report_page(findings))
 
     def __repr__(self) -> str:
         parts = []
@@ -125,12 +139,14 @@ def rank(
     tag: Tag = (),
     since: Moment | None = None,
     until: Moment | None = None,
+    report: bool = False,
     **stated: Unpack[StatedReading],
 ) -> RankResult:
     """Rank the votes in a file, in a pandas or Polars DataFrame, or from `read_votes`.
 
     A setting that is left out is the one that the source's layout brings, as for the `rank` command.
     `tag`, `since` and `until` choose the votes that count. `by` and `trend` also rank them part by part.
+    `report` works out all that `write_report` needs.
     """
     settings = {"method": method, "unranked": unranked, "smoothing": smoothing, "min_votes": min_votes}
     with naming_keywords():
@@ -138,10 +154,19 @@ def rank(
     if period := None if isinstance(trend, bool) else trend:
         require_choice("trend", period, get_args(Period))
     by = None if by is None else str(by)
-    wanted = Wanted(confidence=confidence, seed=seed, subset=subset, by=by, trend=bool(trend), period=period)
+    wanted = Wanted(
+        confidence=confidence,
+        seed=seed,
+        subset=subset,
+        by=by,
+        trend=bool(trend),
+        period=period,
+        report=report,
+    )
     if not isinstance(source, VoteSet):
         with opened(source, stated, wanted) as (reading, library):
-            return _ranked(reading, None, library, settings, wanted)
+            path = Path(source) if isinstance(source, str | os.PathLike) else None
+            return _ranked(reading, None, library, settings, wanted, path)
     if stated:
         raise TypeError(f"These votes have been read already. Give {min(stated)} to read_votes.")
     with naming_keywords():
@@ -163,9 +188,18 @@ def _ranked(
     library: str | None,
     settings: dict[str, Any],
     wanted: Wanted,
+    path: Path | None = None,
 ) -> RankResult:
     rules = rules_for(reading, **settings)
-    outcome = tally(reading, rules, wanted, batches)
+    outcome = tally(
+        reading, rules, with_verdict(wanted, reading, rules) if wanted.report else wanted, batches
+    )
+    findings = None
+    if wanted.report:
+        from hammerrank.markup.file_report import findings_in_file
+
+        title = str(reading.defaults.get("title") or (path.stem if path else "Ranking"))
+        findings = findings_in_file(outcome, reading, title, path.name if path else None)
     result, rows = result_of(outcome.ranking, outcome.names), outcome.report()["ranking"]
     columns: dict[str, list[Any]] = {
         "rank": result.ranks,
@@ -199,4 +233,5 @@ def _ranked(
         _columns=columns,
         _side_by_side=outcome.side_by_side(),
         _library=library,
+        _findings=findings,
     )

@@ -24,6 +24,8 @@ from hammerrank.subset import Subset
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'"
 
+INTERVALS, GROUPS, TREND, SEGMENTS = "the intervals", "the groups", "the trend", "the results by {}"
+
 _SHEETS = ("base", "standings", "results", "report")
 _templates = environment()
 
@@ -50,6 +52,10 @@ class Findings:
     """What is unfinished, missing or out of date."""
 
 
+def lacking(part: str, reason: str) -> str:
+    return f"This report lacks {part}. {reason}"
+
+
 def require_enough_voters(voters: int) -> None:
     """For a report on a subset, which is a segment like any other."""
     if voters < FEWEST_PUBLIC_VOTERS:
@@ -60,9 +66,9 @@ def require_enough_voters(voters: int) -> None:
         raise InvalidInput("too_few_voters", message)
 
 
-def report_page(findings: Findings) -> str:
+def report_page(findings: Findings) -> bytes:
     ranking, groups = findings.ranking, findings.groups
-    return _templates.get_template("report.html").render(
+    page = _templates.get_template("report.html").render(
         vars(findings),
         made=datetime.now(UTC),
         policy=POLICY,
@@ -72,6 +78,7 @@ def report_page(findings: Findings) -> str:
         sets=set_numbers(ranking),
         map=groups and groups_map(groups),
     )
+    return page.encode(errors="replace")  # a file's name need not be Unicode
 
 
 @cache

@@ -60,6 +60,15 @@ class Voters:
         return self.bound < NO_BOUND and len(self) < FEWEST_PUBLIC_VOTERS
 
 
+def count_until_enough(batches: Iterable[Ints]) -> int:
+    """The voters with these keys, read only until they are not few."""
+    found = Voters()
+    for keys in batches:
+        if len(found := Voters.together([found, Voters.of(keys)])) >= FEWEST_PUBLIC_VOTERS:
+            break
+    return len(found)
+
+
 def safe_to_show(segments: Mapping[Label, Voters], untagged: Voters, fewest: int) -> list[Label]:
     """Largest first. Each has `fewest` voters, and so has the rest, which is the whole less all of them."""
     shown = [label for label, voters in segments.items() if len(voters) >= fewest]

@@ -12,11 +12,21 @@ from sqlalchemy import Connection
 from hammerrank.charts import png
 from hammerrank.charts.heat_map import heat_map
 from hammerrank.charts.ranking import ranking_chart
+from hammerrank.engine.arrays import Ints
 from hammerrank.engine.fingerprints import voter_keys
-from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS, Voters
+from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS, count_until_enough
 from hammerrank.errors import InvalidInput, RateLimited, Unavailable
 from hammerrank.formats.phrases import some_of
-from hammerrank.markup.report import Findings, report_page, require_enough_voters
+from hammerrank.markup.report import (
+    GROUPS,
+    INTERVALS,
+    SEGMENTS,
+    TREND,
+    Findings,
+    lacking,
+    report_page,
+    require_enough_voters,
+)
 from hammerrank.reports.verdict import sample_verdict
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
@@ -35,14 +45,11 @@ from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
 from hammerrank.subset import Subset
-from hammerrank.tags import clean_tag_name
+from hammerrank.tags import MOST_TAGS_IN_A_REPORT, clean_tag_name
 
 CHART_TIMEOUT_SECONDS = 3
 REPORT_TIMEOUT_SECONDS = 45
 """For each part. A proxy commonly gives up after a minute."""
-MOST_TAGS = 5
-
-_INTERVALS, _GROUPS, _TREND, _SEGMENTS = "the intervals", "the groups", "the trend", "the results by {}"
 
 Part = Callable[[], Awaitable[Document]]
 
@@ -75,20 +82,20 @@ class Handouts:
         tags = list(dict.fromkeys(map(clean_tag_name, by))) or await self._tags(question, caller)
         for tag in tags:
             policy.require_segments(caller, question, tag)
-        parts = self._parts(question, caller, tags[:MOST_TAGS], is_count=bool(workings.standing.count))
+        parts = self._parts(
+            question, caller, tags[:MOST_TAGS_IN_A_REPORT], is_count=bool(workings.standing.count)
+        )
         outcomes = dict(zip(parts, await asyncio.gather(*map(_fresh_or_excuse, parts.values())), strict=True))
-        caveats = [
-            f"This report lacks {name}. {why}" for name, why in outcomes.items() if isinstance(why, str)
-        ]
-        if tags[MOST_TAGS:]:
-            caveats.append(f"A report holds {MOST_TAGS} tags, so this lacks {some_of(tags[MOST_TAGS:])}.")
+        caveats = [lacking(name, why) for name, why in outcomes.items() if isinstance(why, str)]
+        if rest := tags[MOST_TAGS_IN_A_REPORT:]:
+            caveats.append(lacking(SEGMENTS.format(some_of(rest)), "It has no room for more tags."))
         if is_stale:
             caveats.append("The ranking lacks the latest votes, which were still being counted.")
 
         def draw() -> bytes:
             with self.database.read() as connection:
                 if subset:
-                    require_enough_voters(_some_voters(connection, question))
+                    require_enough_voters(count_until_enough(_voter_keys(connection, question)))
                 (described,) = questions.described(connection, [question], caller)
                 origin = origin_lines(connection, question, caller)
             ready = {name: one.read() for name, one in outcomes.items() if isinstance(one, Document)}
@@ -99,17 +106,17 @@ class Handouts:
                 source="cast before voting closed" if question.closed else "cast so far",
                 subset=subset,
                 ranking=ranking,
-                verdict=workings.standing.count or sample_verdict(ranking, ready.get(_INTERVALS)),
-                confidence=ready.get(_INTERVALS),
+                verdict=workings.standing.count or sample_verdict(ranking, ready.get(INTERVALS)),
+                confidence=ready.get(INTERVALS),
                 pairs=heat_map(workings.ranking, tally.counts, tally.items.names, 0),
-                groups=ready.get(_GROUPS),
-                segments=[ready[name] for name in map(_SEGMENTS.format, tags) if name in ready],
-                trend=ready.get(_TREND),
+                groups=ready.get(GROUPS),
+                segments=[ready[name] for name in map(SEGMENTS.format, tags) if name in ready],
+                trend=ready.get(TREND),
                 origin_heading="Where the votes came from",
                 origin=origin,
                 caveats=[*caveats, *_of_other_revisions(ready, ranking["revision"])],
             )
-            return report_page(findings).encode()
+            return report_page(findings)
 
         # It states the minute in which it was made, so it is served no longer than that.
         variant = caller.manages(question), tuple(tags), tuple(caveats), time.time() // 60
@@ -130,11 +137,11 @@ class Handouts:
             return document.marked_stale if is_stale else document
 
         fewest = FEWEST_PUBLIC_VOTERS
-        parts: dict[str, Part] = {} if is_count else {_INTERVALS: intervals}
-        parts[_GROUPS] = partial(self.analyses.public_groups_of, question, caller)
-        parts[_TREND] = partial(self.segments.trend_of, question, caller, None, fewest)
+        parts: dict[str, Part] = {} if is_count else {INTERVALS: intervals}
+        parts[GROUPS] = partial(self.analyses.public_groups_of, question, caller)
+        parts[TREND] = partial(self.segments.trend_of, question, caller, None, fewest)
         for tag in tags:
-            parts[_SEGMENTS.format(tag)] = partial(self.segments.segments_of, question, caller, tag, fewest)
+            parts[SEGMENTS.format(tag)] = partial(self.segments.segments_of, question, caller, tag, fewest)
         return parts
 
     async def _once(
@@ -173,11 +180,7 @@ def _of_other_revisions(parts: Mapping[str, Any], revision: int) -> Iterator[str
         )
 
 
-def _some_voters(connection: Connection, question: Question) -> int:
-    """Counted only until they are enough."""
-    found = Voters()
-    for (voters,) in vote_rows.read_columns(connection, question, COUNTED, "voter"):
-        found = Voters.together([found, Voters.of(voter_keys(voters))])
-        if len(found) >= FEWEST_PUBLIC_VOTERS:
-            break
-    return len(found)
+def _voter_keys(connection: Connection, question: Question) -> Iterator[Ints]:
+    return (
+        voter_keys(voters) for (voters,) in vote_rows.read_columns(connection, question, COUNTED, "voter")
+    )

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from hammerrank.formats.phrases import count_of
-from hammerrank.formats.report import reading_lines
+from hammerrank.formats.report_lines import lines_for_others
 from hammerrank.service.access import log
 from hammerrank.service.access.callers import Caller
 from hammerrank.store import imports
@@ -31,7 +31,7 @@ def origin_lines(connection: Connection, question: Question, caller: Caller) -> 
     lines += _latest(entries, MOST_ENTRIES, "The question’s log has {} more before these:")
     if caller.manages(question):
         files = [
-            f"Import {one.id} is “{one.filename or 'unnamed'}”. {' '.join(reading_lines(one.report))}"
+            f"Import {one.id} is “{one.filename or 'unnamed'}”. {' '.join(lines_for_others(one.report))}"
             for one in imports.of_question(connection, question, "published")
         ]
         lines += _latest(files, MOST_FILES, "The Files tab has {} more before these:")
