@@ -148,7 +148,7 @@ def test_a_plain_run_loads_no_heavy_package():
     loaded = in_a_process("A\tB\n", "main(['-s']); print(*sys.modules)").split()
     assert "numpy" in loaded
     heavy = {"numba", "highspy", "chardet", "openpyxl", "pydantic", "sqlalchemy", "typing_extensions"}
-    assert not {*heavy, "importlib.metadata"} & set(loaded)
+    assert not {*heavy, "importlib.metadata", "jinja2", "resvg_py", "uharfbuzz"} & set(loaded)
 
 
 def test_memory_does_not_grow_with_the_votes_even_for_the_score(tmp_path, monkeypatch, capsys):

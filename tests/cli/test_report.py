@@ -66,14 +66,16 @@ def test_a_file_of_votes_is_not_written_over(rank, tmp_path, option):
 def test_a_png_fills_a_slide_and_a_missing_font_is_told(rank, tmp_path, monkeypatch):
     monkeypatch.setattr(fonts, "installed_fonts", list)
     for content, height in (("Soup\tPie\n", 1080), ("寿司\tPie\n", 1140)):
-        _, _, told = rank(content, "--chart", "out.PNG")
+        _, _, told = rank(content, "--format", "tabs", "--chart", "out.PNG")
         with Image.open(tmp_path / "out.PNG") as picture:
             assert (picture.format, picture.size) == ("PNG", (1920, height))
         assert ("No installed font has U+5BFF, U+53F8" in told) == (height > 1080)
 
 
 def test_the_library_writes_a_report_on_a_data_frame(tmp_path):
-    battles = pd.DataFrame({"model_a": "A", "model_b": "B", "winner": "model_a", "language": ["en", "fr"] * 15})
+    battles = pd.DataFrame(
+        {"model_a": "A", "model_b": "B", "winner": "model_a", "language": ["en", "fr"] * 15}
+    )
     hammerrank.rank(battles, by="language", report=True).write_report(tmp_path / "out.html", title="Arena")
     page = Report((tmp_path / "out.html").read_bytes())
     assert page.texts("h1, .verdict, .by-tag h2") == ["Arena", "A leads clearly.", "By language"]

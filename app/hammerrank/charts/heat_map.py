@@ -41,6 +41,10 @@ class HeatMap:
     later: int | None
     """With `earlier`, where the neighbouring windows start."""
 
+    @property
+    def has_unmet_pairs(self) -> bool:
+        return any(cell.share is None for own, row in enumerate(self.cells) for cell in row[:own])
+
 
 def window_start(wanted: int, total: int) -> int:
     return min(wanted, max(total - WINDOW, 0))

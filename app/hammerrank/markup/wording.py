@@ -50,5 +50,5 @@ FILTERS: dict[str, Callable[..., object]] = {
     "number": "{:,}".format,
     "percent": "{:.0%}".format,
     "along": "{:.2%}".format,
-    "signed": lambda value: f"{value:+.2f}".replace("-", "−"),
+    "signed": lambda value: f"{value:+z.2f}".replace("-", "−"),
 }
