@@ -13,21 +13,6 @@ from hammerrank.formats import text
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.fixture
-def rank(tmp_path, capsys, monkeypatch):
-    """Runs `rank` with `content` as standard input, and as the file that FILE stands for."""
-
-    def run(content, *arguments):
-        path = tmp_path / "votes.txt"
-        path.write_text(content, "utf-8")
-        with path.open() as stdin:
-            monkeypatch.setattr(sys, "stdin", stdin)
-            status = main([str(path if argument == "FILE" else argument) for argument in arguments])
-        return status, *capsys.readouterr()
-
-    return run
-
-
 def in_a_process(content, script):
     command = [sys.executable, "-c", f"import sys; from hammerrank.cli.rank import main; {script}"]
     return subprocess.run(command, input=content, capture_output=True, text=True, check=True).stdout

@@ -136,3 +136,16 @@ def test_a_topic_takes_a_file_with_new_items_once_they_are_allowed(site, visitor
     button(page, "Import these votes").click()
     expect(page.get_by_text("6 votes imported.")).to_be_visible()
     assert len(ok(site.admin.get(f"/api/topics/{slug}"))["questions"]) == 4
+
+
+def test_a_column_becomes_a_tag_and_a_date_is_settled_by_a_button(site, visitors):
+    page = open_upload(visitors)
+    choose_file(page, "date,region,winner,loser\n3/4/2026,North,Elm,Oak\n3/5/2026,South,Oak,Elm\n")
+    expect(page.get_by_role("alert")).to_contain_text("may have the day or the month first")
+    expect(page.get_by_label("Role of date", exact=True)).to_have_value("time")
+    button(page, "Day first").click()
+    expect_preview(page, "Kept the times in 'date': 2026-04-03 to 2026-05-03.")
+    page.get_by_label("Role of region", exact=True).select_option("tag")
+    expect_preview(page, "Kept the tag 'region', with 2 values.")
+    question = Question(site, created(page, "questions"))
+    assert question.order(tag="region:South") == question.order(since="2026-05-01") == "Oak>Elm"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hammerrank.errors import InvalidInput
-from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
+from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH, nearest_name
 from hammerrank.option_names import option
 
 DEFAULT_MAX_WEIGHT = 1_000_000
@@ -109,8 +109,7 @@ class ReadOptions:
         if self.header is not None and (type(self.header) is not int or self.header < 0):
             raise InvalidInput("invalid_setting", f"{option('header')} is a row's number, or 0 for none.")
         if self.timezone is not None and not is_zone(self.timezone):
-            message = f"{option('timezone')} is a name such as Europe/Paris, not {self.timezone[:40]!r}."
-            raise InvalidInput("invalid_setting", message)
+            raise _unknown_zone(self.timezone)
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
@@ -131,6 +130,14 @@ class ReadOptions:
     @property
     def wants_times(self) -> bool:
         return self.times not in (None, "none")
+
+
+def _unknown_zone(name: str) -> InvalidInput:
+    from zoneinfo import available_timezones
+
+    nearest = nearest_name(name, sorted(available_timezones()))
+    advice = f"The nearest is {option('timezone', nearest)}." if nearest else "Give one such as Europe/Paris."
+    return InvalidInput("invalid_setting", f"There is no time zone {name[:40]!r}. {advice}")
 
 
 def is_zone(name: str) -> bool:

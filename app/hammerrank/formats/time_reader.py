@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hammerrank.formats.intake import Intake
 
 _CELLS_AT_ONCE = 5_000
-_LEAVE_OUT = f"{option('times', 'none')} leaves the times out."
+_LEAVE_OUT = f"To do without times, add {option('times', 'none')}."
 
 
 class TimeReader:

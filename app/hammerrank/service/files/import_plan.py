@@ -73,7 +73,7 @@ class ImportOptions(ReadingOptions):
     only_new: bool = False
     """Leave those out, and import the rest."""
     replace: bool = False
-    """Let each voter's last row replace their earlier rows and their vote."""
+    """Let each voter's latest row replace their earlier rows and their vote."""
     add_items: bool = False
     """Add unknown names as items, whatever `write_ins` says."""
     filename: Identifier = "upload"

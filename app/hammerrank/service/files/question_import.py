@@ -206,7 +206,7 @@ class QuestionImport:
             report["notes"].append(f"{self._overlap.describe()} They are left out.")
         if replaced_rows and self.reading.archive is None:
             report["notes"].append(
-                f"Under {option('replace', True)} only each voter's last row counts, "
+                f"Under {option('replace', True)} only each voter's latest row counts, "
                 f"which leaves out {replaced_rows:,} of the rows."
             )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import pairwise
+from itertools import count, pairwise, repeat
 from typing import IO, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from hammerrank.service.access import tokens
 from hammerrank.service.runtime.fields import Identifier, StoredVoter, VoteId, describe_faults
 from hammerrank.spool import Spool
 from hammerrank.store.votes import Status
+from hammerrank.times import NO_TIME
 
 VOTES_PER_CHUNK = 4_000
 """Each chunk is one transaction, for which live votes wait."""
@@ -88,15 +89,14 @@ class Staged(Spool[Batch]):
         super().__init__(file)
         self.rows, self.unit = 0, 1
         self.last_row_of: dict[str, int] = {}
-        """Only with `by_voter`."""
+        """Only with `by_voter`: the row with each voter's latest time, or else their last."""
+        self._latest: dict[str, int] = {}
         self.tags: set[str | None] = set()
         self.last_id: int | None = 0
         """The last of the votes' own ids, if all have one and they rise."""
         for chunk in chunks:
             if by_voter:
-                self.last_row_of |= {
-                    voter: row for row, voter in enumerate(chunk.voters or (), self.rows) if voter
-                }
+                self._find_last_rows(chunk)
             self.tags.update(chunk.tags or ())
             self.rows += len(chunk.votes)
             self.unit = self.unit if chunk.votes.unit == 1 else MILLION
@@ -105,3 +105,12 @@ class Staged(Spool[Batch]):
                 are_usable = np.diff(ids).min() > 0 and ids[-1] <= self.rows + WIDEST_ID_GAP
                 self.last_id = ids[-1] if are_usable else None
             self.add(chunk)
+
+    def _find_last_rows(self, chunk: Batch) -> None:
+        # An export may list the newest first. An archive is in the order in which its votes took effect.
+        times = repeat(NO_TIME) if chunk.times is None or chunk.details else chunk.times.tolist()
+        for row, voter, time in zip(count(self.rows), chunk.voters or (), times, strict=False):
+            if voter and time >= self._latest.get(voter, NO_TIME):
+                self.last_row_of[voter] = row
+                if time != NO_TIME:
+                    self._latest[voter] = time
