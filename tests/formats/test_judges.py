@@ -115,3 +115,41 @@ def test_best_and_worst_may_stand_beside_only_the_other_items():
     content = "best_text,best,worst,option1,option2\nnicest,A,B,C,D\nnicest,E,A,B,C\n"
     assert read(content).votes == ["A>C=D>B", "E>B=C>A"]
     assert refusal("best,worst,town,street\nA,B,C,D\nE,F,G,H\n").code == "unknown_layout"
+
+
+def test_numbered_ranks_belong_to_the_items_named_beside_them():
+    content = "judgeId,system1Id,system2Id,system3Id,system1rank,system2rank,system3rank\n"
+    result = read(content + "j,A,B,C,2,1,3\nj,D,A,B,1,3,2\nk,C,D,A,1,1,2\nk,B,C,D,3,2,1\n")
+    assert (result.votes, voters(result)) == (["B>A>C", "D>B>A", "C=D>A", "D>C>B"], [*"jjkk"])
+    assert read("model_a,model_b,rank_a,rank_b\nA,B,2,1\nC,A,1,2\nB,C,1,2\n").votes == ["B>A", "C>A", "B>C"]
+
+
+def test_scores_beside_several_players_are_asked_about():
+    content = "player1,score1,player2,score2,player3,score3\nA,30,B,41,C,12\nC,25,A,19,B,22\nB,9,C,33,A,40\n"
+    stated = "1=shown,3=shown,5=shown,2=score,4=score,6=score"
+    assert f"`columns={stated}`" in refusal(content).message
+    assert read(content, columns=stated).votes == ["B>A>C", "C>B>A", "A>C>B"]
+    assert refusal(content, columns="1=shown,3=shown,5=shown,2=score,4=score").code == "invalid_setting"
+
+
+def test_a_column_that_parts_only_one_group_into_rankings_is_not_overlooked():
+    tables = [(year, 1, "ABCDEF"[year % 3 :][:4]) for year in range(1990, 2000)] + [(1999, 2, "FEBA")]
+    rows = [f"{y},{stage},{team},{at}" for y, stage, teams in tables for at, team in enumerate(teams, 1)]
+    result = read("\n".join(["year,stage,team,position", *rows]))
+    assert result.votes == [">".join(teams) for _, _, teams in tables]
+
+
+def test_the_rows_and_columns_of_a_field_are_not_offered_as_places():
+    rows = [f"{row},{col},{'ABCD'[(row + col) % 4]}" for row in range(1, 5) for col in range(1, 5)]
+    assert "place of" not in refusal("\n".join(["row,col,variety", *rows])).message
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "judge,winner,loser\nab1,A,B\nａｂ１,B,C\n",
+        '{"ranking": ["A", "B"], "voter": "ａｂ１"}\n{"ranking": ["B", "C"], "voter": "ab1"}\n',
+    ],
+)
+def test_an_id_in_full_width_characters_is_the_same_voter(content):
+    assert voters(read(content)) == ["ab1", "ab1"]

@@ -164,3 +164,31 @@ def test_a_winner_column_means_sides_or_names_in_every_row_alike(content, votes)
 def test_columns_of_indicators_are_not_sides():
     content = "Set,Choice,Item1,Item2,Item3,Item4\n" + "1,1,1,0,0,0\n1,0,0,0,1,0\n1,0,0,0,0,-1\n" * 3
     assert "side" not in refusal(content).message
+
+
+def test_scores_under_any_heading_show_which_games_without_a_winner_are_draws():
+    head = "home,away,winner,home_cards,away_cards,home_maalit,away_maalit\n"
+    rows = "A,B,A,1,1,2,0\nB,C,-,0,3,1,1\nC,A,A,4,0,0,1\nA,C,-,2,2,,\n"
+    assert read(head + rows).votes == ["A>B", "B=C", "A>C"]
+
+
+def test_names_are_preferred_to_ids_and_a_result_may_use_part_of_a_heading():
+    head = "home_team_id,home_team_name,away_team_id,away_team_name,score,away_team_score,result\n"
+    rows = "T1,A,T2,B,4–1,1,home team win\nT2,B,T3,C,0–2,2,away team win\nT3,C,T1,A,1–1,1,draw\n"
+    assert read(head + rows).votes == ["A>B", "C>B", "A=C"]
+
+
+def test_two_players_are_not_offered_as_places():
+    content = "pelaaja1,pelaaja2,erä1,erä2\nA,B,4:1,4:0\nB,C,1:4,4:1\nC,A,4:0,1:4\nA,B,4:1,4:0\n"
+    assert "=place" not in refusal(content).message
+
+
+def test_one_column_of_results_beside_two_rivals_is_offered():
+    content = "koti,vieras,tulos\nA,B,2-1\nB,C,0-3\nC,A,1-1\n"
+    assert "`columns=1-2=side,3=winner`" in refusal(content).message
+    assert read(content, columns="1-2=side,3=winner").votes == ["A>B", "C>B", "A=C"]
+
+
+def test_two_of_four_players_are_not_the_sides():
+    rows = "A,B,C,D,10,4\nB,C,D,A,7,10\nC,A,B,D,10,8\nD,B,A,C,2,10\n"
+    assert "=side" not in refusal("player1,player2,player3,player4,score1,score2\n" + rows).message

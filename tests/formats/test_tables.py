@@ -317,8 +317,8 @@ def qualtrics(headings, *rows):
 def test_codes_for_most_and_least_are_not_taken_for_ranks():
     headings = [f"Which do you like most and least? - {name}" for name in "ABC"]
     content = qualtrics(headings, "2,,1", "1,2,")
-    assert "does not say which is 1" in refusal(content).message
-    assert read(content, cells="scores").votes == ["A>C", "B>A"]
+    assert "does not say which is which" in refusal(content).message
+    assert read(content, cells="scores").votes == ["A>B>C", "B>C>A"]
 
 
 def test_a_qualtrics_export_tag_is_no_part_of_a_name():

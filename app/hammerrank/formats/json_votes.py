@@ -17,6 +17,7 @@ from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.rows import NumberedRow, in_blocks
 from hammerrank.formats.tables.sheets import Sheet, headed_sheet
 from hammerrank.formats.text import TextFile
+from hammerrank.names import plain_forms
 
 Entries = Iterator[tuple[int, Any]]
 
@@ -143,7 +144,7 @@ class _VoteParser:
         weight = 1 if weight is None else self._weights[str(weight)]
         if not weight:
             raise InvalidInput("invalid_weight", "A weight is a number above 0.")
-        voter = None if voter is None else str(voter)
+        voter = None if voter is None else str(voter) if intake.archive else plain_forms(str(voter))
         if self._intake.archive is not None:
             if vote.get("source") == SHARES_SOURCE:
                 self._intake.has_counts = False

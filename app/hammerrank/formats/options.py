@@ -12,7 +12,8 @@ LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ","
 BALLOT_LAYOUTS = ("preflib", "abif", "blt", "cvotes", "debian")
 """The keys of `BALLOT_FORMATS`, whose readers a plain `rank` should not wait to import."""
 TABLE_LAYOUTS = (
-    *("item-columns", "place-columns", "ranking-cells", "bubbles", "best-worst", "battles"),
+    *("item-columns", "place-columns", "ranking-cells", "bubbles", "slots", "battles"),
+    *("best-worst", "screen-columns", "screen-rows"),
     *("pair-counts", "pair-matrix", "item-rows", "judge-columns", "list-columns"),
 )
 CONTAINERS = ("csv", "tsv", "xlsx")
@@ -45,8 +46,10 @@ ROLES = {
     "tie": "Whether, or how often, the sides tied",
     "opponent": "The heading is an item, and each cell how often the row's item beat it",
     "shown": "One of the items that were offered",
-    "best": "The item picked as best",
-    "worst": "The item picked as worst",
+    "best": "The item picked as best, or 1 if the row's item was",
+    "worst": "The item picked as worst, or 1 if the row's item was",
+    "pick": "The heading is an item, and a cell marks it as the best or the worst of a screen",
+    "chosen": "1 if the row of a design matrix was chosen",
     "voter": "Who cast the vote",
     "weight": "How much the row counts",
     "time": "When the vote was cast",

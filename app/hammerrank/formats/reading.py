@@ -24,7 +24,16 @@ _WHAT_UNRANKED_DOES = {
     "ignore": "Under unranked: ignore, a vote says nothing about those. "
     f"An election needs {option('unranked', 'last')}.",
 }
-_SHORT_BY_NATURE = ("plain", "battles", "pair-counts", "pair-matrix", "best-worst")
+_SHORT_BY_NATURE = (
+    "plain",
+    "battles",
+    "pair-counts",
+    "pair-matrix",
+    "best-worst",
+    "screen-columns",
+    "screen-rows",
+    "slots",
+)
 _WITH_TAGS = (*TABLE_LAYOUTS, "json", "jsonl", "archive")
 
 

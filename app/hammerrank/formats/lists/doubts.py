@@ -17,6 +17,7 @@ MOST_TITLE_ROWS = 6
 _FEW_ROWS, _MANY_ROWS, _ROWS_TO_JUDGE = 4, 20, 1_000
 _HEADING = re.compile(r"name|model.?[ab]|winner|loser")
 _LEADING_NUMBER = re.compile(r"\d+(?:$|[\s,;x×*])")
+_NAME_AND_NUMBER = re.compile(r"(.+?) ?[:=(] ?\d+(?:\.\d+)?\)?")
 _TRAILING_NUMBER = re.compile(r"(.+?)(?:[ ,;]+[x×(]?|\s*[:^=]\s*)\d+\)?")
 
 
@@ -64,6 +65,9 @@ def require_lists(rows: list[list[str]], uses: Counter[str], has_arrows: bool) -
             return
         raise _may_be_lists("The file has one row, which may be a header with no votes under it")
     spread = rows[:: len(rows) // _ROWS_TO_JUDGE + 1]
+    if cell := _name_with_number(spread):
+        doubt = f"{quoted(cell)} looks like a name with its rank or score"
+        raise _may_be_lists(doubt, " Otherwise give each name a column, with its numbers under it.")
     if reason := _why_headed(rows, uses) or _why_not_names(spread, uses) or _why_a_table(spread, uses):
         raise NotLists(reason)
     if 2 * sum(count for cell, count in uses.items() if is_number(cell)) > uses.total():
@@ -121,6 +125,15 @@ def _why_not_names(rows: list[list[str]], uses: Counter[str]) -> str | None:
     if len(counted := [found[0] for found in lasts if found and found[1] in earlier]) >= len(rows) / 2:
         return f"{quoted(counted[0])} looks like a name and a count (write a count as 'A > B * 5')"
     return None
+
+
+def _name_with_number(rows: list[list[str]]) -> str | None:
+    """As in `Oak:2`, if each name comes once in a row, and with changing numbers."""
+    found = [list(filter(None, map(_NAME_AND_NUMBER.fullmatch, row))) for row in rows]
+    cells, names = ({match[group] for row in found for match in row} for group in (0, 1))
+    is_most = sum(map(len, found)) > 0.7 * sum(map(len, rows))
+    is_once = all(len({match[1] for match in row}) == len(row) for row in found)
+    return min(cells) if is_most and is_once and len(cells) >= 1.5 * len(names) else None
 
 
 def _why_a_table(rows: list[list[str]], uses: Counter[str]) -> str | None:

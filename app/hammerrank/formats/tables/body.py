@@ -23,6 +23,7 @@ from hammerrank.formats.tables.table_reading import TableReading, relabelling
 from hammerrank.formats.tables.tags_and_times import is_own_export, tag_names
 from hammerrank.formats.tables.words import folded
 from hammerrank.formats.tag_reader import TagReader
+from hammerrank.names import plain_forms
 
 _CELLS_PER_BATCH = 200_000
 _MOST_VOTERS_KEPT = 200_000
@@ -122,4 +123,5 @@ class Body:
 
 
 def voter_id(cell: str) -> str | None:
-    return None if is_missing(cell) else cell.strip()
+    """In plain forms, since East Asian keyboards type the same id in full width or not."""
+    return None if is_missing(cell) else plain_forms(cell).strip()

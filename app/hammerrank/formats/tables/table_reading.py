@@ -30,6 +30,11 @@ _SHAPES: list[tuple[str, dict[str, range]]] = [
     ("ranking-cells", {"ranking": _ONE}),
     ("bubbles", {"mark": _SEVERAL}),
     ("best-worst", {"shown": _SEVERAL, "best": _ONE, "worst": _ONE}),
+    ("screen-columns", {"pick": _SEVERAL, "shown": _ANY}),
+    ("screen-rows", {"name": _ONE, "best": _ONE, "worst": _ONE}),
+    ("screen-rows", {"pick": _SEVERAL, "chosen": _ONE}),
+    ("slots", {"shown": _SEVERAL, "rank": _SEVERAL}),
+    ("slots", {"shown": _SEVERAL, "score": _SEVERAL}),
     ("battles", {"side": _TWO, "winner": _ONE}),
     ("battles", {"side": _TWO, "winner": _ONE, "score": _TWO}),
     ("battles", {"side": _TWO, "loser": _ONE}),
@@ -118,7 +123,7 @@ def _how_many(allowed: range) -> str:
 
 
 def _require_usable_extras(layout: str, counts: Counter[str]) -> None:
-    unusable = {"round"} if layout != "item-rows" else set()
+    unusable = {"round"} if layout not in ("item-rows", "screen-rows") else set()
     if layout in ("pair-counts", *WITHOUT_A_ROW_PER_VOTE):
         unusable |= {"voter", "weight"} if layout == "pair-counts" else {"voter", "weight", "time", "tag"}
     for role in ("voter", "weight", "time", "question", "round", "tag"):

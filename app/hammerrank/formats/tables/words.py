@@ -48,7 +48,8 @@ RANK = _set(
     "rank ranking ranked place placing position pos finish preference pref rang platz puesto 順位 排名"
 )
 SCORE = _set(
-    "score scores goal goals point points pts runs rating mark grade goles gols puntos tore punkte buts 得点"
+    "score scores goal goals point points pts runs rating mark grade goles gols puntos pontos placar "
+    "marcador tore punkte endstand buts punti 得点"
 )
 WINNER = _set(
     "winner winning won victor ganador vencedor vainqueur gagnant sieger gewinner vincitore winnaar 勝者 胜者"
@@ -63,11 +64,12 @@ TIE = _set("tie ties tied draw draws drawn equal empate nul unentschieden remis 
 BEST = _set("best most mejor melhor meilleur beste migliore")
 WORST = _set("worst least peor pior pire schlechteste peggiore slechtste")
 VOTER = _set(
-    "judge worker voter annotator rater user respondent reviewer evaluator assessor participant juror "
+    "judge worker voter annotator rater user respondent resp reviewer evaluator assessor participant juror "
     "subject panelist expert observer critic juez jurado votante juge votant 審査員 回答者"
 )
 ITEM = _set(
-    "item name team player model option candidate project entry title alternative equipo équipe mannschaft"
+    "item name team player model option candidate project entry title alternative equipo équipe mannschaft "
+    "jugador jogador joueur spieler"
 )
 QUESTION = _set("question statement pregunta pergunta frage domanda vraag 質問")
 WEIGHT = _set("weight weights wt wgt peso poids gewicht ponderador 重み")
@@ -77,8 +79,8 @@ SIDES = [
     pair.split("/")
     for pair in _set(
         "home/away home/visitor home/visiting left/right white/black red/blue r/b h/a a/b 1/2 x/y 0/1 "
-        "one/two first/second team/opponent player/opponent team/opp local/visitante "
-        "heim/gast domicile/extérieur"
+        "one/two first/second team/opponent player/opponent team/opp local/visitante local/visita "
+        "mandante/visitante casa/fora casa/trasferta heim/gast heim/auswärts thuis/uit domicile/extérieur"
     )
 ]
 """What tells the headings of a game's two sides apart. A result such as 1-0 names the first one first."""
@@ -91,8 +93,9 @@ _BOOKKEEPING = re.compile(
     r"|duration in seconds|location ?l(at|ong)itude|submitted( at| on)?|created at|total points"
 )
 _MAYBE_BOOKKEEPING = _set(
-    "name date time year age status progress finished duration score points total sum row index no nr number "
-    "ward district group round gender comment comments note notes remark remarks feedback zip zipcode"
+    "name date time year age status progress finished duration score points total sum row col column index "
+    "no nr number ward district group round gender comment comments note notes remark remarks feedback zip "
+    "zipcode"
 )
 TOTAL = re.compile(r"(grand )?totals?:?|sum|average|avg|mean|median", re.IGNORECASE)
 

@@ -41,7 +41,11 @@ def outcome_in(cell: str, sides: Sequence[Column]) -> int:
         initials = [word[0] for word in marks if word[0] not in (rival[0] for rival in other.words)]
         has_opponent = not {"opponent", "opp"}.isdisjoint(own.words + other.words)
         spellings = ["".join(own.words), *marks, *([] if has_opponent else initials)]
-        if "".join(word for word in words if word not in ("win", "wins")) in filter(None, spellings):
+        said = [word for word in words if word not in ("win", "wins")]
+        is_part = set(said) <= set(own.words) and not set(said).isdisjoint(
+            marks
+        )  # `home team` of `home_team_name`
+        if is_part or "".join(said) in filter(None, spellings):
             # A 1 or 0 may as well mean that the first side won or lost.
             return outcome if "0" not in (*own.words, *other.words) or len(words) > 1 else UNKNOWN
         if words in (("w",), ("win",), ("l",), ("loss",)) and {"opponent", "opp"} & set(other.words):

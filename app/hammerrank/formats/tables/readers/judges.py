@@ -1,7 +1,7 @@
 """Layouts in which a vote spans rows: a row for each judge and item, or a column for each judge."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -14,7 +14,7 @@ from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import ROWS_PER_BATCH
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import joined, quoted
-from hammerrank.formats.tables.body import Body, Chunk
+from hammerrank.formats.tables.body import Body, Chunk, voter_id
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
 from hammerrank.formats.tables.readers.places import PADDING, item_ids
@@ -45,23 +45,35 @@ class Groups:
 
 
 def read_item_rows(body: Body) -> Iterator[Batch]:
-    """The rows that share a voter and a round are one vote, wherever they stand."""
+    names, numbers = body.reading.having("name"), body.reading.having("rank") + body.reading.having("score")
+    ids, keys = item_ids(body.intake), sort_keys(body)
+    return read_by_group(body, lambda chunk: (chunk.read(keys, numbers, np.float64), chunk.read(ids, names)))
+
+
+def read_by_group(
+    body: Body,
+    entries_of: Callable[[Chunk], tuple[Floats, Ints]],
+    kept: Callable[[Ints, Floats, Ints], Ints] | None = None,
+) -> Iterator[Batch]:
+    """The rows that share a voter and a round are one vote, wherever they stand.
+
+    `entries_of` gives each row's sort keys and items. `kept` chooses among all, given each one's vote too.
+    """
     reading, intake = body.reading, body.intake
     grouping = reading.having("voter") + reading.having("round")
     if reading.having("round"):
         intake.defaults["repeat"] = "add"
-    ids, keys, groups = item_ids(intake), sort_keys(body), Groups(grouping)
-    parts, tag_values = [], []
+    groups, parts, tag_values = Groups(grouping), [], []
     for chunk in body.chunks():
-        owners = groups.numbers_in(chunk)
-        ranks = chunk.read(keys, reading.having("rank") + reading.having("score"), np.float64).ravel()
-        parts.append((owners, ranks, chunk.read(ids, reading.having("name")).ravel()))
+        parts.append((groups.numbers_in(chunk), *entries_of(chunk)))
         if reading.tags:
             tag_values.append((chunk.lines, body.tag_values_in(chunk)))
     if not parts:
         return
-    owners, ranks, items = map(np.concatenate, zip(*parts, strict=True))
-    votes = _gathered(owners, ranks, items, len(groups.first_rows))
+    owners, keys, items = map(np.concatenate, zip(*parts, strict=True))
+    entries = owners.repeat(keys.shape[1]), keys.ravel(), items.ravel()
+    chosen = kept(*entries) if kept else slice(None)
+    votes = _gathered(entries[0][chosen], entries[1][chosen], entries[2][chosen], len(groups.first_rows))
     tags = _tags_by_vote(body, owners, tag_values) if reading.tags else None
     for start in range(0, len(votes), ROWS_PER_BATCH):
         chunk = Chunk(ListedRows.of(groups.first_rows[start : start + ROWS_PER_BATCH]), intake)
@@ -116,6 +128,6 @@ def read_list_columns(body: Body) -> Iterator[Batch]:
 
 def _by_column(votes: Votes, judges: Sequence[Column], body: Body) -> Batch:
     body.intake.unit = "Column"
-    batch = Batch(votes, [judge.heading or None for judge in judges])
+    batch = Batch(votes, [voter_id(judge.heading) for judge in judges])
     names = {judge.index + 1: f" ({quoted(judge.heading)})" * bool(judge.heading) for judge in judges}
     return body.intake.batch(batch, list(names), lambda number: f"Column {number}{names[number]}")

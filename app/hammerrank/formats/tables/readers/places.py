@@ -1,4 +1,4 @@
-"""Layouts in which a row names its items: by place, in one cell, by marks, or as best and worst."""
+"""Layouts in which a row names its items: by place, in one cell, by marks, beside ranks, or as picks."""
 
 import ast
 import re
@@ -20,7 +20,7 @@ from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import is_missing, is_no_answer
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.readers.numbers import ordered
+from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
 from hammerrank.formats.tables.words import folded
 from hammerrank.option_names import option
 
@@ -173,6 +173,14 @@ def read_bubbles(body: Body) -> Iterator[Batch]:
     return body.batches(
         lambda chunk: ordered(np.where(chunk.read(flags, columns), places, np.nan), np.array(ids))
     )
+
+
+def read_slots(body: Body) -> Iterator[Batch]:
+    reading, intake = body.reading, body.intake
+    intake.defaults["repeat"] = "add"
+    names, numbers = reading.having("shown"), reading.having("rank") + reading.having("score")
+    ids, keys = item_ids(intake, padding_in(names)), sort_keys(body)
+    return body.batches(lambda chunk: ordered(chunk.read(keys, numbers, np.float64), chunk.read(ids, names)))
 
 
 def read_best_worst(body: Body) -> Iterator[Batch]:

@@ -2,41 +2,61 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.options import EXTRA_ROLES, TABLE_LAYOUTS, ReadOptions
 from hammerrank.formats.tables.cells import value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header, possible_headers
-from hammerrank.formats.tables.recognition import best_worst, item_columns, judges, pairs, place_columns
+from hammerrank.formats.tables.recognition import (
+    best_worst,
+    item_columns,
+    item_rows,
+    judges,
+    pairs,
+    place_columns,
+    screens,
+)
 from hammerrank.formats.tables.recognition.extras import with_extras
 from hammerrank.formats.tables.recognition.pair_matrix import find_pair_matrix
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.recognition.ranking_cells import find_ranking_cells
 from hammerrank.formats.tables.recognition.sides import order_beside
+from hammerrank.formats.tables.recognition.slots import find_slots
 from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import Roles, TableReading, layout_of, parse_roles, relabelling
 from hammerrank.formats.tables.words import folded
 
-Finder = Callable[[Header, Sequence[Column], bool], Iterable[Proposal]]
 
-_WHOLE_TABLE: list[tuple[tuple[str, ...], Finder]] = [
-    (("pair-matrix",), find_pair_matrix),
-    (("best-worst",), best_worst.find_best_worst),
-    (("battles", "pair-counts"), pairs.find_pairs),
-    (("item-rows",), judges.find_item_rows),
-    (("judge-columns",), judges.find_judge_columns),
+class _Finder(NamedTuple):
+    layouts: tuple[str, ...]
+    find: Callable[[Header, Sequence[Column], bool], Iterable[Proposal]]
+    """Its last argument says that the caller asked for the layout, so less evidence is needed."""
+    keeps_doubt: bool = False
+    """Whether its doubt stands, since a later finder would be sure of a wrong reading of such a table."""
+
+
+_WHOLE_TABLE = [
+    _Finder(("pair-matrix",), find_pair_matrix, keeps_doubt=True),
+    _Finder(("best-worst",), best_worst.find_best_worst),
+    _Finder(("screen-rows",), screens.find_screen_rows),
+    _Finder(("battles", "pair-counts"), pairs.find_pairs),
+    _Finder(("slots",), find_slots),
+    _Finder(("item-rows",), item_rows.find_item_rows),
+    _Finder(("judge-columns",), judges.find_judge_columns, keeps_doubt=True),
 ]
 """Layouts that leave no room for another question beside them."""
-_QUESTIONS: list[tuple[str, Finder]] = [
-    ("bubbles", place_columns.find_bubbles),
-    ("place-columns", place_columns.find_place_columns),
-    ("item-columns", item_columns.find_item_columns),
-    ("ranking-cells", find_ranking_cells),
+_QUESTIONS = [
+    _Finder(("bubbles",), place_columns.find_bubbles),
+    _Finder(("screen-columns",), screens.find_screen_columns),
+    _Finder(("place-columns",), place_columns.find_place_columns),
+    _Finder(("item-columns",), item_columns.find_item_columns),
+    _Finder(("ranking-cells",), find_ranking_cells),
 ]
-_LAST_RESORTS: list[tuple[str, Finder]] = [
-    ("list-columns", judges.find_list_columns),
-    ("place-columns", place_columns.find_unnumbered_places),
+_LAST_RESORTS = [
+    _Finder(("list-columns",), judges.find_list_columns),
+    _Finder(("place-columns",), place_columns.find_unnumbered_places),
 ]
 
 
@@ -58,7 +78,7 @@ def propose(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
                 continue  # a title
             return [_as_stated(header, stated)]
         proposals = [with_extras(proposal, stated) for proposal in _proposals_under(header, stated, options)]
-        if any(proposal.doubt is None for proposal in proposals):
+        if _any_certain(proposals):
             return proposals
         if not doubtful and width > widest + bool(widest) * width // 3 and _is_headed(header):
             doubtful = proposals
@@ -102,38 +122,48 @@ def _as_stated(header: Header, stated: Roles) -> Proposal:
 
 
 def _proposals_under(header: Header, stated: Roles, options: ReadOptions) -> list[Proposal]:
-    wanted = options.format if options.format in TABLE_LAYOUTS else None
-    columns = [column for column in header.columns if stated.get(column) not in ("ignored", "weight", "time")]
+    columns = [
+        column
+        for column in header.columns
+        if stated.get(column) not in ("ignored", "weight", "time") and not screens.is_display_order(column)
+    ]
     if not columns or not header.height or (header.first and not header.body):
         return []
     if own := item_columns.find_own_export(header):
         return own
+
+    def found_by(finder: _Finder, among: list[Column]) -> list[Proposal]:
+        is_wanted = options.format in finder.layouts or options.format not in TABLE_LAYOUTS
+        return list(finder.find(header, among, _is_asked_for(finder, options))) if is_wanted and among else []
+
     doubtful: list[Proposal] = []
-    for layouts, find in _WHOLE_TABLE:
-        if wanted in (None, *layouts):
-            forced = bool(wanted) or (layouts == ("item-rows",) and options.cells == "scores")
-            found = list(find(header, columns, forced))
-            if found and (
-                layouts in (("pair-matrix",), ("judge-columns",)) or not all(p.doubt for p in found)
-            ):
-                return found
-            doubtful += found
+    for finder in _WHOLE_TABLE:
+        found = found_by(finder, columns)
+        if _any_certain(found) or (found and finder.keeps_doubt):
+            return found
+        doubtful += found
     columns = [column for column in columns if column not in stated]
     questions: list[Proposal] = []
-    for layout, find in _QUESTIONS:
-        if wanted in (None, layout):
-            forced = bool(wanted) or (layout == "item-columns" and bool(options.cells or options.scale))
-            taken = {column for proposal in questions for column in proposal.reading.roles}
-            questions += find(header, [column for column in columns if column not in taken], forced)
-    if all(proposal.doubt for proposal in questions):
+    for finder in _QUESTIONS:
+        taken = {column for proposal in questions for column in proposal.reading.roles}
+        questions += found_by(finder, [column for column in columns if column not in taken])
+    if not _any_certain(questions):
         questions = doubtful or questions
-    for layout, find in _LAST_RESORTS:
-        if wanted in (None, layout) and columns and all(proposal.doubt for proposal in questions):
-            found = list(find(header, columns, bool(wanted)))
-            if found and not found[0].doubt:
+        for finder in _LAST_RESORTS:
+            if _any_certain(found := found_by(finder, columns)):
                 return found
             questions = questions or found
     return sorted(questions, key=lambda proposal: min(c.index for c in proposal.reading.roles))
+
+
+def _is_asked_for(finder: _Finder, options: ReadOptions) -> bool:
+    """By name, or by saying what its cells are."""
+    by_cells = {"item-rows": options.cells == "scores", "item-columns": bool(options.cells or options.scale)}
+    return options.format in finder.layouts or by_cells.get(finder.layouts[0], False)
+
+
+def _any_certain(proposals: list[Proposal]) -> bool:
+    return any(proposal.doubt is None for proposal in proposals)
 
 
 def _is_headed(header: Header) -> bool:

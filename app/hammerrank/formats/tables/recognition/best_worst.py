@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, share
+from hammerrank.formats.tables.recognition.slots import numbered_alike
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import BEST, WORST, is_bookkeeping, is_headed
 
@@ -18,13 +19,10 @@ def find_best_worst(header: Header, columns: Sequence[Column], forced: bool) -> 
         return []
     picks = bests + worsts
     others = [c for c in columns if c not in picks and c.answers and not is_bookkeeping(c.heading)]
-    stems: dict[tuple[str, ...], list[Column]] = {}
-    for column in others:
-        stems.setdefault(tuple(word for word in column.words if not _is_index(word)), []).append(column)
     pooled = [
         c for c in others if c.is_text and any(overlap(c, pick) + overlap(pick, c) > 0.2 for pick in picks)
     ]
-    alike = sorted(stems.values(), key=len, reverse=True)
+    alike = [list(run.values()) for run in numbered_alike(others)]
     for shown in [*alike[:3], pooled, others]:
         if len(shown) > 1 and (cells := picks_are(shown, picks)):
             reading = TableReading.of(header, shown=shown, best=bests, worst=worsts)
@@ -39,10 +37,6 @@ def _picks(columns: Sequence[Column], words: frozenset[str]) -> list[Column]:
     """Without a column that only repeats the prompt."""
     worded = [column for column in columns if column.answers and words & set(column.words)]
     return [column for column in worded if len(column.answers) > 1] or worded
-
-
-def _is_index(word: str) -> bool:
-    return word.isdigit() or len(word) == 1
 
 
 def picks_are(shown: Sequence[Column], picks: Sequence[Column]) -> str | None:

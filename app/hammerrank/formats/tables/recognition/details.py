@@ -15,19 +15,22 @@ from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.best_worst import picks_are
 from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
-from hammerrank.formats.tables.recognition.judges import grid_by_group, groups_by
+from hammerrank.formats.tables.recognition.item_rows import grid_by_group
 from hammerrank.formats.tables.recognition.pairs import are_shares
 from hammerrank.formats.tables.recognition.place_columns import odd_labels
 from hammerrank.formats.tables.recognition.ranking_cells import separator_in
+from hammerrank.formats.tables.recognition.row_groups import groups_by
+from hammerrank.formats.tables.recognition.screens import marks_are
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.tags_and_times import with_tags_and_time
 from hammerrank.formats.tables.words import ASKS_FOR_ORDER
 from hammerrank.option_names import option
 
+_RANKS_OR_SCORES = ("item-columns", "item-rows", "judge-columns", "slots")
 _CELLS_BY_LAYOUT = {
-    **dict.fromkeys(["item-columns", "item-rows", "judge-columns"], ("ranks", "scores", "ranks-from-0")),
+    **dict.fromkeys(_RANKS_OR_SCORES, ("ranks", "scores", "ranks-from-0")),
     **dict.fromkeys(["pair-counts", "pair-matrix"], ("wins", "shares", "percentages")),
-    "battles": ("ranks", "scores"),
+    **dict.fromkeys(["battles", "screen-columns"], ("ranks", "scores")),
     "best-worst": ("names", "positions", "others"),
 }
 
@@ -40,7 +43,9 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
     reading = with_tags_and_time(reading, options)
     if weight := reading.one("weight"):
         _require_plain_weights(weight)
-    if layout in ("item-columns", "item-rows", "judge-columns"):
+    if layout == "slots":
+        _require_a_number_for_each_name(reading)
+    if layout in _RANKS_OR_SCORES:
         _require_a_cell_for_each_item(reading, options)
         _require_numbers(
             [column for role in ("item", "rank", "score", "judge") for column in reading.having(role)]
@@ -50,6 +55,8 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
         return replace(
             reading, cells=cells or are_shares(reading.having("wins") or reading.having("opponent")) or "wins"
         )
+    if layout == "screen-columns":
+        return replace(reading, cells=marks_are(reading))
     if layout == "best-worst":
         picks = reading.having("best") + reading.having("worst")
         return replace(reading, cells=cells or picks_are(reading.having("shown"), picks) or "names")
@@ -92,7 +99,9 @@ def _direction(reading: TableReading) -> str:
     if reading.cells or reading.scale or reading.having("score"):
         return reading.cells or ("ranks" if reading.scale else "scores")
     grid, columns = _grid(reading)
-    is_asked = reading.layout == "item-rows" or bool(ASKS_FOR_ORDER.search(reading.title.casefold()))
+    is_asked = reading.layout in ("item-rows", "slots") or bool(
+        ASKS_FOR_ORDER.search(reading.title.casefold())
+    )
     if reason := why_not_ranks(grid, columns, reading.title, is_asked):
         raise InvalidInput(
             "ambiguous_cells", f"The cells may be scores and not ranks: {reason}. Add {CHOOSE_CELLS}."
@@ -101,14 +110,21 @@ def _direction(reading: TableReading) -> str:
 
 
 def _grid(reading: TableReading) -> tuple[Grid, list[Column]]:
-    if items := reading.having("item"):
+    ranks = reading.having("rank") + reading.having("score")
+    if items := ranks if reading.layout == "slots" else reading.having("item"):
         return Grid.of(items), items
     [name] = reading.having("name")
     if judges := reading.having("judge"):
         return Grid(np.array([judge.values for judge in judges]), len(name.cells)), judges
-    ranks = reading.having("rank") + reading.having("score")
     grouping = [column for role in ("voter", "round", "question") for column in reading.having(role)]
     return grid_by_group(groups_by(grouping, len(name.cells)), ranks[0], len(name.answers)), ranks
+
+
+def _require_a_number_for_each_name(reading: TableReading) -> None:
+    names, numbers = len(reading.having("shown")), len(reading.having("rank") + reading.having("score"))
+    if names != numbers:
+        message = f"{names} columns are shown, so as many need a rank or a score, and not {numbers}."
+        raise InvalidInput("invalid_setting", message)
 
 
 def _require_a_cell_for_each_item(reading: TableReading, options: ReadOptions) -> None:

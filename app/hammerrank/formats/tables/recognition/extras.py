@@ -8,8 +8,8 @@ from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.table_reading import Roles, TableReading
 from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, WINS, is_named, is_weight
 
-_A_VOTE_PER_ROW = ("item-columns", "place-columns", "ranking-cells", "bubbles", "best-worst", "battles")
-_SEVERAL_VOTES_EACH = ("battles", "best-worst")
+_SEVERAL_VOTES_EACH = ("battles", "best-worst", "screen-columns", "slots")
+_A_VOTE_PER_ROW = ("item-columns", "place-columns", "ranking-cells", "bubbles", *_SEVERAL_VOTES_EACH)
 
 
 def with_extras(proposal: Proposal, stated: Roles) -> Proposal:

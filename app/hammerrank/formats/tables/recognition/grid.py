@@ -99,7 +99,8 @@ class Grid:
         if not len(self.rows) or numbers.min() < 0 or len(set(numbers.tolist())) < 3:
             return False
         is_coarse = numbers.max() <= max(10, self.items) and not (numbers % 0.5).any()
-        is_shared = (np.fmax.reduce(self.values, axis=0) < numbers.max() / 3).sum() <= max(1, self.items / 5)
+        low = (np.fmax.reduce(self.values, axis=0) <= max(numbers.max() / 3, 1)).sum()
+        is_shared = low <= max(len(self.rows) < _FEW_ROWS, self.items / 5)
         return bool((is_coarse and is_shared) or (np.nansum(self.rows, axis=1) == 100).all())
 
     def starts_at_zero(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
-from hammerrank.formats.tables.readers.battles import RESULT, UNKNOWN, outcome_in
+from hammerrank.formats.tables.readers.battles import FIRST, RESULT, SECOND, UNKNOWN, outcome_in
 from hammerrank.formats.tables.readers.pair_counts import share_in
 from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, share
 from hammerrank.formats.tables.recognition.sides import (
@@ -86,11 +86,15 @@ def _holds_names(column: Column) -> bool:
     )
 
 
+def _holds_both_scores(column: Column) -> bool:
+    return share(RESULT.fullmatch(folded(cell)) for cell in islice(column.answers, ROWS_TO_JUDGE)) >= 0.8
+
+
 def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Column]) -> Iterator[Proposal]:
     """From the best evidence down."""
     verdicts = [c for words in (WINNER, OUTCOME) for c in others if is_headed(c.heading, words, ITEM)]
     verdicts, order = [column for column in verdicts if not _holds_results(column)], side_order(*sides)
-    numeric = [column for column in others if not _holds_names(column)]
+    numeric = [column for column in others if not _holds_names(column) and not _holds_both_scores(column)]
     for column in verdicts:
         if _names_a_side(column, sides) >= 0.5 or (order and not column.answers):
             if order < 0 and any(RESULT.fullmatch(folded(cell)) for cell in column.answers):
@@ -102,10 +106,9 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
         yield from _ones_and_zeros(header, sides, others)
     yield from _one_sided_counts(header, sides, numeric, ties)
     for column in others:
-        results = map(RESULT.fullmatch, map(folded, column.answers))
         if is_headed(column.heading, LOSER, ITEM) and _names_a_side(column, sides) >= 0.5:
             yield Proposal(TableReading.of(header, side=sides, loser=[column]))
-        elif is_headed(column.heading, SCORE) and share(results) >= 0.8:
+        elif is_headed(column.heading, SCORE) and _holds_both_scores(column):
             yield _result_order(header, sides, column)
     if sides[0].is_text and len(others) <= (_FEW_COLUMNS if order else 4) and are_rivals(*sides):
         yield from _unworded(header, sides, others)
@@ -115,10 +118,20 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
 
 
 def _scores_of_draws(sides: Pair, winner: Column, numeric: list[Column]) -> Sequence[Column]:
-    """The scores, if they show that a game with no winner may be a draw. 0-0 may also be one not played."""
+    """The scores, if they show that a game with no winner may be a draw. 0-0 may also be one not played.
+
+    Under any heading, scores are the numbers that agree with the winners.
+    """
     is_blank = np.array([cell not in winner.answers for cell in winner.cells], np.bool_)
-    for first, second in _scores(sides, numeric):
-        if (is_blank & (first.values == second.values) & (first.values > 0)).any():
+    if not is_blank.any():
+        return ()
+    outcomes = np.array(_outcomes_under(winner, sides))
+    headed = _scores(sides, numeric)
+    for first, second in [*headed, *pairs_beside(sides, [column for column in numeric if column.is_numeric])]:
+        lead = (first.values - second.values)[: len(outcomes)]
+        agrees = np.where(outcomes == FIRST, lead > 0, lead < 0)[np.isin(outcomes, (FIRST, SECOND))]
+        has_draws = (is_blank & (first.values == second.values) & (first.values > 0)).any()
+        if has_draws and ((first, second) in headed or share(agrees) >= 0.9):
             return first, second
     return ()
 
@@ -177,14 +190,19 @@ def _result_order(header: Header, sides: Pair, result: Column) -> Proposal:
     return only_if(assumption, TableReading.of(header, side=sides, winner=[result]), order > 0)
 
 
-def _names_a_side(column: Column, sides: Pair) -> float:
-    """The share of its cells that give an outcome."""
+def _outcomes_under(column: Column, sides: Pair) -> list[int]:
+    """What its first cells say, as names or as words for an outcome."""
     rows = islice(zip(column.cells, sides[0].cells, sides[1].cells, strict=True), ROWS_TO_JUDGE)
-    return share(
-        folded(cell) in map(folded, names) or outcome_in(cell, sides) != UNKNOWN
-        for cell, *names in rows
-        if cell in column.answers
-    )
+    return [
+        names.index(cell) if cell and cell in names else outcome_in(cell, sides)
+        for cell, *names in (map(folded, row) for row in rows)
+    ]
+
+
+def _names_a_side(column: Column, sides: Pair) -> float:
+    """The share of its answers that give an outcome."""
+    outcomes = zip(column.cells, _outcomes_under(column, sides), strict=False)
+    return share(outcome != UNKNOWN for cell, outcome in outcomes if cell in column.answers)
 
 
 def _goals(columns: Sequence[Column]) -> list[Column]:
@@ -221,6 +239,9 @@ def _unworded(header: Header, sides: Pair, others: list[Column]) -> Iterator[Pro
         if share(pick is not None for pick in picks) >= 0.6 and {0, 1} <= set(picks):
             reading = TableReading.of(header, side=sides, winner=[column])
             yield only_if(f"{quoted(column.name)} names the winner of {_both(sides)}", reading)
+    if len(results := list(filter(_holds_both_scores, others))) == 1:
+        reading = TableReading.of(header, side=sides, winner=results)
+        yield only_if(f"{quoted(results[0].name)} gives the scores of {_both(sides)}, in that order", reading)
     numeric = [
         column for column in others if column.is_numeric and not column.heading.casefold().endswith("id")
     ]

@@ -81,7 +81,7 @@ def _proposal(header: Header, places: list[_Place], forced: bool) -> Proposal | 
         may_be_items = places[0].stem in ("", "choice", "pick") and columns[0].label[-1].isdigit()
         if may_be_items and (not places[0].stem or Grid.of(columns).has_ranks()):
             return _numbers_either_way(reading)
-    elif not _holds_choices(columns) or not (is_worded or _share_names(columns)):
+    elif not _holds_choices(columns) or not (is_worded or _may_be_places(columns)):
         return None
     is_certain = is_in_order and (is_worded or _are_permutations(columns, header))
     return only_if(f"{some_of([c.label for c in columns])} are places, best first", reading, is_certain)
@@ -109,6 +109,12 @@ def _holds_choices(columns: Sequence[Column]) -> bool:
     return share(len(set(row)) < len(row) for row in kept if len(row) > 1) <= 0.5
 
 
+def _may_be_places(columns: Sequence[Column]) -> bool:
+    """Without a word for a place, two columns are more likely sides, and columns far apart are entrants."""
+    indexes = [column.index for column in columns]
+    return len(columns) > 2 and max(indexes) - min(indexes) < len(columns) and _share_names(columns)
+
+
 def _share_names(columns: Sequence[Column]) -> bool:
     pool = Counter(cell for column in columns for cell in column.answers)
     shared = sum(count for column in columns for cell, count in column.answers.items() if pool[cell] > 1)
@@ -124,8 +130,8 @@ def _are_permutations(columns: Sequence[Column], header: Header) -> bool:
     is_picked_from = any(
         c.answers and names.issuperset(c.answers) for c in header.columns if c not in columns
     )
-    are_judges = not VOTER.isdisjoint(columns[0].words)
-    return is_whole and not is_picked_from and not are_judges and len(set(map(tuple, rows))) > 1
+    are_seats = not (VOTER | {"player", "team"}).isdisjoint(columns[0].words)
+    return is_whole and not is_picked_from and not are_seats and len(set(map(tuple, rows))) > 1
 
 
 def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:

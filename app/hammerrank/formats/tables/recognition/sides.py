@@ -5,6 +5,7 @@ from itertools import combinations, islice
 
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.recognition.proposal import overlap, share
+from hammerrank.formats.tables.recognition.slots import numbered_alike
 from hammerrank.formats.tables.words import (
     FILLER,
     ITEM,
@@ -46,12 +47,15 @@ def _lead(first: Column, second: Column) -> bool:
 def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
     """Each with its merit, which is lowest for the likeliest."""
     plain = [c for c in columns if not set(c.words) & (WINNER | LOSER | WINS | SCORE) and not c.has_stamps]
+    # Two of player1 to player4 are partners, or only a part of the field.
+    fields = [list(run.values()) for run in numbered_alike(plain) if len(run) > 2]
+    plain = [c for c in plain if not any(c in field and field[2].answers for field in fields)]
     for first, second in combinations(plain, 2):
         is_paired = side_order(first, second) != 0
         shared = set(first.words) & set(second.words)
         if is_paired and shared <= _SIDE_WORDS:
             if not first.is_numeric or _are_apart(first, second):
-                yield first.is_numeric, (first, second)
+                yield first.is_numeric or "id" in shared, (first, second)
         elif first.is_text and second.is_text and are_rivals(first, second):
             yield 2 + (not is_paired), (first, second)
 

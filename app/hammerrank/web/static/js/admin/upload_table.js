@@ -4,7 +4,7 @@ import { all, make, one } from "../dom.js";
 import { updateSizes } from "../sizing.js";
 
 const UNREAD = "ignored";
-const ROLES_OF_MANY_COLUMNS = ["item", "place", "mark", "judge", "list", "opponent", "shown"];
+const ROLES_OF_MANY_COLUMNS = ["item", "place", "mark", "judge", "list", "opponent", "shown", "pick"];
 
 const menusOf = (form) => all("[data-table] select", form);
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
