@@ -192,3 +192,24 @@ def test_one_column_of_results_beside_two_rivals_is_offered():
 def test_two_of_four_players_are_not_the_sides():
     rows = "A,B,C,D,10,4\nB,C,D,A,7,10\nC,A,B,D,10,8\nD,B,A,C,2,10\n"
     assert "=side" not in refusal("player1,player2,player3,player4,score1,score2\n" + rows).message
+
+
+def test_a_game_that_has_a_row_for_each_team_counts_once():
+    rows = "A,B,win\nA,B,win\nA,C,draw\nA,Z,lose\nB,A,lose\nB,A,lose\nB,C,win\nC,A,draw\nC,B,lose\n"
+    result = read("team,opponent,result\n" + rows)
+    assert result.votes == ["A>B", "A>B", "A=C", "Z>A", "B>C"]
+    assert "Skipped 4 rows that gave a game again" in result.notes
+
+
+def test_return_games_are_not_taken_for_the_same_game():
+    rows = "A,B,W\nB,A,L\nA,C,W\nC,A,W\nB,C,L\nC,B,W\n"
+    assert len(read("team,opponent,result\n" + rows).votes) == 6
+
+
+def test_a_winner_of_something_is_asked_about():
+    content = "model_a,model_b,human_winner\nA,B,a\nB,C,b\nC,A,a\n".replace("A", "X").replace("B", "Y")
+    assert "If 'human_winner' names the winner" in refusal(content).message
+
+
+def test_counted_routes_are_not_offered_as_places():
+    assert refusal("origin,destination,count\nA,B,5\nB,A,9\nB,C,2\nC,A,7\n").code == "unknown_layout"

@@ -72,7 +72,7 @@ _NO_HEADER = f", and add {option('header', 0)} if the first row is a vote"
 
 def _kind(column: Column) -> str:
     if column.is_numeric and len(column.numbers):
-        return f"{column.numbers.min():g} to {column.numbers.max():g}"
+        return f"{column.numbers.min():.12g} to {column.numbers.max():.12g}"
     return "empty" if not column.answers else "dates or addresses" if column.has_stamps else "text"
 
 

@@ -16,6 +16,7 @@ from hammerrank.formats.phrases import count_of, quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import is_missing, value_of
 from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.readers.mirrored_games import MirroredGames
 from hammerrank.formats.tables.readers.numbers import number_in
 from hammerrank.formats.tables.readers.places import flag
 from hammerrank.formats.tables.words import TIE, folded, words_of
@@ -25,6 +26,7 @@ FIRST, SECOND, TIED, UNPLAYED, UNKNOWN = range(5)
 RESULT = re.compile(r"(\d{1,3}|1/2|1⁄2) ?[-–:] ?(\d{1,3}|1/2|1⁄2)")
 BIAS_DEVIATIONS = 3  # a fair log passes this about once in 400
 
+_OWN_RESULTS = frozenset({"w", "win", "won", "l", "loss", "lose", "lost"})
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
 
@@ -39,7 +41,7 @@ def outcome_in(cell: str, sides: Sequence[Column]) -> int:
     for outcome, (own, other) in enumerate((sides, sides[::-1])):
         marks = [word for word in own.words if word not in other.words]
         initials = [word[0] for word in marks if word[0] not in (rival[0] for rival in other.words)]
-        has_opponent = not {"opponent", "opp"}.isdisjoint(own.words + other.words)
+        has_opponent = _is_opponent(own) or _is_opponent(other)
         spellings = ["".join(own.words), *marks, *([] if has_opponent else initials)]
         said = [word for word in words if word not in ("win", "wins")]
         is_part = set(said) <= set(own.words) and not set(said).isdisjoint(
@@ -48,12 +50,16 @@ def outcome_in(cell: str, sides: Sequence[Column]) -> int:
         if is_part or "".join(said) in filter(None, spellings):
             # A 1 or 0 may as well mean that the first side won or lost.
             return outcome if "0" not in (*own.words, *other.words) or len(words) > 1 else UNKNOWN
-        if words in (("w",), ("win",), ("l",), ("loss",)) and {"opponent", "opp"} & set(other.words):
+        if "".join(words) in _OWN_RESULTS and _is_opponent(other):
             return outcome if words[0][0] == "w" else 1 - outcome
     is_tie = words and (
         words[0] in TIE or "".join(words) in ("bothbad", "bothgood", "d", "t", "x", "引き分け")
     )
     return TIED if is_tie else UNKNOWN
+
+
+def _is_opponent(side: Column) -> bool:
+    return "opponent" in side.words or "opp" in side.words
 
 
 def read_battles(body: Body) -> Iterator[Batch]:
@@ -65,6 +71,7 @@ def read_battles(body: Body) -> Iterator[Batch]:
     side_wins = np.zeros(2, np.int64)
     said = Lookup(lambda cell: outcome_in(cell, sides))
     labels = _side_labels(sides, verdict) if verdict else set()
+    mirrored = MirroredGames() if any(map(_is_opponent, sides)) else None
 
     def votes_of(chunk: Chunk) -> Votes:
         nonlocal unplayed
@@ -76,18 +83,26 @@ def read_battles(body: Body) -> Iterator[Batch]:
                 outcomes[(outcomes == UNPLAYED) & (first == second)] = TIED
         else:
             outcomes = _scored_outcomes(chunk, body)
+        unplayed += int((outcomes == UNPLAYED).sum())
+        if mirrored:
+            played = np.flatnonzero(outcomes != UNPLAYED)
+            games = np.column_stack([items[played], np.array([1, -1, 0])[outcomes[played]]])
+            outcomes[played[mirrored.repeats(list(map(tuple, games.tolist())))]] = UNPLAYED
         swapped = outcomes == (FIRST if verdict and reading.roles[verdict] == "loser" else SECOND)
         items[swapped] = items[swapped, ::-1]
         items[outcomes == UNPLAYED] = NO_ITEM
         side_wins[:] += np.bincount(swapped[outcomes < TIED], minlength=2)
-        unplayed += int((outcomes == UNPLAYED).sum())
         places = np.column_stack([np.zeros_like(outcomes), outcomes != TIED])
         return Votes(items.ravel(), places.ravel(), np.full(len(items), 2), np.ones(len(items), np.int64))
 
     yield from body.batches(votes_of)
     if unplayed:
         intake.note(f"Skipped {count_of(unplayed, 'row')} with no result.")
-    if verdict or reading.having("score"):  # otherwise the winner is always in the first column
+    if mirrored and mirrored.skipped:
+        intake.note(
+            f"Skipped {count_of(mirrored.skipped, 'row')} that gave a game again, for its other side."
+        )
+    elif verdict or reading.having("score"):  # otherwise the winner is always in the first column
         _note_side_bias(body, sides, side_wins.tolist())
 
 

@@ -101,7 +101,8 @@ def _groupings_and_names(rank: Column, others: list[Column]) -> list[tuple[tuple
         if not (is_worded or _are_rankings(groups, rank)):
             return []
         names = name_columns(groups, [column for column in others if column not in grouping])
-        return [name for name in names if not (name.is_numeric and _match(name, rank))]
+        may_agree = RANK & set(rank.words)  # otherwise a name that always has one number is its label
+        return [name for name in names if (may_agree and name.is_text) or not _match(name, rank)]
 
     return [(by, name) for by, groups in groupings(others, names_in) for name in names_in(by, groups)]
 

@@ -110,6 +110,9 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
             yield Proposal(TableReading.of(header, side=sides, loser=[column]))
         elif is_headed(column.heading, SCORE) and _holds_both_scores(column):
             yield _result_order(header, sides, column)
+    for column in others:  # `human_winner` says who won the game, and `toss_winner` does not
+        if (WINNER | OUTCOME) & set(column.words) and column.is_text and _names_a_side(column, sides) >= 0.9:
+            yield _as_winner(header, sides, column)
     if sides[0].is_text and len(others) <= (_FEW_COLUMNS if order else 4) and are_rivals(*sides):
         yield from _unworded(header, sides, others)
     for column in verdicts:
@@ -232,13 +235,17 @@ def _one_sided_counts(
     yield only_if(assumption, TableReading.of(header, side=sides, wins=wins + losses, tie=ties), is_certain)
 
 
+def _as_winner(header: Header, sides: Pair, column: Column) -> Proposal:
+    reading = TableReading.of(header, side=sides, winner=[column])
+    return only_if(f"{quoted(column.name)} names the winner of {_both(sides)}", reading)
+
+
 def _unworded(header: Header, sides: Pair, others: list[Column]) -> Iterator[Proposal]:
     for column in others:
         rows = islice(zip(column.cells, sides[0].cells, sides[1].cells, strict=True), ROWS_TO_JUDGE)
         picks = [names.index(cell) if cell in names else None for cell, *names in rows if cell]
         if share(pick is not None for pick in picks) >= 0.6 and {0, 1} <= set(picks):
-            reading = TableReading.of(header, side=sides, winner=[column])
-            yield only_if(f"{quoted(column.name)} names the winner of {_both(sides)}", reading)
+            yield _as_winner(header, sides, column)
     if len(results := list(filter(_holds_both_scores, others))) == 1:
         reading = TableReading.of(header, side=sides, winner=results)
         yield only_if(f"{quoted(results[0].name)} gives the scores of {_both(sides)}, in that order", reading)

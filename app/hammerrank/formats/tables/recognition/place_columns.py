@@ -144,7 +144,9 @@ def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bo
     if forced:
         places = pooled if len(pooled) > 1 and len(columns[0].cells) >= _FEW_CELLS else named
         return [Proposal(TableReading.of(header, place=places))] if len(places) > 1 else []
-    is_most = len(pooled) > 2 or len(pooled) == len(named) == 2
+    is_most = _may_be_places(pooled) or (
+        len(pooled) == len(named) == 2 and not any(c.is_numeric for c in columns)
+    )
     is_most = is_most and all(any(c.cells[0] in other.cells[1:] for other in pooled) for c in pooled[:1])
     if not is_most or share(len(set(row)) == len(row) > 1 for row in rows_of(pooled)) < 0.8:
         return []
