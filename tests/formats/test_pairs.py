@@ -213,3 +213,9 @@ def test_a_winner_of_something_is_asked_about():
 
 def test_counted_routes_are_not_offered_as_places():
     assert refusal("origin,destination,count\nA,B,5\nB,A,9\nB,C,2\nC,A,7\n").code == "unknown_layout"
+
+
+def test_a_row_of_answers_is_not_taken_for_a_header():
+    rows = ["Busy,Free,Preferred", "Free,Busy,Free", "Preferred,Free,Preferred", "Busy,Preferred,Busy"]
+    content = "\n".join(["name,Mon,Tue,Wed", *(f"P{at},{row}" for at, row in enumerate(rows * 2))])
+    assert refusal(content).code == "unknown_layout"

@@ -144,7 +144,8 @@ class _VoteParser:
         weight = 1 if weight is None else self._weights[str(weight)]
         if not weight:
             raise InvalidInput("invalid_weight", "A weight is a number above 0.")
-        voter = None if voter is None else str(voter) if intake.archive else plain_forms(str(voter))
+        if voter is not None:
+            voter = str(voter) if self._intake.archive else plain_forms(str(voter))
         if self._intake.archive is not None:
             if vote.get("source") == SHARES_SOURCE:
                 self._intake.has_counts = False

@@ -72,6 +72,8 @@ def propose(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
         except InvalidInput as error:  # the headings may be in a row further down
             unknown = unknown or error
             continue
+        if header.first and options.header is None and _is_like_its_rows(header):
+            continue
         width = sum(bool(column.heading) for column in header.columns)
         if set(stated.values()) - EXTRA_ROLES:
             if options.header is None and width < 2 < len(header.columns):
@@ -171,3 +173,8 @@ def _is_headed(header: Header) -> bool:
     headings = {column.heading for column in header.columns} - {""}
     allowed = 1 if len(header.columns) > 2 else 0  # a matrix names its rows, and a winner its side, by them
     return sum(not headings.isdisjoint(column.cells) for column in header.columns) <= allowed
+
+
+def _is_like_its_rows(header: Header) -> bool:
+    """As a row of answers is, whose cells come again under themselves."""
+    return sum(column.heading in column.answers for column in header.columns) > 1
