@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -139,6 +139,7 @@ def _unsuitability(font: Font) -> tuple[bool, float, float, bool, bool]:
     )
 
 
+@lru_cache(1024)
 def _is_invisible(character: str) -> bool:
     """Joiners, direction marks and variation selectors."""
     is_selector = "VARIATION SELECTOR" in unicodedata.name(character, "")

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from hammerrank.charts import fonts
 from hammerrank.charts.svg import NAMESPACE
+from hammerrank.engine.checkpoints import checkpoint
 
 SCALE = 1.5
 """A chart of 1280 × 720 then fills a slide of 1920 × 1080."""
@@ -53,6 +54,7 @@ def _set_text(element: ElementTree.Element, inherited: dict[str, str]) -> Iterat
         yield from _set_text(child, style)
     if element.tag != _tag("text") or fonts.own_font().draws(element.text or ""):
         return
+    checkpoint()
     runs = fonts.runs(_ISOLATES.sub("", element.text or ""))
     widths = [
         run.font.width(run.text, float(style["font-size"]), float(style["font-weight"])) for run in runs
