@@ -218,3 +218,34 @@ def test_names_in_the_chart_stay_text(site, slugs):
         "line",
         "circle",
     }
+
+
+def test_tags_fit_a_phone_and_stay_text(visitors, site, ask):
+    values = [name[:100] for name in NAMES]
+    asked = [{"tag": IMAGE, "title": TITLE, "choices": values}]
+    question = ask(voter_questions=asked, published_tag=IMAGE, title=TITLE)
+    tags = {"__proto__": SCRIPT, "עברית": values[3], "שאלה": LONG_NAMES[2]}
+    made = site.admin.post(f"{question.admin_path}/invites", json={"invites": [{"tags": tags}]})
+
+    def check():
+        require_names_as_text(page)
+        assert layout_faults(page, 320) == []
+
+    page = visitors.admin(ok(made, 201)["invites"][0]["link"], viewport=TALL)
+    page.get_by_label(QUOTE).check()
+    check()
+    button(page, "Continue").press("Enter")
+    for name in ("A", "B"):
+        button(page, name).press("Enter")
+    check()
+    submit(page)
+    assert question.stored_votes()[0]["tags"] == {**tags, IMAGE: QUOTE}
+    for tab in ("votes", "settings", "invites"):
+        page.goto(f"/admin/questions/{question.slug}/{tab}")
+        page.locator("details").evaluate_all("all => all.forEach((one) => (one.open = true))")
+        if tab == "invites":
+            page.get_by_label("Names or addresses").fill(
+                f"Name\t{IMAGE}\n{SCRIPT}\t{LONG_NAMES[2]}\nAnn\t{values[3]}"
+            )
+            page.locator("#columns select").last.select_option("tag")
+        check()

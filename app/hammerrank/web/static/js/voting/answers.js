@@ -53,7 +53,7 @@ export class Answers {
         const radio = make("input", { type: "radio", name: `answer-${index}`, value: choice ?? "", checked: choice === earlier });
         return make("label", { className: "chip" }, radio, make("bdi", {}, choice ?? DECLINED));
       };
-      return make("fieldset", {}, make("legend", { dir: "auto" }, asked.title), make("div", { className: "chips" }, ...[...asked.choices, null].map(chip)));
+      return make("fieldset", {}, make("legend", {}, make("bdi", {}, asked.title)), make("div", { className: "chips" }, ...[...asked.choices, null].map(chip)));
     }));
     showStep("about", this.#title, { ...publicity(question, this.#shown.map(({ tag }) => tag)), revising: latest || given.length });
   }
