@@ -2,9 +2,18 @@
 
 import pickle
 from collections.abc import Iterator
-from typing import IO, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
+
+import numpy as np
 
 T = TypeVar("T")
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: object) -> Any:
+        """NumPy would load a copy of the type, with which `np.add.at` takes 25 times as long."""
+        is_number = isinstance(value, np.dtype) and value.kind in "biuf"
+        return (np.dtype, (str(value),)) if is_number else NotImplemented
 
 
 class Spool(Generic[T]):
@@ -14,7 +23,7 @@ class Spool(Generic[T]):
         self._count = 0
 
     def add(self, value: T) -> None:
-        pickle.dump(value, self._file, pickle.HIGHEST_PROTOCOL)
+        _Pickler(self._file, pickle.HIGHEST_PROTOCOL).dump(value)
         self._count += 1
 
     def __iter__(self) -> Iterator[T]:
