@@ -102,12 +102,14 @@ def test_no_export_reverses_a_vote_or_splits_a_name(format):
 def test_an_archive_loses_nothing():
     header = {"question": {"title": "T"}, "items": [{"name": name, "status": "hidden"} for name in "AB"]}
     details = [{"status": "replaced", "cast_at": "2024-01-02T03:04:05Z"}, {"status": "counted"}]
-    batch = Batch(Votes.from_places([[[1, 0]], [[1], [0]]], [3, 1]), ["ann", None], details)
+    columns = {name: [one.get(name) for one in details] for name in details[0]}
+    batch = Batch(Votes.from_places([[[1, 0]], [[1], [0]]], [3, 1]), ["ann", None], columns=columns)
     export = Export(names=["A", "B"], batches=lambda: [batch], archive=header)
     back = read(b"".join(write_votes("jsonl", export)))
     assert (back.archive, back.votes) == ({"hammerrank": 2, **header}, ["3:A=B", "B>A"])
     assert (back.batches[0].voters, back.batches[0].details) == (["ann", None], details)
-    assert read(b"".join(write_votes("abif", export))).votes == ["B>A"]
+    again = Export(names=["A", "B"], batches=lambda: back.batches)
+    assert read(b"".join(write_votes("abif", again))).votes == ["B>A"]
 
 
 @pytest.mark.parametrize(("format", "unit"), [("tsv", 1), ("tsv", 2), ("abif", 2), ("preflib", 2)])

@@ -94,7 +94,8 @@ class Votes:
     def opens_place(self) -> Bools:
         """Beside each item, whether it is the first of its place."""
         opens = np.ones(len(self.items), np.bool_)
-        opens[1:] = (self.places[1:] != self.places[:-1]) | (self.owners[1:] != self.owners[:-1])
+        opens[1:] = self.places[1:] != self.places[:-1]
+        opens[self.starts[self.lengths > 0]] = True
         return opens
 
     @property
@@ -135,6 +136,8 @@ class Votes:
         """The same votes over other ids. An item whose new id is negative is left out."""
         items = new_ids[self.items]
         kept = items >= 0
+        if kept.all():
+            return Votes(items, self.places, self.lengths, self.weights, unit=self.unit)
         lengths = np.bincount(self.owners[kept], minlength=len(self))
         return Votes(items[kept], self.places[kept], lengths, self.weights, unit=self.unit)
 

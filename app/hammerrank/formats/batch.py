@@ -1,6 +1,6 @@
 """What readers hand over, and writers take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ class Batch:
     """Beside each vote, as `tags.encode` gives them."""
     times: Ints | None = None
     """Beside each vote, or `NO_TIME`."""
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    """For an archive that is being written, in place of `details`: each key's values, None for none."""
 
     def take(self, rows: Ints) -> "Batch":
         listed = rows.tolist()
@@ -31,7 +33,8 @@ class Batch:
         details = None if self.details is None else [self.details[row] for row in listed]
         tags = None if self.tags is None else [self.tags[row] for row in listed]
         times = None if self.times is None else self.times[rows]
-        return Batch(self.votes.take(rows), voters, details, tags, times)
+        columns = {name: [values[row] for row in listed] for name, values in self.columns.items()}
+        return Batch(self.votes.take(rows), voters, details, tags, times, columns)
 
     def counted(self) -> "Batch":
         """Without the votes that an archive marks as replaced, retracted, excluded or held."""

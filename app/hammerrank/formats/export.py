@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, repeat
+from itertools import islice, pairwise, repeat
 from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
@@ -45,8 +45,9 @@ _RESULT_COLUMNS = (
 )
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel takes UTF-8 for the system's code page
 _CHUNK_CHARACTERS = 1 << 16
+_LINES_PER_PIECE = 200
 
-_json = json.JSONEncoder(ensure_ascii=False).encode
+_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,37 +120,67 @@ def _in_chunks(pieces: Iterable[str]) -> Iterator[bytes]:
         yield "".join(held).encode()
 
 
-def _spelled(votes: Votes, names: Sequence[str], between: str, tie: str = "", around: str = "") -> list[str]:
-    """Each vote as text: `between` parts its places, `tie` the items in one, and `around` encloses those."""
-    if votes.opens_place.all():
-        words = [names[item] for item in votes.items.tolist()]
-        bounds = pairwise([*votes.starts.tolist(), len(words)])
-        return [between.join(words[start:end]) for start, end in bounds]
+class _Speller:
+    """Votes as text: `between` parts their places, `tie` the items in one, and `around` encloses those."""
 
-    def spell(place: list[int]) -> str:
-        text = tie.join([names[item] for item in place])
-        return text if len(place) == 1 else around[:1] + text + around[1:]
+    def __init__(self, names: Sequence[str], between: str, tie: str = "", around: str = "") -> None:
+        # For an item that is alone in its place, the first of a tie, within one, and the last.
+        forms = [("", "", between), (around[:1], "", tie), ("", "", tie), ("", around[1:], between)]
+        self._words = np.array(
+            [
+                [[f"{left}{name}{right}{end}" for name in names] for end in (sign, "")]
+                for left, right, sign in forms
+            ],
+            object,
+        )
 
-    return [between.join(map(spell, vote)) for vote in votes]
+    def __call__(self, votes: Votes) -> list[str]:
+        opens, ends = votes.opens_place, votes.lengths.cumsum()
+        is_last = np.zeros(len(opens), np.int8)
+        is_last[ends[votes.lengths > 0] - 1] = 1
+        closes = np.roll(opens, -1)
+        form = 0 if opens.all() else np.where(opens, 1 - closes, 2 + closes)
+        words = self._words[form, is_last, votes.items].tolist()
+        return ["".join(words[start:end]) for start, end in pairwise([0, *ends.tolist()])]
 
 
 def _jsonl(export: Export) -> Iterator[str]:
-    from pydantic_core import to_json  # several times faster for each vote; `rank` should not load it
-
     header = export.archive or {
         "question": {"unranked": export.unranked} | ({"title": export.title} if export.title else {}),
         "items": [{"name": name, "status": "shown"} for name in export.names],
     }
-    yield _json({"hammerrank": ARCHIVE_VERSION} | header) + "\n"
-    names = list(map(_json, export.names))
+    yield json.dumps({"hammerrank": ARCHIVE_VERSION} | header, ensure_ascii=False) + "\n"
+    spell = _Speller(list(map(_json, export.names)), ",", ",", "[]")
     for batch in export.batches():
-        rankings = _spelled(batch.votes, names, ",", ",", "[]")
-        voters, details = batch.voters or repeat(None), batch.details or [{}] * len(rankings)
-        for ranking, weight, voter, more in zip(
-            rankings, amounts(batch.votes.weights, batch.votes.unit), voters, details, strict=False
-        ):
-            rest = to_json({"weight": weight, "voter": voter, **more}).decode()
-            yield f'{{"ranking":[{ranking}],{rest[1:]}\n'
+        votes = batch.votes
+        pieces: list[Iterable[str]] = [repeat('{"ranking":['), spell(votes), repeat("]")]
+        pieces.append(_json_members("weight", amounts(votes.weights, votes.unit)))
+        pieces.append(_json_members("voter", batch.voters or [None], ',"voter":null'))
+        pieces += [_json_members(name, values) for name, values in batch.columns.items()]
+        if batch.tags:
+            members = {text: f',"tags":{_json(decode(text))}' if text else "" for text in set(batch.tags)}
+            pieces.append(map(members.__getitem__, batch.tags))
+        yield from _joined(map("".join, zip(*pieces, repeat("}\n"), strict=False)))
+
+
+def _json_members(name: str, values: Sequence[Any], for_none: str = "") -> Iterable[str]:
+    """`,"name":value` for each of these numbers or texts. Each distinct one is encoded once."""
+    from pydantic_core import to_json  # several times faster than `json`; `rank` should not load it
+
+    distinct, key = list(dict.fromkeys(values)), f',"{name}":'
+    # With an indent, a list has a line for each value.
+    lines = to_json(distinct, indent=0).decode()[2:-2].replace(",\n", f"\n{key}")
+    members = (key + lines).replace(f"{key}null", for_none).split("\n")
+    if len(distinct) == 1:
+        return repeat(members[0])
+    if len(distinct) == len(values):
+        return members
+    return map(dict(zip(distinct, members, strict=True)).__getitem__, values)
+
+
+def _joined(lines: Iterator[str]) -> Iterator[str]:
+    while some := "".join(islice(lines, _LINES_PER_PIECE)):
+        yield some
 
 
 def _csv(export: Export) -> Iterator[str]:
@@ -203,9 +234,9 @@ def _tsv(export: Export) -> Iterator[str]:
     for mark in FORMULA_SIGNS:
         names = names.replace(mark, f"\\u{ord(mark):04x}")
     yield f'{EXPORT_MARK}"unranked": "{export.unranked}", "items": {names}}}\n'
-    cells = list(map(as_spreadsheet_text, export.names))
+    spell = _Speller(list(map(as_spreadsheet_text, export.names)), "\t")
     for votes in export.counted():
-        for line, weight in zip(_spelled(votes, cells, "\t"), votes.weights.tolist(), strict=True):
+        for line, weight in zip(spell(votes), votes.weights.tolist(), strict=True):
             yield from repeat(line + "\n", weight)
 
 
@@ -213,12 +244,11 @@ def _preflib(export: Export) -> Iterator[str]:
     """PrefLib lists each order once, under a header that counts them, so the distinct orders are held."""
     numbers = [str(number) for number in range(1, len(export.names) + 1)]
     orders: Counter[str] = Counter()
+    spell = _Speller(numbers, ",", ",", "{}")
     for votes in export.counted():
         # Tied items go by number, or one order could be spelled in two ways.
         in_order = replace(votes, items=votes.items[np.lexsort((votes.items, votes.opens_place.cumsum()))])
-        for order, weight in zip(
-            _spelled(in_order, numbers, ",", ",", "{}"), votes.weights.tolist(), strict=True
-        ):
+        for order, weight in zip(spell(in_order), votes.weights.tolist(), strict=True):
             orders[order] += weight
     header = {
         "TITLE": " ".join(export.title.split()),
@@ -243,6 +273,7 @@ def _abif(export: Export) -> Iterator[str]:
     for token, name in zip(tokens, export.names, strict=True):
         # Brackets cannot hold a closing one, but a quoted string can hold anything.
         yield f"={token}:{_json(name)}\n" if "]" in name else f"={token}:[{name}]\n"
+    spell = _Speller(tokens, ">", "=")
     for votes in export.counted():
-        for order, weight in zip(_spelled(votes, tokens, ">", "="), votes.weights.tolist(), strict=True):
+        for order, weight in zip(spell(votes), votes.weights.tolist(), strict=True):
             yield f"{weight}:{order}\n"

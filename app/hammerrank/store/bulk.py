@@ -39,14 +39,14 @@ def insert_columns(
     connection: Connection,
     table: Table,
     columns: Mapping[str, Sequence[Any]],
-    shared: Mapping[str, int],
+    shared: Mapping[str, int | str],
     on_conflict: str = "",
 ) -> None:
     """`columns` hold a value for each row; `shared` those that are the same in every row."""
     if not (count := len(next(iter(columns.values()), ()))):
         return
     # SQLite's driver is slow to bind None, and a column left out is NULL anyway.
-    columns = {name: values for name, values in columns.items() if values.count(None) < count}
+    columns = {name: values for name, values in columns.items() if not _is_all_none(values)}
     into = f"INSERT INTO {table.name} ({', '.join([*shared, *columns])})"
     if connection.dialect.name == "sqlite":
         for start in range(0, count, ROWS_PER_INSERT):
@@ -56,6 +56,10 @@ def insert_columns(
     else:
         source, parameters = _from_arrays(table, columns, len(shared))
         connection.exec_driver_sql(f"{into} {source} {on_conflict}", (*shared.values(), *parameters))
+
+
+def _is_all_none(values: Sequence[Any]) -> bool:
+    return values[0] is None and values.count(None) == len(values)
 
 
 def update_row(connection: Connection, table: Table, row_id: int, values: Mapping[str, Any]) -> None:
@@ -123,6 +127,11 @@ def fetch_columns(connection: Connection, statement: Select[*tuple[Any, ...]]) -
 def texts(column: str) -> list[str]:
     """The values of a packed column."""
     return column.split(SEPARATOR)
+
+
+def texts_if_any(column: str) -> list[str | None] | None:
+    """As `texts`, with None for each empty value, and in place of a column that has no other."""
+    return None if column.count(SEPARATOR) == len(column) else [text or None for text in texts(column)]
 
 
 def numbers(column: str) -> Ints:

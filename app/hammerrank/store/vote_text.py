@@ -34,8 +34,9 @@ def encode_many(votes: Votes) -> list[str]:
     signs = votes.opens_place.astype(np.int64)
     signs[votes.starts] = 2
     size = int(votes.items.max(initial=0)) + 1
-    words = np.array([f"{sign}{item}" for sign in "=> " for item in range(size)], object)
-    return "".join(words[signs * size + votes.items].tolist()).split()
+    words = np.array([f"{sign}{item}" for sign in "=> " for item in range(size)], np.bytes_)
+    padded: bytes = words.take(signs * size + votes.items).tobytes()
+    return padded.translate(None, b"\0").decode().split()
 
 
 def decode_many(rankings: Sequence[str], weights: Sequence[int] | Sequence[str], unit: int = 1) -> Votes:

@@ -137,6 +137,9 @@ def _weight_in(unit: object) -> ColumnElement[int]:
 
 def column(question: Question, name: str) -> ColumnElement[Any]:
     """As it is stored, but a weight is in the question's unit. `time` is `cast_at`, or `NO_TIME`."""
+    if name == "shown_status":  # to users
+        status = status_in(question)
+        return case((status.in_(REPLACED_BY_IMPORT.values()), "replaced"), else_=status)
     if name == "time":
         return case((_IS_DATED, votes.c.cast_at), else_=literal(NO_TIME, BigInteger))
     return _weight_in(question.unit) if name == "weight" and question.unit > 1 else votes.c[name]
@@ -152,9 +155,7 @@ def weight_columns(batch: Votes) -> dict[str, Sequence[object]]:
 
 def _shown_columns(question: Question) -> list[ColumnElement[Any]]:
     """The fields of a `StoredVote`."""
-    status = status_in(question)
-    shown = case((status.in_(REPLACED_BY_IMPORT.values()), "replaced"), else_=status)
-    return [shown if name == "status" else column(question, name) for name in StoredVote._fields]
+    return [column(question, "shown_status" if name == "status" else name) for name in StoredVote._fields]
 
 
 _STATUS = _status_under(bindparam("change", type_=BigInteger))
@@ -222,9 +223,11 @@ def _in_subset(subset: Subset) -> Iterator[ColumnElement[bool]]:
         yield votes.c.cast_at <= subset.until
 
 
-def insert(connection: Connection, question: Question, columns: Mapping[str, Sequence[object]]) -> None:
-    """The columns are fields of a `StoredVote`."""
-    bulk.insert_columns(connection, votes, columns, {"question_id": question.id})
+def insert(
+    connection: Connection, question: Question, columns: Mapping[str, Sequence[object]], **shared: int | str
+) -> None:
+    """The columns are fields of a `StoredVote`. `shared` holds those that are the same in every row."""
+    bulk.insert_columns(connection, votes, columns, {"question_id": question.id, **shared})
 
 
 def replaceable_votes(
@@ -319,15 +322,6 @@ def changed_since(connection: Connection, question: Question, revision: int, lim
     """The ids of the votes that were given a new status after this revision, published or not."""
     changed = (votes.c.question_id == question.id, votes.c.changed_in > revision)
     return list(connection.scalars(select(votes.c.id).where(*changed).limit(limit)))
-
-
-def scan_whole(connection: Connection, question: Question) -> Iterator[list[tuple[str, ...]]]:
-    """Every vote, oldest first, as texts: the fields of a `StoredVote`, empty for None."""
-    for part in Selection().in_slices(question):
-        statement = bulk.packed(*_shown_columns(question)).where(matching(question, part))
-        rows = zip(*bulk.fetch_columns(connection, statement), strict=True)
-        if ordered := sorted(rows, key=lambda row: int(row[0])):
-            yield ordered
 
 
 def page(

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection
@@ -22,7 +23,7 @@ from hammerrank.store import bulk, items, vote_text, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, Selection
-from hammerrank.times import IMPORT_SOURCES, as_time
+from hammerrank.times import IMPORT_SOURCES
 
 NOT_SETTINGS = ("topic", *READ_ONLY)
 
@@ -89,26 +90,44 @@ def _archive(connection: Connection, question: Question) -> Export:
 
 
 def _all_votes(connection: Connection, question: Question, new_ids: Ints) -> Iterator[Batch]:
-    for rows in votes.scan_whole(connection, question):
-        ids, rankings, weights, statuses, sources, times, voters, _, replaced, _, texts, own_times = zip(
-            *rows, strict=True
-        )
-        spelled = {time: as_time(int(time)).isoformat(timespec="milliseconds") for time in set(times)}
-        decoded = {text: tags.decode(text) for text in set(texts)}
-        details = [
-            {"id": int(vote_id), "status": status, "source": source, "cast_at": spelled[time]}
-            | ({"replaces": int(replaces)} if replaces else {})
-            | ({"own_time": True} if own_time and source in IMPORT_SOURCES else {})
-            | ({"tags": decoded[text]} if text else {})
-            for vote_id, status, source, time, replaces, own_time, text in zip(
-                ids, statuses, sources, times, replaced, own_times, texts, strict=True
-            )
-        ]
-        yield Batch(
-            vote_text.decode_many(rankings, weights, question.unit).renumber(new_ids),
-            [voter or None for voter in voters],
-            details,
-        )
+    """Oldest first."""
+    names = (
+        "id",
+        "ranking",
+        "weight",
+        "voter",
+        "shown_status",
+        "source",
+        "cast_at",
+        "replaces",
+        "own_time",
+        "tags",
+    )
+    for found in votes.read_packed(connection, question, Selection(), *names):
+        packed = dict(zip(names, found, strict=True))
+        ids, sources = bulk.numbers(packed["id"]), bulk.texts(packed["source"])
+        columns: dict[str, list[Any]] = {
+            "id": ids.tolist(),
+            "status": bulk.texts(packed["shown_status"]),
+            "source": sources,
+            "cast_at": _iso_times(bulk.numbers(packed["cast_at"])),
+        }
+        if replaced := bulk.texts_if_any(packed["replaces"]):
+            columns["replaces"] = [one and int(one) for one in replaced]
+        if own_times := bulk.texts_if_any(packed["own_time"]):
+            marked = zip(own_times, sources, strict=True)
+            columns["own_time"] = [(own and source in IMPORT_SOURCES) or None for own, source in marked]
+        cast = vote_text.decode_packed(packed["ranking"], bulk.numbers(packed["weight"]), question.unit)
+        voters, texts = bulk.texts_if_any(packed["voter"]), bulk.texts_if_any(packed["tags"])
+        batch = Batch(cast.renumber(new_ids), voters, tags=texts, columns=columns)
+        yield batch if (np.diff(ids) > 0).all() else batch.take(ids.argsort())
+
+
+def _iso_times(times: Ints) -> list[str]:
+    distinct, which = np.unique(times, return_inverse=True)
+    spelled = np.datetime_as_string(distinct.astype("datetime64[ms]")).astype(object) + "+00:00"
+    listed: list[str] = spelled[which].tolist()
+    return listed
 
 
 def _renumbering(kept: list[int], size: int) -> Ints:

@@ -4,11 +4,12 @@ They are stored in short transactions under a pending import that no reader sees
 adds their counts and publishes them. A new question has no slug until then.
 """
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -197,7 +198,10 @@ class QuestionImport:
     def count(self) -> None:
         replaced_rows = 0
         for _, ours, statuses, _ in self._chunks(self.staged):
-            self._delta.add_votes(ours.take(np.flatnonzero(np.array(statuses) == "counted")))
+            all_count = statuses.count("counted") == len(statuses)
+            self._delta.add_votes(
+                ours if all_count else ours.take(np.flatnonzero(np.array(statuses) == "counted"))
+            )
             self._delta.held += statuses.count("held")
             replaced_rows += statuses.count("replaced")
         report = self._report
@@ -226,12 +230,16 @@ class QuestionImport:
 
     def store(self) -> None:
         pending, source = self.pending, "import" if self.reading.has_counts else SHARES_SOURCE
-        for chunk, ours, statuses, done in self._chunks(self._progress(self.staged, "Stored")):
-            columns = _columns(pending, chunk, ours, statuses, done, source)
+        chunks = self._chunks(self._progress(self.staged, "Stored"))
+        prepared = (_rows(pending, source, *chunk) for chunk in chunks)
+        rows = next(prepared, None)
+        while rows:
             with self.context.database.write() as connection:
                 _advance(connection, pending)
-                votes.insert(connection, pending.question, columns)
-            let_others_write()
+                votes.insert(connection, pending.question, rows.columns, **rows.shared)
+            committed_at = time.monotonic()
+            rows = next(prepared, None)  # which fills most of the pause
+            let_others_write(committed_at)
         if not self.target:  # nobody can reach it, so its counts need not wait for the last transaction
             with self.context.database.write() as connection:
                 _advance(connection, pending)
@@ -373,28 +381,43 @@ def _advance(connection: Connection, pending: _Pending, **values: object) -> Non
         )
 
 
-def _columns(
-    pending: _Pending, chunk: Batch, ours: Votes, statuses: list[str], done: int, source: str
-) -> dict[str, Sequence[object]]:
-    details, first, stored_at = chunk.details or [{}] * len(ours), pending.first_vote_id, now()
+class _Rows(NamedTuple):
+    columns: dict[str, Sequence[object]]
+    shared: dict[str, int | str]
+
+
+def _rows(pending: _Pending, source: str, chunk: Batch, ours: Votes, statuses: list[str], done: int) -> _Rows:
+    details, first, stored_at = chunk.details or [], pending.first_vote_id, now()
     columns: dict[str, Sequence[object]] = {
         "ranking": vote_text.encode_many(ours),
         **votes.weight_columns(ours),
-        "status": statuses,
-        "source": [one.get("source", source) for one in details],
-        "cast_at": [as_milliseconds(one["cast_at"]) if "cast_at" in one else stored_at for one in details],
-        "voter": chunk.voters or [None] * len(ours),
-        "import_id": [pending.id] * len(ours),
     }
+    if first is None:
+        columns["id"] = [one["id"] for one in details]
+        columns["replaces"] = [one.get("replaces") for one in details]
+    else:
+        columns["id"] = list(range(first + done, first + done + len(ours)))
+    if statuses.count("counted") < len(statuses):
+        columns["status"] = statuses
+    if details:
+        columns["source"] = [one.get("source", source) for one in details]
+        columns["cast_at"] = [
+            as_milliseconds(one["cast_at"]) if "cast_at" in one else stored_at for one in details
+        ]
+    if chunk.voters:
+        columns["voter"] = chunk.voters
     if chunk.tags:
         columns["tags"] = chunk.tags
     if chunk.times is not None:
         is_dated = chunk.times != NO_TIME
-        columns["cast_at"] = np.where(is_dated, chunk.times, np.array(columns["cast_at"])).tolist()
+        columns["cast_at"] = np.where(
+            is_dated, chunk.times, np.array(columns.get("cast_at", stored_at))
+        ).tolist()
         columns["own_time"] = np.where(is_dated, np.array(1, object), np.array(None)).tolist()
-    if first is None:
-        return columns | {
-            "id": [one["id"] for one in details],
-            "replaces": [one.get("replaces") for one in details],
-        }
-    return columns | {"id": list(range(first + done, first + done + len(ours)))}
+    usual: dict[str, int | str] = {
+        "status": "counted",
+        "source": source,
+        "cast_at": stored_at,
+        "import_id": pending.id,
+    }
+    return _Rows(columns, {name: value for name, value in usual.items() if name not in columns})

@@ -22,6 +22,8 @@ from hammerrank.times import NO_TIME
 
 VOTES_PER_CHUNK = 4_000
 """Each chunk is one transaction, for which live votes wait."""
+UNNAMED_VOTES_PER_CHUNK = 10_000
+"""They go into no index, and take about as long."""
 ITEMS_PER_CHUNK = 200_000
 WIDEST_ID_GAP = 50_000_000
 
@@ -55,10 +57,12 @@ def checked_chunks(reading: Reading, batches: Iterable[Batch]) -> Iterator[Batch
         if reading.has_decimals and reading.archive is None:
             voters = _with_own_voters(batch.votes, voters, rows_of_file, done)
         details = _validated(_DETAILS, batch.details, done) if batch.details else None
-        fullness = np.maximum(batch.votes.lengths / ITEMS_PER_CHUNK, 1 / VOTES_PER_CHUNK).cumsum()
+        most = VOTES_PER_CHUNK if voters or details or batch.tags else UNNAMED_VOTES_PER_CHUNK
+        fullness = np.maximum(batch.votes.lengths / ITEMS_PER_CHUNK, 1 / most).cumsum()
         cuts = np.flatnonzero(np.diff(fullness.astype(int))) + 1
+        checked = replace(batch, voters=voters, details=details)
         for start, end in pairwise([0, *cuts.tolist(), len(batch.votes)]):
-            yield replace(batch, voters=voters, details=details).take(np.arange(start, end))
+            yield checked.take(np.arange(start, end))
         done += len(batch.votes)
 
 

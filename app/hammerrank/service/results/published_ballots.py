@@ -62,8 +62,7 @@ class PublishedBallots:
         ]
         batch = Batch(
             counted.renumber(np.searchsorted(kept, np.arange(len(known)))),
-            None,
-            [{"code": code} for code in codes],
+            columns={"code": list(codes)},
         )
         settings = {
             name: value for name, value in summary(question, caller).items() if name in COUNTING_SETTINGS

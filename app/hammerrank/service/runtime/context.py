@@ -31,6 +31,6 @@ class Context:
         return cls(settings, database)
 
 
-def let_others_write() -> None:
-    """Call it between the transactions of a long job."""
-    time.sleep(PAUSE_SECONDS)
+def let_others_write(since: float | None = None) -> None:
+    """Call it between the transactions of a long job. `since` is when the last ended, by `time.monotonic`."""
+    time.sleep(max(PAUSE_SECONDS - (0 if since is None else time.monotonic() - since), 0))

@@ -9,11 +9,15 @@ from sqlalchemy import Connection
 
 from hammerrank.engine import pair_rows
 from hammerrank.engine.arrays import Ints
+from hammerrank.engine.counts import Counts
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import require_exact
 from hammerrank.store import merges, pairs, vote_text, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
+
+FEW_ITEMS = 64
+CELLS_PER_PAIR = 4
 
 
 class Delta:
@@ -23,9 +27,14 @@ class Delta:
         self._targets = merges.targets(stored_merges)
         self.weight = self.held = 0
         self._parts: list[Ints] = []
+        self._dense: Counts | None = None
+        """The votes that were cheaper to add to a matrix than to turn into rows."""
 
     @property
     def rows(self) -> Ints:
+        if self._dense is not None:
+            self._parts.append(pair_rows.rows_of(self._dense))
+            self._dense = None
         if len(self._parts) != 1:
             self._parts = [pair_rows.summed(self._parts)]
         return self._parts[0]
@@ -33,7 +42,15 @@ class Delta:
     def add_votes(self, counted: Votes) -> None:
         if counted.unit != self.unit:
             counted = replace(counted, weights=counted.weights_in(self.unit), unit=self.unit)
-        self.add_rows(pair_rows.rows_for(counted.merge(self._targets)))
+        merged = counted.merge(self._targets)
+        size = int(merged.items.max(initial=0)) + 1
+        if size > FEW_ITEMS and size**2 > CELLS_PER_PAIR * merged.pair_counts.sum():
+            self.add_rows(pair_rows.rows_for(merged))
+        else:
+            if self._dense is None:
+                self._dense = Counts.empty(size)
+            self._dense.grow(size)
+            self._dense.add(merged if self.unit == 1 else replace(merged, unit=1))  # as rows, it has no unit
         self.weight += int(counted.weights.sum())
 
     def add_delta(self, other: "Delta") -> None:
