@@ -30,6 +30,9 @@ class Subset(NamedTuple):
     def admits(self, tags: Mapping[str, str]) -> bool:
         return all(tags.get(name) in values for name, values in self.tags)
 
+    def with_tag(self, name: str, value: str) -> "Subset":
+        return self._replace(tags=tuple(sorted({**dict(self.tags), name: (value,)}.items())))
+
     def as_query(self) -> dict[str, list[str] | str]:
         """The arguments from which `subset_of` makes it again."""
         query: dict[str, list[str] | str] = {}

@@ -151,9 +151,9 @@ async def list_tags(call: Call, slug: Slug) -> Response:
 
 @router.get("/api/questions/{slug}/groups/mine")
 async def read_own_group(
-    call: Call, slug: Slug, method: GroupMethod = "mixture", k: GroupCount = None
+    call: Call, slug: Slug, method: GroupMethod = "mixture", k: GroupCount = None, subset: Chosen = None
 ) -> OwnGroup:
-    return await call.service.analyses.own_group(call.caller, slug, method, k)
+    return await call.service.analyses.own_group(call.caller, slug, method, k, subset)
 
 
 @admin_router.get("/api/admin/questions/{slug}/groups")

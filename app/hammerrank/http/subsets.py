@@ -1,6 +1,7 @@
 """`tag`, `since` and `until`, which narrow any view of a question's results."""
 
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import Depends, Query
 
@@ -20,3 +21,12 @@ async def read_subset(tag: Tags = None, since: Since = "", until: Until = "") ->
 
 
 Chosen = Annotated[Subset | None, Depends(read_subset)]
+
+
+def query(subset: Subset | None, **more: object) -> str:
+    """For an address that keeps the subset: empty, or from its `?` on. What is false is left out."""
+    given = {
+        **(subset.as_query() if subset else {}),
+        **{name: value for name, value in more.items() if value},
+    }
+    return f"?{urlencode(given, doseq=True)}" if given else ""

@@ -73,7 +73,7 @@ class Service:
         self.ballots = PublishedBallots(context, views, self._costly)
         self.judges = Judges(database, tallies, views, self._costly, self._pool)
         self.verdicts = Verdicts(views, self.results, self.analyses, self._pool)
-        self.fragments = Fragments(context, views, self.results, self.analyses, self.verdicts)
+        self.fragments = Fragments(context, views, self.results, self.analyses, self.verdicts, self.segments)
         self.handouts = Handouts(database, views, self.results, self.analyses, self.verdicts, self.segments)
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
 

@@ -4,12 +4,15 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from hammerrank.errors import Forbidden
 from hammerrank.http.call import Call
+from hammerrank.http.subsets import Chosen
 from hammerrank.service.access import log
 from hammerrank.service.catalogue import questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.catalogue.topics import TopicReport
 from hammerrank.service.runtime.fields import Slug
+from hammerrank.subset import Subset
 from hammerrank.web import parts
 from hammerrank.web.listing import ListingQuery
 from hammerrank.web.rendering import as_public, page, page_router
@@ -18,12 +21,23 @@ router = page_router()
 
 
 @router.get("/questions/{slug}")
-async def show_results(call: Call, slug: Slug, whole: bool = False) -> Response:
+async def show_results(call: Call, slug: Slug, whole: bool = False, subset: Chosen = None) -> Response:
+    try:
+        return await _results_page(call, slug, whole, subset)
+    except Forbidden as refusal:  # an organiser may have shared the address of what only they may see
+        if refusal.code != "segment_hidden":
+            raise
+        return await _results_page(call, slug, whole, None, refusal.message)
+
+
+async def _results_page(
+    call: Call, slug: str, whole: bool, subset: Subset | None, refusal: str = ""
+) -> Response:
     question = await call.run(questions.get_question, slug)
     standings = pairs = None
     if question["votes"] is not None:
-        standings = await parts.standings(call, call.caller, slug, "whole" if whole else "top")
-        pairs = await parts.pairs(call, slug, 0)
+        standings = await parts.standings(call, call.caller, slug, "whole" if whole else "top", subset)
+        pairs = await parts.pairs(call, slug, 0, subset)
     public = (
         await call.service.run(as_public(call), questions.get_question, slug)
         if call.caller.is_trusted or question["managed"]
@@ -38,6 +52,8 @@ async def show_results(call: Call, slug: Slug, whole: bool = False) -> Response:
         standings=standings,
         pairs=pairs,
         whole=whole,
+        subset=subset if standings else None,
+        refusal=refusal,
         is_public=public["votes"] is not None,
     )
 
@@ -66,7 +82,7 @@ async def show_room(call: Call, slug: Slug) -> Response:
 async def _board_page(call: Call, slug: str, template: str, frameable: bool) -> Response:
     public = as_public(call)
     question = await call.service.run(public, questions.get_question, slug)
-    board = None if question["votes"] is None else await parts.standings(call, public, slug, "board")
+    board = None if question["votes"] is None else await parts.standings(call, public, slug, "board", None)
     topic = await _topic_of(call, question)
     return await page(call, template, frameable=frameable, question=question, topic=topic, board=board)
 

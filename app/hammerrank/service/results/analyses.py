@@ -128,8 +128,11 @@ class Analyses:
         groups, stale = await self._groups(question, caller, "mixture", None)
         return groups.public.marked_stale if stale else groups.public
 
-    async def own_group(self, caller: Caller, slug: str, method: GroupMethod, k: int | None) -> OwnGroup:
-        groups, stale = await self._groups(await self.views.question(caller, slug), caller, method, k)
+    async def own_group(
+        self, caller: Caller, slug: str, method: GroupMethod, k: int | None, subset: Subset | None
+    ) -> OwnGroup:
+        question = await self.views.question(caller, slug, subset=subset)
+        groups, stale = await self._groups(question, caller, method, k)
         number = int(groups.members.groups_of(voter_keys([caller.voter]))[0]) + 1
         return {
             "group": number if number in groups.public_numbers else None,

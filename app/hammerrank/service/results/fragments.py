@@ -4,7 +4,11 @@ from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 
 from hammerrank.charts.heat_map import HeatMap, heat_map, window_start
+from hammerrank.engine.segments.periods import Period
+from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
 from hammerrank.reports.groups import GroupsReport
+from hammerrank.reports.segments import SegmentsReport
+from hammerrank.reports.trend import TrendReport
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import item_editing
 from hammerrank.service.catalogue.item_editing import ItemReport
@@ -12,6 +16,7 @@ from hammerrank.service.catalogue.questions import QuestionSummary, summary
 from hammerrank.service.results.analyses import Analyses
 from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.rankings import Results
+from hammerrank.service.results.segments import Segments
 from hammerrank.service.results.verdicts import Assessment, Verdicts
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.context import Context
@@ -30,6 +35,7 @@ class Fragments:
     results: Results
     analyses: Analyses
     verdicts: Verdicts
+    splits: Segments
 
     async def summary(self, caller: Caller, slug: str) -> QuestionSummary:
         """Cheap enough for every open page to ask each second."""
@@ -92,6 +98,42 @@ class Fragments:
             return draw(document.read() | {"stale": is_stale})
 
         return await self._once(question, caller, "groups", variant, drawn)
+
+    async def segments(
+        self,
+        caller: Caller,
+        slug: str,
+        by: str | None,
+        draw: Callable[[SegmentsReport, list[str]], str],
+        subset: Subset | None,
+    ) -> str:
+        """`draw` is also given the tags to compare by. Nothing is drawn if there is none."""
+        question = await self.views.question(caller, slug, subset=subset)
+        if not (names := await self.splits.names_to_compare(question, caller)):
+            return ""
+        document = await self.splits.segments_of(question, caller, by if by in names else names[0])
+        variant = document.etag, *names
+        return await self._once(question, caller, "segments", variant, lambda: draw(document.read(), names))
+
+    async def trend(
+        self,
+        caller: Caller,
+        slug: str,
+        period: Period | None,
+        draw: Callable[[TrendReport, Period], str],
+        subset: Subset | None,
+    ) -> str:
+        """`draw` is also given the period that suits the votes. Thin periods would only draw noise."""
+        question = await self.views.question(caller, slug, subset=subset)
+        usual = await self.splits.trend_of(question, caller, None, FEWEST_PUBLIC_VOTERS)
+        document = (
+            await self.splits.trend_of(question, caller, period, FEWEST_PUBLIC_VOTERS) if period else usual
+        )
+
+        def drawn() -> str:
+            return draw(document.read(), usual.read()["period"])
+
+        return await self._once(question, caller, "trend", (period, document.etag), drawn)
 
     async def _once(
         self, question: Question, caller: Caller, part: str, variant: Hashable, draw: Callable[[], str]

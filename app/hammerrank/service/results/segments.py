@@ -72,6 +72,29 @@ class Segments:
         policy.require(caller, "raw votes", question)
         return await self._view(question, caller, "tags", None, _tags_report)
 
+    async def choices(self, caller: Caller, slug: str) -> dict[str, list[str]]:
+        """The tags that this caller may narrow by, with their values."""
+        question = await self.views.question(caller, slug)
+        if caller.manages(question):
+            return await self._values(question, caller)
+        if question.published_tag is None:
+            return {}
+        shown = (await self.segments_of(question, caller, question.published_tag)).read()["segments"]
+        return {question.published_tag: sorted(one["value"] for one in shown)} if shown else {}
+
+    async def names_to_compare(self, question: Question, caller: Caller) -> list[str]:
+        """The tags by which this caller may set these votes side by side, the published one first."""
+        if not caller.manages(question):
+            return [question.published_tag] if question.published_tag and not question.subset else []
+        names = (name for name, values in (await self._values(question, caller)).items() if len(values) > 1)
+        return sorted(names, key=lambda name: name != question.published_tag)
+
+    async def _values(self, question: Question, caller: Caller) -> dict[str, list[str]]:
+        listed: list[Tag] = (await self.tags_of(question, caller)).read()["tags"]
+        return {
+            tag["name"]: sorted(one["value"] for one in tag["values"]) for tag in listed if not tag["is_cut"]
+        }
+
     async def segments(self, caller: Caller, slug: str, by: str, subset: Subset | None) -> Document:
         return await self.segments_of(await self.views.question(caller, slug, subset=subset), caller, by)
 

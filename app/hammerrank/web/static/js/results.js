@@ -6,11 +6,12 @@ import "./live.js";
 import { loadPart } from "./parts.js";
 import { headersOf, keptInvite } from "./voter.js";
 
-const { question, topic } = one("[data-question]").dataset;
+const { question, topic, subset } = one("[data-question]").dataset;
 
 const explain = (control, a, b) => attempt(control, async () => {
   if (a === b) throw new Error("Choose two different items.");
-  const response = await send("GET", `/questions/${question}/parts/why?${new URLSearchParams({ a, b })}`).catch((error) => {
+  const query = new URLSearchParams([...new URLSearchParams(subset), ["a", a], ["b", b]]);
+  const response = await send("GET", `/questions/${question}/parts/why?${query}`).catch((error) => {
     throw error.status === 422 ? new Error("One of those items is no longer shown. Reload the page.") : error;
   });
   one("#why > div").innerHTML = await response.text();
@@ -20,7 +21,7 @@ const explain = (control, a, b) => attempt(control, async () => {
 async function markOwnGroup() {
   if (!one("[data-group]")) return;
   const headers = headersOf(keptInvite([`questions/${question}`, `topics/${topic}`])?.token);
-  const own = await api("GET", `/api/questions/${question}/groups/mine`, { headers }).catch(() => null);
+  const own = await api("GET", `/api/questions/${question}/groups/mine${subset}`, { headers }).catch(() => null);
   one(`[data-group="${own?.group}"] [data-own]`)?.removeAttribute("hidden");
 }
 
