@@ -104,6 +104,6 @@ def expect_done(page):
 
 def wait_until_drawn(page):
     """Needs a TALL window, as a part is fetched only when it is near the view."""
-    expect(page.locator("[data-pending]")).to_have_count(0)
+    expect(page.locator("[data-pending]:not(details:not([open]) *)")).to_have_count(0)
     if page.locator("#voting").count():
         expect(page.locator("[data-step]:visible")).to_have_count(1)

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from hammerrank.service.access.callers import LOCAL_ADMIN
+from hammerrank import tags
 from hammerrank.service.catalogue import topics as topic_changes
 from hammerrank.service.catalogue.topics import TopicChanges, TopicQuestion
+from hammerrank.service.catalogue.voter_questions import VoterQuestion
 from hammerrank.service.runtime.context import Context
-from hammerrank.service.voting import ledger, submissions
-from hammerrank.service.voting.submissions import Vote, VoteBatch
-from hammerrank.store import questions, topics
+from hammerrank.service.voting.delta import Delta
+from hammerrank.store import bulk, questions, topics, vote_text, votes
 from hammerrank.store.database import lock_catalogue
+from hammerrank.store.votes import StoredVote
 
 TOPIC = "languages"
 TITLE = "Programming languages (a demo with generated votes)"
@@ -47,17 +48,29 @@ QUESTIONS: dict[str, tuple[str, list[tuple[float, ...]]]] = {
     "hard-to-learn": ("This language takes years to learn", [(-0.8, 0.3, 0.2, -0.1, 0)]),
 }
 WITH_WRITE_INS = ("enjoyable", "first-language")
+# What share of each camp works in each field. Some do not say.
+TAG, FIELDS = "field", {"Web": (0.45, 0.2), "Data": (0.35, 0.1), "Systems": (0.1, 0.6), "": (0.1, 0.1)}
+ASKS_FOR_FIELD = "enjoyable"
+# Where there are camps, tastes also move by this much over the days.
+DAYS, DRIFT = 240, {"Rust": 6, "Java": -4}
 
 
 def add_demo(context: Context) -> None:
     """Once, and only where its slugs are free."""
     random = np.random.default_rng(0)
+    asked = VoterQuestion(tag=TAG, title="What do you mostly work on?", choices=list(filter(None, FIELDS)))
     changes = TopicChanges(
         title=TITLE,
         listed=True,
         items=list(LANGUAGES),
         questions=[
-            TopicQuestion(slug=slug, title=title, write_ins="review" if slug in WITH_WRITE_INS else "off")
+            TopicQuestion(
+                slug=slug,
+                title=title,
+                write_ins="review" if slug in WITH_WRITE_INS else "off",
+                published_tag=TAG,
+                voter_questions=[asked] if slug == ASKS_FOR_FIELD else [],
+            )
             for slug, (title, _) in QUESTIONS.items()
         ],
     )
@@ -67,18 +80,30 @@ def add_demo(context: Context) -> None:
             return
         topic_changes.save(connection, TOPIC, changes, context.settings)
         for slug, (_, camps) in QUESTIONS.items():
-            batch = VoteBatch(votes=[_vote(random, camps, number) for number in range(VOTERS)])
-            submission = submissions.check(LOCAL_ADMIN, slug, batch, None, context.settings)
-            submission.source = "generated"
-            ledger.record(connection, questions.get(connection, slug), [submission], context)
+            question = questions.get(connection, slug)
+            cast = [_vote(random, camps, number, question.created_at) for number in range(VOTERS)]
+            votes.insert(connection, question, bulk.columns_of(StoredVote._fields, cast))
+            delta = Delta(question.unit, question.merges)
+            delta.add_votes(vote_text.decode_many([vote.ranking for vote in cast], [1] * VOTERS))
+            delta.save(connection, question, last_vote_id=VOTERS)
 
 
-def _vote(random: np.random.Generator, camps: list[tuple[float, ...]], number: int) -> Vote:
-    names = list(LANGUAGES)
+def _vote(random: np.random.Generator, camps: list[tuple[float, ...]], number: int, now: int) -> StoredVote:
     marks, fame = (np.array(column) for column in zip(*LANGUAGES.values(), strict=True))
-    known = random.choice(len(names), random.integers(4, 9), replace=False, p=fame / fame.sum())
-    taste = camps[-1] if number % 5 < 2 else camps[0]
-    liking = marks[known] @ taste + random.normal(0, NOISE, len(known))
+    known = random.choice(len(LANGUAGES), random.integers(4, 9), replace=False, p=fame / fame.sum())
+    is_second_camp, age = number % 5 < 2, 1 - number / VOTERS
+    drift = np.array([DRIFT.get(name, 0) for name in LANGUAGES]) * (0.5 - age) * (len(camps) > 1)
+    liking = (marks @ camps[-is_second_camp] + drift)[known] + random.normal(0, NOISE, len(known))
     order = np.argsort(-liking)
     places = np.split(known[order], np.flatnonzero(-np.diff(liking[order]) > TOO_CLOSE_TO_CALL) + 1)
-    return Vote(ranking=[[names[item] for item in place] for place in places], voter=f"generated-{number}")
+    field = random.choice(list(FIELDS), p=[shares[is_second_camp] for shares in FIELDS.values()])
+    return StoredVote(
+        id=number + 1,
+        ranking=vote_text.encode(place.tolist() for place in places),
+        weight=1,
+        status="counted",
+        source="generated",
+        cast_at=now - round(age * DAYS * 86_400_000),
+        voter=f"generated-{number}",
+        tags=tags.encode({TAG: field} if field else {}),
+    )
