@@ -10,6 +10,7 @@ from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
 from hammerrank.reports.comparison import Subject
 from hammerrank.reports.segments import segments_report
+from hammerrank.reports.trend import trend_report
 
 RUNS = 1_000
 
@@ -27,6 +28,8 @@ class Poll(NamedTuple):
     is_named: bool = True
     swaps: bool = False
     """Whether the first segment has the top two the other way round."""
+    drift: float = 0
+    """How much more the last item is liked in the last segment than in the first."""
 
 
 ALIKE = {
@@ -44,11 +47,16 @@ SWAPPED = {
 }
 
 
-def report(poll, seed):
+DRIFTING = {"12 periods of 50; the last of 8 gains two places": Poll((50,) * 12, drift=0.8)}
+
+
+def generated(poll, seed):
+    """The votes, their voters and their segments' numbers; and what they are about."""
     random, segments = np.random.default_rng(seed), np.arange(len(poll.sizes)).repeat(poll.sizes)
     liking = random.normal(-poll.gap * np.arange(poll.items), size=(len(segments), poll.items))
     if poll.swaps:
         liking[segments == 0, :2] = liking[segments == 0, 1::-1]
+    liking[:, -1] += poll.drift * segments / segments.max()
     voters = np.arange(len(segments)).repeat(poll.votes_each)
     known = random.random((len(voters), poll.items)).argsort()[:, : poll.ranked]
     order = np.take_along_axis(known, np.take_along_axis(-liking[voters], known, 1).argsort(), 1)
@@ -56,27 +64,57 @@ def report(poll, seed):
         order.ravel(), np.arange(order.size), np.full(len(order), poll.ranked), np.ones_like(voters)
     )
     keys = random.integers(1 << 62, size=len(segments))[voters] if poll.is_named else np.full_like(voters, -1)
-    texts = [tags.encode({"segment": str(number)}) for number in range(len(poll.sizes))]
-    batch = (votes, keys, [texts[segment] for segment in segments[voters]])
     names = [f"item {number}" for number in range(poll.items)]
-    return segments_report(
-        lambda: [batch], "segment", Subject(1, names, np.arange(poll.items), Rules(unranked=poll.unranked))
+    return (
+        votes,
+        keys,
+        segments[voters],
+        Subject(1, names, np.arange(poll.items), Rules(unranked=poll.unranked)),
     )
 
 
+def differences(poll, seed):
+    votes, keys, segments, subject = generated(poll, seed)
+    texts = [tags.encode({"segment": str(number)}) for number in range(len(poll.sizes))]
+    batch = votes, keys, [texts[segment] for segment in segments]
+    return segments_report(lambda: [batch], "segment", subject)["differences"]
+
+
+def trend(poll, seed):
+    """With a day for each segment."""
+    votes, keys, segments, subject = generated(poll, seed)
+    times = segments * 86_400_000
+    return trend_report(lambda: [(votes, keys, times)], (0, times.max()), subject, "day")
+
+
 def marks_any(poll, seed):
-    return bool(report(poll, seed)["differences"])
+    return bool(differences(poll, seed))
+
+
+def marks_any_change(poll, seed):
+    return any(map(trend(poll, seed).get, ("changes", "rising", "falling")))
 
 
 def marks_the_swap(poll, seed):
-    found = {(one["segment"], one["item"], one["direction"]) for one in report(poll, seed)["differences"]}
+    found = {(one["segment"], one["item"], one["direction"]) for one in differences(poll, seed)}
     return bool(found & {("0", "item 1", "higher"), ("0", "item 0", "lower")})
 
 
+def marks_the_drift(poll, seed):
+    return f"item {poll.items - 1}" in trend(poll, seed)["rising"]
+
+
 def main():
-    for polls, is_marked in ((ALIKE, marks_any), (SWAPPED, marks_the_swap)):
+    runs = (
+        (ALIKE, marks_any),
+        (ALIKE, marks_any_change),
+        (SWAPPED, marks_the_swap),
+        (DRIFTING, marks_the_drift),
+    )
+    for polls, is_marked in runs:
         for name, poll in polls.items():
-            print_line([name, f"{sum(is_marked(poll, 1_000 + seed) for seed in range(RUNS)) / RUNS:.1%}"])
+            share = sum(is_marked(poll, 1_000 + seed) for seed in range(RUNS)) / RUNS
+            print_line([is_marked.__name__, name, f"{share:.1%}"])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,15 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from benchmarks.simulate_segments import ALIKE, SWAPPED, marks_any, marks_the_swap
+from benchmarks.simulate_segments import (
+    ALIKE,
+    SWAPPED,
+    Poll,
+    marks_any,
+    marks_any_change,
+    marks_the_swap,
+)
+from benchmarks.simulate_segments import trend as generated_trend
 from hammerrank import tags
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
@@ -25,6 +33,13 @@ def test_at_most_one_run_in_ten_marks_segments_that_are_alike(name):
 
 def test_a_swap_of_the_top_two_is_marked():
     assert all(marks_the_swap(SWAPPED["500 a side, ranking all 8"], seed) for seed in range(10))
+
+
+def test_a_steady_rise_is_marked_and_a_level_trend_is_not():
+    report = generated_trend(Poll((50,) * 12, drift=1.2), 0)
+    assert report["rising"] == ["item 7"]
+    assert report["sentence"].startswith("item 7 has risen")
+    assert sum(marks_any_change(Poll((50,) * 12), seed) for seed in range(30)) <= 3
 
 
 def compared(*rows, voters=None, subject=ABC):

@@ -1,11 +1,11 @@
 """Views of some of a question's votes: by tag and by time, for the organiser and for the public."""
 
-import json
 import random
 
 import pytest
 
 from tests.support.question import ok, refused
+from tests.support.tagged import dated, tagged
 
 ITEMS = list("abcde")
 REGIONS = ["North", "north", "South", None]
@@ -28,12 +28,6 @@ def settled(question, view, client=None, **query):
     ):
         pass
     return {name: value for name, value in answer.items() if name not in ("question", "revision", "subset")}
-
-
-def dated(*votes):
-    """A file of these votes, each with its day in January 2026."""
-    lines = ({"cast_at": f"2026-01-{day:02}T12:00:00Z", **vote} for day, vote in votes)
-    return "".join(json.dumps(line) + "\n" for line in lines)
 
 
 class Run:
@@ -115,11 +109,6 @@ def test_a_subset_gives_what_a_question_of_only_those_votes_gives(new_question, 
         for one, own in ((run.question, query), (twin, {}))
     )
     assert next(tables).text == next(tables).text
-
-
-def tagged(ranking, count, **tags):
-    name = "-".join(tags.values())
-    return [{"ranking": list(ranking), "voter": f"{name}{ranking}{n}", "tags": tags} for n in range(count)]
 
 
 def test_a_subset_reads_only_the_votes_that_changed(server, new_question):

@@ -8,6 +8,7 @@ from tests.support.question import new_slug, ok
 from tests.support.server import ADMIN_TOKEN
 
 PATIENCE_MILLISECONDS = 60_000
+PENDING = "[data-pending]:not(details:not([open]) *)"  # a part is not fetched until it can be seen
 PHONE = {"width": 360, "height": 740}
 TALL = {"width": 1200, "height": 2400}
 
@@ -104,6 +105,6 @@ def expect_done(page):
 
 def wait_until_drawn(page):
     """Needs a TALL window, as a part is fetched only when it is near the view."""
-    expect(page.locator("[data-pending]:not(details:not([open]) *)")).to_have_count(0)
+    expect(page.locator(PENDING)).to_have_count(0)
     if page.locator("#voting").count():
         expect(page.locator("[data-step]:visible")).to_have_count(1)

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.site.browsing import PHONE, new_topic
+from tests.site.browsing import PENDING, PHONE, new_topic
 from tests.support.pictures import picture
 from tests.support.question import Question, new_slug, ok
 
@@ -67,7 +67,7 @@ def each_control(visitors, site):
 
 def wait_for_parts(page):
     page.locator("[data-part]").evaluate_all("parts => parts.forEach((part) => part.scrollIntoView())")
-    expect(page.locator("[data-pending]")).to_have_count(0)
+    expect(page.locator(PENDING)).to_have_count(0)
 
 
 def freeze_time(page):

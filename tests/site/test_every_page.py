@@ -1,6 +1,7 @@
 """Each page, on a topic in which every name is markup: accessible, whole at any width, and all text."""
 
 from pathlib import Path
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +13,7 @@ from hammerrank.web.site import ROUTERS
 from tests.site.browsing import TALL, button, new_topic, submit, wait_until_drawn
 from tests.support.pictures import picture
 from tests.support.question import Question, ok
+from tests.support.tagged import dated
 
 SCRIPT, IMAGE, QUOTE = "<script>alert(1)</script>", '"><img src=x onerror=alert(2)>', "'><img src=x> &amp;"
 LONG_NAMES = [
@@ -27,6 +29,7 @@ LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 PAGES = [
     "/",
     *(f"/topics/{{topic}}{view}" for view in ("", "/vote", "/items/0", "/face-off", "/scatter")),
+    "/questions/{question}?tag={tag}",
     "/topics/{topic}/fit?want={topic}-1&avoid={question}",
     *(f"/questions/{{question}}{view}" for view in ("", "/log", "/vote", "/embed", "/room")),
     *(
@@ -58,7 +61,10 @@ def slugs(site):
     for number in (1, 2):
         question = Question(site, f"{topic}-{number}")
         question.change(title=f"{number} {TITLE}")
-        question.cast_all([{"ranking": NAMES}] * 60 + [{"ranking": NAMES[::-1]}] * 40)
+        sides = [(1, NAMES, SCRIPT)] * 60 + [(2, NAMES[::-1], LONG_NAMES[2])] * 40
+        file = dated(*((day, {"ranking": ranking, "tags": {IMAGE: value}}) for day, ranking, value in sides))
+        ok(question.upload(file), 201)
+        question.change(published_tag=IMAGE)
     question.cast([f"{IMAGE}!", SCRIPT], voter=IMAGE)
     ok(question.upload(f"{SCRIPT}\t{QUOTE}\n", filename=IMAGE, format="tabs"), 201)
     ok(site.admin.post(f"{question.admin_path}/keys", json={"label": f"{IMAGE} Stadtbibliotheken"}), 201)
@@ -71,7 +77,7 @@ def slugs(site):
     for links in (f"{question.admin_path}/organisers", "/api/admin/creators"):
         ok(site.admin.post(links, json={"label": f"{IMAGE} {LONG_NAMES[2]}"}), 201)
     question.change(title=f"2 {TITLE} {LONG_NAMES[2]}", closes_at="2090-01-01T00:00Z")
-    return {"topic": topic, "question": question.slug}
+    return {"topic": topic, "question": question.slug, "tag": quote(f"{IMAGE}:{SCRIPT}")}
 
 
 def require_names_as_text(page):

@@ -88,6 +88,7 @@ def _chosen(report: TrendReport, by_period: list[dict[str, int]]) -> list[str]:
     overall = {item: place for place, item in enumerate(dict.fromkeys([*report["items"], *ranked]), 1)}
     leaders = dict.fromkeys(item for own in reversed(by_period) for item in list(own)[:1])
     kept = {*list(leaders)[:2], *(change["item"] for change in report["changes"][:2])}
+    kept |= {*report["rising"][:1], *report["falling"][:1]}
 
     def standing(item: str) -> tuple[bool, int, int]:
         return item not in kept, min(overall[item], by_period[-1].get(item, overall[item])), overall[item]

@@ -37,7 +37,9 @@ class Comparison:
     tests: int
 
 
-def compare(parts: Sequence[Sums], batches: Iterable[Labelled], subject: Subject) -> Comparison:
+def compare(
+    parts: Sequence[Sums], batches: Iterable[Labelled], subject: Subject, drift: bool = False
+) -> Comparison:
     """`batches` hold the votes of `parts`, numbered as they stand there."""
     unit, names, by_name, rules, has_counts = subject
     counts = [part.counts(len(names), unit) for part in parts]
@@ -46,5 +48,7 @@ def compare(parts: Sequence[Sums], batches: Iterable[Labelled], subject: Subject
     for own in counts:
         checkpoint()
         rankings.append(ranking_report(rank(own, by_name, rules), own, names))
-    differences, tests = find_differences(batches, counts, order, rules.unranked) if has_counts else ([], 0)
+    differences, tests = (
+        find_differences(batches, counts, order, rules.unranked, drift) if has_counts else ([], 0)
+    )
     return Comparison([names[item] for item in order.tolist()], rankings, differences, tests)

@@ -99,7 +99,9 @@ def segments_report(batches: TaggedBatches, by: str, subject: Subject, fewest: i
     compared = (batch._replace(parts=places[batch.parts]) for batch in labelled())
     sums = [by_value[value].sums for value in shown]
     found = compare(sums, compared, subject)
-    differences = [_in_words(one, shown[one.part], subject.names) for one in found.differences]
+    differences = [
+        _in_words(one, shown[one.part], subject.names) for one in found.differences if one.part is not None
+    ]
     left_out = sum(part.sums.weight for part in parts.values()) - sum(one.weight for one in sums)
     return {
         "by": by,

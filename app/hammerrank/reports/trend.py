@@ -23,6 +23,7 @@ from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import LimitExceeded
 from hammerrank.option_names import option
 from hammerrank.reports.comparison import UNTESTED, Subject, compare
+from hammerrank.reports.verdict import listed_names
 from hammerrank.times import NO_TIME, as_time
 
 MAX_PERIODS = 600
@@ -70,6 +71,9 @@ class TrendReport(TypedDict):
     """The votes that came from a file without times, and so are in no period."""
     changes: list[Change]
     """Where a period differs from the others by more than chance, largest first."""
+    rising: list[str]
+    falling: list[str]
+    """The items that gained or lost from the first period to the last by more than chance, most first."""
     sentence: str
 
 
@@ -109,7 +113,7 @@ def trend_report(
     runs = _joined(parts, fewest)
     starts = np.array([run.first for run in runs])
     compared = (one._replace(parts=starts.searchsorted(one.parts, "right") - 1) for one in labelled())
-    found, names = compare([run.part.sums for run in runs], compared, subject), subject.names
+    found, names = compare([run.part.sums for run in runs], compared, subject, drift=True), subject.names
     changes: list[Change] = [
         {
             "period": one.part,
@@ -118,7 +122,11 @@ def trend_report(
             "against": None if one.against is None else names[one.against],
         }
         for one in found.differences
+        if one.part is not None
     ]
+    drifts = [one for one in found.differences if one.part is None]
+    rising = [names[one.item] for one in drifts if one.share > one.overall]
+    falling = [names[one.item] for one in drifts if one.share < one.overall]
     periods: list[TrendPeriod] = []
     for run, own in zip(runs, found.rankings, strict=True):
         since, last_since, after = (
@@ -142,7 +150,11 @@ def trend_report(
         "periods": periods,
         "undated": amount(undated, subject.unit),
         "changes": changes,
-        "sentence": _summary(periods, changes, undated > 0 and not parts) if subject.has_counts else UNTESTED,
+        "rising": rising,
+        "falling": falling,
+        "sentence": (_drift(rising, falling) or _summary(periods, changes, undated > 0 and not parts))
+        if subject.has_counts
+        else UNTESTED,
     }
 
 
@@ -177,6 +189,15 @@ def _label(start: int, period: Period) -> str:
         "quarter": f"Q{(time.month + 2) // 3} {time.year}",
         "year": str(time.year),
     }[period]
+
+
+def _drift(rising: list[str], falling: list[str]) -> str | None:
+    moves = [
+        f"{items[0]} has {verb}" if len(items) == 1 else f"{listed_names(items)} have {verb}"
+        for items, verb in ((rising, "risen"), (falling, "fallen"))
+        if items
+    ]
+    return f"{', and '.join(moves)}, by more than chance." if moves else None
 
 
 def _summary(periods: list[TrendPeriod], changes: list[Change], has_no_times: bool) -> str:

@@ -59,7 +59,9 @@ def sample_verdict(report: RankingReport, confidence: ConfidenceReport | None) -
         return _verdict("clear", [leader], f"{leader} leads clearly{among}.")
     if report["ranking"][0]["votes"] < FEWEST_VOTES_OF_A_LEADER:
         return _verdict("too_few", [], "Too few votes to say.")
-    return _verdict("too_close", [leader, *rivals], f"{_listed([leader, *rivals])} are too close to call.")
+    return _verdict(
+        "too_close", [leader, *rivals], f"{listed_names([leader, *rivals])} are too close to call."
+    )
 
 
 def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str]) -> Verdict:
@@ -78,7 +80,9 @@ def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str])
     reason, cycle = _cycle(ranking, margins, beaten_by) if beaten_by else (None, [])
     verdict, winner = _without_a_leader(report), report["ranking"][0]["item"]
     if verdict and cycle and all(link["winner"] in verdict["items"] for link in links(cycle)):
-        verdict["sentence"] = f"{_listed(verdict['items'])} tie in a cycle ({spell_links(links(cycle))})."
+        verdict["sentence"] = (
+            f"{listed_names(verdict['items'])} tie in a cycle ({spell_links(links(cycle))})."
+        )
     elif verdict:
         cycle = []
     elif reason and cycle:
@@ -92,7 +96,7 @@ def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str])
         upset = spell_links(links([beaten_by[0], first]))
         verdict = _verdict("wins", [winner], f"{winner} wins over all comparisons, although {upset}.")
     elif level := [names[ranking.ranked[item]] for item in order[1:] if margins[first, item] == 0]:
-        sentence = f"{winner} wins, unbeaten head to head but with no majority over {_listed(level)}."
+        sentence = f"{winner} wins, unbeaten head to head but with no majority over {listed_names(level)}."
         verdict = _verdict("wins", [winner], sentence)
     else:
         others = "ranked candidate" if report["provisional"] or report["no_data"] else "candidate"
@@ -119,7 +123,7 @@ def _without_a_leader(report: RankingReport) -> Verdict | None:
         sentence = f"No overall leader: the items fall into {len(sets):,} sets that never met."
         return _verdict("never_met", [], sentence)
     leaders = [row["item"] for row in report["ranking"] if row["rank"] == 1]
-    return _verdict("tie", leaders, f"{_listed(leaders)} tie.") if len(leaders) > 1 else None
+    return _verdict("tie", leaders, f"{listed_names(leaders)} tie.") if len(leaders) > 1 else None
 
 
 def _tolerated_doubt(voters: int) -> float:
@@ -131,7 +135,7 @@ def _tolerated_doubt(voters: int) -> float:
     return math.erfc(deviations / math.sqrt(2)) / 2
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed_names(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMES:
         names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1:,} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -30,7 +30,8 @@ CELLS_AT_ONCE = 1 << 18
 
 
 class Difference(NamedTuple):
-    part: int
+    part: int | None
+    """None for a drift, whose shares then give later parts more weight."""
     item: int
     against: int | None
     """None if it is against all the items that it met."""
@@ -48,34 +49,48 @@ class Residuals(NamedTuple):
 
 
 def find_differences(
-    batches: Iterable[Labelled], parts: Sequence[PairCounts], order: Ints, unranked: Unranked
+    batches: Iterable[Labelled], parts: Sequence[PairCounts], order: Ints, unranked: Unranked, drift: bool
 ) -> tuple[list[Difference], int]:
     """The differences, largest first, and how many comparisons were made.
 
     `batches` hold the votes of `parts`, numbered as they stand there. `order` lists the items, best first.
+    With `drift`, a steady change from the first part to the last is looked for too.
     """
-    if len(parts) < 2 or len(order) < 2:
+    if len(parts) < 2 or (size := len(order)) < 2:
         return [], 0
     pooled = _Pooled.of(_seen(parts, order, unranked))
-    met, won, expected = np.stack([pooled.totals(one) for one in _seen(parts, order, unranked)], axis=1)
-    exposure = met / np.maximum(met.sum(axis=0), 1e-300)
-    variance = _variance(batches, pooled, exposure, order, unranked)
-    is_tested = (variance > 0) & (exposure > 0) & (exposure < 1)
+    totals = np.stack([pooled.totals(one) for one in _seen(parts, order, unranked)], axis=1)
+    exposure = totals[0] / np.maximum(totals[0].sum(axis=0), 1e-300)
+    slopes = np.linspace(0, 1, len(parts))[None][: int(drift and len(parts) > 2)]
+    variance = _variance(*_sums_by_voter(batches, pooled, exposure.shape, order, unranked), exposure, slopes)
+    met, won, expected = (_with_slopes(values, slopes) for values in totals)
+    is_tested = (variance > 0) & (met > 0) & (np.count_nonzero(exposure, axis=0) > 1)
+    is_tested[len(parts) :, size:] = False
     tests = int(is_tested.sum()) // (2 if len(parts) == 2 else 1)  # of two parts, each mirrors the other
     if not tests:
         return [], 0
     limit = NormalDist().inv_cdf(1 - FALSE_ALARMS / (2 * tests))
     differs = is_tested & ((won - expected) ** 2 > limit**2 * variance)
-    # Where an item differs, many of its pairs do. Of those, only a reversed majority is news.
-    (a, b), lead = pooled.leading, (2 * won - met)[:, len(order) :]
-    differs[:, len(order) :] &= ~(differs[:, a] | differs[:, b]) | (lead * (lead.sum(axis=0) - lead) < 0)
-    part, comparison = np.nonzero(differs)
-    shares, overall = (values[part, comparison] / met[part, comparison] for values in (won, expected))
-    items = np.append(order, order[a])[comparison].tolist()
-    against = [*[None] * len(order), *order[b].tolist()]
-    columns = (part.tolist(), items, [against[one] for one in comparison], shares.tolist(), overall.tolist())
-    found = sorted(map(Difference, *columns), key=lambda one: -round(abs(one.share - one.overall), 9))
-    return found, tests
+    # Where an item differs, many of its pairs do. Of those, only a swap of neighbours is news.
+    (a, b), lead = pooled.leading, (2 * won - met)[:, size:]
+    is_swap = (b == a + 1) & (lead * (lead[: len(parts)].sum(axis=0) - lead) < 0)
+    differs[:, size:] &= is_swap | ~(differs[:, a] | differs[:, b])
+    items, against = np.append(order, order[a]).tolist(), [*[None] * size, *order[b].tolist()]
+    found = [
+        Difference(
+            part if part < len(parts) else None,
+            items[comparison],
+            against[comparison],
+            *(float(values[part, comparison] / met[part, comparison]) for values in (won, expected)),
+        )
+        for part, comparison in np.argwhere(differs).tolist()
+    ]
+    return sorted(found, key=lambda one: -round(abs(one.share - one.overall), 9)), tests
+
+
+def _with_slopes(by_part: Floats, slopes: Floats) -> Floats:
+    """A row for each part, and then for each weighting of the parts, as in the Cochran-Armitage test."""
+    return np.vstack([by_part, slopes @ by_part])
 
 
 def _seen(parts: Sequence[PairCounts], order: Ints, unranked: Unranked) -> Iterator[Counts]:
@@ -139,35 +154,41 @@ class _Pooled:
             yield Residuals(rows.repeat(len(expected)), comparisons, values.ravel())
 
 
-def _variance(
-    batches: Iterable[Labelled], pooled: _Pooled, exposure: Floats, order: Ints, unranked: Unranked
-) -> Floats:
-    """Named voters are hashed into clusters, so that memory does not grow with them."""
-    count = int(np.clip(CELLS_IN_ALL_CLUSTERS // exposure.size, FEWEST_CLUSTERS, MOST_CLUSTERS))
-    clusters, squares = np.zeros((count, *exposure.shape)), np.zeros_like(exposure)
+def _sums_by_voter(
+    batches: Iterable[Labelled], pooled: _Pooled, shape: tuple[int, ...], order: Ints, unranked: Unranked
+) -> tuple[Floats, Floats]:
+    """By part and comparison: the residuals of each cluster, and the squared ones of the votes with no voter.
+
+    Named voters are hashed into clusters, so that memory does not grow with them.
+    """
+    squares = np.zeros(shape)
+    count = int(np.clip(CELLS_IN_ALL_CLUSTERS // squares.size, FEWEST_CLUSTERS, MOST_CLUSTERS))
+    clusters = np.zeros((count, *shape))
     residuals = pooled.residuals_with_left_out_last if unranked == "last" else pooled.residuals
     for batch in batches:
         (rows,) = np.nonzero(batch.parts != NO_PART)
         votes, voters = batch.votes.take(rows).among(order), batch.voters[rows]
         weights, is_named = votes.weights / votes.unit, voters >= 0
         # A crowd is so many voters of weight 1, and any other vote one voter of its weight.
-        squared_weights = np.where(votes.is_crowd(voters), weights, weights**2) * ~is_named
-        in_squares = batch.parts[rows] * exposure.shape[1]
-        in_clusters = voters % count * exposure.size + in_squares
+        named, unnamed = weights * is_named, np.where(votes.is_crowd(voters), weights, weights**2) * ~is_named
+        in_squares = batch.parts[rows] * shape[1]
+        in_clusters = voters % count * squares.size + in_squares
         for vote, comparison, values in residuals(votes):
             checkpoint()
             if is_named.any():
-                np.add.at(
-                    clusters.reshape(-1), in_clusters[vote] + comparison, values * (weights * is_named)[vote]
-                )
+                np.add.at(clusters.reshape(-1), in_clusters[vote] + comparison, values * named[vote])
             if not is_named.all():
-                np.add.at(
-                    squares.reshape(-1), in_squares[vote] + comparison, values**2 * squared_weights[vote]
-                )
-    own = (1 - exposure) ** 2 * squares + exposure**2 * (squares.sum(axis=0) - squares)
+                np.add.at(squares.reshape(-1), in_squares[vote] + comparison, values**2 * unnamed[vote])
+    return clusters[clusters.any(axis=(1, 2))], squares
+
+
+def _variance(clusters: Floats, squares: Floats, exposure: Floats, slopes: Floats) -> Floats:
+    """`exposure` is each part's share of a comparison's meetings."""
+    mean, total = _with_slopes(exposure, slopes), squares.sum(axis=0)
+    own = _with_slopes(squares, slopes**2) - 2 * mean * _with_slopes(squares, slopes) + mean**2 * total
     for cluster in clusters:
-        own += (cluster - exposure * cluster.sum(axis=0)) ** 2
-        squares += cluster**2
+        own += (_with_slopes(cluster, slopes) - mean * cluster.sum(axis=0)) ** 2
+        total += (cluster**2).sum(axis=0)
     # The first errs for a small part that is unanimous, the second for one with a few rare votes.
-    variance: Floats = np.maximum(own, exposure * (1 - exposure) * squares.sum(axis=0))
+    variance: Floats = np.maximum(own, (_with_slopes(exposure, slopes**2) - mean**2) * total)
     return variance

@@ -1,0 +1,56 @@
+"""Narrowing a results page, and its segments and trend."""
+
+from playwright.sync_api import expect
+
+from tests.site.browsing import PHONE, TALL, button, expect_standings, wait_until_drawn
+from tests.support.question import ok
+from tests.support.tagged import dated, tagged
+
+
+def regions(ask, **settings):
+    question = ask(items=list("AB"), **settings)
+    north, south = (
+        tagged("AB", 30, region="North & East", age="old"),
+        tagged("BA", 20, region="South", age="young"),
+    )
+    ok(question.upload(dated(*((1, vote) for vote in north), *((20, vote) for vote in south))), 201)
+    return question
+
+
+def test_an_organiser_narrows_every_part_of_the_page_and_it_stays_live(ask, visitors):
+    question = regions(ask)
+    page = visitors.admin(f"/questions/{question.slug}", viewport={**PHONE, "height": TALL["height"]})
+    expect(page.locator("#segments h2")).to_have_text("By age")
+    button(page, "region").click()
+    expect(page.locator("#segments .finding")).to_contain_text("differ by")
+    expect(page.locator("#segments h2")).to_have_text("By region")
+    expect(page.locator("#trend .trend")).to_be_visible()
+    button(page, "week").click()
+    expect(page.locator("#trend .legend")).to_contain_text("Each week")
+
+    page.get_by_text("Show only some of the votes").click()
+    page.get_by_label("From (UTC)").fill("2026-01-10")
+    button(page, "Show").click()
+    expect(page.locator("#subset")).to_contain_text("from 2026-01-10")
+    expect(page.get_by_label("From (UTC)")).to_have_value("2026-01-10")
+    expect_standings(page, "BA")
+    page.get_by_role("button", name="Why?").first.click()
+    expect(page.locator("#why .score")).to_have_text("200")
+    csv = page.get_by_role("link", name="CSV").get_attribute("href")
+    assert page.request.get(csv).text().splitlines()[1].startswith("1,B,")
+    question.cast_all(["A>B"] * 21)
+    expect_standings(page, "AB")
+    expect(page.locator(".tally")).to_contain_text("41 votes")
+
+
+def test_a_visitor_follows_a_published_segment_and_is_told_of_one_that_is_not(ask, visitors):
+    question = regions(ask, published_tag="region")
+    page = visitors.open(f"/questions/{question.slug}?tag=age:young", viewport=TALL)
+    expect(page.locator("main")).to_contain_text("These are the results of all the votes.")
+    wait_until_drawn(page)
+    assert "young" not in page.locator("main").inner_html()
+    page.locator("#segments").get_by_role("link", name="North & East").click()
+    expect(page.locator(".tally")).to_contain_text("30 votes")
+    page.get_by_label("region").select_option("South")
+    button(page, "Show").click()
+    expect_standings(page, "BA")
