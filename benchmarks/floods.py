@@ -15,6 +15,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from benchmarks.bench_subsets import add_tagged, tagged_file
 from benchmarks.generated import generate_rankings, item_names
 from benchmarks.harness import COMMANDS, print_line
 from benchmarks.load import databases
@@ -184,6 +185,17 @@ def analyses_across_a_topic(server):
     return [(cycling(*(("GET", f"{path}/{view}") for view in views for path in paths)), 32)]
 
 
+def many_subsets(server, votes=100_000, regions=150):
+    """Every view of every published segment, and of some that do not exist, while votes arrive."""
+    with tagged_file(votes, 0, regions) as file:
+        path = add_tagged(server, file).path
+    views = ("ranking", "pairs", "confidence", "trend", "ranking.csv", "groups")
+    reads = [
+        ("GET", f"{path}/{view}?tag=region:r{region}") for region in range(regions + 20) for view in views
+    ]
+    return [(cycling(*reads), 32), (cycling(("POST", f"{path}/votes", {"ranking": item_names(3)})), 1, 0.01)]
+
+
 def hall_votes(server, voters=1_000):
     path, chance = f"{Question(server).create(items=item_names(50)).path}/votes", random.Random(0)
     return [("POST", path, {"ranking": chance.sample(item_names(50), 50)}) for _ in range(voters)]
@@ -201,6 +213,7 @@ FLOODS = {
     "topic-44": partial(large_topic, questions=44),
     "topic-200": partial(large_topic, questions=200),
     "analyses-across-a-topic": analyses_across_a_topic,
+    "many-subsets": many_subsets,
     "hall": None,
 }
 """Each sets a server up, and gives the calls to repeat, each with its number of connections and any pause."""

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.support.question import ok, refused
-from tests.support.tagged import dated, tagged
+from tests.support.tagged import import_dated, tagged
 
 ITEMS = list("abcde")
 REGIONS = ["North", "north", "South", None]
@@ -49,8 +49,8 @@ class Run:
         self.question.cast(**self.vote())
 
     def upload(self):
-        file = dated(*((self.chance.randint(1, 4), self.vote()) for _ in range(4)))
-        self.imports.append(ok(self.question.upload(file, replace=True, again=True), 201)["id"])
+        votes = [(self.chance.randint(1, 4), self.vote()) for _ in range(6)]
+        self.imports.append(import_dated(self.question, votes, replace=True, again=True))
 
     def undo(self):
         self.question.undo(self.chance.choice(self.imports))
@@ -96,14 +96,17 @@ def test_a_subset_gives_what_a_question_of_only_those_votes_gives(new_question, 
         run.erase,
         run.merge,
     ]
+    not_empty = set()
     for number, step in enumerate([run.upload, run.upload, *chance.sample(steps * 2, 2 * len(steps))]):
         step()
         query, is_chosen = SUBSETS[number % len(SUBSETS)]
         twin = new_question(items=run.question.names(), unranked=unranked, repeat="add")
         if votes := list(run.counted(is_chosen)):
             twin.cast_all(votes)
+            not_empty.add(number % len(SUBSETS))
         for view in ("ranking", "pairs", "confidence"):
             assert settled(run.question, view, **query) == settled(twin, view), (number, view)
+    assert len(not_empty) == len(SUBSETS)
     tables = (
         one.admin.get(f"{one.path}/ranking.csv", params=own)
         for one, own in ((run.question, query), (twin, {}))
@@ -216,8 +219,8 @@ def test_segments_stand_side_by_side_with_their_differences(new_question):
 def test_a_public_period_holds_ten_voters_and_no_undated_vote(server, new_question):
     question = new_question(repeat="add")
     days = [(1, "ab", 12), (2, "ba", 4), (4, "ba", 7), (5, "ab", 10), (6, "ab", 2)]
-    votes = [(day, vote) for day, order, count in days for vote in tagged(order, count, day=str(day))]
-    ok(question.upload(dated(*votes)), 201)
+    votes = [(day, vote) for day, order, count in days for vote in tagged(order, count, batch=f"b{day}")]
+    import_dated(question, votes)
     ok(question.upload(b"b > a\nb > a > c\n"), 201)
 
     def periods(by):

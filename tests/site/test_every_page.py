@@ -13,7 +13,7 @@ from hammerrank.web.site import ROUTERS
 from tests.site.browsing import TALL, button, new_topic, submit, wait_until_drawn
 from tests.support.pictures import picture
 from tests.support.question import Question, ok
-from tests.support.tagged import dated
+from tests.support.tagged import import_dated
 
 SCRIPT, IMAGE, QUOTE = "<script>alert(1)</script>", '"><img src=x onerror=alert(2)>', "'><img src=x> &amp;"
 LONG_NAMES = [
@@ -61,10 +61,10 @@ def slugs(site):
     for number in (1, 2):
         question = Question(site, f"{topic}-{number}")
         question.change(title=f"{number} {TITLE}")
-        sides = [(1, NAMES, SCRIPT)] * 60 + [(2, NAMES[::-1], LONG_NAMES[2])] * 40
-        file = dated(*((day, {"ranking": ranking, "tags": {IMAGE: value}}) for day, ranking, value in sides))
-        ok(question.upload(file), 201)
-        question.change(published_tag=IMAGE)
+        sides = [(1, NAMES, IMAGE)] * 60 + [(2, NAMES[::-1], LONG_NAMES[2])] * 40
+        votes = [(day, {"ranking": ranking, "tags": {SCRIPT: value}}) for day, ranking, value in sides]
+        import_dated(question, votes)
+        question.change(published_tag=SCRIPT)
     question.cast([f"{IMAGE}!", SCRIPT], voter=IMAGE)
     ok(question.upload(f"{SCRIPT}\t{QUOTE}\n", filename=IMAGE, format="tabs"), 201)
     ok(site.admin.post(f"{question.admin_path}/keys", json={"label": f"{IMAGE} Stadtbibliotheken"}), 201)
@@ -77,7 +77,7 @@ def slugs(site):
     for links in (f"{question.admin_path}/organisers", "/api/admin/creators"):
         ok(site.admin.post(links, json={"label": f"{IMAGE} {LONG_NAMES[2]}"}), 201)
     question.change(title=f"2 {TITLE} {LONG_NAMES[2]}", closes_at="2090-01-01T00:00Z")
-    return {"topic": topic, "question": question.slug, "tag": quote(f"{IMAGE}:{SCRIPT}")}
+    return {"topic": topic, "question": question.slug, "tag": quote(f"{SCRIPT}:{IMAGE}")}
 
 
 def require_names_as_text(page):
@@ -162,7 +162,7 @@ def test_submit_comes_after_every_candidate_and_removing_a_row_does_not_scroll(v
 
 def test_no_page_is_missing_from_that_list():
     routes = [route for router in ROUTERS for route in router.routes if isinstance(route, Route)]
-    addresses = [address.format(topic="t", question="q").partition("?")[0] for address in PAGES]
+    addresses = [address.format(topic="t", question="q", tag="").partition("?")[0] for address in PAGES]
     unvisited = [route.path for route in routes if not any(map(route.path_regex.match, addresses))]
     assert [path for path in unvisited if "/parts/" not in path and not path.endswith(".svg")] == []
 

@@ -3,8 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.site.browsing import PHONE, TALL, button, expect_standings, wait_until_drawn
-from tests.support.question import ok
-from tests.support.tagged import dated, tagged
+from tests.support.tagged import import_dated, tagged
 
 
 def regions(ask, **settings):
@@ -13,7 +12,7 @@ def regions(ask, **settings):
         tagged("AB", 30, region="North & East", age="old"),
         tagged("BA", 20, region="South", age="young"),
     )
-    ok(question.upload(dated(*((1, vote) for vote in north), *((20, vote) for vote in south))), 201)
+    import_dated(question, [(1, vote) for vote in north] + [(20, vote) for vote in south])
     return question
 
 
@@ -35,7 +34,7 @@ def test_an_organiser_narrows_every_part_of_the_page_and_it_stays_live(ask, visi
     expect(page.get_by_label("From (UTC)")).to_have_value("2026-01-10")
     expect_standings(page, "BA")
     page.get_by_role("button", name="Why?").first.click()
-    expect(page.locator("#why .score")).to_have_text("200")
+    expect(page.locator("#why .score b")).to_have_text(["20", "0"])
     csv = page.get_by_role("link", name="CSV").get_attribute("href")
     assert page.request.get(csv).text().splitlines()[1].startswith("1,B,")
     question.cast_all(["A>B"] * 21)
