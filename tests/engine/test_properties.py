@@ -10,6 +10,7 @@ from benchmarks.generated import generate_rankings, generate_votes, item_names
 from hammerrank.engine import compiled
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.methods import lock
+from hammerrank.engine.votes import Votes
 from tests.engine.twin import Twin, kendall
 from tests.support.strategies import ITEMS, weighted_votes
 
@@ -79,6 +80,18 @@ def test_strengths_that_differ_only_in_their_last_bits_keep_their_order():
     votes = [("AB", huge), ("BA", 3), ("BC", huge), ("CB", 2), ("CA", huge), ("AC", 1)]
     votes += [(pair, huge) for pair, _ in votes]
     assert ranker_of(votes, ()).combined_rankings() == Twin(votes, "ABC").order == ["B", "C", "A"]
+
+
+@pytest.mark.parametrize("weight", [1, -3])
+def test_many_votes_on_a_short_list_count_as_they_do_a_few_at_a_time(weight):
+    drawn = generate_votes(9, 1_000, seed=1, shortest=0)
+    places = np.random.default_rng(1).integers(2, size=len(drawn.items)).cumsum()
+    votes, slowly = Votes(drawn.items, places, drawn.lengths, drawn.weights * weight), Counts.empty(10)
+    for rows in np.arange(1_000).reshape(10, 100):
+        slowly.add(votes.take(rows))
+    at_once = Counts.of(votes, 10)
+    assert at_once.ties.any()
+    assert np.array_equal([at_once.wins, at_once.ties], [slowly.wins, slowly.ties])
 
 
 def test_counting_in_chunks_misses_no_pair():

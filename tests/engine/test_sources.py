@@ -10,6 +10,7 @@ import polars
 import pytest
 
 import hammerrank
+from hammerrank.library import frames
 
 SURVEY = {
     "id": [11, 12, 13],
@@ -31,6 +32,20 @@ def test_a_dataframe_ranks_as_its_file_does(library, tmp_path):
     frame = result.to_frame()
     assert isinstance(frame, library.DataFrame)
     assert list(frame["votes"]) == [3.55, 3.55, 1.3]
+
+
+@both
+def test_a_dataframe_of_several_blocks_keeps_its_order_and_row_numbers(library, monkeypatch):
+    monkeypatch.setattr(frames, "_CELLS_PER_BLOCK", 0)
+    winners, losers = [f"w{n % 7}" for n in range(2_500)], [f"l{n % 11}" for n in range(2_500)]
+    columns = {"winner": winners, "loser": losers, "judge": [n % 13 or None for n in range(2_500)]}
+    votes = hammerrank.read_votes(library.DataFrame(columns))
+    assert votes.rankings == list(map(list, zip(winners, losers, strict=True)))
+    assert votes.voters == [judge and str(judge) for judge in columns["judge"]]
+    assert votes.items[:4] == ["w0", "l0", "w1", "l1"]
+    losers[2_200] = None
+    with pytest.raises(hammerrank.InvalidInput, match=r"Row 2201: .* blank"):
+        hammerrank.read_votes(library.DataFrame(columns))
 
 
 @both

@@ -49,3 +49,20 @@ def test_a_side_that_wins_more_than_chance_allows_is_reported(left, right, note)
 
 def test_columns_of_winners_and_losers_have_no_sides():
     assert "chance" not in " ".join(read_votes(io.BytesIO(b"winner,loser\n" + b"A,B\n" * 99)).notes)
+
+
+@pytest.mark.parametrize(
+    ("cell", "voter"),
+    [
+        ("", None),
+        ("N/A", None),
+        ("No  Answer", None),
+        ("-99.0", None),
+        ("b ", "b"),
+        ("b\t", "b"),
+        ("ｂ", "b"),
+    ],
+)
+def test_one_odd_judge_among_plain_ones_is_noticed(cell, voter):
+    [batch] = read(f"judge,winner,loser\nAnn Lee,A,B\n{cell},A,C\nj7,B,C\n").batches
+    assert batch.voters == ["Ann Lee", voter, "j7"]

@@ -58,6 +58,11 @@ def test_a_cell_is_limited_by_its_characters_and_the_rows_before_it_are_read():
         next(rows)
 
 
+def test_a_row_of_millions_of_cells_is_refused():
+    with pytest.raises(InvalidInput, match=r"Line 2 .* longer than 6 MB"):
+        list(split_rows(["a\n", "," * 9_000_000 + "\n"], ","))
+
+
 def test_a_quote_that_is_left_open_does_not_hold_the_rest_of_the_file():
     blocks = iter(['a\n"b\n', *["c" * (1 << 20) + "\n"] * 50])
     with pytest.raises(InvalidInput, match=r"Line 2 .* never closed"):

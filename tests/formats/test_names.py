@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hammerrank.errors import InvalidInput
-from hammerrank.names import clean_name
+from hammerrank.names import clean_name, plain_forms
 from tests.formats.reading import read
 
 LOOKALIKES = [
@@ -37,3 +37,8 @@ def test_an_archive_keeps_apart_items_that_were_stored_apart():
     reading = read("\n".join(map(json.dumps, lines)).encode())
     assert [list(batch.votes) for batch in reading.batches] == [[[[2], [1], [0]]]]
     assert reading.names == names
+
+
+def test_a_long_run_of_accents_is_normalised_in_pieces_and_loses_nothing():
+    text = plain_forms("２" + "\u0301" * 30_000 + "\u0323" * 30_000 + "３")
+    assert (text[:2], text[-1], len(text)) == ("2\u0301", "3", 60_002)

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
+
 from hammerrank.cli.rank_files import write_chart, write_report
 from hammerrank.cli.rank_output import print_outcome
 from hammerrank.cli.reading import (
@@ -50,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Rows of cells hold no cycles, and searching them and the modules for some took a tenth of a run.
         gc.freeze()
         gc.set_threshold(100_000)
+        # Once glibc has freed a block this large, it reuses each batch's memory, and does not map it anew.
+        np.empty(1 << 24, np.uint8)
     arguments = _parse(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

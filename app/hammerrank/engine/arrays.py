@@ -25,6 +25,15 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return np.arange(len(shifts)) + shifts
 
 
+def are_distinct(keys: Ints, limit: int) -> bool:
+    """For keys that are below `limit`, and nearly in order."""
+    if limit > 64 * len(keys):
+        return bool(np.diff(np.sort(keys, kind="stable")).all())
+    is_present = np.zeros(limit, np.bool_)
+    is_present[keys] = True
+    return bool(np.count_nonzero(is_present) == len(keys))
+
+
 def submatrix(matrix: NDArray[Scalar], ids: Ints) -> NDArray[Scalar]:
     """These rows and columns, in this order. Several times faster than `np.ix_`."""
     return matrix.take(ids, axis=0).take(ids, axis=1)

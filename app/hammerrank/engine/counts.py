@@ -164,16 +164,35 @@ class Counts(PairCounts):
     def add(self, votes: Votes) -> None:
         """Count these votes. A negative weight takes a vote out again."""
         vote_weights = votes.weights if self.unit == votes.unit == 1 else self._share_unit(votes)
+        if _are_dense(votes, len(self)) and (vote_weights == vote_weights[0]).all():
+            self._add_by_item(votes, int(vote_weights[0]))
+        else:
+            self._add_by_pair(votes, vote_weights)
+        np.add.at(self.appearances, votes.items, vote_weights[votes.owners])
+        self.total += int(vote_weights.sum())
+
+    def _add_by_pair(self, votes: Votes, vote_weights: Ints) -> None:
+        wins, ties = self.wins.reshape(-1, copy=False), self.ties.reshape(-1, copy=False)
         for vote, first, second, tied in votes.pairs():
             checkpoint()
             weights = vote_weights[vote]
-            if np.count_nonzero(tied):
-                np.add.at(self.ties, (first[tied], second[tied]), weights[tied])
-                np.add.at(self.ties, (second[tied], first[tied]), weights[tied])
-                weights[tied] = 0
-            np.add.at(self.wins.reshape(-1, copy=False), first * len(self) + second, weights)
-        np.add.at(self.appearances, votes.items, vote_weights[votes.owners])
-        self.total += int(vote_weights.sum())
+            if len(tied_at := tied.nonzero()[0]):
+                np.add.at(ties, first[tied_at] * len(self) + second[tied_at], weights[tied_at])
+                np.add.at(ties, second[tied_at] * len(self) + first[tied_at], weights[tied_at])
+                weights[tied_at] = 0
+            np.add.at(wins, first * len(self) + second, weights)
+
+    def _add_by_item(self, votes: Votes, weight: int) -> None:
+        """Compares an item with each other one in all the votes at once."""
+        places = np.zeros((len(self), len(votes)), np.uint8)  # from 1, or 0 for an item that is left out
+        opened = votes.opens_place.cumsum()
+        before = np.append(0, opened).take(votes.starts).repeat(votes.lengths)
+        places.put(votes.items * len(votes) + votes.owners, (opened - before).astype(np.uint8))
+        for item, own in enumerate(np.where(places, places, np.uint8(255))):
+            checkpoint()
+            self.wins[item] += weight * _count_by_row(own < places)
+            self.ties[item] += weight * _count_by_row(own == places)
+            self.ties[item, item] = 0
 
     def _share_unit(self, votes: Votes) -> Ints:
         """Changes to a unit that also holds the votes' weights, and returns those in it."""
@@ -225,3 +244,13 @@ class Counts(PairCounts):
         np.fill_diagonal(wins, 0)
         np.fill_diagonal(ties, 0)
         return replace(self, wins=wins, ties=ties)
+
+
+def _are_dense(votes: Votes, size: int) -> bool:
+    """Whether many votes each name much of a short list, so that going by item is several times quicker."""
+    return size < 255 and len(votes) >= 500 and size**2 * len(votes) < 20 * int(votes.pair_counts.sum())
+
+
+def _count_by_row(truths: Bools) -> Ints:
+    counts: Ints = np.bitwise_count(np.packbits(truths, axis=1)).sum(axis=1, dtype=np.int64)
+    return counts

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Ints, starts_of
+from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MILLION, NO_VOTER
 
 Keys = NDArray[np.uint64]
+
+_LETTERS_AT_ONCE = 1 << 19
 
 
 def fingerprints(votes: Votes, item_keys: Ints | None = None) -> Keys:
@@ -55,21 +57,20 @@ def distinct_unnamed(votes: Votes, voters: Ints, item_keys: Ints | None = None) 
 
 def text_keys(texts: Sequence[str]) -> Ints:
     """62 bits for each."""
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    letters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    starts = starts_of(lengths)
-    factors = scramble(np.arange(lengths.max(initial=0), dtype=np.uint64))
-    terms = factors[np.arange(len(letters)) - starts.repeat(lengths)] * letters
-    sums = np.concatenate([np.zeros(1, np.uint64), terms.cumsum()])
-    return (scramble(sums[starts + lengths] - sums[starts]) >> np.uint64(2)).view(np.int64)
+    longest = max(map(len, texts), default=0) or 1
+    if longest * len(texts) > _LETTERS_AT_ONCE and (half := len(texts) // 2):
+        return np.concatenate([text_keys(texts[:half]), text_keys(texts[half:])])
+    letters = np.array(texts, f"U{longest}").view(np.uint32).reshape(-1, longest)  # padded with zeros
+    sums = letters @ scramble(np.arange(longest, dtype=np.uint64))
+    return (scramble(sums) >> np.uint64(2)).view(np.int64)
 
 
-def voter_keys(voters: Sequence[str | None], unnamed: int = NO_VOTER) -> Ints:
-    """A key from 0 up for each voter, and `unnamed` for None and the empty string."""
+def voter_keys(voters: Sequence[str | None]) -> Ints:
+    """A key from 0 up for each voter, and `NO_VOTER` for None and the empty string."""
     if not any(voters):
-        return np.full(len(voters), unnamed)
+        return np.full(len(voters), NO_VOTER)
     keys = text_keys([voter or "" for voter in voters])
-    return np.where(keys == text_keys([""]), unnamed, keys)
+    return np.where(keys == text_keys([""]), NO_VOTER, keys)
 
 
 def scramble(values: Keys) -> Keys:

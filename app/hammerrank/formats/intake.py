@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.arrays import Floats, Ints, are_distinct
 from hammerrank.engine.rules import Unranked, require_choice
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MAX_TOTAL, MILLION, Weight, amount, parse_weight, require_exact
@@ -183,7 +183,7 @@ class Intake:
 
     def _without_repeats(self, votes: Votes, lines: Sequence[int]) -> Votes:
         keys = votes.owners * len(self.items.names) + votes.items
-        if np.diff(np.sort(keys)).all():
+        if are_distinct(keys, len(votes) * len(self.items.names)):
             return votes
         kept = _keep(votes, np.sort(np.unique(keys, return_index=True)[1]))
         shortened = np.flatnonzero(kept.lengths < votes.lengths)

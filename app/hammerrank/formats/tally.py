@@ -159,12 +159,29 @@ def rules_for(reading: Reading, **given: Any) -> Rules:
     return Rules(**settings)
 
 
+class _Counted:
+    """The votes, kept for further passes. Each batch comes with its voters' keys, in place of their ids."""
+
+    def __init__(self, spool: Spool[tuple[Batch, Ints]], reading: Reading) -> None:
+        self._spool, self._reading = spool, reading
+
+    def add(self, batch: Batch) -> None:
+        from hammerrank.engine.fingerprints import voter_keys
+
+        keys = voter_keys(batch.voters) if batch.voters else np.full(len(batch.votes), NO_VOTER)
+        self._spool.add((replace(batch, voters=None, details=None), keys))
+
+    def __iter__(self) -> Iterator[tuple[Batch, Ints]]:
+        unnamed = ONE_VOTER if self._reading.has_decimals else NO_VOTER
+        return ((batch, np.where(keys == NO_VOTER, unnamed, keys)) for batch, keys in self._spool)
+
+
 def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batch] | None = None) -> Outcome:
     """`batches` are the reading's own, if the caller has kept them or shows their progress."""
     with ExitStack() as stack:
         compares = wanted.by is not None or wanted.trend or wanted.report
         counts, needs_voters = Counts.empty(), wanted.confidence or wanted.groups or compares
-        spool = _new_spool(stack) if wanted.score or needs_voters else None
+        spool = _Counted(_new_spool(stack), reading) if wanted.score or needs_voters else None
         counted: Iterable[Batch] = map(Batch.counted, reading.batches if batches is None else batches)
         if subset := wanted.subset:
             subset, counted = _selected(reading, subset, counted, _new_spool(stack))
@@ -172,7 +189,7 @@ def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batc
             counts.grow(len(reading.names))
             counts.add(batch.votes)
             if spool:
-                spool.add(replace(batch, voters=batch.voters if needs_voters else None, details=None))
+                spool.add(batch if needs_voters else replace(batch, voters=None))
         counts.grow(len(reading.names))
         if subset and not counts.weight:
             raise narrowing.nothing_selected(reading, subset)
@@ -188,23 +205,22 @@ def tally(reading: Reading, rules: Rules, wanted: Wanted, batches: Iterable[Batc
         if spool and wanted.report:
             from hammerrank.engine.segments.voters import count_until_enough
 
-            keys = (_voter_keys(batch, reading.has_decimals) for batch in spool)
-            outcome.report_parts = ReportParts(count_until_enough(keys))
+            outcome.report_parts = ReportParts(count_until_enough(keys for _, keys in spool))
         if spool and compares:
             _compare(outcome, spool, by_name, wanted, reading)
         if spool and wanted.score:
             outcome.score = KendallScore(outcome.ranking.rank_by_id(len(counts)), rules.unranked)
-            for batch in spool:
+            for batch, _ in spool:
                 outcome.score.add(batch.votes)
         if spool and (wanted.confidence or wanted.groups or wanted.report):
-            _analyse(outcome, spool, by_name, wanted, reading.has_decimals)
+            _analyse(outcome, spool, by_name, wanted)
         return outcome
 
 
-def _new_spool(stack: ExitStack) -> Spool[Batch]:
+def _new_spool(stack: ExitStack) -> Spool[Any]:
     import tempfile
 
-    return Spool[Batch](stack.enter_context(tempfile.TemporaryFile()))
+    return Spool(stack.enter_context(tempfile.TemporaryFile()))
 
 
 def _selected(
@@ -219,36 +235,26 @@ def _selected(
     return spelled, (some for batch in held if len((some := narrowing.narrowed(batch, spelled)).votes))
 
 
-def _voter_keys(batch: Batch, has_decimals: bool) -> Ints:
-    from hammerrank.engine.fingerprints import voter_keys
-
-    return voter_keys(batch.voters or [None] * len(batch.votes), ONE_VOTER if has_decimals else NO_VOTER)
-
-
-def _compare(outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wanted, reading: Reading) -> None:
+def _compare(outcome: Outcome, spool: _Counted, by_name: Ints, wanted: Wanted, reading: Reading) -> None:
     from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
     from hammerrank.reports.comparison import Subject
     from hammerrank.reports.segments import segments_report
     from hammerrank.reports.trend import trend_report
 
     def tagged() -> Iterator[tuple[Votes, Ints, Sequence[str | None]]]:
-        for batch in spool:
-            yield (
-                batch.votes,
-                _voter_keys(batch, reading.has_decimals),
-                batch.tags or [None] * len(batch.votes),
-            )
+        for batch, keys in spool:
+            yield batch.votes, keys, batch.tags or [None] * len(batch.votes)
 
     def timed() -> Iterator[tuple[Votes, Ints, Ints]]:
-        for batch in spool:
+        for batch, keys in spool:
             times = np.full(len(batch.votes), NO_TIME) if batch.times is None else batch.times
-            yield batch.votes, _voter_keys(batch, reading.has_decimals), times
+            yield batch.votes, keys, times
 
     subject = Subject(outcome.counts.unit, outcome.names, by_name, outcome.ranking.rules, reading.has_counts)
     if wanted.by is not None:
         outcome.segments = segments_report(tagged, narrowing.tag_name(reading, wanted.by), subject)
     kept = Kept()
-    for batch in spool if wanted.trend or wanted.report else ():
+    for batch, _ in spool if wanted.trend or wanted.report else ():
         kept.add(batch if wanted.report else replace(batch, tags=None))
     if wanted.trend:
         narrowing.require_times(reading)
@@ -267,11 +273,9 @@ def _compare(outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wante
                 parts.tags_left_out[tag] = error.message
 
 
-def _analyse(
-    outcome: Outcome, spool: Spool[Batch], by_name: Ints, wanted: Wanted, has_decimals: bool
-) -> None:
+def _analyse(outcome: Outcome, spool: _Counted, by_name: Ints, wanted: Wanted) -> None:
     def batches() -> Iterator[tuple[Votes, Ints]]:
-        return ((batch.votes, _voter_keys(batch, has_decimals)) for batch in spool)
+        return ((batch.votes, keys) for batch, keys in spool)
 
     given = (outcome.names, by_name, outcome.ranking.rules)
     if wanted.confidence:

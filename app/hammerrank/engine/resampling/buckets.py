@@ -97,7 +97,10 @@ class Buckets:
         keys = scramble(voters[named].view(np.uint64))
         np.add.at(self._voter_slots, keys % VOTER_SLOTS, signs[named])
         self._count(own, named, _below(keys, self.count), own.weights[named])
+        if len(named) < len(own):
+            self._add_unnamed(own, voters)
 
+    def _add_unnamed(self, own: Votes, voters: Ints) -> None:
         rows, keys, copies, weights = distinct_unnamed(own, voters, self._name_keys)
         self._unnamed_voters += int(copies.sum())
         before = self._unnamed.add(keys, copies)

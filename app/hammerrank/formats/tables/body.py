@@ -16,7 +16,7 @@ from hammerrank.formats.intake import Intake, weighted
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.tables.body_rows import body_rows
-from hammerrank.formats.tables.cells import is_missing
+from hammerrank.formats.tables.cells import are_plain_answers, is_missing
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.rows import Cells, Rows
 from hammerrank.formats.tables.table_reading import TableReading, relabelling
@@ -26,7 +26,6 @@ from hammerrank.formats.tag_reader import TagReader
 from hammerrank.names import plain_forms
 
 _CELLS_PER_BATCH = 200_000
-_MOST_VOTERS_KEPT = 200_000
 
 
 @dataclass(frozen=True)
@@ -46,17 +45,17 @@ class Chunk:
 
     def cells(self, *columns: Column) -> list[str]:
         """These columns' cells, row after row."""
-        return self._coded(*columns).listed()
+        return self.coded(*columns).listed()
 
     def read(self, lookup: Lookup[Any], columns: Sequence[Column], dtype: type = np.int64) -> NDArray[Any]:
         """What each of these cells stands for, with a row for each row."""
-        (texts, codes), width = self._coded(*columns), len(columns)
+        (texts, codes), width = self.coded(*columns), len(columns)
         values = self.intake.look_up(
             lookup, texts, lambda code: self.lines[(codes == code).argmax() // width], dtype
         )
         return values.take(codes).reshape(len(self.rows), width)
 
-    def _coded(self, *columns: Column) -> Cells:
+    def coded(self, *columns: Column) -> Cells:
         if columns not in self._read:
             texts, codes = self.rows.cells([column.index for column in columns])
             if self.labels:
@@ -73,7 +72,7 @@ class Body:
 
     def __init__(self, reading: TableReading, intake: Intake, blocks: Iterable[Rows]) -> None:
         self.reading, self.intake, self._blocks = reading, intake, blocks
-        self._weights, self._voters = Lookup(intake.weight), Lookup(voter_id)
+        self._weights = Lookup(intake.weight)
         self.tags = TagReader(list(reading.tags), intake, as_stored=is_own_export(reading.header))
         intake.tag_names = tag_names(reading.tags, reading.header, intake.options)
         if reading.time:
@@ -100,9 +99,9 @@ class Body:
         if weight := self.reading.one("weight"):
             votes = weighted(votes, chunk.read(self._weights, [weight], np.float64).ravel())
         if voter := self.reading.one("voter"):
-            if len(self._voters) > _MOST_VOTERS_KEPT:
-                self._voters.clear()
-            voters = chunk.read(self._voters, [voter], object).ravel().tolist()
+            texts, codes = chunk.coded(voter)
+            ids = [text or None for text in texts] if are_plain_answers(texts) else list(map(voter_id, texts))
+            voters = np.array(ids, object)[codes].tolist()
         return Batch(votes, voters, None, self.tags_in(chunk), self.times_in(chunk))
 
     def tag_values_in(self, chunk: Chunk) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """What the text in one cell stands for."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from hammerrank.formats.tables.words import ORDINAL_ENDING, ORDINALS, PLACE_WORD, TOTAL, folded
@@ -35,6 +36,16 @@ def is_missing(cell: str) -> bool:
         return cell.isspace()
     text = folded(cell)
     return text in _NO_NUMBER or bool(_NO_ANSWER.fullmatch(text))
+
+
+def are_plain_answers(cells: Iterable[str]) -> bool:
+    """Whether all that are filled are single-spaced ASCII and not missing. Far quicker than asking each."""
+    filled = ["", *filter(None, cells), ""]
+    spaced = " ".join(filled)
+    if not spaced.isascii() or not spaced.isprintable() or "  " in spaced:
+        return False
+    missing = "|".join([_NO_ANSWER.pattern, *map(re.escape, sorted(_NO_NUMBER))])
+    return not re.search(rf"\n(?:{missing})\n", "\n".join(filled).lower())
 
 
 def is_number(cell: str) -> bool:

@@ -21,7 +21,10 @@ from hammerrank.formats.tables.rows import Cells, Rows, first_of_each, numbered_
 Bytes = NDArray[np.uint8]
 
 LONGEST_CELL = 1 << 17
-_LONGEST_OPEN_ROW = 1 << 23
+_LONGEST_TEXT = 1 << 23
+"""Of a row with the rest of its block."""
+_CELLS_PER_LISTING = 1 << 16
+_OPEN_QUOTE = "a quote is opened and never closed"
 _LINE_FEED, _QUOTE = b'\n"'
 _QUOTED = r' *+(")([^"]*+(?:""[^"]*+)*+)("?)'
 _QUOTED_START = re.compile(_QUOTED)
@@ -42,13 +45,16 @@ class TextRows(Rows):
     """Cell `n` lies between the bytes `edges[n]` and `edges[n + 1]`."""
 
     def cells(self, columns: Sequence[int]) -> Cells:
-        numbers = self.positions[:, None] + columns
-        if self.widths.min(initial=len(self.edges)) <= max(columns):
-            numbers[self.widths[:, None] <= columns] = -1
-        return self._cells_at(numbers.ravel())
+        wanted = np.tile(columns, len(self))
+        numbers = self.positions.repeat(len(columns)) + wanted
+        if (self.widths <= max(columns)).any():
+            numbers[self.widths.repeat(len(columns)) <= wanted] = -1
+        return self._cells_at(numbers)
 
     def listed(self) -> list[list[str]]:
-        cells = self._cells_at(ranges(self.positions, self.widths)).listed()
+        numbers, cells = ranges(self.positions, self.widths), []
+        for start in range(0, len(numbers), _CELLS_PER_LISTING):
+            cells += self._cells_at(numbers[start : start + _CELLS_PER_LISTING]).listed()
         return [cells[start:end] for start, end in pairwise([0, *self.widths.cumsum().tolist()])]
 
     def _cells_at(self, numbers: Ints) -> Cells:
@@ -64,6 +70,8 @@ def split_rows(blocks: Iterable[str], separator: str) -> Iterator[Rows]:
     line, unfinished = 1, b""
     for block in blocks:
         text = b"".join([b"\n", unfinished, block.encode(errors="surrogatepass"), bytes(_LONGEST_COMPARED)])
+        if len(text) > _LONGEST_TEXT:
+            raise _unsplittable(line, _OPEN_QUOTE if unfinished else "it is longer than 6 MB")
         rows, line, end = _split(text, separator, line)
         for cell in np.flatnonzero(np.diff(rows.edges) > LONGEST_CELL).tolist():
             if cell < rows.widths.sum() and len(rows._cells_at(np.array([cell])).texts[0]) > LONGEST_CELL:
@@ -71,10 +79,9 @@ def split_rows(blocks: Iterable[str], separator: str) -> Iterator[Rows]:
                 yield rows.take(slice(row))
                 raise _unsplittable(rows.lines[row], f"one is longer than {LONGEST_CELL:,} characters")
         yield rows
-        if len(unfinished := text[end + 1 : -_LONGEST_COMPARED]) > _LONGEST_OPEN_ROW:
-            break
+        unfinished = text[end + 1 : -_LONGEST_COMPARED]
     if unfinished:
-        raise _unsplittable(line, "a quote is opened and never closed")
+        raise _unsplittable(line, _OPEN_QUOTE)
 
 
 def _unsplittable(line: int, reason: str) -> InvalidInput:
@@ -112,17 +119,20 @@ def _is_unquoted(text: bytes, separator: str) -> Bools:
 
 def _earlier_copies(data: Bytes, starts: Ints, lengths: Ints) -> Ints:
     """For each span, the first with the same bytes. Or itself, if it is long or its hash is taken."""
-    compared = np.minimum(lengths, _LONGEST_COMPARED)
-    size = 8 * (1 + (int(compared.max(initial=1)) - 1) // 8)
+    if (longest := int(lengths.max(initial=0))) <= 2:  # as ranks are, which need no hash
+        first, second = (data.take(starts + at) * (lengths > at) for at in range(2))
+        return first_of_each(first.astype(np.int64) << 8 | second, 1 << 16)
+    usual = 4 * int(lengths.mean()) + 16  # so that one long cell does not widen them all
+    size = 8 * -(-min(longest, usual, _LONGEST_COMPARED) // 8)
     spans = np.ndarray(len(data) - size + 1, f"V{size}", data, strides=(1,))
     words = spans[starts].view(np.uint64).reshape(-1, size // 8)
-    words &= _MASKS[:, :size].view(np.uint64).take(compared, axis=0)  # no text holds a zero byte
+    words &= _MASKS[:, :size].view(np.uint64).take(lengths, axis=0, mode="clip")  # no text has a zero
 
     bits = max(10, len(starts).bit_length())
     slots = (words @ _HASH_FACTORS[: size // 8] >> np.uint64(64 - bits)).view(np.int64)
     same = first_of_each(slots, 1 << bits)
     differing = np.flatnonzero(words.take(same, axis=0) != words) // (size // 8)
-    unmatched = np.concatenate([differing, np.flatnonzero(lengths >= _LONGEST_COMPARED)])
+    unmatched = np.concatenate([differing, np.flatnonzero((lengths > size) | (lengths.take(same) > size))])
     same[unmatched] = unmatched
     return same
 

@@ -89,7 +89,8 @@ def read_battles(body: Body) -> Iterator[Batch]:
             games = np.column_stack([items[played], np.array([1, -1, 0])[outcomes[played]]])
             outcomes[played[mirrored.repeats(list(map(tuple, games.tolist())))]] = UNPLAYED
         swapped = outcomes == (FIRST if verdict and reading.roles[verdict] == "loser" else SECOND)
-        items[swapped] = items[swapped, ::-1]
+        first, second = items.T
+        items = np.column_stack([np.where(swapped, second, first), np.where(swapped, first, second)])
         items[outcomes == UNPLAYED] = NO_ITEM
         side_wins[:] += np.bincount(swapped[outcomes < TIED], minlength=2)
         places = np.column_stack([np.zeros_like(outcomes), outcomes != TIED])

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.arrays import Floats, Ints, ranges
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
@@ -72,14 +72,12 @@ def sort_keys(body: Body, items: int | None = None) -> Lookup[float]:
 
 def ordered(keys: Floats, ids: Ints) -> Votes:
     """Each row's items from its lowest key up, without those that have none."""
-    order = np.argsort(keys, axis=1, kind="stable")
-    keys, ids = (
-        np.take_along_axis(keys, order, 1),
-        np.take_along_axis(np.broadcast_to(ids, keys.shape), order, 1),
-    )
-    given = ~np.isnan(keys)
-    places = np.cumsum(np.diff(keys[given], prepend=np.nan) != 0)
-    return Votes(ids[given], places, given.sum(axis=1), np.ones(len(keys), np.int64))
+    (rows, width), order = keys.shape, np.argsort(keys, axis=1, kind="stable")
+    lengths = width - np.bincount(np.flatnonzero(np.isnan(keys)) // width, minlength=rows)
+    firsts = np.arange(rows) * width
+    cells = order.take(ranges(firsts, lengths)) + firsts.repeat(lengths)
+    places = np.cumsum(np.diff(keys.take(cells), prepend=np.nan) != 0)
+    return Votes(np.broadcast_to(ids, keys.shape).take(cells), places, lengths, np.ones(rows, np.int64))
 
 
 def read_item_columns(body: Body) -> Iterator[Batch]:
@@ -102,7 +100,7 @@ def read_item_columns(body: Body) -> Iterator[Batch]:
 
     def votes_of(chunk: Chunk) -> Votes:
         numbers = chunk.read(keys, columns, np.float64)
-        ids = np.tile(np.array(declared, np.int64), (len(numbers), 1))
+        ids = np.array([declared], np.int64).repeat(len(numbers), axis=0)
         for column, text in write_ins.items():
             position = columns.index(column)
             ranked = ~np.isnan(numbers[:, position])
