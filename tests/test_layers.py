@@ -11,4 +11,4 @@ def test_imports_keep_to_the_layers_in_pyproject():
         [COMMANDS / "lint-imports", "--no-cache"], cwd=CHECKOUT, capture_output=True, text=True
     )
     assert outcome.returncode == 0, outcome.stdout
-    assert "3 kept, 0 broken" in outcome.stdout
+    assert "4 kept, 0 broken" in outcome.stdout

@@ -189,3 +189,31 @@ def test_a_tie_for_first_is_shown_as_one_and_the_heat_map_says_how_ties_count(si
     page = read(visitor, f"/questions/{topic}-1")
     assert texts(page, "td.rank") == ["=1", "=1", "=3", "=3"]
     assert "counts half" in page.select_one(".pairs .legend").text
+
+
+def test_the_organiser_is_told_when_links_open_only_on_this_computer(site, ask):
+    question = ask()
+    for tab in ("", "/invites"):
+        path = f"/admin/questions/{question.slug}{tab}"
+        assert "only on this computer" in site.admin.get(path).text
+        assert "only on this computer" not in site.admin.get(path, headers={"host": "127.example.org"}).text
+
+
+def test_an_invited_judge_goes_by_their_label_for_whoever_may_see_the_invite(site):
+    topic = new_topic(site)
+    question = Question(site, f"{topic}-1")
+    for owner, label in (
+        (f"topics/{topic}", "Of the topic"),
+        (f"questions/{question.slug}", "Of the question"),
+    ):
+        (invite,) = ok(site.admin.post(f"/api/admin/{owner}/invites", json={"labels": [label]}), 201)[
+            "invites"
+        ]
+        question.cast(["A", "B"], by=site.client(voter_token=invite["token"]))
+    organiser = site.client(ok(site.admin.post(f"{question.admin_path}/organisers", json={}), 201)["token"])
+    for tab in ("votes", "parts/judges"):
+        texts = [by.get(f"/admin/questions/{question.slug}/{tab}").text for by in (site.admin, organiser)]
+        assert [("Of the topic" in text, "Of the question" in text) for text in texts] == [
+            (True, True),
+            (False, True),
+        ]

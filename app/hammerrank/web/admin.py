@@ -1,5 +1,6 @@
 """The admin's pages."""
 
+import re
 from collections import Counter
 from datetime import UTC, datetime
 from typing import Annotated, Any
@@ -25,6 +26,8 @@ from hammerrank.web.home import Catalogue, read_catalogue
 from hammerrank.web.layouts import shared_settings
 from hammerrank.web.listing import ListingQuery
 from hammerrank.web.rendering import page, page_router
+
+LOCAL_ADDRESS = re.compile(r"https?://(localhost|127[.\d]+|0\.0\.0\.0|\[::1?\])(:\d+)?")
 
 Search = Annotated[ListingQuery, Query()]
 
@@ -147,6 +150,7 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         given=dict(call.query_params),
         which=which and which | {"until": until.isoformat()},
         found=await call.run(moderation.list_votes, slug, query),
+        labels=await call.run(administration.invite_labels, slug),
     )
 
 
@@ -170,7 +174,8 @@ async def show_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query
 async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> Response:
     """Apart from its page, as it reads every vote."""
     report = await call.service.judges.doubtful_first(call.caller, slug, query)
-    return await page(call, "parts/judges.html", report=report)
+    labels = await call.run(administration.invite_labels, slug)
+    return await page(call, "parts/judges.html", report=report, labels=labels)
 
 
 async def _tab(
@@ -185,6 +190,7 @@ async def _tab(
         subject=subject,
         etag=etag,
         is_topic=owner.kind == "topics",
+        is_local=bool(LOCAL_ADDRESS.fullmatch(call.base_address)),
         path=f"/{owner.kind}/{owner.slug}",
         shared=shared_settings(subject),
         waiting=sum(item["status"] == "pending" for item in listed),

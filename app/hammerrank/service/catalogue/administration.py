@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from hammerrank import tags
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.access.owners import Owner
+from hammerrank.service.access.owners import Owner, open_question
 from hammerrank.service.catalogue import etags, voter_questions
 from hammerrank.service.catalogue.item_editing import ItemReport, list_items
 from hammerrank.service.catalogue.questions import QuestionReport, get_question
 from hammerrank.service.catalogue.topics import TopicReport, get_topic
 from hammerrank.service.runtime.context import Context
-from hammerrank.store import credentials, questions, votes
+from hammerrank.store import credentials, questions, topics, votes
 from hammerrank.store.credentials import Scope
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
@@ -41,3 +41,13 @@ def known_tags(context: Context, caller: Caller, owner: Owner) -> list[str]:
             texts.update(vote.tags for vote in votes.page(connection, question, Selection(), RECENT_VOTES))
     asked = {one["tag"] for question in own for one in voter_questions.of_question(question)}
     return sorted(asked.union(*map(tags.decode, texts)))
+
+
+def invite_labels(context: Context, caller: Caller, slug: str) -> dict[str, str]:
+    """By voter id. The invites of the question's topic are named only to those who manage the topic."""
+    with context.database.read() as connection:
+        question = open_question(connection, caller, "manage", slug)
+        invites = credentials.of_scope(connection, "invite", Scope.of(question))
+        if caller.manages(topic := topics.by_id(connection, question.topic_id)):
+            invites += credentials.of_scope(connection, "invite", Scope.of(topic))
+    return {invite.voter: invite.label or f"Invite {invite.id}" for invite in invites if invite.voter}
