@@ -76,8 +76,14 @@ def test_an_invite_names_its_voter(server, new_question):
         "voter": invite["voter"],
         "role": "invite",
         "name": "Seat 1",
+        "tags": {},
     }
-    assert ok(server.client().get("/api/voters/me")) == {"role": "visitor", "name": None, "voter": None}
+    assert ok(server.client().get("/api/voters/me")) == {
+        "role": "visitor",
+        "name": None,
+        "voter": None,
+        "tags": {},
+    }
 
 
 def test_a_status_narrows_an_exclusion_as_it_does_the_list(new_question):
