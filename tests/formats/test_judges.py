@@ -153,3 +153,12 @@ def test_the_rows_and_columns_of_a_field_are_not_offered_as_places():
 )
 def test_an_id_in_full_width_characters_is_the_same_voter(content):
     assert voters(read(content)) == ["ab1", "ab1"]
+
+
+def test_a_position_that_the_scores_contradict_is_asked_about():
+    rows = "j,1,A,3\nj,2,B,5\nj,3,C,1\nk,1,B,2\nk,2,C,6\nk,3,A,3\nl,1,C,2\nl,2,A,1\nl,3,B,7\n"
+    message = refusal("panelist,position,sample,rating\n" + rows).message
+    assert "2=rank" in message
+    assert "4=score" in message
+    rows = "j,1,A,5\nj,2,B,3\nj,3,C,1\nk,1,B,6\nk,2,C,3\nk,3,A,3\n"
+    assert read("panelist,position,sample,rating\n" + rows).votes == ["A>B>C", "B>C>A"]

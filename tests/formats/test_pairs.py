@@ -219,3 +219,14 @@ def test_a_row_of_answers_is_not_taken_for_a_header():
     rows = ["Busy,Free,Preferred", "Free,Busy,Free", "Preferred,Free,Preferred", "Busy,Preferred,Busy"]
     content = "\n".join(["name,Mon,Tue,Wed", *(f"P{at},{row}" for at, row in enumerate(rows * 2))])
     assert refusal(content).code == "unknown_layout"
+
+
+def test_partners_are_not_the_sides():
+    head = "team1_player1,team1_player2,team2_player1,team2_player2,team1_score,team2_score\n"
+    assert "add `columns" not in refusal(head + "A,B,C,D,10,4\nB,C,D,A,7,10\nC,A,B,D,10,8\nD,B,A,C,2,10\n").message
+
+
+def test_under_winner_or_tie_equal_scores_tie():
+    rows = "A,B,20,17\nB,C,10,10\nC,A,30,3\n"
+    assert read("Winner/tie,Loser/tie,PtsW,PtsL\n" + rows).votes == ["A>B", "B=C", "C>A"]
+    assert read("Winner,Loser,PtsW,PtsL\n" + rows).votes == ["A>B", "B>C", "C>A"]

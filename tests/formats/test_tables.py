@@ -333,3 +333,37 @@ def test_ratings_under_numbered_statements_are_not_places():
 @pytest.mark.parametrize("word", ["Voeux", "hope_", "Wish "])
 def test_wishes_are_places(word):
     assert read(f"Nom,{word}1,{word}2\nann,Oak,Elm\nbo,Fir,Oak\n").votes == ["Oak>Elm", "Fir>Oak"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Rank from least to most liked", "Rank (3 = best)", "Give each some points"]
+)
+def test_wording_that_says_high_wins_is_asked_about(title):
+    content = ",".join(f"{title} [{name}]" for name in "ABC") + "\n1,2,3\n2,1,3\n1,3,2\n"
+    assert "the question says" in refusal(content).message
+    assert read(content, cells="scores").votes[0] == "C>B>A"
+
+
+@pytest.mark.parametrize(
+    "title", ["Rank from most to least liked", "Rank your 3 favourite", "Pick the 3 best"]
+)
+def test_wording_that_only_counts_or_runs_downwards_is_not(title):
+    content = ",".join(f"{title} [{name}]" for name in "ABC") + "\n1,2,3\n2,1,3\n1,3,2\n"
+    assert read(content).votes[0] == "A>B>C"
+
+
+def test_a_cell_may_rank_from_the_worst_up():
+    content = "ID,Order these from worst to best\n1,A > B = D > C\n2,B > A\n3,A > C > B\n"
+    assert "The question says 'worst to best'" in refusal(content).message
+    assert read(content, cells="scores").votes == ["C>B=D>A", "A>B", "B>C>A"]
+    assert read(content, cells="ranks").votes[1] == "B>A"
+
+
+def test_none_in_another_language_is_asked_about():
+    content = "第1希望,第2希望\n松,竹\n竹,なし\n梅,松\n"
+    assert "`no_answer=なし`" in refusal(content).message
+
+
+def test_a_few_small_numbers_from_all_over_a_table_are_no_ranks():
+    content = "seq,drug,dose,site,visit\n" + "1,X,1,arm,1\n2,Y,1,arm,2\n" * 2
+    assert refusal(content).code == "unknown_layout"

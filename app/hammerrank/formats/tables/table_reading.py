@@ -41,6 +41,7 @@ _SHAPES: list[tuple[str, dict[str, range]]] = [
     ("battles", {"side": _TWO, "won": _ONE}),
     ("battles", {"side": _TWO, "score": _TWO, "tie": _OPTIONAL}),
     ("battles", {"winner": _ONE, "loser": _ONE, "tie": _OPTIONAL}),
+    ("battles", {"winner": _ONE, "loser": _ONE, "score": _TWO, "tie": _OPTIONAL}),
     ("pair-counts", {"side": _TWO, "wins": range(1, 3), "tie": _OPTIONAL}),
     ("pair-matrix", {"name": _ONE, "opponent": _SEVERAL}),
     ("item-rows", {"name": _ONE, "rank": _ONE}),

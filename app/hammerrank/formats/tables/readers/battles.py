@@ -103,7 +103,7 @@ def read_battles(body: Body) -> Iterator[Batch]:
         intake.note(
             f"Skipped {count_of(mirrored.skipped, 'row')} that gave a game again, for its other side."
         )
-    elif verdict or reading.having("score"):  # otherwise the winner is always in the first column
+    elif verdict or (reading.having("side") and reading.having("score")):  # otherwise the first always wins
         _note_side_bias(body, sides, side_wins.tolist())
 
 

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -143,7 +144,16 @@ def read_ranking_cells(body: Body) -> Iterator[Batch]:
         )
         return Votes.from_places(chunk.read(places, [column], object).ravel())
 
-    return body.batches(bracketed_votes if separator == "brackets" else split_votes)
+    votes_of = bracketed_votes if separator == "brackets" else split_votes
+    if body.reading.cells != "scores":
+        return body.batches(votes_of)
+    intake.note("The last name in each cell was read as the best.")
+    return body.batches(lambda chunk: _last_first(votes_of(chunk)))
+
+
+def _last_first(votes: Votes) -> Votes:
+    order = np.lexsort((-votes.places, votes.owners))
+    return replace(votes, items=votes.items[order], places=-votes.places[order])
 
 
 class Bubble(NamedTuple):

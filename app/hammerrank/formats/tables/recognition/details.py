@@ -14,7 +14,7 @@ from hammerrank.formats.tables.cells import value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.best_worst import picks_are
-from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
+from hammerrank.formats.tables.recognition.grid import Grid, says_worst_first, why_not_ranks
 from hammerrank.formats.tables.recognition.item_rows import grid_by_group
 from hammerrank.formats.tables.recognition.pairs import are_shares
 from hammerrank.formats.tables.recognition.place_columns import odd_labels
@@ -30,7 +30,7 @@ _RANKS_OR_SCORES = ("item-columns", "item-rows", "judge-columns", "slots")
 _CELLS_BY_LAYOUT = {
     **dict.fromkeys(_RANKS_OR_SCORES, ("ranks", "scores", "ranks-from-0")),
     **dict.fromkeys(["pair-counts", "pair-matrix"], ("wins", "shares", "percentages")),
-    **dict.fromkeys(["battles", "screen-columns"], ("ranks", "scores")),
+    **dict.fromkeys(["battles", "screen-columns", "ranking-cells"], ("ranks", "scores")),
     "best-worst": ("names", "positions", "others"),
 }
 
@@ -61,6 +61,12 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
         picks = reading.having("best") + reading.having("worst")
         return replace(reading, cells=cells or picks_are(reading.having("shown"), picks) or "names")
     if layout == "ranking-cells":
+        if not cells and (words := says_worst_first(reading.title)):
+            message = (
+                f"The question says {quoted(words)}. Add {option('cells', 'scores')} if the last name in a "
+                f"cell is the best, or {option('cells', 'ranks')} if the first is."
+            )
+            raise InvalidInput("ambiguous_cells", message)
         return replace(
             reading, separator=options.separator or separator_in(reading.having("ranking")[0]) or ">"
         )

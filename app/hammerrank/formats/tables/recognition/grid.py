@@ -15,8 +15,12 @@ from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.words import BEST, WORST, words_of
 
 _ROWS_TO_JUDGE, _FEW_ROWS = 500, 10
-_ONE_IS_WORST = re.compile(
-    r"\b1\b\W*(being|is|as|for|meaning|means)?\W*(the |your )?(least|lowest|worst|last)\b"
+_IS = "being|is|as|for|meaning|means"
+_WORST_FIRST = r"\b(least|worst|lowest)\b[\w ]{0,30}\bto (the |your )?(most|best|highest)\b"
+_HIGH_WINS = re.compile(
+    rf"\b1\b\W*({_IS})?\W*(the |your )?(least|lowest|worst|last)\b"
+    rf"|\b([2-9]|\d\d) ?(=|:|\(|{_IS}) ?(the |your )?(most|best|highest|top|favou?rite)\b"
+    rf"|{_WORST_FIRST}|\b(give|award|assign|allocate|distribute)\b[\w ]{{0,20}}\b(points|stars)\b"
 )
 
 
@@ -137,12 +141,17 @@ def are_worded_as_ranks(columns: Sequence[Column]) -> bool:
     return bool(answers) and all(map(is_worded_as_rank, numbers))
 
 
+def says_worst_first(title: str) -> str | None:
+    found = re.search(_WORST_FIRST, title.casefold())
+    return found[0] if found else None
+
+
 def why_not_ranks(grid: Grid, columns: Sequence[Column], title: str, is_asked: bool) -> str | None:
     """A reason to doubt that 1 is best."""
     answers = (cell for column in columns for cell in column.answers if not cell.isdigit())
     if worded := next((cell for cell in answers if value_of(cell) and is_worded_as_score(cell)), None):
         return f"a cell says {quoted(worded)}"
-    if found := _ONE_IS_WORST.search(title.casefold()):
+    if found := _HIGH_WINS.search(title.casefold()):
         return f"the question says {quoted(found[0])}"
     words = set(words_of(title))
     if words & BEST and words & WORST and not is_asked and grid.items > 2 == grid.numbers.max(initial=0):

@@ -12,7 +12,7 @@ from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import UNTITLED, Header
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.grid import Grid, are_worded_as_ranks, why_not_ranks
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if
+from hammerrank.formats.tables.recognition.proposal import Proposal, are_adjacent, only_if
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import ASKS_FOR_ORDER, is_bookkeeping, is_weight, may_be_bookkeeping
 
@@ -48,6 +48,8 @@ def _proposals(header: Header, columns: list[Column], title: str, forced: bool) 
     is_worded = are_worded_as_ranks(columns) and (bool(title) or grid.share(Grid.strict) >= 0.25)
     is_ranking = not columns[0].cells or is_worded or grid.has_ranks(is_asked)
     is_plain = is_ranking and min(grid.share(Grid.strict), grid.share(Grid.orderly)) >= 0.9
+    if not (title or is_plain or is_worded or are_adjacent(columns)) and 0 < len(grid.rows) < _ENOUGH_ROWS:
+        is_ranking = False  # a few small numbers, from all over a table
     if not title and not is_plain and len(grid.rows) >= _FEWEST_ROWS_TO_SPLIT:
         runs = [] if is_ranking else list(_rankings_within(columns))
         if len(runs) > 1 and (sum(map(len, runs)) == len(columns) or min(map(len, runs)) > 2):
@@ -69,8 +71,7 @@ def _proposals(header: Header, columns: list[Column], title: str, forced: bool) 
 
 
 def _stand_together(columns: list[Column], header: Header) -> bool:
-    is_run = columns[-1].index - columns[0].index < len(columns)
-    return is_run and (len(columns) > 2 or len(header.columns) < 4)
+    return are_adjacent(columns) and (len(columns) > 2 or len(header.columns) < 4)
 
 
 def _labels(columns: Sequence[Column]) -> str:

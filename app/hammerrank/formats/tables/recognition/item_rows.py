@@ -53,7 +53,9 @@ def find_item_rows(header: Header, columns: Sequence[Column], forced: bool) -> I
         for rank in worded or (from_one if len(columns) <= _FEW_COLUMNS and len(numeric) <= 3 else [])
         if (proposal := _ranked_rows(header, rank, [c for c in columns if c is not rank], forced))
     ]
-    yield from proposals or _scored_rows(header, columns, forced)
+    yield from proposals
+    if all(proposal.doubt for proposal in proposals):
+        yield from _scored_rows(header, columns, forced)
 
 
 def _is_the_rank(column: Column) -> bool:
@@ -83,7 +85,20 @@ def _ranked_rows(header: Header, rank: Column, others: list[Column], forced: boo
     # Without a judge, many equal ranks suggest a group that holds several rankings, as a year does leagues.
     places = set(zip(rank.cells, *(column.cells for column in grouping), strict=True))
     is_one_each = reading.having("voter") or len(places) >= 0.7 * len(rank.cells)
-    return only_if(assumption, reading, is_alone and (forced or bool(is_one_each and _is_the_rank(rank))))
+    is_evident = is_one_each and _is_the_rank(rank) and _fits_the_scores(rank, grouping, others)
+    return only_if(assumption, reading, is_alone and (forced or bool(is_evident)))
+
+
+def _fits_the_scores(rank: Column, grouping: Sequence[Column], others: list[Column]) -> bool:
+    """A position that has nothing to do with the score beside it may be a seat, or an order of serving."""
+    groups = groups_by(grouping, len(rank.cells))
+    places, agreements = grid_by_group(groups, rank, 0).values, []
+    order = np.argsort(places, axis=1)
+    for score in (column for column in others if column.is_numeric and is_named(column.heading, SCORE)):
+        steps = np.diff(np.take_along_axis(grid_by_group(groups, score, 0).values, order, 1))
+        falls, rises = (steps < 0).sum(), (steps > 0).sum()
+        agreements.append(max(falls, rises) >= 0.8 * (falls + rises))
+    return not agreements or any(agreements)
 
 
 def _rows_reading(

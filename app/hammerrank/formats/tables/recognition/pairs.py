@@ -58,7 +58,9 @@ def find_pairs(header: Header, columns: Sequence[Column], forced: bool) -> list[
     ]
     certain = [(merit, proposal) for merit, proposal in found if not proposal.doubt]
     if not certain and (decided := _winner_and_loser(columns)):
-        certain = [(0, Proposal(TableReading.of(header, winner=decided[:1], loser=decided[1:], tie=ties)))]
+        scores = _scores_of_ties(decided[0], columns)
+        reading = TableReading.of(header, winner=decided[:1], loser=decided[1:], score=scores, tie=ties)
+        certain = [(0, Proposal(reading))]
     if not certain:
         return [Proposal(proposal.reading) if forced else proposal for _, proposal in found[:1]]
     best = [proposal.reading for merit, proposal in certain if merit == certain[0][0]]
@@ -273,6 +275,13 @@ def _winner_and_loser(columns: Sequence[Column]) -> Pair | None:
         key=lambda pair: (-pair[0].answers.total(), pair[0].is_numeric, "id" in pair[0].words),
         default=None,
     )
+
+
+def _scores_of_ties(winner: Column, columns: Sequence[Column]) -> Sequence[Column]:
+    """Under `Winner/tie`, only the scores tell a tie."""
+    scores = [column for column in columns if column.is_numeric and _POINTS & set(column.words)][:2]
+    has_ties = len(scores) == 2 and not TIE.isdisjoint(winner.words)
+    return scores if has_ties and not (scores[0].values < scores[1].values).any() else ()
 
 
 def are_shares(columns: Sequence[Column]) -> str | None:

@@ -14,7 +14,14 @@ from hammerrank.formats.tables.header import Header, common_start
 from hammerrank.formats.tables.readers.places import bubble_of, padding_in
 from hammerrank.formats.tables.recognition.grid import Grid
 from hammerrank.formats.tables.recognition.item_columns import counts_rows
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, rows_of, share
+from hammerrank.formats.tables.recognition.proposal import (
+    Proposal,
+    are_adjacent,
+    only_if,
+    overlap,
+    rows_of,
+    share,
+)
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import (
     ORDINAL_ENDING,
@@ -37,6 +44,8 @@ _NUMBERINGS = [
 ]
 _NO_VOTE_CODES = frozenset(
     {"ov", "uv", "over", "under", "none", "null", "na", "spoiled", "invalid", "exhausted", "abstain", "0"}
+    | {"ninguna", "ninguno", "nenhuma", "nenhum", "aucun", "aucune", "blanc", "keine", "nessuna", "geen"}
+    | {"なし", "特になし", "无", "無", "없음", "нет"}
 )
 _FEW_CELLS, _MOST_UNNUMBERED = 20, 60
 
@@ -111,8 +120,7 @@ def _holds_choices(columns: Sequence[Column]) -> bool:
 
 def _may_be_places(columns: Sequence[Column]) -> bool:
     """Without a word for a place, two columns are more likely sides, and columns far apart are entrants."""
-    indexes = [column.index for column in columns]
-    return len(columns) > 2 and max(indexes) - min(indexes) < len(columns) and _share_names(columns)
+    return len(columns) > 2 and are_adjacent(columns) and _share_names(columns)
 
 
 def _share_names(columns: Sequence[Column]) -> bool:

@@ -43,6 +43,11 @@ def share(marks: Iterable[object]) -> float:
     return sum(truths) / max(len(truths), 1)
 
 
+def are_adjacent(columns: Sequence[Column]) -> bool:
+    indexes = [column.index for column in columns]
+    return max(indexes) - min(indexes) < len(indexes)
+
+
 def overlap(first: Column, second: Column) -> float:
     """The share of the first column's answers that the second has too."""
     shared = sum(count for cell, count in first.answers.items() if cell in second.answers)

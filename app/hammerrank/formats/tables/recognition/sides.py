@@ -1,11 +1,12 @@
 """Finds the two sides of a game, and the columns that belong to each."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.recognition.proposal import overlap, share
-from hammerrank.formats.tables.recognition.slots import numbered_alike
+from hammerrank.formats.tables.recognition.slots import unnumbered
 from hammerrank.formats.tables.words import (
     FILLER,
     ITEM,
@@ -47,9 +48,9 @@ def _lead(first: Column, second: Column) -> bool:
 def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
     """Each with its merit, which is lowest for the likeliest."""
     plain = [c for c in columns if not set(c.words) & (WINNER | LOSER | WINS | SCORE) and not c.has_stamps]
-    # Two of player1 to player4 are partners, or only a part of the field.
-    fields = [list(run.values()) for run in numbered_alike(plain) if len(run) > 2]
-    plain = [c for c in plain if not any(c in field and field[2].answers for field in fields)]
+    # Two of `player1` to `player4` are partners, or only a part of the field.
+    sizes = Counter(unnumbered(column) for column in plain if column.answers)
+    plain = [column for column in plain if sizes[unnumbered(column)] < 3 or not unnumbered(column)]
     for first, second in combinations(plain, 2):
         is_paired = side_order(first, second) != 0
         shared = set(first.words) & set(second.words)

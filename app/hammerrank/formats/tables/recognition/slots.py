@@ -11,13 +11,21 @@ from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import ITEM, RANK, SCORE, VOTER
 
 
+def _is_index(word: str) -> bool:
+    return word.isdigit() or len(word) == 1
+
+
+def unnumbered(column: Column) -> tuple[str, ...]:
+    return tuple(word for word in column.words if not _is_index(word))
+
+
 def numbered_alike(columns: Sequence[Column]) -> list[dict[str, Column]]:
     """Those whose headings differ only in a number or a letter, by which they are listed. The most first."""
     runs: dict[tuple[tuple[str, ...], ...], dict[str, Column]] = {}
     for column in columns:
         words = column.words
         for at, word in enumerate(words):
-            if word.isdigit() or len(word) == 1:
+            if _is_index(word):
                 runs.setdefault((words[:at], words[at + 1 :]), {})[word] = column
     return sorted((run for run in runs.values() if len(run) > 1), key=len, reverse=True)
 
