@@ -99,6 +99,38 @@ def best_worst(table):
     }
 
 
+def slots(table):
+    shown = [table.chance.sample(order, 3) for order in table.orders]
+    ranked = [sorted(names, key=order.index) for names, order in zip(shown, table.orders, strict=True)]
+    table.votes = [(1, [[name] for name in names]) for names in ranked]
+    system, rank, rows = table.called("system"), table.called("rank"), list(zip(shown, ranked, strict=True))
+    return {f"{system}{at + 1}": [names[at] for names in shown] for at in range(3)} | {
+        f"{rank}{at + 1}": [order.index(names[at]) + 1 for names, order in rows] for at in range(3)
+    }
+
+
+def three_shown(table):
+    """For each screen, the sign of each item shown."""
+    shown = [sorted(table.chance.sample(order, 3), key=order.index) for order in table.orders]
+    table.votes = [(1, [[name] for name in names]) for names in shown]
+    return [dict(zip(names, (1, 0, -1), strict=True)) for names in shown]
+
+
+def screen_columns(table):
+    screens = three_shown(table)
+    return {name: [signs.get(name, "") for signs in screens] for name in table.names}
+
+
+def screen_rows(table):
+    rows = [
+        (at // 4 + 1, at % 4 + 1, name, int(sign == 1), int(sign == -1))
+        for at, signs in enumerate(three_shown(table))
+        for name, sign in table.chance.sample(list(signs.items()), 3)
+    ]
+    headings = map(table.called, ["respondent", "set", "item", "best", "worst"])
+    return dict(zip(headings, zip(*rows, strict=True), strict=True))
+
+
 def scored_games(table):
     first, second, x, y = table.games()
     one, two, noun, score = map(table.called, ["home", "away", "team", "score"])
@@ -182,6 +214,7 @@ def as_multiset(votes):
     [
         *(item_columns, weighted_item_columns, place_columns, ranking_cells, bubbles, best_worst),
         *(scored_games, named_winners, pair_counts, pair_matrix, item_rows, judge_columns),
+        *(slots, screen_columns, screen_rows),
     ],
 )
 def test_votes_come_back_the_same_or_are_refused(layout, renames):

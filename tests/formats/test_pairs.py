@@ -223,7 +223,10 @@ def test_a_row_of_answers_is_not_taken_for_a_header():
 
 def test_partners_are_not_the_sides():
     head = "team1_player1,team1_player2,team2_player1,team2_player2,team1_score,team2_score\n"
-    assert "add `columns" not in refusal(head + "A,B,C,D,10,4\nB,C,D,A,7,10\nC,A,B,D,10,8\nD,B,A,C,2,10\n").message
+    assert (
+        "add `columns"
+        not in refusal(head + "A,B,C,D,10,4\nB,C,D,A,7,10\nC,A,B,D,10,8\nD,B,A,C,2,10\n").message
+    )
 
 
 def test_under_winner_or_tie_equal_scores_tie():

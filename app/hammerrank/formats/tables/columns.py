@@ -1,9 +1,10 @@
 """A table's column, with what its first cells show."""
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -35,6 +36,10 @@ class Column:
     def words(self) -> tuple[str, ...]:
         return words_of(self.heading)
 
+    def says(self, words: Set[str]) -> bool:
+        """Whether its heading has any of them."""
+        return not words.isdisjoint(self.words)
+
     @cached_property
     def answers(self) -> Counter[str]:
         return Counter({cell: count for cell, count in Counter(self.cells).items() if not is_missing(cell)})
@@ -64,3 +69,10 @@ class Column:
     def is_text(self) -> bool:
         has_letters = any(map(str.isalpha, "".join(islice(self.answers, _CELLS_TO_JUDGE))))
         return has_letters and not self.is_numeric and not self.has_stamps
+
+
+def cut_where_labels_restart(columns: list[Column]) -> list[list[Column]]:
+    """Parts questions over the same items that stand side by side."""
+    starts = [index for index, column in enumerate(columns) if column.label == columns[0].label]
+    parts = [columns[start:end] for start, end in pairwise([*starts, len(columns)])]
+    return parts if all(len(part) > 1 for part in parts) else [columns]

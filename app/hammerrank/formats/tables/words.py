@@ -39,7 +39,7 @@ PLACE_WORD = (
     r"|escolha|choix|v(?:oe|œ)ux?|rang|wahl|wunsch|platz|scelta|posto|keuze|voorkeur|выбор|место|приоритет"
     r"|希望|志望|志愿|志願|順位|选择|選擇|位|名|순위|지망)"
 )
-ASKS_FOR_ORDER = re.compile(
+_ASKS_FOR_ORDER = re.compile(
     r"(?<![a-z])(rank|ballot|priorit|order (?:of|the|these|them|your|from)|in (?:the )?order(?! to)|orden"
     r"|classe[zr]|reihenfolge|rangfolge|ordina)|^order$|^preferences?$|順位|順番|排序|순위"
 )
@@ -122,6 +122,16 @@ def is_headed(heading: str, words: frozenset[str], beside: frozenset[str] = froz
     """By one of `words`, and nothing that changes its meaning, as `toss` does that of `winner`."""
     found = set(words_of(heading))
     return bool(words & found) and found <= words | beside | FILLER
+
+
+def asks_for_order(title: str) -> bool:
+    return bool(_ASKS_FOR_ORDER.search(title.casefold()))
+
+
+def asks_for_best_and_worst(title: str) -> bool:
+    """As MaxDiff does, unlike `Rank these from most to least`."""
+    words = words_of(title)
+    return not (BEST.isdisjoint(words) or WORST.isdisjoint(words) or asks_for_order(title))
 
 
 def is_bookkeeping(heading: str) -> bool:

@@ -153,7 +153,7 @@ def read_ranking_cells(body: Body) -> Iterator[Batch]:
 
 def _last_first(votes: Votes) -> Votes:
     order = np.lexsort((-votes.places, votes.owners))
-    return replace(votes, items=votes.items[order], places=-votes.places[order])
+    return replace(votes, items=votes.items[order], places=votes.places.max(initial=0) - votes.places[order])
 
 
 class Bubble(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 
@@ -15,35 +15,31 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import is_missing, value_of
-from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.columns import Column, cut_where_labels_restart
 from hammerrank.formats.tables.readers.judges import read_by_group
 from hammerrank.formats.tables.readers.numbers import number_in, ordered
 from hammerrank.formats.tables.readers.places import flag, item_ids
 from hammerrank.formats.tables.words import BEST, WORST, folded, words_of
 from hammerrank.option_names import option
 
-_BEST, _NEITHER, _WORST = range(3)
+BEST_KEY, NEITHER_KEY, WORST_KEY = range(3)
 _KEYS = {
-    "ranks": {1.0: _BEST, 2.0: _WORST},
-    "scores": {2.0: _BEST, 1.0: _WORST},
-    "signs": {1.0: _BEST, 0.0: _NEITHER, -1.0: _WORST},
+    "ranks": {1.0: BEST_KEY, 2.0: WORST_KEY},
+    "scores": {2.0: BEST_KEY, 1.0: WORST_KEY},
+    "signs": {1.0: BEST_KEY, 0.0: NEITHER_KEY, -1.0: WORST_KEY},
 }
 
 
 def screens_in(columns: Sequence[Column]) -> list[list[Column]]:
     """A screen ends where the title changes, or where its first item comes again."""
-    screens = []
-    for _, group in groupby(columns, lambda column: column.title):
-        run = list(group)
-        starts = [index for index, column in enumerate(run) if column.label == run[0].label]
-        screens += [run[start:end] for start, end in pairwise([*starts, len(run)])]
-    return screens
+    runs = (list(run) for _, run in groupby(columns, lambda column: column.title))
+    return [screen for run in runs for screen in cut_where_labels_restart(run)]
 
 
 def worded_pick(cell: str) -> int | None:
     """From a label such as `Most important` or `Worst`."""
     is_best, is_worst = (not words.isdisjoint(words_of(cell)) for words in (BEST, WORST))
-    return None if is_best == is_worst else _BEST if is_best else _WORST
+    return None if is_best == is_worst else BEST_KEY if is_best else WORST_KEY
 
 
 def _pick(cell: str, coding: str | None) -> float:
@@ -100,8 +96,8 @@ def read_screen_columns(body: Body) -> Iterator[Batch]:
     for chunk in body.chunks():
         for number, screen in enumerate(screens):
             keys = chunk.read(keys_of, screen, np.float64)
-            keys[np.isnan(keys) & were_shown(chunk, screen, number)] = _NEITHER
-            keys[~np.isin(keys, (_BEST, _WORST)).any(axis=1)] = np.nan
+            keys[np.isnan(keys) & were_shown(chunk, screen, number)] = NEITHER_KEY
+            keys[~np.isin(keys, (BEST_KEY, WORST_KEY)).any(axis=1)] = np.nan
             names = [beside[column] for column in screen] if has_names else []
             items = chunk.read(ids, names) if names else np.array([declared[column] for column in screen])
             batch = body.with_extras(ordered(keys, items), chunk)
@@ -131,8 +127,8 @@ def picks_of_design(signs: Floats, is_chosen: Bools, repeats_items: bool) -> tup
 
     A chosen 1 is the best. Where a screen has an item in several rows, a chosen -1 is the worst; else any is.
     """
-    best = np.where(is_chosen, _BEST, _NEITHER)
-    worst = np.where(is_chosen | (not repeats_items), _WORST, _NEITHER)
+    best = np.where(is_chosen, BEST_KEY, NEITHER_KEY)
+    worst = np.where(is_chosen | (not repeats_items), WORST_KEY, NEITHER_KEY)
     is_there = np.column_stack([(signs == 1).any(axis=1), (signs == -1).any(axis=1)])
     positions = np.column_stack([(signs == 1).argmax(axis=1), (signs == -1).argmax(axis=1)])
     return np.where(is_there, np.column_stack([best, worst]), np.nan), positions
@@ -156,7 +152,7 @@ def read_screen_rows(body: Body) -> Iterator[Batch]:
 
     def flagged(chunk: Chunk) -> tuple[Floats, Ints]:
         best, worst = (chunk.read(flags, reading.having(role), np.float64) for role in ("best", "worst"))
-        return _NEITHER - best + worst, chunk.read(ids, reading.having("name"))
+        return NEITHER_KEY - best + worst, chunk.read(ids, reading.having("name"))
 
     def designed(chunk: Chunk) -> tuple[Floats, Ints]:
         signs = np.nan_to_num(chunk.read(signs_of, picks, np.float64))
@@ -177,7 +173,7 @@ def is_design_row(signs: Floats) -> Bools:
 
 def _once_each(owners: Ints, keys: Floats, items: Ints) -> Ints:
     """One entry for each item of a screen, its pick if it has one. A screen with no pick has none."""
-    is_pick = np.isin(keys, (_BEST, _WORST))
+    is_pick = np.isin(keys, (BEST_KEY, WORST_KEY))
     entries = np.flatnonzero(~np.isnan(keys) & np.isin(owners, owners[is_pick]))
     entries = entries[np.argsort(~is_pick[entries], kind="stable")]
     pairs = owners[entries] * (items.max(initial=0) + 2) + items[entries] + 1

@@ -42,7 +42,7 @@ _WHOLE_TABLE = [
     _Finder(("best-worst",), best_worst.find_best_worst),
     _Finder(("screen-rows",), screens.find_screen_rows),
     _Finder(("battles", "pair-counts"), pairs.find_pairs),
-    _Finder(("slots",), find_slots),
+    _Finder(("slots",), find_slots, keeps_doubt=True),
     _Finder(("item-rows",), item_rows.find_item_rows),
     _Finder(("judge-columns",), judges.find_judge_columns, keeps_doubt=True),
 ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, share
+from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, share, without_repeats
 from hammerrank.formats.tables.recognition.slots import numbered_alike
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import BEST, WORST, is_bookkeeping, is_headed
@@ -35,14 +35,14 @@ def find_best_worst(header: Header, columns: Sequence[Column], forced: bool) -> 
 
 def _picks(columns: Sequence[Column], words: frozenset[str]) -> list[Column]:
     """Without a column that only repeats the prompt."""
-    worded = [column for column in columns if column.answers and words & set(column.words)]
+    worded = [column for column in columns if column.answers and column.says(words)]
     return [column for column in worded if len(column.answers) > 1] or worded
 
 
 def picks_are(shown: Sequence[Column], picks: Sequence[Column]) -> str | None:
     """`names` or `positions` among the columns shown, or `others` if those hold only what was not picked."""
     rows = list(zip(*(map(str.casefold, column.cells) for column in shown), strict=True))
-    if share(len(set(filled := [*filter(None, row)])) == len(filled) for row in rows) < 0.9:
+    if without_repeats([*filter(None, row)] for row in rows) < 0.9:
         return None
     found = share(
         cell.casefold() in row

@@ -23,7 +23,7 @@ from hammerrank.formats.tables.recognition.row_groups import groups_by
 from hammerrank.formats.tables.recognition.screens import marks_are
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.tags_and_times import with_tags_and_time
-from hammerrank.formats.tables.words import ASKS_FOR_ORDER
+from hammerrank.formats.tables.words import asks_for_order
 from hammerrank.option_names import option
 
 _RANKS_OR_SCORES = ("item-columns", "item-rows", "judge-columns", "slots")
@@ -105,9 +105,7 @@ def _direction(reading: TableReading) -> str:
     if reading.cells or reading.scale or reading.having("score"):
         return reading.cells or ("ranks" if reading.scale else "scores")
     grid, columns = _grid(reading)
-    is_asked = reading.layout in ("item-rows", "slots") or bool(
-        ASKS_FOR_ORDER.search(reading.title.casefold())
-    )
+    is_asked = reading.layout in ("item-rows", "slots") or asks_for_order(reading.title)
     if reason := why_not_ranks(grid, columns, reading.title, is_asked):
         raise InvalidInput(
             "ambiguous_cells", f"The cells may be scores and not ranks: {reason}. Add {CHOOSE_CELLS}."

@@ -53,7 +53,7 @@ def _averages_one(column: Column) -> bool:
 
 
 def may_be_weights(column: Column, reading: TableReading) -> bool:
-    is_worded = bool((WEIGHT | COUNT) & set(column.words)) or "weight" in column.heading.casefold()
+    is_worded = column.says(WEIGHT | COUNT) or "weight" in column.heading.casefold()
     is_wanted = reading.layout in _A_VOTE_PER_ROW and not reading.having("weight")
     return (
         is_wanted

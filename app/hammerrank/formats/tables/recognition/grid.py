@@ -12,7 +12,7 @@ from hammerrank.engine.arrays import Bools, Floats
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.cells import is_worded_as_rank, is_worded_as_score, value_of
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.words import BEST, WORST, words_of
+from hammerrank.formats.tables.words import asks_for_best_and_worst
 
 _ROWS_TO_JUDGE, _FEW_ROWS = 500, 10
 _IS = "being|is|as|for|meaning|means"
@@ -153,8 +153,7 @@ def why_not_ranks(grid: Grid, columns: Sequence[Column], title: str, is_asked: b
         return f"a cell says {quoted(worded)}"
     if found := _HIGH_WINS.search(title.casefold()):
         return f"the question says {quoted(found[0])}"
-    words = set(words_of(title))
-    if words & BEST and words & WORST and not is_asked and grid.items > 2 == grid.numbers.max(initial=0):
+    if asks_for_best_and_worst(title) and grid.items > 2 == grid.numbers.max(initial=0):
         return "the question asks for a best and a worst, and does not say which is 1"
     if not len(grid.numbers) or are_worded_as_ranks(columns):
         return None

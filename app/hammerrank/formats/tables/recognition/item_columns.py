@@ -1,20 +1,19 @@
 """Finds the columns that are items, among ids, ages, weights and other questions."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from hammerrank.formats.export import EXPORT_HEADINGS
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.cells import is_missing, is_stamp, value_of
-from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.columns import Column, cut_where_labels_restart
 from hammerrank.formats.tables.header import UNTITLED, Header
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.grid import Grid, are_worded_as_ranks, why_not_ranks
 from hammerrank.formats.tables.recognition.proposal import Proposal, are_adjacent, only_if
 from hammerrank.formats.tables.table_reading import TableReading
-from hammerrank.formats.tables.words import ASKS_FOR_ORDER, is_bookkeeping, is_weight, may_be_bookkeeping
+from hammerrank.formats.tables.words import asks_for_order, is_bookkeeping, is_weight, may_be_bookkeeping
 
 _NEVER_ITEMS = ("", "overvote_rank", "has_duplicate_rank")  # BetterVoting's remarks on a ballot
 _FEWEST_ROWS_TO_SPLIT, _ENOUGH_ROWS, _MOST_STRAYS, _MOST_TRIALS = 5, 10, 6, 60
@@ -35,7 +34,7 @@ def find_item_columns(header: Header, columns: Sequence[Column], forced: bool) -
             groups.setdefault(column.title, []).append(column)
     for title, group in groups.items():
         items = _rank_columns(group)
-        for part in _cut_where_names_restart(items if title else _without_bookkeeping(items)):
+        for part in cut_where_labels_restart(items if title else _without_bookkeeping(items)):
             if _is_headed_by_names(part, forced):
                 yield from _proposals(header, part, title, forced)
 
@@ -44,7 +43,7 @@ def _proposals(header: Header, columns: list[Column], title: str, forced: bool) 
     def reading(items: list[Column]) -> TableReading:
         return TableReading.of(header, title, item=items)
 
-    grid, is_asked = Grid.of(columns), bool(ASKS_FOR_ORDER.search(title.casefold()))
+    grid, is_asked = Grid.of(columns), asks_for_order(title)
     is_worded = are_worded_as_ranks(columns) and (bool(title) or grid.share(Grid.strict) >= 0.25)
     is_ranking = not columns[0].cells or is_worded or grid.has_ranks(is_asked)
     is_plain = is_ranking and min(grid.share(Grid.strict), grid.share(Grid.orderly)) >= 0.9
@@ -105,13 +104,6 @@ def _is_headed_by_names(columns: list[Column], forced: bool) -> bool:
     numbers_above = sum(value_of(c.heading) is not None or is_stamp(c.heading) for c in columns)
     is_labelled = forced or bool(columns[0].title) or 2 * numbers_above < len(columns)
     return is_labelled and 2 * words_below <= len(answered)
-
-
-def _cut_where_names_restart(columns: list[Column]) -> list[list[Column]]:
-    """Two questions over the same items, side by side."""
-    starts = [index for index, column in enumerate(columns) if column.label == columns[0].label]
-    parts = [columns[start:end] for start, end in pairwise([*starts, len(columns)])]
-    return parts if all(len(part) > 1 for part in parts) else [columns]
 
 
 def _without_bookkeeping(columns: list[Column]) -> list[Column]:

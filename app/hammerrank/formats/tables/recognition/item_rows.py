@@ -43,7 +43,7 @@ def grid_by_group(groups: Groups, numbers: Column, items: int) -> Grid:
 def find_item_rows(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
     columns = [column for column in columns if column.answers][:_MOST_COLUMNS]
     numeric = [column for column in columns if column.is_numeric and not is_bookkeeping(column.heading)]
-    worded = [column for column in numeric if RANK & set(column.words)]
+    worded = [column for column in numeric if column.says(RANK)]
     worded = [column for column in worded if _is_the_rank(column)] or worded
     if len(columns) < 3 or len(worded) > _MOST_RANK_COLUMNS:
         return
@@ -70,7 +70,7 @@ def _ranked_rows(header: Header, rank: Column, others: list[Column], forced: boo
     def merit(found: tuple[tuple[Column, ...], Column]) -> tuple[int, ...]:
         grouping, name = found
         has_voter = any(is_named(column.heading, VOTER) for column in grouping)
-        by_words = (bool(ITEM & set(name.words)), is_named(name.heading, ITEM))
+        by_words = (name.says(ITEM), is_named(name.heading, ITEM))
         return has_voter, not name.is_numeric, _stands_together(grouping[0]), *by_words
 
     best = [found for found in fitting if merit(found) == max(map(merit, fitting))]
@@ -116,7 +116,7 @@ def _groupings_and_names(rank: Column, others: list[Column]) -> list[tuple[tuple
         if not (is_worded or _are_rankings(groups, rank)):
             return []
         names = name_columns(groups, [column for column in others if column not in grouping])
-        may_agree = RANK & set(rank.words)  # otherwise a name that always has one number is its label
+        may_agree = rank.says(RANK)  # otherwise a name that always has one number is its label
         return [name for name in names if (may_agree and name.is_text) or not _match(name, rank)]
 
     return [(by, name) for by, groups in groupings(others, names_in) for name in names_in(by, groups)]

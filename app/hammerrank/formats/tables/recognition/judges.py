@@ -31,7 +31,7 @@ def find_judge_columns(header: Header, columns: Sequence[Column], forced: bool) 
     names = [c for c in columns if c.is_text and len(c.answers) == c.answers.total() == rows]
     if not names or rows < 2 or (header.sheet.is_longer_than_sample and not forced):
         return []
-    name = max(names, key=lambda column: bool(ITEM & set(column.words)))
+    name = max(names, key=lambda column: column.says(ITEM))
     numeric = [c for c in columns if c.is_numeric and c.label and not _is_summary(c)]
     are_named = len(numeric) > 1 and all(VOTER & set(column.words) for column in numeric)
     judges = numeric if forced or are_named else [c for c in numeric if _holds_places(c.values)]
@@ -63,7 +63,7 @@ def find_judge_columns(header: Header, columns: Sequence[Column], forced: bool) 
     is_set_apart = len(counters) != 1 or bool(
         set(counters[0].words) & set(judges[counters[0] is judges[0]].words)
     )
-    is_named_once = len(names) == 1 or [column for column in names if ITEM & set(column.words)] == [name]
+    is_named_once = len(names) == 1 or [column for column in names if column.says(ITEM)] == [name]
     is_certain = len(numeric) - len(judges) <= (len(judges) - 1) // 2 and is_named_once and is_set_apart
     assumption = (
         f"each of {some_of([judge.name for judge in judges])} is one judge's ranking of {quoted(name.name)}"
@@ -102,7 +102,7 @@ def find_list_columns(header: Header, columns: Sequence[Column], forced: bool) -
         return []
     reading, rows = TableReading.of(header, list=lists), rows_of(lists)
     numbers = [column for column in columns if column.is_numeric]
-    is_counted = len(numbers) == 1 and counts_rows(numbers[0], 2) and not SCORE & set(numbers[0].words)
+    is_counted = len(numbers) == 1 and counts_rows(numbers[0], 2) and not numbers[0].says(SCORE)
     is_headed = all(column.heading and column.heading not in lists[0].answers for column in lists)
     repeats, agree = (
         share(map(test, rows)) for test in (lambda r: len(set(r)) < len(r), lambda r: len(set(r)) == 1)

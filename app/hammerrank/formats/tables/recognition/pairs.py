@@ -45,7 +45,7 @@ _SHARE = frozenset({"rate", "share", "prob", "probability", "p", "pct", "percent
 def find_pairs(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
     """The likeliest reading, with a doubt unless a heading says who won."""
     columns = columns[:_MOST_COLUMNS]
-    if not any(set(c.words) & (WINNER | LOSER | OUTCOME | WINS | SCORE | _SHARE) for c in columns) and (
+    if not any(c.says(WINNER | LOSER | OUTCOME | WINS | SCORE | _SHARE) for c in columns) and (
         len(columns) > _FEW_COLUMNS and not _goals(columns)
     ):
         return []
@@ -113,7 +113,7 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
         elif is_headed(column.heading, SCORE) and _holds_both_scores(column):
             yield _result_order(header, sides, column)
     for column in others:  # `human_winner` says who won the game, and `toss_winner` does not
-        if (WINNER | OUTCOME) & set(column.words) and column.is_text and _names_a_side(column, sides) >= 0.9:
+        if column.says(WINNER | OUTCOME) and column.is_text and _names_a_side(column, sides) >= 0.9:
             yield _as_winner(header, sides, column)
     if sides[0].is_text and len(others) <= (_FEW_COLUMNS if order else 4) and are_rivals(*sides):
         yield from _unworded(header, sides, others)
@@ -149,7 +149,7 @@ def _pairs_headed(
     sides: Pair, numeric: list[Column], words: frozenset[str], is_exact: bool = True
 ) -> list[Pair]:
     plain = FILLER | _SHARE | _FULL_TIME | {*sides[0].words, *sides[1].words, *chain.from_iterable(SIDES)}
-    worded = [column for column in numeric if words & set(column.words)]
+    worded = [column for column in numeric if column.says(words)]
     return list(pairs_beside(sides, [c for c in worded if not is_exact or set(c.words) <= words | plain]))
 
 
@@ -279,7 +279,7 @@ def _winner_and_loser(columns: Sequence[Column]) -> Pair | None:
 
 def _scores_of_ties(winner: Column, columns: Sequence[Column]) -> Sequence[Column]:
     """Under `Winner/tie`, only the scores tell a tie."""
-    scores = [column for column in columns if column.is_numeric and _POINTS & set(column.words)][:2]
+    scores = [column for column in columns if column.is_numeric and column.says(_POINTS)][:2]
     has_ties = len(scores) == 2 and not TIE.isdisjoint(winner.words)
     return scores if has_ties and not (scores[0].values < scores[1].values).any() else ()
 

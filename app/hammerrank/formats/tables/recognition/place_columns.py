@@ -21,6 +21,7 @@ from hammerrank.formats.tables.recognition.proposal import (
     overlap,
     rows_of,
     share,
+    without_repeats,
 )
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import (
@@ -47,6 +48,7 @@ _NO_VOTE_CODES = frozenset(
     | {"ninguna", "ninguno", "nenhuma", "nenhum", "aucun", "aucune", "blanc", "keine", "nessuna", "geen"}
     | {"なし", "特になし", "无", "無", "없음", "нет"}
 )
+_ENTRANTS = frozenset({"player", "team"})
 _FEW_CELLS, _MOST_UNNUMBERED = 20, 60
 
 
@@ -112,7 +114,7 @@ def _holds_choices(columns: Sequence[Column]) -> bool:
     if any(column.has_stamps for column in columns) and not _share_names(columns):
         return False
     if len(cells) >= _FEW_CELLS and (len(set(cells)) > 0.8 * len(cells) or not _share_names(columns)):
-        return len(set(cells)) <= len(columns) and all(len(set(row)) == len(row) for row in rows)
+        return len(set(cells)) <= len(columns) and without_repeats(rows) == 1
     fillers = set(_repeated_labels(columns))
     kept = [[cell for cell in row if cell not in fillers] for row in rows]
     return share(len(set(row)) < len(row) for row in kept if len(row) > 1) <= 0.5
@@ -120,7 +122,12 @@ def _holds_choices(columns: Sequence[Column]) -> bool:
 
 def _may_be_places(columns: Sequence[Column]) -> bool:
     """Without a word for a place, two columns are more likely sides, and columns far apart are entrants."""
-    return len(columns) > 2 and are_adjacent(columns) and _share_names(columns)
+    return (
+        len(columns) > 2
+        and not columns[0].says(_ENTRANTS)
+        and are_adjacent(columns)
+        and _share_names(columns)
+    )
 
 
 def _share_names(columns: Sequence[Column]) -> bool:
@@ -138,8 +145,8 @@ def _are_permutations(columns: Sequence[Column], header: Header) -> bool:
     is_picked_from = any(
         c.answers and names.issuperset(c.answers) for c in header.columns if c not in columns
     )
-    are_seats = not (VOTER | {"player", "team"}).isdisjoint(columns[0].words)
-    return is_whole and not is_picked_from and not are_seats and len(set(map(tuple, rows))) > 1
+    are_judges = columns[0].says(VOTER)
+    return is_whole and not is_picked_from and not are_judges and len(set(map(tuple, rows))) > 1
 
 
 def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
@@ -168,11 +175,7 @@ def find_places_beside_ids(header: Header) -> list[Proposal]:
     others = [column for column in header.columns if column.answers and column not in places]
     rows = rows_of(places) if len(places) > 1 and 0 < len(others) < 3 else []
     is_first_a_vote = bool(rows) and not set(rows[0]).isdisjoint(chain.from_iterable(rows[1:]))
-    if (
-        not is_first_a_vote
-        or not changes_order(rows)
-        or share(len(set(row)) == len(row) for row in rows) < 0.9
-    ):
+    if not is_first_a_vote or not changes_order(rows) or without_repeats(rows) < 0.9:
         return []
     proposals = [only_if("each row holds one voter's ranking", TableReading.of(header, place=places))]
     for column in others:

@@ -43,6 +43,11 @@ def share(marks: Iterable[object]) -> float:
     return sum(truths) / max(len(truths), 1)
 
 
+def without_repeats(rows: Iterable[Sequence[str]]) -> float:
+    """The share of the rows in which no cell comes twice."""
+    return share(len(set(row)) == len(row) for row in rows)
+
+
 def are_adjacent(columns: Sequence[Column]) -> bool:
     indexes = [column.index for column in columns]
     return max(indexes) - min(indexes) < len(indexes)

@@ -11,9 +11,9 @@ from hammerrank.formats.tables.cells import is_number, is_stamp
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.readers.places import bracketed_places
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, share
+from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, share, without_repeats
 from hammerrank.formats.tables.table_reading import TableReading
-from hammerrank.formats.tables.words import ASKS_FOR_ORDER, folded, is_bookkeeping
+from hammerrank.formats.tables.words import asks_for_order, folded, is_bookkeeping
 
 _MARKS = {"brackets": "", ">": ">", ";": ";", "|": "|", ",": ",", "space": " "}
 _CELLS_TO_JUDGE = 200
@@ -24,7 +24,7 @@ def find_ranking_cells(header: Header, columns: Sequence[Column], forced: bool) 
     if any(not headings.isdisjoint(column.cells[:2]) for column in columns):
         return  # the headings are items themselves, so this is a list
     for column in columns:
-        is_asked = bool(ASKS_FOR_ORDER.search(column.heading.casefold()))
+        is_asked = asks_for_order(column.heading)
         if not column.heading or (is_bookkeeping(column.heading) and not is_asked):
             continue
         if (separator := separator_in(column)) and (
@@ -76,7 +76,7 @@ def _is_ranking(column: Column, separator: str, is_asked: bool) -> bool | None:
         or (heading and heading <= names)
     ):
         return None
-    if share(len(set(row)) < len(row) for row in rows) > 0.2:
+    if without_repeats(rows) < 0.8:
         return None
     is_tiny = column.answers.total() < 4
     recurs = len(names) <= 0.8 * sum(map(len, rows)) or is_tiny

@@ -53,7 +53,7 @@ def name_columns(groups: Groups, candidates: Sequence[Column]) -> list[Column]:
     return [
         column
         for column in candidates
-        if (column.is_text or (column.is_numeric and (ITEM | {"id"}) & set(column.words)))
+        if (column.is_text or (column.is_numeric and column.says(ITEM | {"id"})))
         and 2 - (len(groups) < _FEW) < len(column.answers) <= 0.8 * len(column.cells)
         and sum(len({column.cells[row] for row in rows}) for rows in groups) >= 0.97 * len(column.cells)
     ]

@@ -13,16 +13,24 @@ from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.cells import value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
-from hammerrank.formats.tables.readers.screens import has_chosen_worst, is_design_row, screens_in, worded_pick
+from hammerrank.formats.tables.readers.screens import (
+    BEST_KEY,
+    WORST_KEY,
+    has_chosen_worst,
+    is_design_row,
+    picks_of_design,
+    screens_in,
+    worded_pick,
+)
 from hammerrank.formats.tables.recognition.proposal import Proposal, rows_of, share
 from hammerrank.formats.tables.recognition.row_groups import Groups, grouping_roles, groupings, name_columns
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import (
-    ASKS_FOR_ORDER,
     BEST,
     ITEM,
     OUTCOME,
     WORST,
+    asks_for_best_and_worst,
     is_headed,
     words_of,
 )
@@ -41,12 +49,10 @@ def find_screen_columns(header: Header, columns: Sequence[Column], forced: bool)
     for screen in filter(_has_two_picks, screens_in(marked)):
         wording = tuple(word for word in words_of(_question(screen[0])) if not word.isdigit())
         questions.setdefault(wording, []).append(screen)
-    for wording, screens in questions.items():
+    for screens in questions.values():
         picks, shown = list(chain.from_iterable(screens)), _shown(screens, header.columns)
         labels, title = _labels(picks), _question(picks[0])
-        is_asked = (
-            BEST & set(wording) and WORST & set(wording) and not ASKS_FOR_ORDER.search(title.casefold())
-        )
+        is_asked = asks_for_best_and_worst(title)
         is_designed = len(screens) > 1 and bool(shown)
         # A first and a second choice also make two marks in a row.
         if forced or is_asked or is_designed or _are_signs(labels) or _are_worded(labels):
@@ -151,7 +157,7 @@ def find_screen_rows(header: Header, columns: Sequence[Column], forced: bool) ->
         return
     signed = [column for column in columns if column.answers and _holds_only(column, _SIGNS)]
     flags = [column for column in signed if _holds_only(column, _FLAGS)]
-    best, worst = ([c for c in flags if words & set(c.words)][:1] for words in (BEST, WORST))
+    best, worst = ([c for c in flags if c.says(words)][:1] for words in (BEST, WORST))
     chosen = [
         c for c in flags if is_headed(c.heading, OUTCOME | {"y", "win", "response"}, frozenset({"coded"}))
     ]
@@ -176,7 +182,7 @@ def _named(header: Header, others: list[Column], signs: Floats, **marks: list[Co
         return name_columns(groups, candidates) if _are_screens(groups, signs == 1, signs == -1) else []
 
     for grouping, groups in groupings(others, names_in)[:1]:
-        name = max(names_in(grouping, groups), key=lambda c: (c.is_text, bool(ITEM & set(c.words))))
+        name = max(names_in(grouping, groups), key=lambda c: (c.is_text, c.says(ITEM)))
         roles = TableReading.of(header, name=[name], **marks).roles
         yield Proposal(TableReading(header, roles | grouping_roles(grouping)))
 
@@ -188,9 +194,8 @@ def _designed(
     # An item left out as the reference would make some rows shorter, and could not be ranked.
     if not is_design_row(signs).all() or len(set((signs != 0).sum(axis=1).tolist())) > 1:
         return
-    is_chosen = chosen.values == 1
-    worst = (signs == -1).any(axis=1) & (is_chosen | (not has_chosen_worst(picks, chosen)))
-    best = (signs == 1).any(axis=1) & is_chosen
+    keys, _ = picks_of_design(signs, chosen.values == 1, has_chosen_worst(picks, chosen))
+    best, worst = keys[:, 0] == BEST_KEY, keys[:, 1] == WORST_KEY
     for grouping, _ in groupings(others, lambda _, groups: _are_screens(groups, best, worst))[:1]:
         roles = TableReading.of(header, pick=picks, chosen=[chosen]).roles
         yield Proposal(TableReading(header, roles | grouping_roles(grouping)))

@@ -47,7 +47,7 @@ def _lead(first: Column, second: Column) -> bool:
 
 def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
     """Each with its merit, which is lowest for the likeliest."""
-    plain = [c for c in columns if not set(c.words) & (WINNER | LOSER | WINS | SCORE) and not c.has_stamps]
+    plain = [c for c in columns if not c.says(WINNER | LOSER | WINS | SCORE) and not c.has_stamps]
     # Two of `player1` to `player4` are partners, or only a part of the field.
     sizes = Counter(unnumbered(column) for column in plain if column.answers)
     plain = [column for column in plain if sizes[unnumbered(column)] < 3 or not unnumbered(column)]

@@ -6,9 +6,11 @@ from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.recognition.grid import Grid
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, rows_of, share
+from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, rows_of, without_repeats
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import ITEM, RANK, SCORE, VOTER
+
+_MOST_RUNS = 20
 
 
 def _is_index(word: str) -> bool:
@@ -31,18 +33,20 @@ def numbered_alike(columns: Sequence[Column]) -> list[dict[str, Column]]:
 
 
 def find_slots(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
-    for role, words in (("rank", RANK), ("score", SCORE)):
-        worded = [column for column in columns if column.is_numeric and words & set(column.words)]
-        for numbers in numbered_alike(worded):
-            given = list(numbers.values())
-            if not (forced or (Grid.of(given).has_ranks() if role == "rank" else len(given) > 2)):
-                continue
-            runs = numbered_alike([column for column in columns if column not in worded])
-            named = [[run[index] for index in numbers] for run in runs if run.keys() >= numbers.keys()]
-            if names := max(filter(_name_items, named), key=lambda run: run[0].is_text, default=None):
-                reading = TableReading.of(header, shown=names, **{role: given})
-                assumption = f"the highest of {some_of([column.name for column in given])} wins each row"
-                yield only_if(assumption, reading, forced or role == "rank")
+    for numbers in numbered_alike([column for column in columns if column.is_numeric])[:_MOST_RUNS]:
+        given = list(numbers.values())
+        is_score, is_worded = given[0].says(SCORE), given[0].says(RANK | SCORE)
+        if not ((forced and is_worded) or (len(given) > 2 if is_score else Grid.of(given).has_ranks())):
+            continue
+        others = [c for c in columns if not c.says(RANK | SCORE) and unnumbered(c) != unnumbered(given[0])]
+        runs = [[run[at] for at in numbers] for run in numbered_alike(others) if run.keys() == numbers.keys()]
+        if names := max(filter(_name_items, runs), key=lambda run: run[0].is_text, default=None):
+            reading = TableReading.of(header, shown=names, **{"score" if is_score else "rank": given})
+            assumption = (
+                f"{some_of([column.name for column in given])} {'score' if is_score else 'rank'} the items "
+                f"under {some_of([column.name for column in names])}"
+            )
+            yield only_if(assumption, reading, forced or (is_worded and not is_score))
 
 
 def _name_items(columns: list[Column]) -> bool:
@@ -50,6 +54,4 @@ def _name_items(columns: list[Column]) -> bool:
     are_names = columns[0].is_text or bool(words & (ITEM | {"id"}))
     cells = [cell for row in rows for cell in row]
     recur = len(cells) < 20 or len(set(cells)) <= 0.9 * len(cells) or bool(words & ITEM)
-    return (
-        are_names and recur and not words & VOTER and share(len(set(row)) == len(row) for row in rows) >= 0.9
-    )
+    return are_names and recur and not words & VOTER and without_repeats(rows) >= 0.9
