@@ -54,6 +54,10 @@ def test_screens_with_items_of_their_own_showed_them_all():
     assert read(content).votes == ["A>B>C", "B>C>A", "D>B>C"]
 
 
+def test_a_screen_that_was_half_answered_is_read_too():
+    assert read(qualtrics(screens("ABC", "BCD"), "Best,,Worst,,,Best")).votes == ["A>B>C", "D>B=C"]
+
+
 def test_the_names_of_a_screens_items_may_be_in_other_columns():
     fields = [f"1.{at}_MAXDIFF" for at in (1, 2, 3)]
     columns, rows = screens([f"[Field-{field}]" for field in fields]), ("Most,,Least", "Least,Most,")

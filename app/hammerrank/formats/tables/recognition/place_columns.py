@@ -48,7 +48,7 @@ _NO_VOTE_CODES = frozenset(
     | {"ninguna", "ninguno", "nenhuma", "nenhum", "aucun", "aucune", "blanc", "keine", "nessuna", "geen"}
     | {"なし", "特になし", "无", "無", "없음", "нет"}
 )
-_ENTRANTS = frozenset({"player", "team"})
+_PEOPLE = VOTER | {"player", "team"}
 _FEW_CELLS, _MOST_UNNUMBERED = 20, 60
 
 
@@ -121,12 +121,9 @@ def _holds_choices(columns: Sequence[Column]) -> bool:
 
 
 def _may_be_places(columns: Sequence[Column]) -> bool:
-    """Without a word for a place, two columns are more likely sides, and columns far apart are entrants."""
+    """Without a word for a place, two columns are more likely sides, and ones far apart are entrants."""
     return (
-        len(columns) > 2
-        and not columns[0].says(_ENTRANTS)
-        and are_adjacent(columns)
-        and _share_names(columns)
+        len(columns) > 2 and not columns[0].says(_PEOPLE) and are_adjacent(columns) and _share_names(columns)
     )
 
 
@@ -145,8 +142,7 @@ def _are_permutations(columns: Sequence[Column], header: Header) -> bool:
     is_picked_from = any(
         c.answers and names.issuperset(c.answers) for c in header.columns if c not in columns
     )
-    are_judges = columns[0].says(VOTER)
-    return is_whole and not is_picked_from and not are_judges and len(set(map(tuple, rows))) > 1
+    return is_whole and not is_picked_from and len(set(map(tuple, rows))) > 1
 
 
 def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:

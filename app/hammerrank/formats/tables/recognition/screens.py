@@ -46,12 +46,17 @@ def find_screen_columns(header: Header, columns: Sequence[Column], forced: bool)
     marked = [c for c in columns if c.label and len(c.answers) <= 3]
     marked = [column for column in marked if column.title or _holds_only(column, _SIGNS)]
     questions: dict[tuple[str, ...], list[list[Column]]] = {}
-    for screen in filter(_has_two_picks, screens_in(marked)):
+    for screen in screens_in(marked):
         wording = tuple(word for word in words_of(_question(screen[0])) if not word.isdigit())
         questions.setdefault(wording, []).append(screen)
-    for screens in questions.values():
+    for alike in questions.values():
+        labels = _labels([column for screen in alike if _has_two_picks(screen) for column in screen])
+        # A screen that few answered in full is still one of them.
+        screens = [screen for screen in alike if labels and len(screen) > 2 and _labels(screen) <= labels]
+        if not screens:
+            continue
         picks, shown = list(chain.from_iterable(screens)), _shown(screens, header.columns)
-        labels, title = _labels(picks), _question(picks[0])
+        title = _question(picks[0])
         is_asked = asks_for_best_and_worst(title)
         is_designed = len(screens) > 1 and bool(shown)
         # A first and a second choice also make two marks in a row.
