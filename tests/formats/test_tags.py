@@ -46,6 +46,11 @@ def test_spellings_of_one_value_are_one_value(choice):
     assert result.report["unread_columns"] == ["Age, in years: roughly"]
 
 
+def test_a_whole_number_is_one_value_however_a_program_wrote_it():
+    content = "ward,winner,loser\n7,A,B\n7.0,B,A\n７,A,B\n7.5,A,B\nNaN,A,B\n"
+    assert values(content, "ward", tags="ward") == ["7", "7", "7", "7.5", None]
+
+
 def test_a_heading_becomes_a_name_unless_one_is_given():
     first = tags_of(read(SURVEY, tags="Age, in years: roughly,region"))[0]
     assert first == {"Age, in years roughly": "30", "Region": "North"}

@@ -48,11 +48,11 @@ _ZONE_HOURS = {
     "AEST": 10,
     "AEDT": 11,
     "NZST": 12,
-    "NZDT": 13,
+    "NZDT": 13, "MEZ": 1, "MESZ": 2, "OEZ": 2, "OESZ": 3,
 }
 """Without names such as AST, BST, CST and IST, which several zones share."""
 
-_AM, _PM = r"a\.?\s?m\.?|午前|上午|오전", r"p\.?\s?m\.?|午後|下午|오후"
+_AM, _PM = r"a\.?\s?m\.?|午前|上午|오전|da\smanhã", r"p\.?\s?m\.?|午後|下午|오후|da\starde"
 _ZONE = (
     r"\s?(?P<zone>(?!am|pm)[a-z]{1,5})?(?:(?P<sign>[-+−])(?P<zone_hour>00?):?(?P<zone_minute>00)?)?"
     r"(?:\s?(?:\(.*\)|\[.*\]|UTC))?"

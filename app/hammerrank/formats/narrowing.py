@@ -8,7 +8,7 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.reading import Reading
-from hammerrank.names import name_key, nearest_name, single_spaced
+from hammerrank.names import nearest_name, single_spaced
 from hammerrank.option_names import option
 from hammerrank.subset import Subset
 from hammerrank.tags import decode
@@ -39,9 +39,11 @@ def as_in_file(reading: Reading, subset: Subset) -> Subset:
 
 
 def _spelled(wanted: str, known: Collection[str], problem: str) -> str:
+    from hammerrank.formats.tag_reader import value_key  # a plain `rank` should not wait for it
+
     if wanted in known:
         return wanted
-    if alike := [one for one in known if name_key(one) == name_key(single_spaced(wanted))]:
+    if alike := [one for one in known if value_key(one) == value_key(single_spaced(wanted))]:
         return alike[0]
     if nearest := nearest_name(wanted, known):
         problem += f" The nearest is {quoted(nearest)}."

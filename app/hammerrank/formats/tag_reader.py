@@ -1,5 +1,6 @@
 """Turns the cells that were chosen as tags into each vote's tags."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,6 +17,14 @@ if TYPE_CHECKING:
 
 MAX_VALUES = 5_000
 """Of one tag in a table. A column with more names people, not segments."""
+_NO_VALUE = ("NaN", "NULL", "null")
+"""As programs write it. NA and None may be a region and an answer."""
+
+
+def value_key(value: str) -> str:
+    """Equal for spellings of one value. pandas writes 7 as 7.0 in a column that has gaps."""
+    number = re.fullmatch(r"(\d{1,18})(\.0)?", value)
+    return str(int(number[1])) if number else name_key(value)
 
 
 class Spellings:
@@ -35,7 +44,7 @@ class Spellings:
         return self._names.setdefault(name_key(name, self._exact), name)
 
     def value(self, name: str, value: str) -> str:
-        return self.values.setdefault(name, {}).setdefault(name_key(value, self._exact), value)
+        return self.values.setdefault(name, {}).setdefault(value if self._exact else value_key(value), value)
 
     def respelled(self, text: str | None) -> str | None:
         given = tags.decode(text).items()
@@ -73,7 +82,7 @@ class TagReader:
         return self.encoded(self.values(columns, lines))
 
     def _value(self, name: str, cell: str) -> str:
-        if is_no_answer(cell := single_spaced(cell)):
+        if is_no_answer(cell := single_spaced(cell)) or cell in _NO_VALUE:
             return ""
         try:
             value = self._spellings.value(name, tags.clean_tag_value(cell))
