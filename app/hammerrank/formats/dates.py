@@ -48,7 +48,11 @@ _ZONE_HOURS = {
     "AEST": 10,
     "AEDT": 11,
     "NZST": 12,
-    "NZDT": 13, "MEZ": 1, "MESZ": 2, "OEZ": 2, "OESZ": 3,
+    "NZDT": 13,
+    "MEZ": 1,
+    "MESZ": 2,
+    "OEZ": 2,
+    "OESZ": 3,
 }
 """Without names such as AST, BST, CST and IST, which several zones share."""
 
