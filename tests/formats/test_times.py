@@ -108,6 +108,7 @@ def test_a_time_without_a_zone_is_in_the_stated_one_or_in_utc():
     assert "'AST' does not say which zone is meant" in read(content, times="auto").notes
     in_paris = ["2026-01-14T11:00", "2026-07-14T10:00", "2026-07-14T12:00"]
     assert times_in(content, timezone="Europe/Paris") == in_paris
+    assert times_in(games("2026-01-14"), timezone="Asia/Tokyo") == ["2026-01-14"]
     assert "The nearest is `timezone=Europe/Paris`" in refusal(content, timezone="europe/pariss").message
 
 

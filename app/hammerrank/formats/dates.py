@@ -92,7 +92,7 @@ class Dates(NamedTuple):
     needs_order: Bools
     """Whether it is written in that way."""
     is_local: Bools
-    """Whether it names no zone, or none that is certain."""
+    """Whether it has a time of day, and no zone that is certain. A date alone is that day in UTC."""
     unclear_zones: set[str]
 
     @property
@@ -149,8 +149,8 @@ class _Fields:
         self._found, self._characters, self._starts = found, characters, starts
         self._parts = found.groupdict()
         zone = self.text("zone").upper()
-        is_unix = self.text("unix") or self.text("unix_milliseconds")
-        self.is_local = not (is_unix or self.text("sign") or (zone and zone in _ZONE_HOURS))
+        has_clock = bool(self.text("hour") or (self.text("serial") and self.text("fraction")))
+        self.is_local = has_clock and not (self.text("sign") or (zone and zone in _ZONE_HOURS))
 
     def text(self, name: str) -> str:
         return self._parts.get(name) or ""
