@@ -113,6 +113,14 @@ def test_a_key_of_json_is_chosen_as_a_column_is():
             assert tags_of(read(content, tags="lang")) == [{"lang": "en"}, {"lang": "en"}, {}, {"lang": "7"}]
 
 
+def test_the_report_names_the_tags_of_json_votes_that_were_not_chosen():
+    result = read('{"ranking": ["A", "B"], "tags": {"region": "North", "age": "30"}}\n' * 2, tags="age")
+    assert result.report["notes"] == [
+        "The tag 'region' was not kept. To keep it, name it in `tags=…`.",
+        "Kept the tag 'age', with 1 value.",
+    ]
+
+
 def test_each_question_of_a_topic_keeps_them():
     content = b"question,winner,loser,team,date\nQ1,A,B,red,3/4/2026\nQ2,B,A,blue,3/14/2026\n"
     first, second = map(used_up, read_topic(io.BytesIO(content), ReadOptions(tags="team", times="auto")))

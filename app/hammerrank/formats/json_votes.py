@@ -18,6 +18,7 @@ from hammerrank.formats.tables.rows import NumberedRow, in_blocks
 from hammerrank.formats.tables.sheets import Sheet, headed_sheet
 from hammerrank.formats.text import TextFile
 from hammerrank.names import plain_forms
+from hammerrank.option_names import option
 
 Entries = Iterator[tuple[int, Any]]
 
@@ -25,6 +26,7 @@ _START = re.compile(r'\s*(\[\s*(["\[\]{]|-?\d+\s*[,\]]\s*[-\d\["]|\d+\s*\]\s*$)|
 _WRAPPERS = ("votes", "rankings", "ballots", "battles", "data")
 
 _OBJECTS_FOR_KEYS, _OBJECTS_TO_JUDGE = 100, 1_000
+_MOST_KEYS_NOTED = 10
 
 _decode = json.JSONDecoder().decode
 
@@ -125,6 +127,7 @@ def _read_archive_header(header: dict[str, Any], intake: Intake) -> None:
 class _VoteParser:
     def __init__(self, intake: Intake, chosen: ChosenKeys | None = None) -> None:
         self._intake, self._chosen = intake, chosen
+        self._unread: set[str] = set()
         self._ids = Lookup(self._item)
         self._weights = Lookup(intake.weight)
 
@@ -150,11 +153,18 @@ class _VoteParser:
             if vote.get("source") == SHARES_SOURCE:
                 self._intake.has_counts = False
             return Row(items, places, weight, voter, vote)
-        if vote and len(self._intake.notes) < 5:
+        if vote and len(self._unread) < _MOST_KEYS_NOTED:
             for key in _keys_of(vote):
-                if all(key != chosen for chosen, _ in read):
-                    self._intake.note(f"The key {quoted(key)} was not read.")
+                if key not in self._unread and all(key != chosen for chosen, _ in read):
+                    self._note_unread(key, is_tag=key not in vote)
         return Row(items, places, weight, voter)
+
+    def _note_unread(self, key: str, is_tag: bool) -> None:
+        self._unread.add(key)
+        if is_tag:
+            self._intake.note(f"The tag {quoted(key)} was not kept. To keep it, name it in {option('tags')}.")
+        else:
+            self._intake.note(f"The key {quoted(key)} was not read.")
 
     def _ranked(self, ranking: list[Any]) -> tuple[list[int], list[int] | None]:
         try:
