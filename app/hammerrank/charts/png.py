@@ -3,7 +3,10 @@
 import re
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -21,10 +24,10 @@ _RIGHT_TO_LEFT = "\u2067{}\u200f\u2069"  # without the mark, a closing space wou
 # resvg holds the interpreter's lock while it draws, which in a thread would stop every other request.
 _RASTERISE = """
 import sys, resvg_py
-scale, *files = sys.argv[1:]
-svg = sys.stdin.buffer.read().decode()
-png = resvg_py.svg_to_bytes(svg, zoom=float(scale), skip_system_fonts=True, font_files=files)
-sys.stdout.buffer.write(png)
+source, target, scale, *files = sys.argv[1:]
+png = resvg_py.svg_to_bytes(svg_path=source, zoom=float(scale), skip_system_fonts=True, font_files=files)
+with open(target, "wb") as file:
+    file.write(png)
 """
 
 
@@ -42,9 +45,24 @@ def as_png(svg: str) -> Png:
     warning = _warning(list(dict.fromkeys(missing))) if missing else None
     if warning:
         _add_notice(picture, warning)
-    command = [sys.executable, "-P", "-c", _RASTERISE, str(SCALE), *map(str, sorted(files))]
-    drawn = subprocess.run(command, input=ElementTree.tostring(picture), stdout=subprocess.PIPE, check=True)
-    return Png(drawn.stdout, warning)
+    return Png(_rasterised(ElementTree.tostring(picture), files), warning)
+
+
+def _rasterised(svg: bytes, font_files: set[Path]) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "chart.svg"), Path(folder, "chart.png")
+        source.write_bytes(svg)
+        arguments = map(str, [source, target, SCALE, *sorted(font_files)])
+        with subprocess.Popen([sys.executable, "-P", "-c", _RASTERISE, *arguments]) as process:
+            try:
+                while process.poll() is None:
+                    time.sleep(0.005)
+                    checkpoint()
+            finally:
+                process.kill()
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, "resvg")
+        return target.read_bytes()
 
 
 def _set_text(element: ElementTree.Element, inherited: dict[str, str]) -> Iterator[fonts.Run]:
