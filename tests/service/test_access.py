@@ -128,7 +128,9 @@ def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_
         answers = {}
         for _, pattern, path, query in walked:
             with client.stream("GET", path, params=query) as response:
-                text = next(response.iter_text(), "") if "/events" in path else response.read().decode()
+                text = (
+                    next(response.iter_text(), "") if "/events" in path else response.read().decode("latin-1")
+                )
             answers[path.replace(secret.slug, "")] = (response.status_code, text.replace(secret.slug, ""))
             assert response.status_code < 500, pattern
         return answers

@@ -125,6 +125,14 @@ def test_earlier_intervals_are_left_out_of_a_report_and_labelled_on_a_chart(tmp_
         server.kill()
 
 
+def test_a_links_preview_is_the_chart_only_where_results_are_public(new_question):
+    for results, previews in (("public", 1), ("admin", 0)):
+        question = new_question(results=results)
+        page = Report(question.admin.get(f"/questions/{question.slug}").text)
+        pictures = [meta["content"] for meta in page.select("meta[property='og:image']")]
+        assert pictures == [f"{question.server.url}/questions/{question.slug}/chart.png"] * previews
+
+
 def test_a_png_is_drawn_once_for_each_revision(server, surveyed):
     surveyed.get("confidence")
     before = server.metric("hammerrank_computations_total", view="chart-png")

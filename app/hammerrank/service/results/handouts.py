@@ -139,7 +139,8 @@ class Handouts:
         fewest = FEWEST_PUBLIC_VOTERS
         parts: dict[str, Part] = {} if is_count else {INTERVALS: intervals}
         parts[GROUPS] = partial(self.analyses.public_groups_of, question, caller)
-        parts[TREND] = partial(self.segments.trend_of, question, caller, None, fewest)
+        if not question.secret:  # its votes have no times
+            parts[TREND] = partial(self.segments.trend_of, question, caller, None, fewest)
         for tag in tags:
             parts[SEGMENTS.format(tag)] = partial(self.segments.segments_of, question, caller, tag, fewest)
         return parts
