@@ -28,7 +28,7 @@ def trend(*orders, changes=()):
     ]
     items = list(dict.fromkeys(item for order in orders for item in order))
     report = {"period": "quarter", "items": items, "periods": periods, "undated": 0, "sentence": "It moved."}
-    return drawn("trend", "trend_lines", {**report, "changes": list(changes)})
+    return drawn("trend", "trend_lines", {**report, "changes": list(changes), "rising": [], "falling": []})
 
 
 def lines_of(page):
