@@ -45,7 +45,7 @@ def add_tagged(server, path):
 def rows(seed):
     with tagged_file(SIZES[0], seed) as usual, tagged_file(SIZES[1], seed) as large:
         for name, new_database in databases():
-            with Server(new_database()) as server:
+            with Server(new_database(), max_upload_bytes=10**9) as server:
                 questions = [add_tagged(server, path) for path in (usual, large)]
                 server.restart()
                 yield from _rows(server, questions, f"{name}, {ITEMS} items, {SIZES[1]:,} votes")
