@@ -57,7 +57,10 @@ def test_known_parameters_keep_their_values_beside_ignored_ones(new_question):
     [
         ("metod=kemeny", "There is no parameter 'metod'; the nearest is 'method'."),
         ("METHOD=kemeny", "There is no parameter 'METHOD'; the nearest is 'method'."),
-        ("algorithm=kemeny", "There is no parameter 'algorithm'; there is only 'method'."),
+        (
+            "algorithm=kemeny",
+            "There is no parameter 'algorithm'; there are 'method', 'tag', 'since', 'until'.",
+        ),
     ],
 )
 def test_the_refusal_says_what_to_write(server, new_question, query, advice):
