@@ -2,7 +2,7 @@
 
 from tests.site.test_every_page import IMAGE, NAMES, SCRIPT, TITLE, require_accessible, require_names_as_text
 from tests.support.question import Question, ok
-from tests.support.surveys import survey
+from tests.support.surveys import Report, survey
 
 
 def test_a_saved_report_loads_nothing_shows_names_as_text_and_fits_a_phone_and_paper(
@@ -32,3 +32,8 @@ def test_a_saved_report_loads_nothing_shows_names_as_text_and_fits_a_phone_and_p
     )
     assert set(page.evaluate(overflows)) == {0}
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+
+
+def test_the_demos_report_says_that_its_votes_are_generated(site):
+    page = Report(site.client().get("/questions/fast/report.html").text)
+    assert "The demo's generator added 400 votes" in page.texts("#origin")[0]

@@ -35,6 +35,7 @@ class Findings:
     """What a report holds. None of its groups, segments or periods may have under ten voters."""
 
     title: str
+    topic: str | None = None
     description: str = ""
     source: str
     """What the votes are of, to follow "the 120 votes"."""

@@ -40,6 +40,7 @@ from hammerrank.service.results.segments import Segments
 from hammerrank.service.results.verdicts import Verdicts
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.scheduler import Scheduler
+from hammerrank.store import topics
 from hammerrank.store import votes as vote_rows
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
@@ -97,11 +98,13 @@ class Handouts:
                 if subset:
                     require_enough_voters(count_until_enough(_voter_keys(connection, question)))
                 (described,) = questions.described(connection, [question], caller)
+                topic = topics.by_id(connection, question.topic_id).title if question.topic else None
                 origin = origin_lines(connection, question, caller)
             ready = {name: one.read() for name, one in outcomes.items() if isinstance(one, Document)}
             tally, ranking = workings.tally, workings.standing.document.read()
             findings = Findings(
                 title=question.title,
+                topic=topic,
                 description=described["description"],
                 source="cast before voting closed" if question.closed else "cast so far",
                 subset=subset,
