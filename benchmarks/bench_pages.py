@@ -145,7 +145,9 @@ def cold_rows(server):
         restart(server)
         for name in ("Results", "Topic", "Opinion groups"):
             seconds = seconds_for(server, RESULTS[name])
-            yield page_row(f"The first start, with no Numba cache, in turn: {name}", SIZE, seconds, COLD_LIMIT)
+            yield page_row(
+                f"The first start, with no Numba cache, in turn: {name}", SIZE, seconds, COLD_LIMIT
+            )
 
 
 def restart(server):
@@ -163,6 +165,8 @@ def hammer_principle_rows():
         slugs = [question["slug"] for question in ok(server.admin.get("/api/topics/hammer"))["questions"]]
         yield page_row("First view: Topic", file.name, seconds_for(server, "/topics/hammer"), COLD_LIMIT)
         for count in (3, 20):
-            choice = "&".join(f"{'want' if n % 3 else 'avoid'}={slug}" for n, slug in enumerate(slugs[:count]))
+            choice = "&".join(
+                f"{'want' if n % 3 else 'avoid'}={slug}" for n, slug in enumerate(slugs[:count])
+            )
             seconds = warm_seconds(server, f"/topics/hammer/fit?{choice}")
             yield page_row(f"Warm: The right tool, {count} statements", file.name, seconds, LIMIT)

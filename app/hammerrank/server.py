@@ -8,6 +8,7 @@ import sys
 from fastapi import FastAPI
 
 from hammerrank.api.app import create_api
+from hammerrank.engine.compiled import load_numba_in_background
 from hammerrank.settings import load_settings
 from hammerrank.web import errors, site
 
@@ -23,6 +24,7 @@ def create_app() -> FastAPI:
     if platform.libc_ver()[0] == "glibc":
         for option, value in MALLOC_OPTIONS.items():
             ctypes.CDLL(None).mallopt(option, value)
+    load_numba_in_background()
     app = create_api(load_settings(), site.ROUTERS, errors.answer)
     # A commit gives up the GIL many times, and by default waits 5 ms to get it back.
     sys.setswitchinterval(SWITCH_SECONDS)

@@ -3,9 +3,12 @@
 import os
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hammerrank.engine import compiled as loading
 from hammerrank.engine.compiled import compiled
 
 SCRIPT = """
@@ -67,3 +70,20 @@ def test_an_error_in_compiled_code_is_raised_and_the_code_is_not_run_again():
     with pytest.raises(ZeroDivisionError):
         count_then_divide(calls, 0)
     assert calls[0] == 1
+
+
+def count_then_overflow(calls, number):
+    calls[0] += 1
+    return number * 4
+
+
+def test_in_a_server_a_short_call_does_not_wait_for_numba(monkeypatch):
+    monkeypatch.setattr(loading, "SECONDS_TO_LOAD_NUMBA", 0)
+    monkeypatch.setattr(loading, "_may_load_in_background", True)
+    calls, function = bytearray(1), loading.compiled_when_hot(count_then_overflow)
+    others = set(threading.enumerate())
+    with ThreadPoolExecutor(1) as thread, loading._kernels_lock:  # as while Numba is being imported
+        assert thread.submit(function, calls, 2**62).result(30) == 2**64
+    for loader in set(threading.enumerate()) - others:
+        loader.join(60)
+    assert (function(calls, 2**62), calls[0]) == (0, 2)  # only compiled code wraps round

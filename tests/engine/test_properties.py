@@ -42,6 +42,7 @@ def test_the_engine_equals_its_naive_twin(votes, unranked, smoothing):
 @pytest.mark.parametrize("seed", range(4))
 def test_noisy_votes_rank_like_the_twin_whether_compiled_or_not(monkeypatch, seconds_to_load, seed):
     monkeypatch.setattr(compiled, "SECONDS_TO_LOAD_NUMBA", seconds_to_load)
+    monkeypatch.setattr(compiled, "_may_load_in_background", False)  # another test may have made an app
     monkeypatch.setattr(lock, "PAIRS_PER_CALL", 50)
     votes = [(ranking, 1) for ranking in generate_rankings(30, 40, seed, longest=8, noise=seed / 2)]
     assert places_in(ranker_of(votes, ()).result()) == Twin(votes, item_names(30)).places

@@ -4,6 +4,7 @@ import functools
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from time import thread_time
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -14,6 +15,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 SECONDS_TO_LOAD_NUMBA = 0.4
+SHORT_CALL_SECONDS = 0.005
 
 
 class _Kernel:
@@ -100,20 +102,41 @@ def compiled_if_slow(function: Callable[P, R], seconds: float) -> Callable[P, R]
     return _compile(function) if _seconds_interpreted >= SECONDS_TO_LOAD_NUMBA else function
 
 
+_may_load_in_background = False
+
+
+def load_numba_in_background() -> None:
+    """For a server: from now on a short call stays interpreted while Numba loads, and waits for nothing."""
+    global _may_load_in_background
+    _may_load_in_background = True
+
+
 def compiled_when_hot(function: Callable[P, R]) -> Callable[P, R]:
     """Interpret until that has cost as much as loading Numba would, then compile.
 
     For integer code only, so that the answer cannot depend on which way it ran.
     """
+    loading, loaded, last_seconds = threading.Lock(), threading.Event(), 0.0
+
+    def load(*args: Any) -> None:
+        run: Callable[..., R] = _compile(function)
+        run(*args)
+        loaded.set()
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         global _seconds_interpreted
+        nonlocal last_seconds
         if _seconds_interpreted >= SECONDS_TO_LOAD_NUMBA:
-            return _compile(function)(*args, **kwargs)
+            if loaded.is_set() or not _may_load_in_background or last_seconds > SHORT_CALL_SECONDS:
+                return _compile(function)(*args, **kwargs)
+            if loading.acquire(blocking=False):  # never released, so only one thread is started
+                # Numba compiles for the arguments of a call, and the function may change them.
+                threading.Thread(target=load, args=deepcopy(args), daemon=True).start()
         started = thread_time()
         answer = function(*args, **kwargs)
-        _seconds_interpreted += thread_time() - started
+        last_seconds = thread_time() - started
+        _seconds_interpreted += last_seconds
         return answer
 
     return call
