@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.arrays import Bools, Floats, Ints
 from hammerrank.engine.ordering import Ordering
-from hammerrank.engine.weights import Weight, amount
+from hammerrank.engine.weights import Weight, amounts
 from hammerrank.reports.topic import Answered, Heading, Order
 from hammerrank.reports.verdict import FEWEST_VOTES_OF_A_LEADER
 
@@ -106,18 +106,16 @@ class _Places:
         points: Floats = (self.below if wish == "want" else above) + tied / 2
         return points
 
-    def place(self, item: int) -> Place:
-        if not self.ranks[item]:
-            status: Evidence = "provisional" if self.is_provisional[item] else "no_data"
+    def of_items(self, items: Ints) -> list[Place]:
+        columns = (column[items].tolist() for column in (self.ranks, self.set_sizes, self.is_provisional))
+        return list(map(self._place, *columns, amounts(self.appearances[items], self.unit)))
+
+    def _place(self, rank: int, of: int, is_provisional: bool, votes: Weight) -> Place:
+        if not rank:
+            status: Evidence = "provisional" if is_provisional else "no_data"
             return {"question": self.question, "status": status, "rank": None, "of": None, "votes": None}
-        votes = amount(self.appearances[item], self.unit)
-        return {
-            "question": self.question,
-            "status": "thin" if votes < THIN_UNDER else "ranked",
-            "rank": int(self.ranks[item]),
-            "of": int(self.set_sizes[item]),
-            "votes": votes,
-        }
+        status = "thin" if votes < THIN_UNDER else "ranked"
+        return {"question": self.question, "status": status, "rank": rank, "of": of, "votes": votes}
 
 
 def fit_report(chosen: Sequence[tuple[Wish, Answered]], names: Sequence[str], shown: Ints, limit: int) -> Fit:
@@ -131,7 +129,8 @@ def fit_report(chosen: Sequence[tuple[Wish, Answered]], names: Sequence[str], sh
     levels = missing - (2 * points).astype(np.int64) * (len(chosen) + 1)
     ordering = Ordering.from_levels(levels[placed])
     on_offer = len(chosen) * (len(placed) - 1)
-    first = zip(ordering.ranks[:limit].tolist(), placed[ordering.order[:limit]].tolist(), strict=True)
+    first = placed[ordering.order[:limit]]
+    by_item = zip(*(one.of_items(first) for one in places), strict=True)
     return {
         "statements": [_statement(wish, *answered) for wish, answered in chosen],
         "ranked": len(placed),
@@ -142,9 +141,9 @@ def fit_report(chosen: Sequence[tuple[Wish, Answered]], names: Sequence[str], sh
                 "item": names[shown[item]],
                 "score": round(float(points[item]) / on_offer, 4),
                 "missing": int(missing[item]),
-                "places": [one.place(item) for one in places],
+                "places": list(own_places),
             }
-            for rank, item in first
+            for rank, item, own_places in zip(ordering.ranks[:limit].tolist(), first, by_item, strict=True)
         ],
         "unplaced": [names[item] for item in shown[~is_placed].tolist()],
     }
