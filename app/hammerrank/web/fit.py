@@ -38,16 +38,16 @@ async def _context(call: Call, slug: str, choice: Choice) -> dict[str, Any]:
     visible = {one["slug"]: one for one in topic["questions"] if one["votes"] is not None}
     usable = visible.keys() - (set(choice.want) & set(choice.avoid))
     want, avoid = ([one for one in given if one in usable] for given in (choice.want, choice.avoid))
-    fit = None
-    if want or avoid:
-        rows = MORE_ROWS if choice.more else FIRST_ROWS
-        fit = (await call.service.topic_results.fit(call.caller, slug, want, avoid, rows)).read()
+    fit, rows = None, MORE_ROWS if choice.more else FIRST_ROWS
+    if want or avoid:  # one row more, since the last that is shown may tie with it
+        fit = (await call.service.topic_results.fit(call.caller, slug, want, avoid, rows + 1)).read()
     return {
         "topic": topic,
         "visible": list(visible.values()),
         "chosen": [(one["wish"], one["question"]) for one in fit["statements"]] if fit else [],
         "left_out": len({*choice.want, *choice.avoid} - usable - {""}),
         "fit": fit,
+        "rows": rows,
         "more": choice.more,
         "most": MOST_STATEMENTS,
     }
