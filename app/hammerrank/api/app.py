@@ -27,6 +27,7 @@ from hammerrank.api import (
     votes,
 )
 from hammerrank.http import problems
+from hammerrank.http.busy_route import BusyShortcut
 from hammerrank.http.call import VOTER_HEADER
 from hammerrank.http.envelope import Envelope
 from hammerrank.service.runtime.context import Context
@@ -71,6 +72,7 @@ def create_api(settings: Settings, pages: list[APIRouter], answer_error: Callabl
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.openapi = functools.cache(functools.partial(openapi.describe, app))  # type: ignore[method-assign]
+    app.add_middleware(BusyShortcut, routes=app.routes, answer_error=answer_error)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

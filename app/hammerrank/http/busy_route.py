@@ -1,14 +1,16 @@
 """A short way through FastAPI for the requests that come by the thousand, such as votes and rankings."""
 
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from fastapi import Response
+from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
-from starlette.types import Receive, Scope, Send
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hammerrank.http.call import Call
+from hammerrank.http.problems import REFUSALS
 from hammerrank.http.routing import Route
 from hammerrank.http.subsets import read_subset
 from hammerrank.names import SLUG_PATTERN
@@ -19,8 +21,7 @@ _is_slug = re.compile(SLUG_PATTERN).fullmatch
 class BusyRoute(Route):
     """For an endpoint that takes a call, a slug and perhaps a body, and returns a `Response`.
 
-    FastAPI's general way of finding arguments costs as much as all the rest of such a request. A request
-    with a query or a bad slug still goes that way, so its errors are the same as on any route.
+    `BusyShortcut` answers most of its requests.
     """
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -30,16 +31,43 @@ class BusyRoute(Route):
         if others or needs.header_params or needs.cookie_params:
             raise TypeError(f"BusyRoute would skip the dependencies, headers or cookies of {self.name}.")
 
-    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        slug = scope["path_params"]["slug"]
-        if scope["method"] not in (self.methods or ()) or scope["query_string"] or not _is_slug(slug):
-            return await super().handle(scope, receive, send)
-        response = await self.answer(scope, receive, self._call_endpoint)
-        return await response(scope, receive, send)
-
-    def _call_endpoint(self, call: Call) -> Awaitable[Response]:
+    def call_endpoint(self, call: Call) -> Awaitable[Response]:
         if self.body_model and call.content is None:
             raise RequestValidationError([{"loc": ("body",), "msg": "Field required"}])
         body = [call.content] if self.body_model else []
         response: Awaitable[Response] = self.endpoint(call, call.scope["path_params"]["slug"], *body)
         return response
+
+
+class BusyShortcut:
+    """The innermost middleware. It goes straight to a `BusyRoute`'s endpoint.
+
+    FastAPI's general way of finding the route and its arguments costs more than all the rest of such a
+    request. One with a query or a bad slug still goes that way, so its errors are the same as on any route.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        routes: Iterable[BaseRoute],
+        answer_error: Callable[[Request, Exception], Awaitable[Response]],
+    ) -> None:
+        self._app, self._answer_error = app, answer_error
+        self._routes = [route for route in routes if isinstance(route, BusyRoute)]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (route := self._route_for(scope)) is None:
+            return await self._app(scope, receive, send)
+        try:
+            response = await route.answer(scope, receive, route.call_endpoint)
+        except REFUSALS as refusal:
+            response = await self._answer_error(Request(scope), refusal)
+        return await response(scope, receive, send)
+
+    def _route_for(self, scope: Scope) -> BusyRoute | None:
+        for route in self._routes if scope["type"] == "http" and not scope["query_string"] else ():
+            found = scope["method"] in (route.methods or ()) and route.path_regex.match(scope["path"])
+            if found and _is_slug(found["slug"]):
+                scope["route"], scope["path_params"] = route, found.groupdict()
+                return route
+        return None

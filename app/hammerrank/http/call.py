@@ -3,12 +3,11 @@
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import nullcontext
-from functools import cached_property
 from typing import Concatenate, ParamSpec, TypeVar
 
 from fastapi import Request, Response
 from pydantic import BaseModel
-from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope
 
 from hammerrank.errors import Forbidden, TooLarge, Unauthenticated
 from hammerrank.http.bodies import parse_body
@@ -36,11 +35,12 @@ class Call(Request):
     caller: Caller
     content: BaseModel | None = None
     bytes_read = 0
+    _has_more_body = True
 
-    @cached_property
-    def fields(self) -> dict[str, str]:
+    def __init__(self, scope: Scope, receive: Receive) -> None:
+        super().__init__(scope, receive)
+        self.fields = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         """The headers by lower-case name. A miss costs a tenth of what it does in `headers`."""
-        return {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
 
     @property
     def base_address(self) -> str:
@@ -114,18 +114,20 @@ class Call(Request):
 
     async def limited_stream(self, setting: str) -> AsyncIterator[bytes]:
         """The body, refused as soon as it is known to be longer than that setting allows."""
+        while self._has_more_body:
+            yield await self._next_piece(setting)
+
+    async def _next_piece(self, setting: str) -> bytes:
         limit = getattr(self.service.settings, setting)
-        try:
-            if int(self.fields.get("content-length", 0)) <= limit:
-                async for piece in self.stream():
-                    self.bytes_read += len(piece)
-                    if self.bytes_read > limit:
-                        break
-                    yield piece
-                else:
-                    return
-        except ClientDisconnect:
-            raise Malformed("incomplete_body", "The connection closed before the body had arrived.") from None
+        if int(self.fields.get("content-length", 0)) <= limit:
+            message = await self.receive()
+            if message["type"] == "http.disconnect":
+                raise Malformed("incomplete_body", "The connection closed before the body had arrived.")
+            piece: bytes = message.get("body", b"")
+            self.bytes_read += len(piece)
+            self._has_more_body = message.get("more_body", False)
+            if self.bytes_read <= limit:
+                return piece
         if self.caller.may_send_much:
             raise TooLarge("body_too_large", f"The body is longer than {setting}, {limit:,} bytes.")
         raise TooLarge("body_too_large", f"That is too long. You can send up to {limit:,} bytes at once.")
@@ -147,7 +149,10 @@ class Call(Request):
 
     async def _read_json(self, model: type[BaseModel]) -> None:
         setting = "max_body_bytes" if self.caller.may_send_much else "max_visitor_body_bytes"
-        if not (body := b"".join([piece async for piece in self.limited_stream(setting)])):
+        pieces = []
+        while self._has_more_body:  # an asynchronous generator costs more than reading a vote does
+            pieces.append(await self._next_piece(setting))
+        if not (body := b"".join(pieces)):
             return
         media_type = self.fields.get("content-type", "").partition(";")[0].strip().lower()
         if not (media_type.startswith("application/") and media_type.endswith(("/json", "+json"))):

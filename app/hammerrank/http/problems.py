@@ -77,4 +77,5 @@ def response(error: Exception) -> Response:
     return JSONResponse(problem, problem["status"], headers, MEDIA_TYPE)
 
 
-HANDLED = (HammerrankError, RequestValidationError, HTTPException, Exception)
+REFUSALS = (HammerrankError, RequestValidationError, HTTPException)
+HANDLED = (*REFUSALS, Exception)

@@ -16,6 +16,10 @@ def encode(places: Iterable[int | Sequence[int]]) -> str:
     return ">".join([str(place) if isinstance(place, int) else "=".join(map(str, place)) for place in places])
 
 
+def encode_untied(items: Iterable[int]) -> str:
+    return ">".join(map(str, items))
+
+
 def decode(ranking: str) -> list[list[int]]:
     return [list(map(int, place.split("="))) for place in ranking.split(">")]
 

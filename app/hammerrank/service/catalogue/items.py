@@ -1,6 +1,5 @@
 """Adding items, and finding them by name."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from rapidfuzz import fuzz, process
@@ -48,9 +47,7 @@ class NewItems:
         self._items, self._status, self._settings, self._origin = items, status, settings, origin
         self._next_id = len(items)
         self._by_key: dict[str, Item] = {}
-        self._in_use: Counter[str] = Counter(
-            shown=len(items.of_topic.shown), pending=len(items.of_topic.pending)
-        )
+        self._in_use = {"shown": len(items.of_topic.shown), "pending": len(items.of_topic.pending)}
 
     @property
     def rows(self) -> list[Item]:
@@ -76,7 +73,7 @@ class NewItems:
     def _keep(self, item: Item) -> Item:
         shared = self._items.of_topic
         if item.status != "hidden" and (item.id >= len(shared) or shared.all[item.id].status != item.status):
-            self._in_use[item.status] += 1
+            self._in_use[item.status] = self._in_use.get(item.status, 0) + 1
             require_room(self._in_use[item.status], self._settings)
         self._by_key[self._items.key(item.name)] = item
         return item

@@ -28,6 +28,8 @@ class Resolver:
         if len(distinct) < len(spellings) or not ids.keys() >= distinct or self._approvable & distinct:
             names = distinct_names(self._items, spellings, self._settings)
             ids = dict(zip(spellings, map(self._id_of, names), strict=True))
+        if not vote.has_ties:
+            return vote_text.encode_untied(map(ids.__getitem__, spellings))
         return vote_text.encode(
             [
                 ids[place] if isinstance(place, str) else [ids[name] for name in place]

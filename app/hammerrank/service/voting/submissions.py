@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated, NotRequired
+from typing import Annotated, NotRequired, cast
 
 from pydantic import Field, StrictInt, ValidationInfo, field_validator
 from pydantic_core import to_json
@@ -34,7 +34,13 @@ class Vote(Request):
     tags: dict[str, str] | None = Field(None, exclude=True, examples=[{"region": "North"}])
     """Any with a key. Without one, only answers to the question's `voter_questions`."""
 
+    @property
+    def has_ties(self) -> bool:
+        return list in map(type, self.ranking)
+
     def spellings(self) -> list[str]:
+        if not self.has_ties:
+            return cast("list[str]", self.ranking)
         return [name for place in self.ranking for name in ([place] if isinstance(place, str) else place)]
 
 
