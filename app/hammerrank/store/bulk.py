@@ -5,6 +5,7 @@ to get it back. So rows go in by the thousand, and come out as one text for each
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,15 +48,31 @@ def insert_columns(
         return
     # SQLite's driver is slow to bind None, and a column left out is NULL anyway.
     columns = {name: values for name, values in columns.items() if not _is_all_none(values)}
-    into = f"INSERT INTO {table.name} ({', '.join([*shared, *columns])})"
+    names = tuple(shared), tuple(columns)
     if connection.dialect.name == "sqlite":
         for start in range(0, count, ROWS_PER_INSERT):
-            part = [values[start : start + ROWS_PER_INSERT] for values in columns.values()]
-            source, parameters = _from_values(part, len(shared))
-            connection.exec_driver_sql(f"{into} {source} {on_conflict}", (*shared.values(), *parameters))
+            rows, parameters = _by_row(
+                [values[start : start + ROWS_PER_INSERT] for values in columns.values()]
+            )
+            statement = _insert(table, *names, rows, on_conflict)
+            connection.exec_driver_sql(statement, (*shared.values(), *parameters))
     else:
-        source, parameters = _from_arrays(table, columns, len(shared))
-        connection.exec_driver_sql(f"{into} {source} {on_conflict}", (*shared.values(), *parameters))
+        statement = _insert(table, *names, None, on_conflict)
+        connection.exec_driver_sql(statement, (*shared.values(), *_as_arrays(table, columns)))
+
+
+@lru_cache(256)
+def _insert(
+    table: Table, shared: tuple[str, ...], columns: tuple[str, ...], rows: int | None, on_conflict: str
+) -> str:
+    """For SQLite, of up to so many rows. With None, for PostgreSQL, of an array for each column."""
+    if rows is None:
+        arrays = ", ".join(f"%s::{_SQL_TYPES[type(table.c[name].type)]}[]" for name in columns)
+        source = f"{'%s, ' * len(shared)}* FROM unnest({arrays})"
+    else:
+        values = ",".join([f"({','.join('?' * len(columns))})"] * rows)
+        source = f"{'?, ' * len(shared)}* FROM (VALUES {values}) WHERE true LIMIT ?"
+    return f"INSERT INTO {table.name} ({', '.join(shared + columns)}) SELECT {source} {on_conflict}"
 
 
 def _is_all_none(values: Sequence[Any]) -> bool:
@@ -63,36 +80,36 @@ def _is_all_none(values: Sequence[Any]) -> bool:
 
 
 def update_row(connection: Connection, table: Table, row_id: int, values: Mapping[str, Any]) -> None:
-    mark = "?" if connection.dialect.name == "sqlite" else "%s"
-    changes = ", ".join([f"{table.c[name].name} = {mark}" for name in values])
-    connection.exec_driver_sql(
-        f"UPDATE {table.name} SET {changes} WHERE id = {mark}", (*values.values(), row_id)
-    )
+    statement = _update(table, tuple(values), "?" if connection.dialect.name == "sqlite" else "%s")
+    connection.exec_driver_sql(statement, (*values.values(), row_id))
+
+
+@lru_cache(256)
+def _update(table: Table, columns: tuple[str, ...], mark: str) -> str:
+    changes = ", ".join(f"{table.c[name].name} = {mark}" for name in columns)
+    return f"UPDATE {table.name} SET {changes} WHERE id = {mark}"
 
 
 def columns_of(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> dict[str, Sequence[Any]]:
     return dict(zip(names, zip(*rows, strict=True), strict=bool(rows)))
 
 
-def _from_values(columns: list[Sequence[Any]], shared: int) -> tuple[str, list[Any]]:
-    """Padded to one of a few sizes, so that SQLite keeps the statements prepared."""
+def _by_row(columns: list[Sequence[Any]]) -> tuple[int, list[Any]]:
+    """The rows and their values, padded to one of a few sizes so that SQLite keeps the statements prepared."""
     width, count = len(columns), len(columns[0])
     padded = 1 << (count - 1).bit_length()
     parameters: list[Any] = [0] * (padded * width) + [count]
     for number, values in enumerate(columns):
         parameters[number : count * width : width] = values
-    rows = ",".join([f"({','.join('?' * width)})"] * padded)
-    return f"SELECT {'?, ' * shared}* FROM (VALUES {rows}) WHERE true LIMIT ?", parameters
+    return padded, parameters
 
 
-def _from_arrays(table: Table, columns: Mapping[str, Sequence[Any]], shared: int) -> tuple[str, list[Any]]:
+def _as_arrays(table: Table, columns: Mapping[str, Sequence[Any]]) -> list[Any]:
     """Numbers go as array literals, which JSON's encoder writes several times faster than the driver."""
-    arrays = ", ".join(f"%s::{_SQL_TYPES[type(table.c[name].type)]}[]" for name in columns)
-    parameters = [
+    return [
         list(values) if isinstance(table.c[name].type, Text) else f"{{{to_json(values)[1:-1].decode()}}}"
         for name, values in columns.items()
     ]
-    return f"SELECT {'%s, ' * shared}* FROM unnest({arrays})", parameters
 
 
 def packed(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
