@@ -54,11 +54,10 @@ def _rows(database, server, rankings):
     is_sqlite = database == "SQLite"
     with _plain_service(server, len(server.admin.get(f"{question.path}/ranking").content)) as port:
         parse, plain = votes(64, port, "/parse/plain"), votes(64, port, "/transaction/plain")
-        yield row("Votes, 64 connections", votes(64), "only parsing", parse, 0.5 if is_sqlite else 0.4)
+        yield row("Votes, 64 connections", votes(64), "only parsing", parse, 0.7 if is_sqlite else 0.5)
         yield row("Votes, 64 connections", votes(64), "a transaction each", plain, 5 if is_sqlite else 10)
-        yield row(
-            "Votes, one connection", votes(1), "a transaction each", votes(1, port, "/transaction/plain"), 1
-        )
+        lone = votes(1, port, "/transaction/plain")
+        yield row("Votes, one connection", votes(1), "a transaction each", lone, 1.2 if is_sqlite else 1)
         yield row(
             "A cached ranking, 64 connections",
             lambda: requests_a_second(server.port, f"{question.path}/ranking", 64),

@@ -1,5 +1,6 @@
-"""A question of 300 items at a hundred thousand votes and at a million: import, reads, analyses, export."""
+"""A question of 300 items at a hundred thousand votes and at a million: from import to undo."""
 
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,12 +9,13 @@ from statistics import median
 from benchmarks.generated import generate_rankings
 from benchmarks.harness import COMMANDS, Measured, Row, best_seconds, measure_command
 from benchmarks.load import databases, peak_mb, votes_file
-from benchmarks.peers import gem_seconds_to_order
+from benchmarks.peers import RELEASED, gem_seconds_to_order, released_command
 from tests.support.question import Question, ok
 from tests.support.server import Server, environment
 
 ITEMS, USUAL, LARGE = 300, 100_000, 1_000_000
 TENTH = "a tenth of the votes"
+OURS = [COMMANDS / "hammerrank"]
 
 
 def rows(seed):
@@ -26,18 +28,54 @@ def rows(seed):
                 yield from stored.imports(usual, large)
                 yield from stored.reads(gem_seconds)
                 yield from stored.passes_over_the_votes()
+                yield from stored.changes()
+            yield from _beside_the_release(name, new_database, large)
+            if name == "SQLite":
+                yield _backup(new_database, usual, large)
+
+
+def _run(program, database_url, *arguments):
+    return measure_command([*program, *arguments], repeats=1, env=environment(database_url))
+
+
+def _size(database):
+    return f"{database}, {ITEMS} items, {LARGE:,} votes"
+
+
+def _beside_the_release(database, new_database, file):
+    """Each side has a database of its own. They take turns, and the better of two rounds counts."""
+    sides, target = (
+        [(OURS, new_database()), (released_command(), new_database())],
+        2 if database == "SQLite" else None,
+    )
+    for work, arguments in ("Import", [file]), ("Export", []):
+        rounds = [
+            [_run(*side, work.lower(), slug, *arguments) for side in sides] for slug in ("first", "second")
+        ]
+        ours, theirs = (min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True))
+        note = f"{theirs.peak_mb:,.0f} MB there"
+        yield Row(work, "command", _size(database), ours, RELEASED, theirs.seconds, target, note)
+
+
+def _backup(new_database, *files):
+    def back_up(file):
+        _run(OURS, url := new_database(), "import", "only", file)
+        with tempfile.TemporaryDirectory() as folder:
+            return _run(OURS, url, "backup", Path(folder, "copy.db"))
+
+    tenth, ours = map(back_up, files)
+    note = f"{tenth.peak_mb:,.0f} MB on a tenth"
+    return Row("Backup", "command", _size("SQLite"), ours, TENTH, tenth.seconds, 1 / 12, note)
 
 
 class _Stored:
     def __init__(self, database, server, rankings):
         self.database, self.server, self.rankings = database, server, rankings
-        self.size = f"{database}, {ITEMS} items, {LARGE:,} votes"
+        self.size = _size(database)
         self.usual, self.large = Question(server, "usual"), Question(server, "large")
 
     def command(self, *arguments):
-        return measure_command(
-            [COMMANDS / "hammerrank", *arguments], repeats=1, env=environment(self.server.database_url)
-        )
+        return _run(OURS, self.server.database_url, *arguments)
 
     def beside_a_tenth(self, work, interface, measure):
         tenth, ours = measure(self.usual), measure(self.large)
@@ -125,6 +163,21 @@ class _Stored:
         usual, large = (min(self.confidence(one) for _ in range(3)) for one in (self.usual, self.large))
         refreshed = Measured(large, peak_mb(self.server))
         yield Row("Confidence after a new vote", "HTTP", self.size, refreshed, TENTH, usual, 1 / 1.5)
+
+    def changes(self):
+        def undo(question):
+            (imported,) = ok(self.server.admin.get(f"{question.admin_path}/imports"))["imports"]
+            question.undo(imported["id"])
+
+        def timed(change):
+            return lambda question: Measured(best_seconds(lambda: change(question), 1), peak_mb(self.server))
+
+        for work, change in {
+            "Excluding an import's votes": lambda question: question.moderate("exclude", source="import"),
+            "Restoring them": lambda question: question.moderate("restore"),
+            "Undoing the import": undo,
+        }.items():
+            yield self.beside_a_tenth(work, "HTTP", timed(change))
 
     def first_confidence(self, question):
         self.server.restart()

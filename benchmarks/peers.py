@@ -1,12 +1,15 @@
-"""Peers that run in their own process: the Ruby gem from the reference data, pref_voting and arena-rank."""
+"""Peers that run in their own process: the Ruby gem, pref_voting, arena-rank and our own last release."""
 
 import functools
 import json
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 from benchmarks.harness import COMMANDS, SHARED
+
+RELEASED = "f4b077c"
 
 READ_VOTES = """
 ranker = RankAggregation::Ranker.new
@@ -45,6 +48,21 @@ def _gem_folder():
     folder = tempfile.TemporaryDirectory()
     subprocess.run([sys.executable, SHARED / "tools/unpack-gem", folder.name], check=True)
     return folder
+
+
+@functools.cache
+def _released_folder():
+    folder = tempfile.TemporaryDirectory()
+    command = ["git", "-C", Path(__file__).parents[1], "archive", RELEASED, "app", "migrations"]
+    archive = subprocess.run(command, capture_output=True, check=True).stdout
+    subprocess.run(["tar", "-x", "-C", folder.name], input=archive, check=True)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", folder.name], check=True)
+    return folder
+
+
+def released_command():
+    """Its `hammerrank`, with this environment's packages."""
+    return ["env", f"PYTHONPATH={_released_folder().name}/app", COMMANDS / "hammerrank"]
 
 
 def gem_command(script=PRINT_RANKING):

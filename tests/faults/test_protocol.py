@@ -35,6 +35,16 @@ def test_headers_are_limited_however_they_arrive(server, lines):
         assert statuses_for(server, b"GET /healthz HTTP/1.1\r\n\r\n" + head(size, lines))[-1] == 400
 
 
+def test_an_answer_without_a_body_does_not_wait_for_one(server):
+    with socket.create_connection(("127.0.0.1", server.port), 60) as connection:
+        for _ in range(2):
+            connection.sendall(b"HEAD /healthz HTTP/1.1\r\n\r\n")
+            assert re.fullmatch(
+                rb"(?s)HTTP/1.1 200 .*content-length: [1-9].*\r\n\r\n", connection.recv(1 << 16)
+            )
+    assert statuses_for(server, b"HEAD /healthz HTTP/1.1\r\nConnection: close\r\n\r\n") == [200]
+
+
 def test_a_405_names_every_method_of_its_path(server):
     paths = server.admin.get("/openapi.json").json()["paths"]
     expected = {path: {method.upper() for method in methods} for path, methods in paths.items()}

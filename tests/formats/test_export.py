@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 from dataclasses import replace
 
@@ -97,6 +98,16 @@ def test_export_then_import_gives_the_same_ranking(format, data, unranked, title
 def test_no_export_reverses_a_vote_or_splits_a_name(format):
     back = read(exported(format, ["C", 'x"y', "a,b"], Votes.from_places([[[2], [1], [0]]])))
     assert back.ballots == [(1, [["a,b"], ['x"y'], ["C"]])]
+
+
+def test_an_archive_keeps_texts_that_look_like_its_own_syntax():
+    texts = [',"voter":null', None, "null", 'a,\n"b', ',"code":null', "null"]
+    batch = Batch(Votes.from_places([[[0]], [], [[0, 1]]] * 2), texts, columns={"code": texts})
+    _, *lines = b"".join(write_votes("jsonl", Export(names=["A", "B"], batches=lambda: [batch]))).splitlines()
+    assert list(map(json.loads, lines)) == [
+        {"ranking": ranking, "weight": 1, "voter": text} | ({"code": text} if text else {})
+        for ranking, text in zip([["A"], [], [["A", "B"]]] * 2, texts, strict=True)
+    ]
 
 
 def test_an_archive_loses_nothing():

@@ -95,7 +95,7 @@ def columns_of(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> dict[str,
 
 
 def _by_row(columns: list[Sequence[Any]]) -> tuple[int, list[Any]]:
-    """The rows and their values, padded to one of a few sizes so that SQLite keeps the statements prepared."""
+    """Rows and values, padded to one of a few sizes so that SQLite keeps the statements prepared."""
     width, count = len(columns), len(columns[0])
     padded = 1 << (count - 1).bit_length()
     parameters: list[Any] = [0] * (padded * width) + [count]
