@@ -190,12 +190,24 @@ def _csv(export: Export) -> Iterator[str]:
     yield _BYTE_ORDER_MARK + ",".join(map(_csv_cell, headings)) + "\r\n"
     for batch in export.counted_batches():
         votes, starts = batch.votes, _time_and_tag_cells(batch, export)
-        for vote, start, weight in zip(votes, starts, amounts(votes.weights, votes.unit), strict=True):
-            cells = [""] * len(export.names)
-            for rank, place in enumerate(vote, 1):
-                for item in place:
-                    cells[item] = str(rank)
-            yield f"{start}{weight},{','.join(cells)}\r\n"
+        cells = _rank_cells(votes, len(export.names))
+        for start, weight, ranks in zip(starts, amounts(votes.weights, votes.unit), cells, strict=True):
+            yield f"{start}{weight}{ranks}\r\n"
+
+
+def _rank_cells(votes: Votes, size: int) -> Iterator[str]:
+    """For each vote, a comma and a cell for each item. The work follows the items that it names."""
+    places = votes.opens_place.cumsum()
+    ranks = places - places[votes.starts][votes.owners] + 1
+    order = (votes.owners * size + votes.items).argsort(kind="stable")
+    items, ranks = votes.items[order], ranks[order]
+    gaps = np.diff(items, prepend=-1)
+    gaps[votes.starts] = items[votes.starts] + 1
+    numbers = np.array(list(map(str, range(ranks.max(initial=0) + 1))), object)[ranks].tolist()
+    ends, commas = votes.lengths.cumsum(), gaps.tolist()
+    rests = size - 1 - items[ends - 1]
+    for start, end, rest in zip(votes.starts.tolist(), ends.tolist(), rests.tolist(), strict=True):
+        yield "".join(["," * commas[at] + numbers[at] for at in range(start, end)]) + "," * rest
 
 
 def _time_and_tag_cells(batch: Batch, export: Export) -> list[str]:

@@ -39,7 +39,9 @@ class Call(Request):
 
     def __init__(self, scope: Scope, receive: Receive) -> None:
         super().__init__(scope, receive)
-        self.fields = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+        self.fields: dict[str, str] = {
+            name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]
+        }
         """The headers by lower-case name. A miss costs a tenth of what it does in `headers`."""
 
     @property
