@@ -59,7 +59,7 @@ def test_a_cell_is_limited_by_its_characters_and_the_rows_before_it_are_read():
 
 
 def test_a_row_of_millions_of_cells_is_refused():
-    with pytest.raises(InvalidInput, match=r"Line 2 .* longer than 6 MB"):
+    with pytest.raises(InvalidInput, match=r"Line 2 .* megabytes long"):
         list(split_rows(["a\n", "," * 9_000_000 + "\n"], ","))
 
 

@@ -29,20 +29,23 @@ class TextFile:
         """The first block, from which the layout is recognised."""
         return next(self.blocks(), "")
 
-    def blocks(self) -> Iterator[str]:
-        """Runs of whole lines, each ended by a line feed whatever the file uses."""
+    def blocks(self, growth: int = 1) -> Iterator[str]:
+        """Runs of whole lines, each ended by a line feed whatever the file uses.
+
+        Those after the first are `growth` times as long.
+        """
         if self._start is not None:
             self._source.seek(self._start)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)(), translate=True)
         unfinished: list[str] = []
-        line, data = 1, self._source.read(BLOCK_BYTES)
-        while len(data) == BLOCK_BYTES:
+        line, size = 1, BLOCK_BYTES
+        while len(data := self._source.read(size)) == size:
             whole, end, rest = self._decode(decoder, data, line, final=False).rpartition("\n")
             if end:
                 yield _unmarked("".join([*unfinished, whole, end]))
                 unfinished, line = [], line + whole.count("\n") + 1
             unfinished.append(rest)
-            data = self._source.read(BLOCK_BYTES)
+            size = growth * BLOCK_BYTES
         unfinished.append(self._decode(decoder, data, line, final=True))
         if last := "".join(unfinished).rstrip("\x1a"):  # DOS ended files with Ctrl-Z
             yield _unmarked(last.removesuffix("\n") + "\n")

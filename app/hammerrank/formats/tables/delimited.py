@@ -71,7 +71,7 @@ def split_rows(blocks: Iterable[str], separator: str) -> Iterator[Rows]:
     for block in blocks:
         text = b"".join([b"\n", unfinished, block.encode(errors="surrogatepass"), bytes(_LONGEST_COMPARED)])
         if len(text) > _LONGEST_TEXT:
-            raise _unsplittable(line, _OPEN_QUOTE if unfinished else "it is longer than 6 MB")
+            raise _unsplittable(line, _OPEN_QUOTE if unfinished else "it is megabytes long")
         rows, line, end = _split(text, separator, line)
         for cell in np.flatnonzero(np.diff(rows.edges) > LONGEST_CELL).tolist():
             if cell < rows.widths.sum() and len(rows._cells_at(np.array([cell])).texts[0]) > LONGEST_CELL:

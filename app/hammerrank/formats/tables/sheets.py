@@ -14,6 +14,7 @@ from hammerrank.formats.tables.rows import ListedRows, NumberedRow, Rows, in_blo
 from hammerrank.formats.text import TextFile
 
 SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 200_000, 50
+_BLOCK_GROWTH = 4  # columns take less memory than lines do, and each block has a fixed cost
 _SEPARATORS = "\t,;|"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|>=\n]) {0,3}"[^"]*+(?:""[^"]*+)*+"')
 _HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
@@ -75,7 +76,7 @@ def delimited_sheet(text: TextFile, format: str) -> Sheet:
     def blocks(_: object) -> Iterator[Rows]:
         if headings and not hint:
             yield ListedRows.of([(1, headings)])
-        for rows in split_rows(text.blocks(), separator):
+        for rows in split_rows(text.blocks(_BLOCK_GROWTH), separator):
             yield rows.after(1) if hint or headings else rows
 
     notes = ("Commas that a space follows were kept inside the header's names.",) if headings else ()

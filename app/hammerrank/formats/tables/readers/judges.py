@@ -71,6 +71,7 @@ def read_by_group(
     if not parts:
         return
     owners, keys, items = map(np.concatenate, zip(*parts, strict=True))
+    del parts
     entries = owners.repeat(keys.shape[1]), keys.ravel(), items.ravel()
     chosen = kept(*entries) if kept else slice(None)
     votes = _gathered(entries[0][chosen], entries[1][chosen], entries[2][chosen], len(groups.first_rows))
