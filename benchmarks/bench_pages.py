@@ -40,6 +40,7 @@ FROM_VOTES = {
     "Results of one segment": "/questions/q0?tag=region:1",
     "Live standings, with new intervals": "/questions/q0/parts/standings",
     "Opinion groups": "/questions/q0/parts/groups",
+    "Choice of segment": "/questions/q0/parts/narrowing",
     "Segments": "/questions/q0/parts/segments",
     "Trend": "/questions/q0/parts/trend",
     "Chart": "/questions/q0/chart.svg",

@@ -215,3 +215,12 @@ def test_erasure_leaves_no_hash_of_the_tags_and_a_late_retry_adds_nothing(server
     )
     assert question.cast("Fir>Oak", **sent) == first
     assert question.stored_votes() == []
+
+
+def test_a_topics_settings_suggest_the_tags_of_each_questions_recent_votes(server):
+    topic = Topic(server, "AB", one={}, two={}, unvoted={})
+    topic.one.cast("A>B", tags={"long-ago": "x"})
+    topic.one.cast_all([{"ranking": ["A", "B"], "tags": {"lately": "x"}}] * 50)
+    topic.two.cast("A>B", tags={"elsewhere-too": "x"})
+    page = server.admin.get(f"/admin/topics/{topic.slug}/settings").text
+    assert [f'"{name}"' in page for name in ("long-ago", "lately", "elsewhere-too")] == [False, True, True]

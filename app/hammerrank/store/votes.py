@@ -345,6 +345,17 @@ def distinct_tags(connection: Connection, question: Question, selection: Selecti
     return list(connection.scalars(statement.distinct()))
 
 
+def recent_tags(connection: Connection, question_ids: Collection[int], most: int) -> list[str]:
+    """The distinct tags of the last `most` votes of each of these questions, whatever their status."""
+    own = votes.alias()
+    last_id = select(func.max(own.c.id)).where(own.c.question_id == questions.c.id).scalar_subquery()
+    recent = (votes.c.question_id == questions.c.id) & (votes.c.id > last_id - most)
+    statement = select(votes.c.tags).select_from(questions.outerjoin(votes, recent))
+    return list(
+        filter(None, connection.scalars(statement.where(questions.c.id.in_(question_ids)).distinct()))
+    )
+
+
 def any_is_dated(connection: Connection, question: Question, selection: Selection) -> bool:
     dated = select(votes.c.id).where(matching(question, selection), _IS_DATED)
     return connection.scalar(dated.limit(1)) is not None

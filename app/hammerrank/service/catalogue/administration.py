@@ -13,7 +13,6 @@ from hammerrank.service.runtime.context import Context
 from hammerrank.store import credentials, questions, topics, votes
 from hammerrank.store.credentials import Scope
 from hammerrank.store.questions import Question
-from hammerrank.store.votes import Selection
 
 RECENT_VOTES = 50
 
@@ -37,8 +36,7 @@ def known_tags(context: Context, caller: Caller, owner: Owner) -> list[str]:
         own = [found] if isinstance(found, Question) else questions.of_topic(connection, found.topic_id)
         scopes = {Scope.of(found), Scope(topic_id=found.topic_id)}
         texts = {one.tags for scope in scopes for one in credentials.of_scope(connection, "invite", scope)}
-        for question in own:
-            texts.update(vote.tags for vote in votes.page(connection, question, Selection(), RECENT_VOTES))
+        texts.update(votes.recent_tags(connection, [question.id for question in own], RECENT_VOTES))
     asked = {one["tag"] for question in own for one in voter_questions.of_question(question)}
     return sorted(asked.union(*map(tags.decode, texts)))
 
