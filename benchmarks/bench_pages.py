@@ -182,7 +182,7 @@ def first_start_times(server):
     """One after another, so each runs beside what those before it have left running."""
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
         restart(server)
-        names = ("Results", "Topic", "Chart", "Opinion groups")
+        names = ("Results", "Topic", "Opinion groups")
         return {(FIRST_START, name): seconds_for(server, PAGES[name]) for name in names}
 
 

@@ -34,20 +34,22 @@ async def _results_page(
     call: Call, slug: str, whole: bool, subset: Subset | None, refusal: str = ""
 ) -> Response:
     question = await call.run(questions.get_question, slug)
-    standings = pairs = None
-    if question["votes"] is not None:
-        standings = await parts.standings(call, call.caller, slug, "whole" if whole else "top", subset)
-        pairs = await parts.pairs(call, slug, 0, subset)
+    topic = await _topic_of(call, question)
     public = (
         await call.service.run(as_public(call), questions.get_question, slug)
         if call.caller.is_trusted or question["managed"]
         else question
     )
+    standings = pairs = None
+    if question["votes"] is not None:
+        pairs = await parts.pairs(call, slug, 0, subset)
+        # Last, since it starts work on the intervals, which slows whatever follows.
+        standings = await parts.standings(call, call.caller, slug, "whole" if whole else "top", subset)
     return await page(
         call,
         "results.html",
         question=question,
-        topic=await _topic_of(call, question),
+        topic=topic,
         names=question["items"],
         standings=standings,
         pairs=pairs,
@@ -82,8 +84,8 @@ async def show_room(call: Call, slug: Slug) -> Response:
 async def _board_page(call: Call, slug: str, template: str, frameable: bool) -> Response:
     public = as_public(call)
     question = await call.service.run(public, questions.get_question, slug)
-    board = None if question["votes"] is None else await parts.standings(call, public, slug, "board", None)
     topic = await _topic_of(call, question)
+    board = None if question["votes"] is None else await parts.standings(call, public, slug, "board", None)
     return await page(call, template, frameable=frameable, question=question, topic=topic, board=board)
 
 
