@@ -18,6 +18,11 @@ CHECKOUT = Path(__file__).parents[1]
 README = CHECKOUT / "README.md"
 PAGES = [README, *sorted((CHECKOUT / "docs").rglob("*.md"))]
 GUIDES = sorted((CHECKOUT / "docs/guides").glob("*.md"))
+# The others' examples install packages, or need the tokens of an election.
+REFERENCES = ["api", "right-tool", "segments"]
+if os.environ.get("EXHAUSTIVE"):  # each of these starts several processes
+    REFERENCES += ["commands", "files", "groups", "rank"]
+WITH_EXAMPLES = [README, *GUIDES, *(CHECKOUT / f"docs/reference/{name}.md" for name in REFERENCES)]
 STRICT = 'set -euo pipefail; curl() { command curl --silent --fail-with-body --noproxy "*" "$@"; }\n'
 
 
@@ -38,13 +43,13 @@ def named(page):
 
 
 def example_of(page):
-    """Its `sh` and `console` blocks as one script, less `make`, and the outputs that the latter show."""
+    """Its `sh` and `console` blocks as one script, less `make` and benchmarks, and the outputs shown."""
     commands, shown = [], []
     for language, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         if language == "console":
             commands += re.findall(r"^\$ (.*)", block, re.M)
             shown += re.split(r"^\$ .*\n|^\.\.\.\n", block, flags=re.M)
-        elif not block.startswith("make "):
+        elif not block.startswith(("make ", "python -m benchmarks")):
             commands.append(block)
     return "\n".join(commands), shown
 
@@ -86,7 +91,7 @@ def demo(tmp_path_factory):
         yield server
 
 
-@pytest.mark.parametrize("page", [page for page in [README, *GUIDES] if example_of(page)[0]], ids=named)
+@pytest.mark.parametrize("page", [page for page in WITH_EXAMPLES if example_of(page)[0]], ids=named)
 def test_the_examples_run_and_print_what_is_shown(page, demo, tmp_path):
     if not shutil.which("curl"):
         missing("curl")
