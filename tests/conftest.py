@@ -1,9 +1,12 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import processes
+from tests.support.databases import is_repetition
+from tests.support.exhaustive import EXHAUSTIVE
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.question import Question
 from tests.support.required import missing
@@ -15,6 +18,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 processes.use_forks()
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that other tests need
+gc.set_threshold(20_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and tests need not be searched for garbage again
+
+
+def pytest_collection_modifyitems(items):
+    """Drops the runs on PostgreSQL of the tests that are marked `on_sqlite`."""
+    if not EXHAUSTIVE:
+        items[:] = [item for item in items if not is_repetition(item)]
 
 
 @pytest.fixture(scope="session")

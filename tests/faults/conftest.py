@@ -10,3 +10,4 @@ def faulty(new_database):
     settings = {**BEHIND_A_PROXY, "access_log": True}
     with FaultyServer(new_database(), **settings) as server:
         yield server
+        server.verify()

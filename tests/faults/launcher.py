@@ -3,7 +3,7 @@
 A file in the folder is an order:
 
 - `countdown` holds N. The Nth step at the database fails, and the file goes. A commit is two steps: one
-  before it happens, and one after it, as when its answer is lost.
+  before it happens, and one after it, as when its answer is lost. With "N W", those two count W times each.
 - `drop-count` loses one pair row of the next write.
 - `commit-late` acknowledges every write a while before its commit.
 - `stall` makes analyses and imports last for minutes. Each leaves a file to say that it has begun.
@@ -43,11 +43,13 @@ def around(owner, name):
     return install
 
 
-def step(dialect):
+def step(dialect, is_commit=False):
     order = ORDERS / "countdown"
     if order.exists():
-        if left := int(order.read_text()) - 1:
-            order.write_text(str(left))
+        left, weight, *_ = *map(int, order.read_text().split()), 1
+        left -= weight if is_commit else 1
+        if left > 0:
+            order.write_text(f"{left} {weight}")
         else:
             order.unlink()
             raise dialect.loaded_dbapi.OperationalError("an ordered fault")
@@ -64,8 +66,9 @@ for method in ("do_execute", "do_executemany", "do_execute_no_params"):
 
 @around(DefaultDialect, "do_commit")
 def commit(original, dialect, connection):
-    execute(original, dialect, connection)
-    step(dialect)
+    step(dialect, is_commit=True)
+    original(dialect, connection)
+    step(dialect, is_commit=True)
 
 
 @around(wiring, "sweep")

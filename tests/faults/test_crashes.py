@@ -6,12 +6,13 @@ from tests.faults.faulty import FaultyServer
 from tests.faults.journal import Journal
 from tests.faults.kills import kill_rounds
 from tests.faults.writes import WRITES, fail_each_step
+from tests.support.databases import on_sqlite
+from tests.support.exhaustive import EXHAUSTIVE
 from tests.support.question import Question, ok
 
-# The soak run fails every write on both databases. Here, those that share another's path are left out.
+# The soak run fails every step of every write on both databases. Here, those on another's path are left out.
 LEFT_OUT = ("vote", "restoring", "import that creates", "undoing a merge", "new picture")
-ON_SQLITE = [kind for kind in WRITES if kind not in LEFT_OUT]
-ON_POSTGRESQL = ["vote with a key and a write-in", "replacing vote"]
+VOTES = ["vote with a key and a write-in", "replacing vote"]
 
 
 def test_no_acknowledged_vote_is_lost_to_sigkill_and_retries_count_once(faulty):
@@ -19,11 +20,18 @@ def test_no_acknowledged_vote_is_lost_to_sigkill_and_retries_count_once(faulty):
     assert figures["acknowledged"] >= 40
 
 
-def test_failing_any_statement_of_any_write_leaves_the_old_state_or_the_new(faulty, subtests):
-    for kind in ON_SQLITE if faulty.database_url.startswith("sqlite") else ON_POSTGRESQL:
-        with subtests.test(kind):
-            assert fail_each_step(faulty, WRITES[kind]) >= 5
+def test_failing_any_statement_of_a_vote_leaves_the_old_state_or_the_new(faulty):
+    for kind in VOTES:
+        assert fail_each_step(faulty, WRITES[kind]) >= 5
     faulty.verify()
+
+
+@on_sqlite
+@pytest.mark.parametrize("kind", [kind for kind in WRITES if kind not in (*VOTES, *LEFT_OUT)])
+def test_failing_any_commit_of_any_write_leaves_the_old_state_or_the_new(faulty, kind):
+    """Only a commit can store half a write, so a sample of the statements between them will do."""
+    stride, fewest = (1, 5) if EXHAUSTIVE else (8, 3)
+    assert fail_each_step(faulty, WRITES[kind], stride) >= fewest
 
 
 def test_a_half_deleted_question_does_not_answer_for_its_successor(faulty):

@@ -86,15 +86,15 @@ WRITES = {
 }
 
 
-def fail_each_step(server, write):
-    """Returns how many steps the write has."""
+def fail_each_step(server, write, stride=1):
+    """Fails both sides of every commit, and one statement in `stride`. Returns how many steps that made."""
     witness, model = Question(server).create(), Scene(server)
     old = model.state()
     assert write(model).is_success
     new, scene = model.state(), Scene(server)
     assert new != old
     for number in itertools.count(1):
-        with server.ordered("countdown", number) as order:
+        with server.ordered("countdown", f"{number * stride} {stride}") as order:
             answer = write(scene)
             has_failed = not order.exists()
         witness.cast("A>B")  # first, since it would commit whatever the failed request had left open

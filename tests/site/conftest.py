@@ -11,7 +11,15 @@ from tests.support.question import Question
 from tests.support.required import missing
 from tests.support.server import Server
 
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    # Fewer processes take less time.
+    "--disable-software-rasterizer",
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
+]
 
 
 class BlankPage(BaseHTTPRequestHandler):

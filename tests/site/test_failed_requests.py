@@ -1,7 +1,6 @@
 """Every request lost, delayed or answered by something else, and what the page then says and keeps."""
 
 import itertools
-import os
 
 from playwright.sync_api import expect
 
@@ -15,6 +14,7 @@ from tests.site.controls import (
     wait_for_parts,
     wait_until_idle,
 )
+from tests.support.exhaustive import EXHAUSTIVE
 from tests.support.question import Question
 from tests.support.server import ADMIN_TOKEN
 
@@ -32,7 +32,7 @@ NETWORK_ERRORS = ("ERR_FAILED", "504")
 
 def in_turn(faults):
     """Yields the faults for one request after another: the next one, or with EXHAUSTIVE=1 all."""
-    return itertools.cycle([faults] if os.environ.get("EXHAUSTIVE") else [[fault] for fault in faults])
+    return itertools.cycle([faults] if EXHAUSTIVE else [[fault] for fault in faults])
 
 
 class Network:

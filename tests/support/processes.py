@@ -45,7 +45,7 @@ def start(command, env, stdin, stdout, stderr):
     """In a new session. The streams are open files."""
     command = list(map(str, command))
     script = command[1:] if command[0] == sys.executable else command
-    if _context and (script[0] == str(COMMANDS / "hammerrank") or script[0].endswith(".py")):
+    if _context and (script[0] == str(COMMANDS / "hammerrank") or script[0].endswith((".py", "-c"))):
         return _Forked(script, env, [stdin, stdout, stderr])
     return subprocess.Popen(
         command, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
@@ -104,5 +104,9 @@ def _run(script, env, streams):
     sys.stdin = sys.__stdin__ = os.fdopen(0, closefd=False)
     os.environ.clear()
     os.environ.update(env)
-    sys.argv = script
-    runpy.run_path(script[0], run_name="__main__")
+    if script[0] == "-c":
+        sys.argv = ["-c", *script[2:]]
+        exec(script[1], {"__name__": "__main__"})
+    else:
+        sys.argv = script
+        runpy.run_path(script[0], run_name="__main__")

@@ -16,6 +16,8 @@ from tests.support.postgres import free_port
 from tests.support.processes import COMMANDS
 
 ADMIN_TOKEN = "a-token-for-tests"
+# Past its limit, httpcore closes a connection as idle that it has just handed to another thread.
+LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None)
 
 
 def environment(database_url, **settings):
@@ -133,7 +135,9 @@ class Server:
         if bearer:
             headers["authorization"] = f"Bearer {bearer}"
         self._clients.append(
-            httpx.Client(base_url=self.url, headers=headers, timeout=120, verify=False, trust_env=False)
+            httpx.Client(
+                base_url=self.url, headers=headers, timeout=120, verify=False, trust_env=False, limits=LIMITS
+            )
         )
         return self._clients[-1]
 

@@ -1,0 +1,5 @@
+"""With EXHAUSTIVE=1, a test that takes a sample of its cases takes them all."""
+
+import os
+
+EXHAUSTIVE = bool(os.environ.get("EXHAUSTIVE"))
