@@ -13,7 +13,12 @@ from tests.support.required import missing
 from tests.support.server import Server
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+    max_examples=100 if EXHAUSTIVE else 50,
 )
 settings.load_profile("seeded")
 processes.use_forks()

@@ -47,6 +47,7 @@ def test_a_half_deleted_question_does_not_answer_for_its_successor(faulty):
     faulty.verify(question.slug)
 
 
+@on_sqlite
 def test_the_checks_notice_a_dropped_count_and_an_answer_before_the_commit(new_database):
     with FaultyServer(new_database()) as server:
         journal = Journal(server)

@@ -12,6 +12,7 @@ from benchmarks import floods
 from benchmarks.generated import generate_rankings, item_names
 from tests.faults.load import AS_ADMIN, Line, statuses, wait_for
 from tests.faults.pressure import cost_to, cpu_seconds
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, new_slug
 from tests.support.server import Server
 
@@ -35,6 +36,7 @@ def computations(server, view):
     return server.metric("hammerrank_computations_total", view=view)
 
 
+@on_sqlite
 def test_a_long_bad_vote_costs_about_what_a_good_one_of_its_length_does(plain):
     path = f"{Question(plain).create().path}/votes"
     costs = {}
@@ -44,12 +46,14 @@ def test_a_long_bad_vote_costs_about_what_a_good_one_of_its_length_does(plain):
     assert costs[422].cpu_seconds < 5 * costs[201].cpu_seconds + 0.1
 
 
+@on_sqlite
 def test_a_long_run_of_accents_is_refused_before_it_is_normalised(plain):
     with cost_to(plain) as cost:
         answer = call(plain, "POST", f"{Question(plain).create().path}/votes", floods.ACCENTS)
     assert (json.loads(answer.body)["code"], cost.cpu_seconds < 0.5) == ("name_too_long", True)
 
 
+@on_sqlite
 def test_long_bad_bodies_from_a_key_take_little_memory(plain):
     question = Question(plain).create()
     key = {"authorization": question.key().headers["authorization"]}
@@ -60,6 +64,7 @@ def test_long_bad_bodies_from_a_key_take_little_memory(plain):
     assert statuses(answers) == {413, 422}
 
 
+@on_sqlite
 def test_refusals_are_charged_and_lock_out_no_invited_voter_and_no_other_question(new_database):
     with Server(new_database(), rate_limit="60000/hour") as server:
         election = Question(server).create(items=item_names(100), voting="invite")
@@ -79,6 +84,7 @@ def test_a_hall_of_a_thousand_ranks_fifty_items_each(plain):
     assert statuses(floods.send_all(plain, floods.hall_votes(plain), 20)) == {201}
 
 
+@on_sqlite
 def test_write_ins_that_each_have_one_vote_take_little_memory_in_any_view(plain):
     question = Question(plain).create(write_ins="open")
     question.cast_all([body for _, _, body in floods.write_in_votes([""])])
@@ -101,6 +107,7 @@ def test_a_vote_passes_a_crowd_of_write_ins_on_another_question(plain):
     assert question.total() == 250
 
 
+@on_sqlite
 def test_write_ins_under_review_size_no_matrix(plain):
     topic, paths = floods.new_topic(plain, 20, 2, write_ins="review")
     votes = [body for _, _, body in floods.write_in_votes([""])]
@@ -112,6 +119,7 @@ def test_write_ins_under_review_size_no_matrix(plain):
     assert cost.megabytes < 30
 
 
+@on_sqlite
 def test_a_topic_whose_counts_do_not_fit_the_cache_is_ranked_once(plain):
     topic, paths = floods.fill_topic(plain, 12, votes=100)
     before = computations(plain, "ranking")
@@ -135,6 +143,7 @@ def begin_reading(server, path):
     return line
 
 
+@on_sqlite
 def test_another_question_is_answered_in_every_method_before_a_long_analysis_ends(plain, costly):
     before = computations(plain, "confidence")
     with closing(begin_reading(plain, f"{costly.path}/confidence?method=kemeny")):
@@ -142,6 +151,7 @@ def test_another_question_is_answered_in_every_method_before_a_long_analysis_end
         assert computations(plain, "confidence") == before
 
 
+@on_sqlite
 def test_an_analysis_ends_when_its_reader_has_gone(plain, costly):
     before = computations(plain, "confidence")
     begin_reading(plain, f"{costly.path}/confidence?method=schulze").close()

@@ -6,6 +6,7 @@ import pytest
 from fastapi.routing import APIRoute
 
 from hammerrank.server import create_app
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, Topic, new_slug, ok, refused
 from tests.support.server import ADMIN_TOKEN, Server
 
@@ -87,6 +88,7 @@ class Secret:
                 yield method, pattern, path, queries.get(path.rpartition("/")[2], {})
 
 
+@on_sqlite
 def test_every_route_refuses_a_stranger_unless_it_is_listed_as_open(server, routes, new_question):
     """Another question's key gets past the check for a token, so it is the use case that must refuse."""
     secret, other = Secret(server, ITEMS, 1, 2, voting="invite", secret=False), new_question()
@@ -114,6 +116,7 @@ def test_every_route_refuses_a_stranger_unless_it_is_listed_as_open(server, rout
         assert [route for route in answered(own) if "/admin/" in route] == []
 
 
+@on_sqlite
 def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_question):
     one, two = Secret(server, ITEMS, 1, 12), Secret(server, ITEMS[::-1], 7, 30)
     per_question = [route for route in routes if route[0] == "GET" and "{slug}" in route[1]]

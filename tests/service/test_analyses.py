@@ -14,11 +14,13 @@ from hammerrank.service.results.cache import Cache, Entry
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.service.runtime.scheduler import Scheduler
 from hammerrank.store.questions import Question as QuestionRow
+from tests.support.databases import on_sqlite
 from tests.support.question import Topic, ok
 
 METHODS = ["ranked-pairs", "rough", "kemeny", "schulze", "schulze-margins", "bradley-terry"]
 
 
+@on_sqlite
 def test_every_method_works_as_a_setting_and_as_a_parameter(new_question):
     question = new_question()
     question.cast_all(["A>B>C"] * 3 + ["B>A"])
@@ -30,6 +32,7 @@ def test_every_method_works_as_a_setting_and_as_a_parameter(new_question):
     assert ok(question.admin.get(f"{question.admin_path}/kendall"))["methods"] == dict.fromkeys(METHODS, 0.25)
 
 
+@on_sqlite
 def test_an_explanation_shows_the_chain_that_overruled_a_majority(new_question):
     question = new_question(smoothing=5)
     for order, weight in [("A>B", 9), ("B>C", 8), ("C>A", 2)]:
@@ -112,12 +115,14 @@ def test_a_ballot_holds_known_items_and_extends_a_returning_voters_vote(server, 
     )
 
 
+@on_sqlite
 def test_judges_who_may_not_see_the_results_still_share_their_looks_evenly(server, new_question):
     question, judge = new_question(items=[f"entry {n}" for n in range(40)], results="admin"), server.client()
     looks = Counter(item for _ in range(30) for item in question.get("next-ballot", judge, size=4)["items"])
     assert (len(looks), min(looks.values()) >= 2, max(looks.values()) <= 4) == (40, True, True)
 
 
+@on_sqlite
 def test_ballots_say_nothing_of_hidden_results(server, new_question):
     question, before = (
         new_question(items=list("ABCD"), results="admin"),

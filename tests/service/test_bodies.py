@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from hammerrank.api.app import ROUTERS
 from hammerrank.http import bodies
 from hammerrank.http.busy_route import BusyRoute
+from tests.support.databases import on_sqlite
 from tests.support.question import refused
 
 MODELS = {
@@ -54,6 +55,7 @@ def test_values_are_counted_whatever_the_strings_hold(value):
         )
 
 
+@on_sqlite
 def test_too_long_a_batch_is_refused_before_its_votes_are_looked_at(new_question):
     refused(new_question().post_batch([{"ranking": 1}] * 10_001), 422, "too_many_votes")
 
@@ -66,6 +68,7 @@ def test_too_long_a_batch_is_refused_before_its_votes_are_looked_at(new_question
         (b'{"ranking": ["A", 1, 2]}', "ranking.1: Input should be a valid string."),
     ],
 )
+@on_sqlite
 def test_a_busy_route_refuses_as_any_other_does(server, new_question, query, body, detail):
     headers = {"content-type": "application/json"}
     response = server.admin.post(f"{new_question().path}/votes{query}", content=body, headers=headers)

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, Topic, json_lines, ok, refused
 from tests.support.server import COMMANDS
 
@@ -18,6 +19,7 @@ from tests.support.server import COMMANDS
     ],
     ids=["secret", "open"],
 )
+@on_sqlite
 def test_rank_on_the_published_ballots_gives_the_same_result(server, new_question, tmp_path, settings):
     names, chance = ["=1+1", "a>b", "C", "蘇", "Struck out"], random.Random(1)
     question, visitor = new_question(items=names, publish_ballots=True, **settings), server.client()

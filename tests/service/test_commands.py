@@ -3,7 +3,6 @@
 import os
 import pty
 import re
-import subprocess
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -11,6 +10,7 @@ from alembic.migration import MigrationContext
 
 from hammerrank.store.tables import metadata
 from tests.support.postgres import free_port
+from tests.support.processes import running
 from tests.support.question import Question, ok, refused
 from tests.support.server import COMMANDS, Server, environment, hammerrank, sql
 
@@ -53,18 +53,17 @@ def test_there_is_no_default_token_and_a_new_one_ends_the_old(new_database):
         assert [client.get("/metrics").status_code for client in (old, browser, new)] == [401, 401, 200]
 
 
-def test_a_first_start_on_a_terminal_shows_a_token_once(tmp_path):
+def test_a_first_start_on_a_terminal_shows_a_token_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def start():
         terminal, attached = pty.openpty()
         command = [COMMANDS / "hammerrank", "serve", "--port", str(free_port())]
-        with subprocess.Popen(
-            command, env=environment("", admin_token=""), cwd=tmp_path, stderr=attached
-        ) as process:
-            os.close(attached)
+        with os.fdopen(attached, "w") as screen, running(command, environment("", admin_token=""), screen):
+            screen.close()  # so that reading fails if the server ends
             shown = b""
             while b"Uvicorn running" not in shown:
                 shown += os.read(terminal, 1000)
-            process.terminate()
         os.close(terminal)
         return len(re.findall(rb"admin_\w+", shown))
 

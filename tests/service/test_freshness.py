@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, ok, refused
 from tests.support.server import Server, sql
 
@@ -19,6 +20,7 @@ def events_of(response):
     return (json.loads(line[5:]) for line in response.iter_lines() if line.startswith("data:"))
 
 
+@on_sqlite
 def test_votes_cause_no_computation_and_fifty_readers_cause_one(server, new_question):
     question, before = new_question(), computations(server)
     for _ in range(100):
@@ -49,6 +51,7 @@ def two_workers(new_database):
         server.verify()
 
 
+@on_sqlite
 def test_on_two_workers_a_read_includes_every_vote_acknowledged_before_it(two_workers):
     question = Question(two_workers).create()
 
@@ -61,6 +64,7 @@ def test_on_two_workers_a_read_includes_every_vote_acknowledged_before_it(two_wo
     assert two_workers.metric("hammerrank_request_seconds_count", status="201", method="POST") == 300
 
 
+@on_sqlite
 def test_on_two_workers_a_cache_does_not_outlive_its_question(two_workers):
     question = Question(two_workers)
     for order in ("A>B", "B>A"):
@@ -96,6 +100,7 @@ def test_a_cache_too_small_for_anything_still_gives_right_answers(new_database):
         assert computations(server) == 2
 
 
+@on_sqlite
 def test_watchers_share_one_computation_at_a_bounded_rate(server, new_question):
     question = new_question()
     url = f"{server.url}{question.path}/events"

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from hammerrank.service import sweep
 from hammerrank.service.runtime.context import Context
 from hammerrank.settings import Settings
+from tests.support.databases import on_sqlite
+from tests.support.processes import running
 from tests.support.question import Question, ok, refused
 from tests.support.server import COMMANDS, Server, environment, sql
 from tests.support.shared import SHARED, needs_shared
@@ -141,6 +143,7 @@ AWKWARD = ["a,b", 'x"y', "#1", "a>b", "=1+1", "蘇", "Muñoz"]
     st.lists(st.tuples(rankings(AWKWARD), st.integers(1, 3)), min_size=2, max_size=6),
     st.sampled_from(["ignore", "last"]),
 )
+@on_sqlite
 def test_export_then_import_gives_the_same_ranking(server, new_question, votes, unranked):
     question = new_question(items=AWKWARD, unranked=unranked)
     question.cast_all([{"ranking": ranking, "weight": weight} for ranking, weight in votes])
@@ -211,12 +214,11 @@ def test_a_killed_import_leaves_nothing_visible_and_is_swept(new_database, tmp_p
         if exists:
             question.create().cast("B>A")
         command = [COMMANDS / "hammerrank", "import", question.slug, path]
-        with subprocess.Popen(command, env=environment(server.database_url)) as importing:
+        with running(command, environment(server.database_url)) as importing:
             while stored_rows() < 2 and importing.poll() is None:
                 time.sleep(0.02)
             if exists:
                 question.cast("B>A")
-            importing.kill()
         assert 2 < stored_rows() < 400_000
         if exists:
             assert (question.order(), question.total(), len(question.stored_votes())) == ("B>A", 2, 2)

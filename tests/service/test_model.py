@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from tests.engine.twin import count
+from tests.support.databases import on_sqlite
 from tests.support.question import Topic, json_lines, ok
 
 STEPS = 40
@@ -176,7 +177,7 @@ ACTIONS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=on_sqlite) for seed in (3, 4, 5))])
 def test_any_run_of_changes_gives_the_result_of_its_replay(server, seed):
     chance = random.Random(seed)
     model = Model(server, chance)

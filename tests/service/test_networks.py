@@ -3,6 +3,7 @@
 import pytest
 
 from hammerrank.service.access.identity import _hide_address
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, Topic, ok
 from tests.support.server import Server
 
@@ -63,6 +64,7 @@ def test_moving_voters_between_two_networks_or_being_excluded_wins_no_more_votes
     assert (vote_from(poll, ELSEWHERE)[0], poll.total()) == ("held", 0)
 
 
+@on_sqlite
 def test_under_repeat_add_two_hundred_votes_count(new_poll):
     poll = new_poll(listed=True, repeat="add")
     token = vote_from(poll, HOME)[1]

@@ -6,6 +6,7 @@ import pytest
 
 from hammerrank.service.access import quotas
 from hammerrank.service.access.identity import MOST_LINKS
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, Topic, json_lines, ok, refused
 from tests.support.server import Server
 
@@ -103,6 +104,7 @@ def test_a_browser_keeps_its_links_and_still_votes_as_one_visitor(server, creato
     refused(browser.get(f"{question.path}/ranking"), 403, "results_hidden")
 
 
+@on_sqlite
 def test_a_browser_keeps_its_creator_link_however_much_it_creates(server):
     token, browser = ok(server.admin.post("/api/admin/creators"), 201)["token"], server.client()
     ok(browser.post("/api/admin/session", headers={"authorization": f"Bearer {token}"}), 204)

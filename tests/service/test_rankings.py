@@ -4,6 +4,7 @@ import pytest
 
 import hammerrank
 from hammerrank.formats import read_votes
+from tests.support.databases import on_sqlite
 from tests.support.notation import vote, written
 from tests.support.question import Question, ok, refused
 from tests.support.server import Server
@@ -12,6 +13,7 @@ from tests.support.shared import SHARED, needs_shared, ranking_cases
 
 @needs_shared
 @pytest.mark.parametrize("case", ranking_cases())
+@on_sqlite
 def test_reference_cases(new_question, case):
     question = new_question(items=case["items"], unranked=case["unranked"], smoothing=5, min_votes=0)
     question.cast_all(case["votes"])
@@ -76,6 +78,7 @@ def test_a_ranking_has_the_documented_shape(new_question):
     ],
     ids=["even", "even reversed", "cycle", "all tied", "late write-in", "one vote for first", "one item"],
 )
+@on_sqlite
 def test_small_elections(new_question, votes, expected):
     question = new_question()
     question.cast_all(votes)

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, ok
 from tests.support.server import Server
 from tests.support.surveys import Report, survey
@@ -54,6 +55,7 @@ def test_an_organisers_report_has_every_part_and_no_small_segment(surveyed):
     assert report(surveyed, by="team").texts(".by-tag h2") == ["By team"]
 
 
+@on_sqlite
 def test_a_visitors_report_has_only_the_published_tag_and_no_files_name(server, surveyed):
     report(surveyed)
     visitor = server.client()
@@ -67,6 +69,7 @@ def test_a_visitors_report_has_only_the_published_tag_and_no_files_name(server, 
     assert fetch(surveyed, visitor, by="team").status_code == 403
 
 
+@on_sqlite
 def test_a_narrowed_report_and_chart_say_which_votes_they_cover(surveyed):
     page = report(surveyed, tag="region:South", until="2026-02-28")
     assert "27 votes cast so far that match region: South, up to 2026-02-28 (UTC)." in page.words
@@ -80,6 +83,7 @@ def test_a_narrowed_report_and_chart_say_which_votes_they_cover(surveyed):
     assert (small.status_code, "needs 10 voters or more" in small.text) == (422, True)
 
 
+@on_sqlite
 def test_a_group_that_the_organiser_sees_is_left_out_if_it_is_small(new_question):
     question = new_question()
     question.cast_all(["A>B>C>D>E>F>G"] * 60 + ["G>F>E>D>C>B>A"] * 8)
@@ -99,6 +103,7 @@ def test_a_closed_election_is_a_count_and_a_secret_one_has_no_report_until_then(
     assert not page.select(".interval, .notice")
 
 
+@on_sqlite
 def test_a_report_follows_votes_and_undoing_and_says_why_shares_have_no_intervals(new_question):
     question = new_question()
     assert "Nothing is ranked." in report(question).words
@@ -125,6 +130,7 @@ def test_earlier_intervals_are_left_out_of_a_report_and_labelled_on_a_chart(tmp_
         server.kill()
 
 
+@on_sqlite
 def test_a_links_preview_is_the_chart_only_where_results_are_public(new_question):
     for results, previews in (("public", 1), ("admin", 0)):
         question = new_question(results=results)
@@ -133,6 +139,7 @@ def test_a_links_preview_is_the_chart_only_where_results_are_public(new_question
         assert pictures == [f"{question.server.url}/questions/{question.slug}/chart.png"] * previews
 
 
+@on_sqlite
 def test_a_png_is_drawn_once_for_each_revision(server, surveyed):
     surveyed.get("confidence")
     before = server.metric("hammerrank_computations_total", view="chart-png")

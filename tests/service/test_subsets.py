@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.support.databases import on_sqlite
 from tests.support.question import ok, refused
 from tests.support.tagged import import_dated, tagged
 
@@ -81,7 +82,7 @@ class Run:
             yield {"ranking": places, "voter": vote["voter"], "weight": vote["weight"]}
 
 
-@pytest.mark.parametrize(("seed", "unranked"), [(1, "ignore"), (2, "last")])
+@pytest.mark.parametrize(("seed", "unranked"), [(1, "ignore"), pytest.param(2, "last", marks=on_sqlite)])
 def test_a_subset_gives_what_a_question_of_only_those_votes_gives(new_question, seed, unranked):
     chance = random.Random(seed)
     run = Run(new_question(items=ITEMS, unranked=unranked), chance)

@@ -6,6 +6,7 @@ import pytest
 from fastapi.routing import APIRoute
 
 from hammerrank.server import create_app
+from tests.support.databases import on_sqlite
 from tests.support.question import Question, new_slug, ok, refused
 
 TRACKING = {"utm_source": "mail", "fbclid": "x", "mc_cid": "y", "_ga": "z"}
@@ -27,6 +28,7 @@ def operations(document):
     ]
 
 
+@on_sqlite
 def test_every_route_of_the_api_refuses_an_unknown_parameter(server, operations):
     misspelt = 0
     for method, path, about in operations:
@@ -39,6 +41,7 @@ def test_every_route_of_the_api_refuses_an_unknown_parameter(server, operations)
     assert misspelt > 30
 
 
+@on_sqlite
 def test_a_name_that_begins_with_an_underscore_changes_no_answer(server, operations):
     for method, path, _ in operations:
         if method == "get":
@@ -46,6 +49,7 @@ def test_a_name_that_begins_with_an_underscore_changes_no_answer(server, operati
             assert plain.status_code == busted.status_code, path
 
 
+@on_sqlite
 def test_known_parameters_keep_their_values_beside_ignored_ones(new_question):
     names = ["A & B", "C+D=100%", "É"]
     question = new_question(items=[*names, "F"])
@@ -63,12 +67,14 @@ def test_known_parameters_keep_their_values_beside_ignored_ones(new_question):
         ),
     ],
 )
+@on_sqlite
 def test_the_refusal_says_what_to_write(server, new_question, query, advice):
     assert (
         refused(server.admin.get(f"{new_question().path}/ranking?{query}"), 422, "invalid_request") == advice
     )
 
 
+@on_sqlite
 def test_every_body_refuses_a_misspelt_field(server, document, operations):
     misspelt = 0
     for method, path, about in operations:
@@ -81,12 +87,14 @@ def test_every_body_refuses_a_misspelt_field(server, document, operations):
     assert misspelt > 30
 
 
+@on_sqlite
 def test_a_misspelt_field_within_a_body_is_placed(new_question):
     response = new_question().post_batch(["A>B", {"ranking": ["A"], "wieght": 2}])
     advice = "votes.1: There is no field 'wieght'; the nearest is 'weight'."
     assert refused(response, 422, "invalid_request") == advice
 
 
+@on_sqlite
 def test_every_page_accepts_tracking_parameters(server):
     slug = new_slug()
     ok(

@@ -10,35 +10,59 @@ from tests.support.server import ADMIN_TOKEN
 PATIENCE_MILLISECONDS = 60_000
 PENDING = "[data-pending]:not(details:not([open]) *)"  # a part is not fetched until it can be seen
 PHONE = {"width": 360, "height": 740}
+LAPTOP = {"width": 1280, "height": 720}
 TALL = {"width": 1200, "height": 2400}
 
 
 class Visitors:
-    def __init__(self, browser, site):
-        self._browser, self._site = browser, site
-        self._contexts, self._errors, self._expected = [], [], []
+    """A new page costs as much as a short test, so one with no special options is wiped and used again."""
+
+    def __init__(self, browser, site, spare_pages):
+        self._browser, self._site, self._spare_pages = browser, site, spare_pages
+        self._opened, self._errors, self._expected = [], [], []
+        self._listeners = {
+            "pageerror": lambda error: self._errors.append(str(error)),
+            "console": lambda message: message.type == "error" and self._errors.append(message.text),
+            "dialog": lambda dialog: self._errors.append(f"A script opened a dialog: {dialog.message}"),
+        }
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         errors = [error for error in self._errors if not any(text in error for text in self._expected)]
-        for context in self._contexts:
-            context.close()
+        for page, options in self._opened:
+            if not (options or errors) and page.context.pages == [page] and self._wipe(page):
+                self._spare_pages.append(page)
+            else:
+                page.context.close()
         assert errors == []
 
-    def open(self, address, as_admin=False, **options):
-        context = self._browser.new_context(base_url=self._site.url, **options)
-        context.set_default_timeout(PATIENCE_MILLISECONDS)
-        self._contexts.append(context)
+    def _wipe(self, page):
+        """Whether it is as new. A clock that a test has installed cannot be removed."""
+        page.unroute_all(behavior="ignoreErrors")
+        page.goto("/healthz")
+        for event, listener in self._listeners.items():
+            page.remove_listener(event, listener)
+        page.context.clear_cookies()
+        page.emulate_media(media="null", color_scheme="light")
+        page.mouse.move(0, 0)
+        return page.evaluate("localStorage.clear(), sessionStorage.clear(), !globalThis.__pwClock")
+
+    def open(self, address, as_admin=False, viewport=LAPTOP, **options):
+        if self._spare_pages and not options:
+            page = self._spare_pages.pop()
+            page.set_viewport_size(viewport)
+        else:
+            page = self._browser.new_context(base_url=self._site.url, viewport=viewport, **options).new_page()
+            page.context.set_default_timeout(PATIENCE_MILLISECONDS)
+        self._opened.append((page, options))
         if as_admin:
-            assert context.request.post(
+            assert page.request.post(
                 "/api/admin/session", headers={"authorization": f"Bearer {ADMIN_TOKEN}"}
             ).ok
-        page = context.new_page()
-        page.on("pageerror", lambda error: self._errors.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and self._errors.append(message.text))
-        page.on("dialog", lambda dialog: self._errors.append(f"A script opened a dialog: {dialog.message}"))
+        for event, listener in self._listeners.items():
+            page.on(event, listener)
         page.goto(address)
         return page
 

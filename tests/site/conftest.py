@@ -71,7 +71,7 @@ def ask(site):
 
 
 # Not for the whole session: Playwright keeps an event loop running, which other tests' would clash with.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     # The shell takes half the CPU time of the whole browser.
     if (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")) is None:
@@ -81,8 +81,13 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
 
+@pytest.fixture(scope="package")
+def spare_pages():
+    return []
+
+
 @pytest.fixture
-def visitors(browser, site):
+def visitors(browser, site, spare_pages):
     """Any script error, policy violation or unexpected refusal in their browsers fails the test."""
-    with Visitors(browser, site) as opened:
+    with Visitors(browser, site, spare_pages) as opened:
         yield opened

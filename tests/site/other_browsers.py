@@ -20,6 +20,15 @@ from tests.support.postgres import free_port
 from tests.support.required import missing
 
 SESSION = {"capabilities": {"alwaysMatch": {"acceptInsecureCerts": True}}}
+SLOW_IN_FIREFOX = [
+    "browser.newtab.preload",
+    "browser.newtabpage.enabled",
+    "browser.tabs.remote.separatePrivilegedContentProcess",
+    "dom.ipc.processPrelaunch.enabled",
+    "extensions.webextensions.remote",
+    "fission.autostart",
+    "network.process.enabled",
+]
 
 
 class Browser(NamedTuple):
@@ -76,8 +85,10 @@ def listening(port, *command, **options):
 def firefox(home):
     port, numbers = free_port(), itertools.count()
     command = [program("firefox-esr"), "--headless", "--profile", home, "--remote-debugging-port", str(port)]
+    preferences = (f'user_pref("{name}", false);\n' for name in SLOW_IN_FIREFOX)
+    (home / "user.js").write_text("".join(preferences))
     with (
-        listening(port, *command, env=os.environ | {"HOME": str(home)}),
+        listening(port, *command, "about:blank", env=os.environ | {"HOME": str(home)}),
         connect(f"ws://127.0.0.1:{port}/session", proxy=None) as line,
     ):
 

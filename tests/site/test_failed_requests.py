@@ -67,7 +67,8 @@ class Network:
 def test_each_of_the_admins_controls_says_that_no_answer_came_and_keeps_what_was_typed(visitors, site):
     visitors.expect_errors(*NETWORK_ERRORS)
     network, faults = None, in_turn(["lost", "gateway", "portal", "hung"])
-    for page, control, _ in each_control(visitors, site):
+    # One script sends for all of them.
+    for page, control, _ in itertools.islice(each_control(visitors, site), 0, None, 1 if EXHAUSTIVE else 3):
         network = network or Network(page)
         field, typed = fill_in(control)
         for fault in next(faults):

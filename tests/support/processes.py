@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
 from multiprocessing.reduction import DupFd
 from operator import methodcaller
@@ -50,6 +50,17 @@ def start(command, env, stdin, stdout, stderr):
     return subprocess.Popen(
         command, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
     )
+
+
+@contextmanager
+def running(command, env, stderr=None):
+    """Killed at the end of the block."""
+    with Path(os.devnull).open("r+") as nothing:
+        process = start(command, env, nothing, nothing, stderr or nothing)
+    try:
+        yield process
+    finally:
+        kill(process)
 
 
 def kill(process):
