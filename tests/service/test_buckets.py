@@ -1,7 +1,5 @@
 """A large question's intervals follow its votes without reading them all again."""
 
-import time
-
 from hammerrank.engine.resampling.draws import FEW_PAIRS
 from tests.support.question import ok
 
@@ -19,7 +17,7 @@ def test_every_kind_of_change_gives_the_intervals_that_a_fresh_reading_does(serv
 
     def intervals(of):
         while (answer := of.get("confidence"))["stale"]:
-            time.sleep(0.05)
+            pass
         return answer["ranking"]
 
     def follows():

@@ -148,6 +148,7 @@ class Server:
         verify(self.database_url, *slug)
 
     def metric(self, name, **labels):
-        families = text_string_to_metric_families(self.admin.get("/metrics").text)
+        lines = (line for line in self.admin.get("/metrics").text.splitlines() if line.startswith(name))
+        families = text_string_to_metric_families("\n".join(lines))  # parsing them all is slow
         samples = (sample for family in families for sample in family.samples if sample.name == name)
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
