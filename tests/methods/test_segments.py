@@ -65,6 +65,11 @@ def test_two_people_are_no_evidence_however_often_they_vote():
     assert not compared(("x", "abc", 50), ("y", "cba", 50), voters=[1, 2])["differences"]
 
 
+def test_a_few_voters_are_not_said_to_agree():
+    assert "too few voters to tell" in compared(("x", "abc", 40), ("y", "abc", 2))["sentence"]
+    assert "too few voters to tell" in compared(("x", "abc", 50), ("y", "cba", 50), voters=[1, 2])["sentence"]
+
+
 def test_shares_are_not_tested():
     report = compared(("x", "abc", 50), ("y", "cba", 50), subject=ABC._replace(has_counts=False))
     assert (report["differences"], report["sentence"]) == ([], UNTESTED)

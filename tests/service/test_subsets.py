@@ -136,7 +136,9 @@ def test_a_subset_reads_only_the_votes_that_changed(server, new_question):
 def public_segments(question, by="region"):
     """Those that the public may compare, having checked that it may narrow to these and no others."""
     visitor = question.server.client()
-    shown = [segment["value"] for segment in settled(question, "segments", visitor, by=by)["segments"]]
+    segments = settled(question, "segments", visitor, by=by)["segments"]
+    shown = [segment["value"] for segment in segments if not segment["is_rest"]]
+    assert all(segment["voters"] >= 10 for segment in segments)
     for value in ("North", "South", "East", "West", "Nowhere"):
         for view in ("ranking", "pairs", "confidence", "ranking.csv", "verdict", "groups", "trend"):
             answer = visitor.get(f"{question.path}/{view}", params={"tag": f"{by}:{value}"})
@@ -157,6 +159,33 @@ def test_the_public_gets_no_small_segment_even_by_subtracting(new_question):
     question.moderate("exclude", voter="Southba0")
     assert public_segments(question) == ["North"]
     assert len(settled(question, "segments", by="region")["segments"]) == 4
+
+
+def test_a_segment_that_is_hidden_for_the_sake_of_a_few_is_still_compared(server, new_question):
+    question = new_question(published_tag="region")
+    alike = tagged("ab", 30, region="North") + tagged("ab", 30, region="All others")
+    question.cast_all(alike + tagged("ba", 20, region="East") + tagged("ab", 1))
+    visitor = server.client()
+    report = settled(question, "segments", visitor, by="region")
+    *_, rest = report["segments"]
+    assert (rest["value"], rest["is_rest"], rest["voters"], report["left_out"]) == (
+        "(All others)",
+        True,
+        21,
+        0,
+    )
+    assert rest["ranking"][0]["win_rate"] == round(20 / 21, 4)
+    assert report["sentence"] == "The votes differ by region, by more than chance."
+    for part in ("segments", "narrowing"):
+        drawn = visitor.get(f"/questions/{question.slug}/parts/{part}").text
+        assert "East" not in drawn and ":(All" not in drawn and "%28All" not in drawn
+
+    question.cast_all(tagged("ba", 8, region="West"))
+    question.moderate("exclude", ids=list(range(61, 81)))
+    question.cast_all(tagged("ab", 20)[1:])
+    report = settled(question, "segments", visitor, by="region")
+    assert (len(report["segments"]), report["left_out"]) == (2, 28)
+    assert report["sentence"] == "No difference between the segments shown is beyond chance."
 
 
 def test_a_large_segment_is_counted_again_when_most_of_it_goes(new_question):

@@ -18,6 +18,10 @@ from hammerrank.reports.comparison import UNTESTED, Subject, compare
 from hammerrank.reports.ranking import ProvisionalItem, RankedItem
 
 MAX_SEGMENTS = 200
+FEWEST_TO_TELL = 10
+"""Among segments with fewer voters, finding no difference says next to nothing."""
+REST = "All others"
+_UNTAGGED = MAX_SEGMENTS
 
 TaggedBatches = Callable[[], Iterable[tuple[Votes, Ints, Sequence[str | None]]]]
 """Gives the votes anew at each call, beside their voters' keys and their tags."""
@@ -25,6 +29,8 @@ TaggedBatches = Callable[[], Iterable[tuple[Votes, Ints, Sequence[str | None]]]]
 
 class Segment(TypedDict):
     value: str
+    is_rest: bool
+    """Whether it is all the votes outside the other segments, and `value` only a heading."""
     votes: Weight
     voters: int
     """A vote with no voter counts as one."""
@@ -54,9 +60,9 @@ class SegmentsReport(TypedDict):
     items: list[str]
     """As the segments together rank them."""
     segments: list[Segment]
-    """Largest first."""
+    """Largest first, and then the rest if it is shown."""
     left_out: Weight
-    """The votes without this tag, and those of segments that are not shown."""
+    """The votes that are in none of them."""
     differences: list[SegmentDifference]
     """Only those beyond chance, largest first."""
     comparisons: int
@@ -88,21 +94,37 @@ def segments_report(batches: TaggedBatches, by: str, subject: Subject, fewest: i
     values = TagValues(by)
 
     def labelled() -> Iterator[Labelled]:
-        return (Labelled(votes, voters, values.numbers_of(texts)) for votes, voters, texts in batches())
+        for votes, voters, texts in batches():
+            numbers = values.numbers_of(texts)
+            # Untagged votes are worth counting only if they may be part of the rest.
+            yield Labelled(
+                votes, voters, np.where(numbers == NO_PART, _UNTAGGED, numbers) if fewest else numbers
+            )
 
     parts = split(labelled(), subject.unit)
     by_value = {value: parts[number] for value, number in values.numbers.items()}
     voters = {value: part.voters for value, part in by_value.items()}
-    shown = safe_to_show(voters, parts.get(NO_PART, Part()).voters, fewest)
-    # It has one entry more than there are values, which `NO_PART` picks.
-    places = new_ids_for(np.array([values.numbers[value] for value in shown], np.int64), len(by_value) + 1)
+    untagged = parts.get(_UNTAGGED, Part())
+    shown = safe_to_show(voters, untagged.voters, fewest)
+    hidden = sum((part for value, part in by_value.items() if value not in shown), Part())
+    columns = {value: by_value[value] for value in shown}
+    # Its last entry is the one that `NO_PART` picks.
+    places = new_ids_for(np.array([values.numbers[value] for value in shown], np.int64), _UNTAGGED + 2)
+    # The rest is the whole less the others, so it tells nothing new. Without it, one voter who gave no answer
+    # would take a whole segment out of the comparison. Where it is mostly untagged, it says little of the tag.
+    if shown and hidden.voters.all_votes > untagged.voters.all_votes:
+        columns[_heading_of_rest(shown)] = hidden + untagged
+        places[places == NO_PART] = len(shown)
     compared = (batch._replace(parts=places[batch.parts]) for batch in labelled())
-    sums = [by_value[value].sums for value in shown]
+    headings, sums = list(columns), [part.sums for part in columns.values()]
     found = compare(sums, compared, subject)
     differences = [
-        _in_words(one, shown[one.part], subject.names) for one in found.differences if one.part is not None
+        _in_words(one, headings[one.part], subject.names) for one in found.differences if one.part is not None
     ]
     left_out = sum(part.sums.weight for part in parts.values()) - sum(one.weight for one in sums)
+    # It goes by what is left out, which the public can see, and not by whether any of that has the tag.
+    may_hide = bool(fewest) and (not shown or len(shown) < len(parts))
+    sentence = _summary(by, columns, bool(differences), may_hide, subject.unit)
     return {
         "by": by,
         "method": subject.rules.method,
@@ -110,20 +132,28 @@ def segments_report(batches: TaggedBatches, by: str, subject: Subject, fewest: i
         "segments": [
             {
                 "value": value,
+                "is_rest": value not in shown,
                 "votes": own["votes"],
-                "voters": len(voters[value]),
+                "voters": len(columns[value].voters),
                 "ranking": own["ranking"],
                 "provisional": own["provisional"],
                 "no_data": own["no_data"],
                 "never_met": own["never_met"],
             }
-            for value, own in zip(shown, found.rankings, strict=True)
+            for value, own in zip(headings, found.rankings, strict=True)
         ],
         "left_out": amount(left_out, subject.unit),
         "differences": differences,
         "comparisons": found.tests,
-        "sentence": _summary(by, shown, differences, fewest) if subject.has_counts else UNTESTED,
+        "sentence": sentence if subject.has_counts else UNTESTED,
     }
+
+
+def _heading_of_rest(shown: list[str]) -> str:
+    heading = REST
+    while heading in shown:
+        heading = f"({heading})"
+    return heading
 
 
 def _in_words(difference: Difference, value: str, names: Sequence[str]) -> SegmentDifference:
@@ -148,11 +178,21 @@ def _in_words(difference: Difference, value: str, names: Sequence[str]) -> Segme
     }
 
 
-def _summary(by: str, shown: list[str], differences: list[SegmentDifference], fewest: int) -> str:
-    if not shown:
-        return f"Too few have voted to show results by {by}." if fewest else f"No vote has the tag {by}."
-    if len(shown) == 1:
-        return f"There is nothing to compare {shown[0]} with."
-    if not differences:
-        return f"No difference by {by} is beyond chance."
-    return f"The votes differ by {by}, by more than chance."
+def _summary(by: str, columns: dict[str, Part], differ: bool, may_hide: bool, unit: int) -> str:
+    if not columns:
+        return f"Too few have voted to show results by {by}." if may_hide else f"No vote has the tag {by}."
+    if len(columns) == 1:
+        (value,) = columns
+        return f"Only {value} can be shown." if may_hide else f"There is nothing to compare {value} with."
+    if differ:
+        return f"The votes differ by {by}, by more than chance."
+    if sum(_opinions(part, unit) >= FEWEST_TO_TELL for part in columns.values()) < 2:
+        return f"The segments have too few voters to tell whether the votes differ by {by}."
+    if may_hide:
+        return "No difference between the segments shown is beyond chance."
+    return f"No difference by {by} is beyond chance."
+
+
+def _opinions(part: Part, unit: int) -> int:
+    """Votes with no voter may be counts, each of many people."""
+    return len(part.voters) if len(part.voters.keys) else max(len(part.voters), part.sums.weight // unit)

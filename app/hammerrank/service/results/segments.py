@@ -80,7 +80,8 @@ class Segments:
         if question.published_tag is None:
             return {}
         shown = (await self.segments_of(question, caller, question.published_tag)).read()["segments"]
-        return {question.published_tag: sorted(one["value"] for one in shown)} if shown else {}
+        values = sorted(one["value"] for one in shown if not one["is_rest"])
+        return {question.published_tag: values} if values else {}
 
     async def names_to_compare(self, question: Question, caller: Caller) -> list[str]:
         """The tags by which this caller may set these votes side by side, the published one first."""
