@@ -20,6 +20,7 @@ from hammerrank.engine.votes import Votes
 from hammerrank.errors import LimitExceeded
 from hammerrank.reports.comparison import UNTESTED, Subject
 from hammerrank.reports.segments import MAX_SEGMENTS, segments_report
+from hammerrank.reports.side_by_side import differences_to_tell, segment_marks
 from hammerrank.reports.trend import trend_report
 from hammerrank.times import as_milliseconds
 
@@ -68,6 +69,17 @@ def test_two_people_are_no_evidence_however_often_they_vote():
 def test_a_few_voters_are_not_said_to_agree():
     assert "too few voters to tell" in compared(("x", "abc", 40), ("y", "abc", 2))["sentence"]
     assert "too few voters to tell" in compared(("x", "abc", 50), ("y", "cba", 50), voters=[1, 2])["sentence"]
+
+
+def test_two_segments_tell_each_difference_once_and_an_items_own_mark_stands_alone():
+    report = compared(("x", "abc", 45), ("x", "bca", 15), ("y", "cba", 40), ("y", "cab", 20))
+    told = [frozenset((one["item"], one["against"])) for one in differences_to_tell(report)]
+    assert len(set(told)) == len(told) == len(report["differences"]) / 2
+    own = [one for one in report["differences"] if one["against"] is None]
+    pair = {"segment": own[0]["segment"], "item": own[0]["item"], "against": "b"}
+    report["differences"] += [pair | {"direction": way} for way in ("higher", "lower")]
+    marks = segment_marks(report)
+    assert all(marks[one["segment"], one["item"]] == [one["direction"]] for one in own)
 
 
 def test_shares_are_not_tested():

@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from hammerrank.charts.segments_table import segments_table
 from hammerrank.charts.trend import trend_chart
 from hammerrank.markup import wording
+from hammerrank.reports.side_by_side import differences_to_tell
 
 STATIC = Path(__file__).parent / "static"
 
@@ -21,5 +22,5 @@ def environment(*more_folders: Path) -> Environment:
         auto_reload=False,
     )
     templates.filters |= wording.FILTERS
-    templates.globals |= {"segments_table": segments_table, "trend_chart": trend_chart}
+    templates.globals |= {one.__name__: one for one in (differences_to_tell, segments_table, trend_chart)}
     return templates

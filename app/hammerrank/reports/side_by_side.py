@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from hammerrank.reports.ranking import RankedItem
-from hammerrank.reports.segments import SegmentsReport
+from hammerrank.reports.segments import SegmentDifference, SegmentsReport
 from hammerrank.reports.trend import TrendReport
 
 Part = TypeVar("Part", str, int)
@@ -37,12 +37,27 @@ def trend_marks(report: TrendReport) -> dict[tuple[int, str], list[str]]:
 
 
 def _marks(findings: Iterable[tuple[Part, Mapping[str, Any]]]) -> dict[tuple[Part, str], list[str]]:
-    marks: dict[tuple[Part, str], set[str]] = {}
+    """An item that differs against all the others has that mark alone, whatever its pairs show."""
+    own: dict[tuple[Part, str], list[str]] = {}
+    in_pairs: dict[tuple[Part, str], set[str]] = {}
     for part, found in findings:
-        marks.setdefault((part, found["item"]), set()).add(found["direction"])
-        if found["against"] is not None:
-            marks.setdefault((part, found["against"]), set()).add(_OPPOSITES[found["direction"]])
-    return {cell: sorted(directions) for cell, directions in marks.items()}
+        if found["against"] is None:
+            own[part, found["item"]] = [found["direction"]]
+        else:
+            in_pairs.setdefault((part, found["item"]), set()).add(found["direction"])
+            in_pairs.setdefault((part, found["against"]), set()).add(_OPPOSITES[found["direction"]])
+    return own | {cell: sorted(directions) for cell, directions in in_pairs.items() if cell not in own}
+
+
+def differences_to_tell(report: SegmentsReport) -> list[SegmentDifference]:
+    """Of two segments each mirrors the other, so each difference is told once, where the item does better."""
+    if len(report["segments"]) != 2:
+        return report["differences"]
+    told: dict[frozenset[str | None], SegmentDifference] = {}
+    for found in report["differences"]:
+        if found["direction"] == "higher":
+            told.setdefault(frozenset((found["item"], found["against"])), found)
+    return list(told.values())
 
 
 def segments_side_by_side(report: SegmentsReport) -> SideBySide:
@@ -62,7 +77,7 @@ def segments_side_by_side(report: SegmentsReport) -> SideBySide:
         )
         for one in segments
     ]
-    sentences = [found["sentence"] for found in report["differences"]]
+    sentences = [found["sentence"] for found in differences_to_tell(report)]
     if len(sentences) > _MOST_SENTENCES:
         sentences[_MOST_SENTENCES:] = [f"Smaller differences: {len(sentences) - _MOST_SENTENCES:,}."]
     footnotes = [
