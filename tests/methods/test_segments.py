@@ -20,7 +20,7 @@ from hammerrank.engine.votes import Votes
 from hammerrank.errors import LimitExceeded
 from hammerrank.reports.comparison import UNTESTED, Subject
 from hammerrank.reports.segments import MAX_SEGMENTS, segments_report
-from hammerrank.reports.side_by_side import differences_to_tell, segment_marks
+from hammerrank.reports.side_by_side import differences_to_tell, segment_marks, trend_side_by_side
 from hammerrank.reports.trend import trend_report
 from hammerrank.times import as_milliseconds
 
@@ -92,10 +92,10 @@ def test_a_tag_with_too_many_values_is_refused():
         compared(*((str(value), "ab", 1) for value in range(MAX_SEGMENTS + 1)))
 
 
-def trend(times, period=None, orders=([0], [1])):
+def trend(times, period=None, orders=([0], [1]), fewest=0):
     moments = np.array([as_milliseconds(datetime.fromisoformat(time)) for time in times])
     votes = Votes.from_places([orders, orders[::-1]], [40, 40])
-    return trend_report(lambda: [(votes, np.array([-1, -1]), moments)], tuple(moments), ABC, period)
+    return trend_report(lambda: [(votes, np.array([-1, -1]), moments)], tuple(moments), ABC, period, fewest)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,25 @@ def test_periods_follow_the_calendar(period, label, since, until):
         f"{since}:00:00.000Z",
         f"{until}:59:59.999Z",
     )
-    assert report["sentence"] == f"The votes changed by more than chance: a did better than usual in {label}."
+    when = {"hour": "in the hour from", "day": "on", "week": "in the week of"}.get(period, "in")
+    assert report["sentence"].endswith(f"by more than chance: a did better than usual {when} {label}.")
+
+
+@pytest.mark.parametrize(
+    ("period", "later", "label"),
+    [
+        ("hour", "2026-01-05T01:30", "5 Jan 2026 00:00 to 5 Jan 2026 01:59"),
+        ("week", "2026-01-17", "5 Jan 2026 to 18 Jan 2026"),
+        ("month", "2026-02-17", "Jan 2026 to Feb 2026"),
+    ],
+)
+def test_joined_periods_are_labelled_to_their_end(period, later, label):
+    assert [one["label"] for one in trend(["2026-01-05", later], period, fewest=2)["periods"]] == [label]
+
+
+def test_the_table_names_the_risen_that_the_sentence_has_no_room_for():
+    report = trend(["2026-01-01", "2026-03-01"]) | {"rising": list("vwxyz"), "falling": ["a"]}
+    assert trend_side_by_side(report).findings[1:] == ["Rising: v, w, x, y, z."]
 
 
 def test_a_trend_takes_the_shortest_period_that_fits_and_refuses_too_many():

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from hammerrank.reports.ranking import RankedItem
 from hammerrank.reports.segments import SegmentDifference, SegmentsReport
 from hammerrank.reports.trend import TrendReport
+from hammerrank.reports.verdict import MOST_NAMES
 
 Part = TypeVar("Part", str, int)
 
@@ -102,8 +103,17 @@ def trend_side_by_side(report: TrendReport) -> SideBySide:
         *_legend(marks.values(), [one["label"] for one in periods if one["never_met"]]),
         *[f"Votes with no time: {report['undated']:,}."] * bool(report["undated"]),
     ]
+    drifts = [
+        f"{heading}: {', '.join(names)}."
+        for heading, names in (("Rising", report["rising"]), ("Falling", report["falling"]))
+        if len(names) > MOST_NAMES  # which the sentence cuts short
+    ]
+    if report["rising"] or report["falling"]:
+        footnotes.append(
+            "A rise or a fall is in wins against the same opponents, so the rank may not show it."
+        )
     labels = [report["period"].capitalize(), "Votes", *items]
-    return SideBySide([report["sentence"]], labels, columns, footnotes)
+    return SideBySide([report["sentence"], *drifts], labels, columns, footnotes)
 
 
 def _column(heading: str, votes: float, cells: Mapping[str, str], items: Sequence[str]) -> list[str]:

@@ -30,6 +30,8 @@ MAX_PERIODS = 600
 EARLIEST, LATEST = -62_135_596_800_000, 253_402_300_799_999
 """The years 1 to 9999."""
 
+_PREPOSITIONS = {"hour": "in the hour from", "day": "on", "week": "in the week of"}
+
 TimedBatches = Callable[[], Iterable[tuple[Votes, Ints, Ints]]]
 """Gives the votes anew at each call, beside their voters' keys and their times."""
 
@@ -129,12 +131,12 @@ def trend_report(
     falling = [names[one.item] for one in drifts if one.share < one.overall]
     periods: list[TrendPeriod] = []
     for run, own in zip(runs, found.rankings, strict=True):
-        since, last_since, after = (
-            period_start(numbers.start + place, chosen) for place in (run.first, run.last, run.last + 1)
-        )
+        since, after = (period_start(numbers.start + place, chosen) for place in (run.first, run.last + 1))
         periods.append(
             {
-                "label": " to ".join(dict.fromkeys(_label(start, chosen) for start in (since, last_since))),
+                "label": _label(since, chosen)
+                if run.first == run.last
+                else _joined_label(since, after - 1, chosen),
                 "since": _spelled(since),
                 "until": _spelled(after - 1),
                 "votes": own["votes"],
@@ -152,7 +154,7 @@ def trend_report(
         "changes": changes,
         "rising": rising,
         "falling": falling,
-        "sentence": (_drift(rising, falling) or _summary(periods, changes, undated > 0 and not parts))
+        "sentence": (_drift(rising, falling) or _summary(periods, chosen, changes, undated > 0 and not parts))
         if subject.has_counts
         else UNTESTED,
     }
@@ -178,11 +180,16 @@ def _spelled(time: int) -> str:
     return as_time(min(max(time, EARLIEST), LATEST)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def _label(start: int, period: Period) -> str:
-    time = as_time(max(start, EARLIEST))
+def _joined_label(first: int, last: int, period: Period) -> str:
+    """It ends with its last day or minute, and not with the start of its last week or hour."""
+    return f"{_label(first, period)} to {_label(last, period)}"
+
+
+def _label(moment: int, period: Period) -> str:
+    time = as_time(min(max(moment, EARLIEST), LATEST))
     day = f"{time.day} {time:%b} {time.year}"
     return {
-        "hour": f"{day} {time:%H}:00",
+        "hour": f"{day} {time:%H:%M}",
         "day": day,
         "week": day,
         "month": f"{time:%b} {time.year}",
@@ -200,7 +207,7 @@ def _drift(rising: list[str], falling: list[str]) -> str | None:
     return f"{', and '.join(moves)}, by more than chance." if moves else None
 
 
-def _summary(periods: list[TrendPeriod], changes: list[Change], has_no_times: bool) -> str:
+def _summary(periods: list[TrendPeriod], period: Period, changes: list[Change], has_no_times: bool) -> str:
     if has_no_times:
         return "These votes have no times."
     if len(periods) < 2:
@@ -209,8 +216,7 @@ def _summary(periods: list[TrendPeriod], changes: list[Change], has_no_times: bo
         return "No change between the periods is beyond chance."
     change = next((one for one in changes if one["against"] is None), changes[0])
     how = "better" if change["direction"] == "higher" else "worse"
-    against, when = (
-        f" against {change['against']}" * bool(change["against"]),
-        periods[change["period"]]["label"],
-    )
-    return f"The votes changed by more than chance: {change['item']} did {how}{against} than usual in {when}."
+    against = f" against {change['against']}" * bool(change["against"])
+    label = periods[change["period"]]["label"]
+    when = "from" if " to " in label else _PREPOSITIONS.get(period, "in")
+    return f"The votes changed by more than chance: {change['item']} did {how} than usual{against} {when} {label}."
