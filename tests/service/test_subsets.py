@@ -283,3 +283,13 @@ def test_a_public_period_holds_ten_voters_and_no_undated_vote(server, new_questi
 def test_a_malformed_subset_is_refused(new_question, query, code):
     question = new_question()
     refused(question.admin.get(f"{question.path}/ranking", params=query), 422, code)
+
+
+def test_the_winner_of_a_part_of_an_election_is_not_called_its_winner(new_question):
+    question = new_question(items=list("ab"), voting="invite", secret=False)
+    question.cast_all(tagged("ab", 3, region="North") + tagged("ba", 2, region="South"))
+    question.change(closed=True)
+    assert question.get("verdict")["sentence"].startswith("a wins")
+    assert question.get("verdict", tag="region:South")["sentence"].startswith(
+        "Counting only these votes, b wins"
+    )

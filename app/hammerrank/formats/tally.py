@@ -103,7 +103,7 @@ class Outcome:
         from hammerrank.reports.verdict import count_verdict, sample_verdict
 
         if self.is_count:
-            return count_verdict(self.report(), self.ranking, self.names)
+            return count_verdict(self.report(), self.ranking, self.names, bool(self.subset))
         return sample_verdict(self.report(), self.confidence)
 
     def side_by_side(self) -> "list[SideBySide]":

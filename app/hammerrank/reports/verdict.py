@@ -64,8 +64,10 @@ def sample_verdict(report: RankingReport, confidence: ConfidenceReport | None) -
     )
 
 
-def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str]) -> Verdict:
-    """`report` is that of `ranking`."""
+def count_verdict(
+    report: RankingReport, ranking: Ranking, names: Sequence[str], is_part: bool = False
+) -> Verdict:
+    """`report` is that of `ranking`. With `is_part` it is of some of the votes, whose winner may have lost."""
     order = ranking.ordering.order.tolist()
 
     def links(items: Sequence[int]) -> list[Link]:
@@ -101,6 +103,8 @@ def count_verdict(report: RankingReport, ranking: Ranking, names: Sequence[str])
     else:
         others = "ranked candidate" if report["provisional"] or report["no_data"] else "candidate"
         verdict = _verdict("wins", [winner], f"{winner} wins, beating every other {others} head to head.")
+    if is_part and verdict["items"]:
+        verdict["sentence"] = f"Counting only these votes, {verdict['sentence']}"
     verdict["cycle"], verdict["head_to_head"] = links(cycle), links(order)
     return verdict
 

@@ -157,7 +157,8 @@ class Results:
         current, names = tally.question, tally.items.names
         ranking = rank(tally.counts, tally.items.by_name, current.rules(method))
         result = ranking_report(ranking, tally.counts, names)
-        count = count_verdict(result, ranking, names) if current.closed and current.is_election else None
+        is_count = current.closed and current.is_election
+        count = count_verdict(result, ranking, names, bool(question.subset)) if is_count else None
         report = {**result, "held": current.held_votes}
         document = Document.about(current, {**report, "stale": False} if method == "kemeny" else report)
         ids = {item.name: item.id for item in tally.items.shown}
