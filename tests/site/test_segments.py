@@ -53,3 +53,22 @@ def test_a_visitor_follows_a_published_segment_and_is_told_of_one_that_is_not(as
     page.get_by_label("region").select_option("South")
     button(page, "Show").click()
     expect_standings(page, "BA")
+
+
+def test_the_form_keeps_all_that_the_address_chose_and_outlives_a_mistake(ask, visitors):
+    path = f"/questions/{regions(ask).slug}"
+    chosen = "tag=region:South&tag=region:North+%26+East&tag=age:old&until=2026-01-01T12:00:00.5Z"
+    page = visitors.admin(f"{path}?{chosen}", viewport=PHONE)
+    words = page.locator("#subset").inner_text()
+    page.get_by_label("From (UTC)").fill("2025-12-31")
+    button(page, "Show").press("Enter")
+    expect(page.locator("#subset")).to_have_text(words.replace("up to", "from 2025-12-31 up to"))
+    expect(page.locator(".tally")).to_contain_text("30 votes")
+    assert "-age-old-region-North-East" in page.get_by_role("link", name="PNG").get_attribute("download")
+    table = page.request.get(page.get_by_role("link", name="CSV").get_attribute("href"))
+    assert "-age-old-region-North-East" in table.headers["content-disposition"]
+
+    page.get_by_label("From (UTC)").fill("2026-02-01")
+    button(page, "Show").press("Enter")
+    expect(page.locator("main")).to_contain_text("with the earlier one first")
+    expect(page.get_by_label("From (UTC)")).to_be_visible()

@@ -13,7 +13,7 @@ from hammerrank.engine.segments.periods import Period
 from hammerrank.http.busy_route import BusyRoute
 from hammerrank.http.call import Call
 from hammerrank.http.routing import answers_in, as_download, routers, serve
-from hammerrank.http.subsets import Chosen
+from hammerrank.http.subsets import Chosen, file_stem
 from hammerrank.reports.confidence import ConfidenceReport
 from hammerrank.reports.explanation import Explanation
 from hammerrank.reports.groups import MAX_GROUPS, GroupMethod, GroupsReport
@@ -90,7 +90,7 @@ async def download_ranking(
 ) -> Response:
     """With each item's intervals, unless the question is a closed election."""
     table = await call.service.verdicts.ranking_csv(call.caller, slug, method, subset)
-    return Response(table, 200, as_download(f"{slug}-ranking.csv"), "text/csv")
+    return Response(table, 200, as_download(f"{file_stem(slug, subset)}-ranking.csv"), "text/csv")
 
 
 @router.get("/api/questions/{slug}/verdict", response_model=VerdictAnswer)

@@ -1,5 +1,6 @@
 """`tag`, `since` and `until`, which narrow any view of a question's results."""
 
+import re
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -21,6 +22,12 @@ async def read_subset(tag: Tags = None, since: Since = "", until: Until = "") ->
 
 
 Chosen = Annotated[Subset | None, Depends(read_subset)]
+
+
+def file_stem(slug: str, subset: Subset | None) -> str:
+    """So that a download of some of the votes is not taken for all of them. It needs no escaping."""
+    words = re.findall(r"[A-Za-z0-9]+", subset.in_words().removesuffix("(UTC)")) or ["part"] if subset else []
+    return "-".join([slug, *words])[: len(slug) + 80]
 
 
 def query(subset: Subset | None, **more: object) -> str:

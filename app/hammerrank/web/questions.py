@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from hammerrank.errors import Forbidden
+from hammerrank.errors import Forbidden, InvalidInput
 from hammerrank.http.call import Call
-from hammerrank.http.subsets import Chosen
+from hammerrank.http.subsets import Since, Tags, Until, read_subset
 from hammerrank.service.access import log
 from hammerrank.service.catalogue import questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
@@ -17,11 +17,22 @@ from hammerrank.web import parts
 from hammerrank.web.listing import ListingQuery
 from hammerrank.web.rendering import as_public, page, page_router
 
+MISTAKES = {
+    "invalid_time": "To choose a span of time, give two dates with the earlier one first.",
+    "invalid_tag": "This address does not say clearly which votes to show.",
+}
+
 router = page_router()
 
 
 @router.get("/questions/{slug}")
-async def show_results(call: Call, slug: Slug, whole: bool = False, subset: Chosen = None) -> Response:
+async def show_results(
+    call: Call, slug: Slug, whole: bool = False, tag: Tags = None, since: Since = "", until: Until = ""
+) -> Response:
+    try:
+        subset = await read_subset(tag, since, until)
+    except InvalidInput as mistake:  # an error page would lead away from the form that puts it right
+        return await _results_page(call, slug, whole, None, MISTAKES.get(mistake.code, mistake.message))
     try:
         return await _results_page(call, slug, whole, subset)
     except Forbidden as refusal:  # an organiser may have shared the address of what only they may see

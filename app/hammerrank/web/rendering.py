@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from hammerrank.http.call import Call
 from hammerrank.http.routing import Route
-from hammerrank.http.subsets import query
+from hammerrank.http.subsets import file_stem, query
 from hammerrank.markup.templating import environment
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.setting_words import SETTINGS
@@ -22,7 +22,9 @@ POLICY = (
 
 _templates = environment(Path(__file__).parent / "templates")
 _templates.globals |= {"static": assets.PREFIX, "SETTINGS": SETTINGS}
-_templates.globals |= {helper.__name__: helper for helper in (is_early, layout_of, query, shared_settings)}
+_templates.globals |= {
+    helper.__name__: helper for helper in (file_stem, is_early, layout_of, query, shared_settings)
+}
 _templates.globals |= {"is_admin": False, "has_links": False, "home": "Admin"}  # for error pages
 
 

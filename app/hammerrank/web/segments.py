@@ -20,8 +20,9 @@ router = page_router()
 async def read_narrowing(call: Call, slug: Slug, subset: Chosen = None) -> Response:
     question = await call.service.fragments.summary(call.caller, slug)
     tags = await call.service.segments.choices(call.caller, slug)
-    chosen = subset.as_query() if subset else {}
-    return await page(call, "parts/narrowing.html", question=question, tags=tags, chosen=chosen)
+    given = subset or Subset()
+    chosen, ends = dict(given.tags), given.as_query()
+    return await page(call, "parts/narrowing.html", question=question, tags=tags, chosen=chosen, ends=ends)
 
 
 @router.get("/questions/{slug}/parts/segments")
