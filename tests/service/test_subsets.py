@@ -293,3 +293,13 @@ def test_the_winner_of_a_part_of_an_election_is_not_called_its_winner(new_questi
     assert question.get("verdict", tag="region:South")["sentence"].startswith(
         "Counting only these votes, b wins"
     )
+
+
+def test_only_the_organiser_is_told_who_sees_the_segments(server, new_question):
+    question = new_question(published_tag="Region")
+    question.cast_all(tagged("ab", 12, region="North") + tagged("ba", 12, region="South"))
+    part = f"/questions/{question.slug}/parts/segments"
+    assert "a tag spelt that way" in server.admin.get(part).text
+    question.change(published_tag="region")
+    assert "sees this too" in server.admin.get(part).text
+    assert "sees this too" not in server.client().get(part).text

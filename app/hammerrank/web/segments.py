@@ -27,8 +27,12 @@ async def read_narrowing(call: Call, slug: Slug, subset: Chosen = None) -> Respo
 
 @router.get("/questions/{slug}/parts/segments")
 async def read_segments(call: Call, slug: Slug, by: str | None = None, subset: Chosen = None) -> Response:
+    question = await call.service.fragments.summary(call.caller, slug)
+
     def draw(report: SegmentsReport, names: list[str]) -> str:
-        return render("parts/segments.html", slug=slug, report=report, names=names, subset=subset or Subset())
+        return render(
+            "parts/segments.html", question=question, report=report, names=names, subset=subset or Subset()
+        )
 
     return html(await call.service.fragments.segments(call.caller, slug, by, draw, subset))
 

@@ -112,7 +112,7 @@ class Fragments:
         if not (names := await self.splits.names_to_compare(question, caller)):
             return ""
         document = await self.splits.segments_of(question, caller, by if by in names else names[0])
-        variant = document.etag, *names
+        variant = document.etag, caller.manages(question), *names
         return await self._once(question, caller, "segments", variant, lambda: draw(document.read(), names))
 
     async def trend(
