@@ -133,3 +133,9 @@ def test_votes_that_were_read_once_can_be_selected_in_many_ways():
         hammerrank.rank(hammerrank.read_votes(source), trend=True)
     with pytest.raises(InvalidInput, match="only if tags=… names it"):
         hammerrank.rank(hammerrank.read_votes(source), by="Language")
+
+
+def test_a_second_by_does_not_silently_replace_the_first(rank):
+    status, _, errors = rank(LOG, "FILE", "--by", "language", "--by", "date")
+    assert status == 2
+    assert "--by takes one column" in errors

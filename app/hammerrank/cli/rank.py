@@ -47,6 +47,21 @@ _EXAMPLES = """examples:
   rank battles.csv --chart ranking.png --report report.html"""
 
 
+class _Once(argparse.Action):
+    """For an option that people repeat, hoping for both."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        found: argparse.Namespace,
+        value: object,
+        name: str | None = None,
+    ) -> None:
+        if getattr(found, self.dest) is not None:
+            parser.error(f"{name} takes one column. A --report holds several: name them in --tags")
+        setattr(found, self.dest, value)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # Rows of cells hold no cycles, and searching them and the modules for some took a tenth of a run.
@@ -208,7 +223,9 @@ def _parser() -> argparse.ArgumentParser:
     output.add_argument(
         "--groups", nargs="?", const="", metavar="K", help="add opinion groups; K fixes how many"
     )
-    output.add_argument("--by", metavar="COLUMN", help="add a ranking for each of its values, side by side")
+    output.add_argument(
+        "--by", action=_Once, metavar="COLUMN", help="add a ranking for each of its values, side by side"
+    )
     output.add_argument(
         "--trend", nargs="?", const="", metavar="PERIOD", help=f"add a ranking for each {', '.join(PERIODS)}"
     )

@@ -202,7 +202,8 @@ def _cell_in(entry: dict[str, Any], key: str) -> str:
 
 
 def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
-    first = islice(from_the_top(), _OBJECTS_TO_JUDGE if intake.options.wants_tags else _OBJECTS_FOR_KEYS)
+    most = _OBJECTS_TO_JUDGE if intake.options.wants_tags else _OBJECTS_FOR_KEYS
+    first = list(islice(from_the_top(), most))
     keys = list(
         dict.fromkeys(key for _, entry in first if isinstance(entry, dict) for key in _keys_of(entry))
     )
@@ -221,4 +222,7 @@ def _as_sheet(from_the_top: Callable[[], Entries], intake: Intake) -> Sheet:
             yield number, row
 
     sheet = headed_sheet(keys, lambda columns: in_blocks(rows(columns)))
-    return replace(sheet, sample_rows=_OBJECTS_TO_JUDGE)
+    limit = (
+        f"Only the keys of the first {most:,} objects can be chosen: give the first one this key, as null."
+    )
+    return replace(sheet, sample_rows=_OBJECTS_TO_JUDGE, on_missing_heading=limit * (len(first) == most))

@@ -30,6 +30,8 @@ class Sheet:
     starts_with_header: bool = False
     notes: tuple[str, ...] = ()
     sample_rows: int = 5_000
+    on_missing_heading: str = ""
+    """Why a heading that the file has may not have been found."""
 
     def rows(self) -> Iterator[NumberedRow]:
         return one_by_one(self.blocks(None))

@@ -146,7 +146,7 @@ def parse_roles(text: str, header: Header) -> Roles:
             )
             raise InvalidInput("invalid_setting", message)
         if not (columns := columns_called(entry[1], header.columns)):
-            raise no_such_column(entry[1], header.columns)
+            raise no_such_column(entry[1], header)
         roles |= dict.fromkeys(columns, entry[2])
         position = entry.end()
     return roles
@@ -161,7 +161,8 @@ def columns_called(wanted: str, columns: Sequence[Column]) -> Sequence[Column]:
     return [c for c in columns if key and key in (folded(c.heading), folded(c.code), folded(c.title))]
 
 
-def no_such_column(wanted: str, columns: Sequence[Column]) -> InvalidInput:
+def no_such_column(wanted: str, header: Header) -> InvalidInput:
+    columns = header.columns
     by_key = {folded(name): c for c in reversed(columns) for name in (c.code, c.heading) if name}
     holding = [key for key in by_key if folded(wanted) in key]
     nearest = nearest_name(wanted, by_key) or (holding[0] if len(holding) == 1 else None)
@@ -170,7 +171,7 @@ def no_such_column(wanted: str, columns: Sequence[Column]) -> InvalidInput:
         column = by_key[nearest]
         advice = f"The nearest is {quoted(column.heading or column.name)}, column {column.index + 1}."
     message = f"{quoted(wanted.strip())} is no heading, and no number from 1 to {len(columns)}. {advice}"
-    return InvalidInput("unknown_column", message)
+    return InvalidInput("unknown_column", f"{message} {header.sheet.on_missing_heading}".rstrip())
 
 
 def spell_roles(roles: Roles) -> str:

@@ -126,7 +126,7 @@ def _column_called(wanted: str, header: Header) -> Column:
     found = columns_called(wanted, header.columns)
     found = found or [c for c in header.columns if name_key(_name_of(c)) == name_key(single_spaced(wanted))]
     if not found:
-        raise no_such_column(wanted, header.columns)
+        raise no_such_column(wanted, header)
     if len(found) > 1:
         numbers = ", ".join(str(column.index + 1) for column in found[:20])
         raise InvalidInput("unknown_column", f"{quoted(wanted)} fits the columns {numbers}. Give one number.")

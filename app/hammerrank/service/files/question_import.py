@@ -23,10 +23,11 @@ from hammerrank.engine.weights import amount, require_exact
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading
 from hammerrank.formats.batch import SHARES_SOURCE
-from hammerrank.formats.phrases import count_of
+from hammerrank.formats.phrases import count_of, some_of
 from hammerrank.formats.report import ImportReport
 from hammerrank.formats.tag_reader import Spellings
 from hammerrank.formats.tally import result_sentences
+from hammerrank.names import name_key
 from hammerrank.option_names import option
 from hammerrank.service.access import log, policy, quotas
 from hammerrank.service.catalogue import deletion, item_details, voter_questions
@@ -119,13 +120,23 @@ class QuestionImport:
         return replace(batch, tags=list(map(texts.__getitem__, batch.tags)))
 
     @cached_property
-    def _spellings(self) -> Spellings:
+    def _known_tags(self) -> list[tuple[str, str]]:
         assert self.target
         with self.context.database.read() as connection:
             known = votes.distinct_tags(connection, self.target, Selection(statuses=votes.STANDING))
+        return sorted({pair for text in known for pair in tags.decode(text).items()})
+
+    def _forgotten_tags(self, unread: list[str]) -> list[str]:
+        """Without them, the segments of a log that is imported as it grows would stop growing."""
+        known = {name_key(name) for name, _ in self._known_tags} if unread and self.target else ()
+        return [column for column in unread if name_key(column) in known]
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        assert self.target
         asked = voter_questions.of_question(self.target)
         choices = [(one["tag"], choice) for one in asked for choice in one["choices"]]
-        pairs = [*choices, *sorted({pair for text in known for pair in tags.decode(text).items()})]
+        pairs = [*choices, *self._known_tags]
         return Spellings(self.target.exact_names or self.options.exact_names, pairs)
 
     def _merges_to_apply(self) -> dict[int, int]:
@@ -208,6 +219,11 @@ class QuestionImport:
         report["votes"], report["rows"] = amount(self._delta.weight, self._delta.unit), self.staged.rows
         if self._overlap:
             report["notes"].append(f"{self._overlap.describe()} They are left out.")
+        if forgotten := self._forgotten_tags(report.get("unread_columns", [])):
+            report["notes"].append(
+                f"Earlier votes are tagged by {some_of(forgotten)} and these are not, so the segments leave "
+                f"them out. To tag them, import them with {option('tags', ','.join(forgotten))} instead."
+            )
         if replaced_rows and self.reading.archive is None:
             report["notes"].append(
                 f"Under {option('replace', True)} only each voter's latest row counts, "
