@@ -178,7 +178,7 @@ def test_a_segment_that_is_hidden_for_the_sake_of_a_few_is_still_compared(server
     assert report["sentence"] == "The votes differ by region, by more than chance."
     for part in ("segments", "narrowing"):
         drawn = visitor.get(f"/questions/{question.slug}/parts/{part}").text
-        assert "East" not in drawn and ":(All" not in drawn and "%28All" not in drawn
+        assert not any(text in drawn for text in ("East", ":(All", "%28All"))
 
     question.cast_all(tagged("ba", 8, region="West"))
     question.moderate("exclude", ids=list(range(61, 81)))

@@ -111,7 +111,7 @@ def segments_report(batches: TaggedBatches, by: str, subject: Subject, fewest: i
     # Its last entry is the one that `NO_PART` picks.
     places = new_ids_for(np.array([values.numbers[value] for value in shown], np.int64), _UNTAGGED + 2)
     # The rest is the whole less the others, so it tells nothing new. Without it, one voter who gave no answer
-    # would take a whole segment out of the comparison. Where it is mostly untagged, it says little of the tag.
+    # would take a whole segment out of the comparison. A rest that is mostly untagged says little of the tag.
     if shown and hidden.voters.all_votes > untagged.voters.all_votes:
         columns[_heading_of_rest(shown)] = hidden + untagged
         places[places == NO_PART] = len(shown)

@@ -219,4 +219,5 @@ def _summary(periods: list[TrendPeriod], period: Period, changes: list[Change], 
     against = f" against {change['against']}" * bool(change["against"])
     label = periods[change["period"]]["label"]
     when = "from" if " to " in label else _PREPOSITIONS.get(period, "in")
-    return f"The votes changed by more than chance: {change['item']} did {how} than usual{against} {when} {label}."
+    finding = f"{change['item']} did {how} than usual{against} {when} {label}"
+    return f"The votes changed by more than chance: {finding}."

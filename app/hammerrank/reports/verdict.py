@@ -67,7 +67,7 @@ def sample_verdict(report: RankingReport, confidence: ConfidenceReport | None) -
 def count_verdict(
     report: RankingReport, ranking: Ranking, names: Sequence[str], is_part: bool = False
 ) -> Verdict:
-    """`report` is that of `ranking`. With `is_part` it is of some of the votes, whose winner may have lost."""
+    """`report` is that of `ranking`. `is_part` is for some of the votes, whose winner may have lost."""
     order = ranking.ordering.order.tolist()
 
     def links(items: Sequence[int]) -> list[Link]:
