@@ -20,7 +20,7 @@ def trend(*orders, changes=()):
     periods = [
         {
             "label": f"Q{number}",
-            "voters": 10,
+            "votes": 10,
             "never_met": [],
             "ranking": [{"rank": rank, "item": item} for rank, item in enumerate(order, 1)],
         }
@@ -65,7 +65,7 @@ def test_a_difference_is_marked_in_shape_and_in_words_however_low_its_item():
 
     def segment(value, order):
         ranking = [{"rank": rank, "item": item, "win_rate": 0.5} for rank, item in enumerate(order, 1)]
-        return {"value": value, "voters": 10, "ranking": ranking, "never_met": []}
+        return {"value": value, "is_rest": False, "votes": 10, "ranking": ranking, "never_met": []}
 
     segments = [segment("North", names), *(segment(f"<b>{number}", names[:20]) for number in range(29))]
     difference = {"segment": "North", "item": "item 70", "against": "item 0", "direction": "higher"}
@@ -73,7 +73,7 @@ def test_a_difference_is_marked_in_shape_and_in_words_however_low_its_item():
     report |= {"differences": [{**difference, "sentence": "North likes it."}], "sentence": "They differ."}
     page = drawn("segments", "segments_side_by_side", report)
     heading, first, *_, last = map(cells, page.table.select("tr"))
-    assert heading[:3] == ["Item", "North 10 voters", "<b>0 10 voters"]
+    assert heading[:3] == ["Item", "North 10 votes", "<b>0 10 votes"]
     assert first[:3] == ["item 0", "1 50%▼, worse here", "1 50%"]
     assert last[:3] == ["item 70", "71 50%▲, better here", "–No rank"]
     assert len(page.select("table")) == 4

@@ -59,7 +59,7 @@ def test_segments_and_periods_stand_side_by_side_with_their_marks(rank):
         ["Oak", "2", "▼", "1", "▲"],
         ["Fir", "3", "3"],
     ]
-    assert "The votes changed by more than chance" in out
+    assert "Oak has risen, and Elm has fallen, by more than chance." in out
     assert "Votes with no time: 1." in out
 
 
@@ -135,7 +135,7 @@ def test_votes_that_were_read_once_can_be_selected_in_many_ways():
         hammerrank.rank(hammerrank.read_votes(source), by="Language")
 
 
-def test_a_second_by_does_not_silently_replace_the_first(rank):
-    status, _, errors = rank(LOG, "FILE", "--by", "language", "--by", "date")
-    assert status == 2
-    assert "--by takes one column" in errors
+def test_a_second_by_does_not_silently_replace_the_first(rank, capsys):
+    with pytest.raises(SystemExit):
+        rank(LOG, "FILE", "--by", "language", "--by", "date")
+    assert "--by takes one column" in capsys.readouterr().err

@@ -131,7 +131,7 @@ def test_each_question_of_a_topic_keeps_them():
 def test_a_key_that_json_has_only_late_is_explained():
     vote = '{"ranking": ["A", "B"]}\n'
     late = '{"ranking": ["A", "B"], "lang": "en"}\n'
-    assert "the first 1,000 objects" in refusal(vote * 1_000 + late, tags="lang")
-    assert "1,000" not in refusal(vote * 2, tags="lang")
+    assert "the first 1,000 objects" in refusal(vote * 1_000 + late, tags="lang").message
+    assert "1,000" not in refusal(vote * 2, tags="lang").message
     first = '{"ranking": ["A", "B"], "lang": null}\n'
     assert values(first + vote * 1_000 + late, "lang", tags="lang")[-1] == "en"
