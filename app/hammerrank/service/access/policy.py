@@ -51,7 +51,9 @@ def _require_public_subset(question: Question, subset: Subset) -> None:
 def _for_the_organiser(question: Question) -> Forbidden:
     message = "Only the organiser can see the results for some of the votes."
     if question.published_tag:
-        message = f"{message} Anyone can see those for one value of “{question.published_tag}”."
+        message = (
+            f"Only the organiser can see those results. Others can choose by “{question.published_tag}”."
+        )
     return Forbidden("segment_hidden", message)
 
 

@@ -75,5 +75,5 @@ def _require_safe_to_show(sizes: Sizes, value: str) -> None:
     """A value that no vote has gets the same answer."""
     segments = {one: voters for one, voters in sizes.items() if one is not None}
     if value not in safe_to_show(segments, sizes.get(None, Voters()), FEWEST_PUBLIC_VOTERS):
-        message = "These results are not shown, since they could tell how just a few people voted."
+        message = "Those results are not shown, since they could tell how just a few people voted."
         raise Forbidden("segment_hidden", message)
