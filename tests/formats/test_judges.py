@@ -62,9 +62,9 @@ def test_ranks_from_zero_are_not_read_as_unranked():
 
 
 def test_words_among_ranks_are_named_together():
-    content = "race,driver,position\nx,A,1\nx,B,2\nx,C,DNF\ny,C,1\ny,A,2\ny,B,DQ\nz,B,1\nz,C,2\nz,A,DNF\n"
-    assert "`no_answer=DNF,DQ`" in refusal(content).message
-    assert read(content, no_answer="dnf,dq").votes == ["A>B", "C>A", "B>C"]
+    content = "race,driver,position\nx,A,1\nx,B,2\nx,C,out\ny,C,1\ny,A,2\ny,B,ill\nz,B,1\nz,C,2\nz,A,out\n"
+    assert "`no_answer=out,ill`" in refusal(content).message
+    assert read(content, no_answer="Out,Ill").votes == ["A>B", "C>A", "B>C"]
 
 
 def test_rankings_both_across_and_down_are_asked_about():

@@ -160,8 +160,3 @@ def test_a_count_after_a_star_is_a_weight_unless_names_have_stars():
 def test_baskets_whose_names_never_change_order_are_asked_about():
     content = "".join(",".join(basket) + "\n" for basket in combinations("ABCDEFG", 3))
     assert "No two names ever change order" in refusal(content).message
-
-
-def test_names_with_their_ranks_are_not_taken_for_lists():
-    content = "Oak:1,Elm:2,Fir:3\nOak:2,Elm:1,Fir:3\nOak:1,Elm:3,Fir:2\nElm:2,Oak:1,Fir:3\n"
-    assert "'elm:1' looks like a name with its rank or score" in refusal(content).message

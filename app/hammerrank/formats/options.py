@@ -12,7 +12,7 @@ LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ","
 BALLOT_LAYOUTS = ("preflib", "abif", "blt", "cvotes", "debian")
 """The keys of `BALLOT_FORMATS`, whose readers a plain `rank` should not wait to import."""
 TABLE_LAYOUTS = (
-    *("item-columns", "place-columns", "ranking-cells", "bubbles", "slots", "battles"),
+    *("item-columns", "place-columns", "ranking-cells", "bubbles", "slots", "entries", "battles"),
     *("best-worst", "screen-columns", "screen-rows"),
     *("pair-counts", "pair-matrix", "item-rows", "judge-columns", "list-columns"),
 )
@@ -32,6 +32,7 @@ ROLES = {
     "item": "The heading is an item, and each cell its rank or score",
     "place": "Each cell names the item in this place",
     "ranking": "Each cell holds a whole ranking",
+    "entry": "Each cell holds a name with its rank or score, as Oak:2",
     "mark": "The heading is an item and a place, and each cell 1 or 0",
     "name": "Each cell names the item that its row is about",
     "rank": "The place of the row's item; the lowest is best",
@@ -42,6 +43,7 @@ ROLES = {
     "winner": "The item or side that won",
     "loser": "The item or side that lost",
     "won": "1 if the first side won, 0 if the second did, and 0.5 for a tie",
+    "set": "Both scores in one set, as 6:4; the side with more sets won",
     "wins": "How often a side won",
     "tie": "Whether, or how often, the sides tied",
     "opponent": "The heading is an item, and each cell how often the row's item beat it",

@@ -67,7 +67,7 @@ def require_lists(rows: list[list[str]], uses: Counter[str], has_arrows: bool) -
     spread = rows[:: len(rows) // _ROWS_TO_JUDGE + 1]
     if cell := _name_with_number(spread):
         doubt = f"{quoted(cell)} looks like a name with its rank or score"
-        raise _may_be_lists(doubt, " Otherwise give each name a column, with its numbers under it.")
+        raise _may_be_lists(doubt, f" To go by the numbers, add {option('format', 'entries')}.")
     if reason := _why_headed(rows, uses) or _why_not_names(spread, uses) or _why_a_table(spread, uses):
         raise NotLists(reason)
     if 2 * sum(count for cell, count in uses.items() if is_number(cell)) > uses.total():

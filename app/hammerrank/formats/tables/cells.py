@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from hammerrank.formats.tables.words import ORDINAL_ENDING, ORDINALS, PLACE_WORD, TOTAL, folded
+from hammerrank.option_names import option
 
 _NO_ANSWER = re.compile(
     r"|-+|[–—]|n/a|-99|\\n|#(n/a|ref!|value!|name\?|div/0!|num!|null!)"
@@ -14,6 +15,7 @@ _NO_ANSWER = re.compile(
 )
 _NO_NUMBER = frozenset({"na", "nan", "null", "none", "abstain", ".", "-99.0"})
 """No answer among numbers, though each may be a name."""
+_UNPLACED = frozenset({"dnf", "dns", "dnq", "dsq", "dq", "nc", "ret", "wd"})
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,18}(?:\.\d*|,\d\d?|,\d{4,})?|0?\.\d+|0,\d+)(?:[eE][-+]?\d\d?)?")
 _RANK = re.compile(
@@ -36,6 +38,17 @@ def is_missing(cell: str) -> bool:
         return cell.isspace()
     text = folded(cell)
     return text in _NO_NUMBER or bool(_NO_ANSWER.fullmatch(text))
+
+
+def is_unplaced(cell: str) -> bool:
+    """Where a rank is due, a race's code for an entrant who got none."""
+    return folded(cell) in _UNPLACED
+
+
+def as_no_answer(labels: Iterable[str]) -> str:
+    """The option that passes over them."""
+    listed = ",".join(labels)
+    return option("no_answer", listed) if len(listed) < 100 and listed.isprintable() else option("no_answer")
 
 
 def are_plain_answers(cells: Iterable[str]) -> bool:

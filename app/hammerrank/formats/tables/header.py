@@ -158,7 +158,8 @@ def _is_two_level(top: list[str], below: list[str]) -> bool:
     pairs = list(zip_longest(top, below, fillvalue=""))
     spanned = [label for title, label in pairs[1:] if label and not title]
     stands_alone = any(
-        (is_bookkeeping(title) and not label) or folded(label) == "response" for title, label in pairs
+        (is_bookkeeping(title) and not label.strip("?-")) or folded(label) == "response"
+        for title, label in pairs
     )
     return stands_alone and any(value_of(label) is None for label in spanned)
 

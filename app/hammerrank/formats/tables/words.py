@@ -74,6 +74,9 @@ ITEM = _set(
 QUESTION = _set("question statement pregunta pergunta frage domanda vraag 質問")
 WEIGHT = _set("weight weights wt wgt peso poids gewicht ponderador 重み")
 COUNT = _set("count votes voters ballots frequency freq n votos anzahl")
+NONE = _set(
+    "none ninguna ninguno nenhuma nenhum aucun aucune blanc keine nessuna geen なし 特になし 无 無 없음 нет"
+)
 FILLER = _set("id name is num number n of count final overall the match game")
 SIDES = [
     pair.split("/")

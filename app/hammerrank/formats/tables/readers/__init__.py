@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.intake import Intake
 from hammerrank.formats.tables.body import Body
-from hammerrank.formats.tables.readers import battles, judges, numbers, pair_counts, places, screens
+from hammerrank.formats.tables.readers import battles, entries, judges, numbers, pair_counts, places, screens
 from hammerrank.formats.tables.rows import Rows
 from hammerrank.formats.tables.table_reading import TableReading
 
@@ -18,6 +18,7 @@ _READERS: dict[str, Callable[[Body], Iterator[Batch]]] = {
     "screen-columns": screens.read_screen_columns,
     "screen-rows": screens.read_screen_rows,
     "slots": places.read_slots,
+    "entries": entries.read_entries,
     "battles": battles.read_battles,
     "pair-counts": pair_counts.read_pair_rows,
     "pair-matrix": pair_counts.read_pair_matrix,

@@ -14,13 +14,12 @@ from hammerrank.formats.items import NO_ITEM
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import count_of, quoted
 from hammerrank.formats.tables.body import Body, Chunk
-from hammerrank.formats.tables.cells import is_missing, value_of
+from hammerrank.formats.tables.cells import as_no_answer, is_missing, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.mirrored_games import MirroredGames
 from hammerrank.formats.tables.readers.numbers import number_in
 from hammerrank.formats.tables.readers.places import flag
 from hammerrank.formats.tables.words import TIE, folded, words_of
-from hammerrank.option_names import option
 
 FIRST, SECOND, TIED, UNPLAYED, UNKNOWN = range(5)
 RESULT = re.compile(r"(\d{1,3}|1/2|1⁄2) ?[-–:] ?(\d{1,3}|1/2|1⁄2)")
@@ -145,10 +144,11 @@ def _named_outcomes(
     for outcome in (SECOND, FIRST):
         outcomes[may_name & is_named[:, outcome]] = outcome
     if len(unknown := np.flatnonzero(may_name & (outcomes == UNKNOWN))):
+        cell = chunk.cells(verdict)[unknown[0]]
         message = (
-            f"The winner is {quoted(chunk.cells(verdict)[unknown[0]])}, not {quoted(sides[0].name)}, "
+            f"The winner is {quoted(cell)}, not {quoted(sides[0].name)}, "
             f"{quoted(sides[1].name)}, tie or either item's name. "
-            f"If it means no result, add {option('no_answer')}."
+            f"If it means no result, add {as_no_answer([cell])}."
         )
         raise chunk.refusal(unknown[0], "unknown_outcome", message)
     return outcomes
@@ -161,6 +161,12 @@ def _scored_outcomes(chunk: Chunk, body: Body) -> Ints:
     is_tie = chunk.read(Lookup(flag), tie).ravel() == 1 if tie else np.zeros(len(outcomes), np.bool_)
     if won := body.reading.having("won"):
         outcomes = chunk.read(Lookup(_first_side_outcome), won).ravel()
+    if sets := body.reading.having("set"):
+        leads = chunk.read(Lookup(lead_in_set), sets, np.float64)
+        lead = np.nansum(leads, axis=1)
+        outcomes = np.select(
+            [np.isnan(leads).all(axis=1), lead > 0, lead < 0], [UNPLAYED, FIRST, SECOND], TIED
+        )
     if columns := body.reading.having("score"):
         first, second = chunk.read(Lookup(_score), columns, np.float64).T
         if body.reading.cells == "ranks":
@@ -174,6 +180,15 @@ def _scored_outcomes(chunk: Chunk, body: Body) -> Ints:
             raise chunk.refusal(unclear[0], "unknown_outcome", "Exactly one of the winner columns must be 1.")
     outcomes[is_tie] = TIED
     return outcomes
+
+
+def lead_in_set(cell: str) -> float:
+    """1 if the first side won it, -1 if the second did, and NaN if it was not played."""
+    if is_missing(cell):
+        return math.nan
+    if not RESULT.fullmatch(folded(cell)):
+        raise InvalidInput("unknown_outcome", f"A set has two scores, such as 6:4, not {quoted(cell)}.")
+    return {FIRST: 1, SECOND: -1, TIED: 0}[outcome_in(cell, ())]
 
 
 def _first_side_outcome(cell: str) -> int:

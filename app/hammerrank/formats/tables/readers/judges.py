@@ -74,7 +74,7 @@ def read_by_group(
     del parts
     entries = owners.repeat(keys.shape[1]), keys.ravel(), items.ravel()
     chosen = kept(*entries) if kept else slice(None)
-    votes = _gathered(entries[0][chosen], entries[1][chosen], entries[2][chosen], len(groups.first_rows))
+    votes = gathered(entries[0][chosen], entries[1][chosen], entries[2][chosen], len(groups.first_rows))
     tags = _tags_by_vote(body, owners, tag_values) if reading.tags else None
     for start in range(0, len(votes), ROWS_PER_BATCH):
         chunk = Chunk(ListedRows.of(groups.first_rows[start : start + ROWS_PER_BATCH]), intake)
@@ -103,7 +103,7 @@ def _tags_by_vote(
     return body.tags.encoded(by_vote)
 
 
-def _gathered(owners: Ints, keys: Floats, items: Ints, count: int) -> Votes:
+def gathered(owners: Ints, keys: Floats, items: Ints, count: int) -> Votes:
     order = np.lexsort((keys, owners))
     order = order[~np.isnan(keys[order])]
     places = np.cumsum(np.diff(keys[order], prepend=np.nan) != 0)

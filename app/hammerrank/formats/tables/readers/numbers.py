@@ -1,7 +1,7 @@
 """Cells that are ranks or scores, and the layout with a column of them for each item."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,7 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.tables.body import Body, Chunk
-from hammerrank.formats.tables.cells import is_missing, is_worded_as_rank, value_of
+from hammerrank.formats.tables.cells import as_no_answer, is_missing, is_unplaced, is_worded_as_rank, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.option_names import option
 
@@ -31,7 +31,7 @@ def number_in(cell: str) -> float:
     if value is None and not is_missing(cell):
         message = (
             f"{quoted(cell.strip())} is not a rank or a score. If it means no answer, add "
-            f"{option('no_answer')}. For words that stand for ranks, add {option('scale')}."
+            f"{as_no_answer([cell.strip()])}. For words that stand for ranks, add {option('scale')}."
         )
         raise InvalidInput("invalid_cell", message)
     return math.nan if value is None else value
@@ -54,20 +54,32 @@ def _plain_rank(items: int, cell: str) -> float:
 
 def sort_keys(body: Body, items: int | None = None) -> Lookup[float]:
     """For each cell, a number that is lowest for the best item. Proposed ranks must be at most `items`."""
+    key_of = _key_function(body, items)
+
+    def key_unless_unplaced(cell: str) -> float:
+        if not is_unplaced(cell):
+            return key_of(cell)
+        body.intake.note(f"{quoted(cell.strip())} is no place, so the item was left out of that vote.")
+        return math.nan
+
+    return Lookup(key_unless_unplaced)
+
+
+def _key_function(body: Body, items: int | None) -> Callable[[str], float]:
     cells, intake = body.reading.cells, body.intake
     if cells == "scores":
         intake.note("The cells were read as scores: the highest is best.")
-        return Lookup(lambda cell: -number_in(cell))
+        return lambda cell: -number_in(cell)
     if cells == "ranks-from-0":
         intake.note("The cells were read as ranks that start at 0, which is best.")
-        return Lookup(number_in)
+        return number_in
     if intake.options.cells or body.reading.scale:
-        return Lookup(_rank)
+        return _rank
     intake.note(
         f"The cells were read as ranks: 1 was read as best. "
         f"For the opposite, add {option('cells', 'scores')}."
     )
-    return Lookup(partial(_plain_rank, items) if items else _rank)
+    return partial(_plain_rank, items) if items else _rank
 
 
 def ordered(keys: Floats, ids: Ints) -> Votes:
@@ -89,6 +101,9 @@ def read_item_columns(body: Body) -> Iterator[Batch]:
         intake.set_unranked(unranked)
         headings = reading.header.rows[0][1]
         labels, keys = [from_spreadsheet_text(headings[column.index]) for column in columns], Lookup(_rank)
+    elif reading.cells == "ranks" and any(0 in column.numbers for column in columns):
+        keys = sort_keys(body)
+        intake.note("A 0 was read as unranked.")
     else:
         keys = sort_keys(body, len(columns))
     with intake.at(reading.header.line):

@@ -19,11 +19,10 @@ from hammerrank.formats.lists.reader import split_block, votes_from_cells
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body, Chunk
-from hammerrank.formats.tables.cells import is_missing, is_no_answer
+from hammerrank.formats.tables.cells import as_no_answer, is_missing, is_no_answer
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
-from hammerrank.formats.tables.words import folded
-from hammerrank.option_names import option
+from hammerrank.formats.tables.words import NONE, folded
 
 PADDING = frozenset({"na", "nan", "null"})
 
@@ -54,12 +53,17 @@ def item_ids(intake: Intake, padding: Container[str] = ()) -> Lookup[int]:
 
 
 def padding_in(columns: Sequence[Column]) -> frozenset[str]:
-    """Programs write these after a vote's last place, so each is a name only if a name ever follows it."""
+    """Programs write these after a vote's last place, so each is a name only if a name ever follows it.
+
+    So is a word for none, if it also follows itself, as no name does.
+    """
     neighbours = set(chain.from_iterable(zip(a.cells, b.cells, strict=True) for a, b in pairwise(columns)))
+    words = PADDING | (NONE & {folded(cell) for cell, after in neighbours if after == cell})
+    marks = {cell for cell in {cell for cell, _ in neighbours} if len(cell) < 10 and folded(cell) in words}
     followed = {
-        cell for cell, after in neighbours if len(cell) < 5 and after != cell and not is_no_answer(after)
+        cell for cell, after in neighbours if cell in marks and after != cell and not is_no_answer(after)
     }
-    return PADDING - set(map(folded, followed))
+    return words - set(map(folded, followed))
 
 
 def names_in_place(cell: str, known: set[str]) -> list[str]:
@@ -215,7 +219,7 @@ def read_best_worst(body: Body) -> Iterator[Batch]:
                 elif not is_missing(answer):
                     message = (
                         f"The best and the worst are two of the items shown, and {quoted(answer)} is not. "
-                        f"If it means no answer, add {option('no_answer')}."
+                        f"If it means no answer, add {as_no_answer([answer])}."
                     )
                     raise chunk.refusal(row, "invalid_cell", message)
         keys[np.isin(keys, (0, 2)).sum(axis=1) == 0] = np.nan

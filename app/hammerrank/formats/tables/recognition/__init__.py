@@ -18,11 +18,12 @@ from hammerrank.formats.tables.recognition import (
     place_columns,
     screens,
 )
+from hammerrank.formats.tables.recognition.entries import find_entries, holds_entries
 from hammerrank.formats.tables.recognition.extras import with_extras
 from hammerrank.formats.tables.recognition.pair_matrix import find_pair_matrix
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.recognition.ranking_cells import find_ranking_cells
-from hammerrank.formats.tables.recognition.sides import order_beside
+from hammerrank.formats.tables.recognition.sides import order_beside, side_order
 from hammerrank.formats.tables.recognition.slots import find_slots
 from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import Roles, TableReading, layout_of, parse_roles, relabelling
@@ -49,6 +50,7 @@ _WHOLE_TABLE = [
 """Layouts that leave no room for another question beside them."""
 _QUESTIONS = [
     _Finder(("bubbles",), place_columns.find_bubbles),
+    _Finder(("entries",), find_entries),
     _Finder(("screen-columns",), screens.find_screen_columns),
     _Finder(("place-columns",), place_columns.find_place_columns),
     _Finder(("item-columns",), item_columns.find_item_columns),
@@ -62,6 +64,8 @@ _LAST_RESORTS = [
 
 def propose(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
     """Those under the first header that has a certain one; failing that, the first doubtful ones."""
+    if entries := _headerless_entries(sheet, options):
+        return entries
     doubtful: list[Proposal] = []
     unknown: InvalidInput | None = None
     widest = 0
@@ -90,13 +94,31 @@ def propose(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
     return doubtful
 
 
+def _headerless_entries(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
+    """These would otherwise pass for lists, with the numbers as part of the names."""
+    finder = next(finder for finder in _QUESTIONS if finder.find is find_entries)
+    is_open = not (options.header or options.columns or sheet.starts_with_header) and _is_wanted(
+        finder, options
+    )
+    if not (is_open and sheet.sample and holds_entries(sheet.sample[0][1])):
+        return []
+    header = _relabelled(next(possible_headers(sheet, 0)), options)
+    if any(column.is_numeric and value_of(column.cells[0]) is None for column in header.columns):
+        return []  # headings such as `Oak (1)`, over numbers
+    return find_entries(header, header.columns, _is_asked_for(finder, options))
+
+
 def propose_headerless(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
     """For rows that are not lists, and whose first is like the others."""
     header = _relabelled(next(possible_headers(sheet, 0)), options)
     columns = header.columns
     if any(column.is_numeric and value_of(column.cells[0]) is None for column in columns):
         return []
-    return judges.find_judge_columns(header, columns, False) or place_columns.find_places_beside_ids(header)
+    return (
+        judges.find_judge_columns(header, columns, False)
+        or pairs.find_headerless_games(header)
+        or place_columns.find_places_beside_ids(header)
+    )
 
 
 def _relabelled(header: Header, options: ReadOptions) -> Header:
@@ -135,7 +157,7 @@ def _proposals_under(header: Header, stated: Roles, options: ReadOptions) -> lis
         return own
 
     def found_by(finder: _Finder, among: list[Column]) -> list[Proposal]:
-        is_wanted = options.format in finder.layouts or options.format not in TABLE_LAYOUTS
+        is_wanted = _is_wanted(finder, options)
         return list(finder.find(header, among, _is_asked_for(finder, options))) if is_wanted and among else []
 
     doubtful: list[Proposal] = []
@@ -158,9 +180,14 @@ def _proposals_under(header: Header, stated: Roles, options: ReadOptions) -> lis
     return sorted(questions, key=lambda proposal: min(c.index for c in proposal.reading.roles))
 
 
+def _is_wanted(finder: _Finder, options: ReadOptions) -> bool:
+    return options.format in finder.layouts or options.format not in TABLE_LAYOUTS
+
+
 def _is_asked_for(finder: _Finder, options: ReadOptions) -> bool:
     """By name, or by saying what its cells are."""
     by_cells = {"item-rows": options.cells == "scores", "item-columns": bool(options.cells or options.scale)}
+    by_cells["entries"] = options.cells is not None
     return options.format in finder.layouts or by_cells.get(finder.layouts[0], False)
 
 
@@ -172,7 +199,10 @@ def _is_headed(header: Header) -> bool:
     """Whether the headings stay out of the cells, unlike the first line's names in lists."""
     headings = {column.heading for column in header.columns} - {""}
     allowed = 1 if len(header.columns) > 2 else 0  # a matrix names its rows, and a winner its side, by them
-    return sum(not headings.isdisjoint(column.cells) for column in header.columns) <= allowed
+    naming = [column for column in header.columns if not headings.isdisjoint(column.cells)]
+    # Where the rivals also judge each other, they head columns too.
+    are_sides = len(naming) == 2 and side_order(*naming) and not any(c.heading in c.answers for c in naming)
+    return len(naming) <= allowed or bool(are_sides)
 
 
 def _is_like_its_rows(header: Header) -> bool:

@@ -10,10 +10,11 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats.export import EXPORT_HEADINGS
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, some_of
-from hammerrank.formats.tables.cells import value_of
+from hammerrank.formats.tables.cells import as_no_answer, is_unplaced, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.best_worst import picks_are
+from hammerrank.formats.tables.recognition.entries import grid_of_entries
 from hammerrank.formats.tables.recognition.grid import Grid, says_worst_first, why_not_ranks
 from hammerrank.formats.tables.recognition.item_rows import grid_by_group
 from hammerrank.formats.tables.recognition.pairs import are_shares
@@ -26,7 +27,7 @@ from hammerrank.formats.tables.tags_and_times import with_tags_and_time
 from hammerrank.formats.tables.words import asks_for_order
 from hammerrank.option_names import option
 
-_RANKS_OR_SCORES = ("item-columns", "item-rows", "judge-columns", "slots")
+_RANKS_OR_SCORES = ("item-columns", "item-rows", "judge-columns", "slots", "entries")
 _CELLS_BY_LAYOUT = {
     **dict.fromkeys(_RANKS_OR_SCORES, ("ranks", "scores", "ranks-from-0")),
     **dict.fromkeys(["pair-counts", "pair-matrix"], ("wins", "shares", "percentages")),
@@ -73,7 +74,7 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
     if layout == "place-columns" and not options.no_answer and (odd := odd_labels(reading.having("place"))):
         message = (
             f"{some_of(odd)} may stand for no answer, such as an overvote or a skipped place. If so, add "
-            f"{_as_no_answer(odd)}. If all are items, add {option('no_answer', '-')}."
+            f"{as_no_answer(odd)}. If all are items, add {option('no_answer', '-')}."
         )
         raise InvalidInput("ambiguous_label", message)
     return reading
@@ -82,18 +83,13 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
 def _require_numbers(columns: list[Column]) -> None:
     """Names every word that recurs among the numbers at once. A stray one is refused by its line."""
     answers = sum((column.answers for column in columns), Counter[str]())
-    words = [cell for cell in answers if value_of(cell) is None]
+    words = [cell for cell in answers if value_of(cell) is None and not is_unplaced(cell)]
     if sum(answers[word] for word in words) > 2:
         message = f"These cells are not numbers: {some_of(words, 10)}."
         if len(words) < len(answers):
-            message += f" If they mean no answer, add {_as_no_answer(words)}."
+            message += f" If they mean no answer, add {as_no_answer(words)}."
         message += f" If they stand for ranks, list them, best first, with {option('scale')}."
         raise InvalidInput("invalid_cell", message)
-
-
-def _as_no_answer(labels: list[str]) -> str:
-    listed = ",".join(labels)
-    return option("no_answer", listed) if len(listed) < 100 and listed.isprintable() else option("no_answer")
 
 
 def _direction(reading: TableReading) -> str:
@@ -114,9 +110,11 @@ def _direction(reading: TableReading) -> str:
 
 
 def _grid(reading: TableReading) -> tuple[Grid, list[Column]]:
+    if entries := reading.having("entry"):
+        return grid_of_entries(entries), []
     ranks = reading.having("rank") + reading.having("score")
     if items := ranks if reading.layout == "slots" else reading.having("item"):
-        return Grid.of(items), items
+        return Grid.of(items).without_unranked_zeros(), items
     [name] = reading.having("name")
     if judges := reading.having("judge"):
         return Grid(np.array([judge.values for judge in judges]), len(name.cells)), judges

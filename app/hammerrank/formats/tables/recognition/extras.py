@@ -9,7 +9,14 @@ from hammerrank.formats.tables.table_reading import Roles, TableReading
 from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, WINS, is_named, is_weight
 
 _SEVERAL_VOTES_EACH = ("battles", "best-worst", "screen-columns", "slots")
-_A_VOTE_PER_ROW = ("item-columns", "place-columns", "ranking-cells", "bubbles", *_SEVERAL_VOTES_EACH)
+_A_VOTE_PER_ROW = (
+    "item-columns",
+    "place-columns",
+    "ranking-cells",
+    "bubbles",
+    "entries",
+    *_SEVERAL_VOTES_EACH,
+)
 
 
 def with_extras(proposal: Proposal, stated: Roles) -> Proposal:

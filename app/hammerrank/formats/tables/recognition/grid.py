@@ -107,6 +107,20 @@ class Grid:
         is_shared = low <= max(len(self.rows) < _FEW_ROWS, self.items / 5)
         return bool((is_coarse and is_shared) or (np.nansum(self.rows, axis=1) == 100).all())
 
+    def without_unranked_zeros(self) -> "Grid":
+        """If rows of many lengths count up from 1 beside their zeros. Points count down from the top."""
+        if len(self.rows) < _FEW_ROWS or not (self.numbers == 0).any():
+            return self
+        ranked = Grid(np.where(self.values == 0, np.nan, self.values), self.items)
+        lengths, is_perfect = (~np.isnan(ranked.rows)).sum(axis=1), ranked.perfect()
+        is_short = lengths < lengths.max(initial=0)
+        is_evident = (
+            is_short.sum() >= max(3, len(lengths) / 10)
+            and min(is_perfect.mean(), is_perfect[is_short].mean()) >= 0.9
+            and not np.isnan(self.values).any()  # a form has one way to say unranked
+        )
+        return ranked if is_evident else self
+
     def starts_at_zero(self) -> bool:
         """Otherwise a 0 among ranks is a form's way to say unranked."""
         rows = self.rows

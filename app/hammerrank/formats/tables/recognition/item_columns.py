@@ -11,9 +11,17 @@ from hammerrank.formats.tables.columns import Column, cut_where_labels_restart
 from hammerrank.formats.tables.header import UNTITLED, Header
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
 from hammerrank.formats.tables.recognition.grid import Grid, are_worded_as_ranks, why_not_ranks
-from hammerrank.formats.tables.recognition.proposal import Proposal, are_adjacent, only_if
+from hammerrank.formats.tables.recognition.proposal import Proposal, are_adjacent, only_if, share
 from hammerrank.formats.tables.table_reading import TableReading
-from hammerrank.formats.tables.words import asks_for_order, is_bookkeeping, is_weight, may_be_bookkeeping
+from hammerrank.formats.tables.words import (
+    ITEM,
+    VOTER,
+    asks_for_order,
+    is_bookkeeping,
+    is_named,
+    is_weight,
+    may_be_bookkeeping,
+)
 
 _NEVER_ITEMS = ("", "overvote_rank", "has_duplicate_rank")  # BetterVoting's remarks on a ballot
 _FEWEST_ROWS_TO_SPLIT, _ENOUGH_ROWS, _MOST_STRAYS, _MOST_TRIALS = 5, 10, 6, 60
@@ -43,7 +51,7 @@ def _proposals(header: Header, columns: list[Column], title: str, forced: bool) 
     def reading(items: list[Column]) -> TableReading:
         return TableReading.of(header, title, item=items)
 
-    grid, is_asked = Grid.of(columns), asks_for_order(title)
+    grid, is_asked = Grid.of(columns).without_unranked_zeros(), asks_for_order(title)
     is_worded = are_worded_as_ranks(columns) and (bool(title) or grid.share(Grid.strict) >= 0.25)
     is_ranking = not columns[0].cells or is_worded or grid.has_ranks(is_asked)
     is_plain = is_ranking and min(grid.share(Grid.strict), grid.share(Grid.orderly)) >= 0.9
@@ -63,14 +71,25 @@ def _proposals(header: Header, columns: list[Column], title: str, forced: bool) 
                 return
     if is_ranking or forced:
         yield Proposal(reading(columns))
-    elif is_asked or (grid.is_on_one_scale() and _stand_together(columns, header)):
+    elif is_asked or (grid.is_on_one_scale() and _may_be_rated(columns, header)):
         reason = why_not_ranks(grid, columns, title, is_asked) or "no row compares two items"
-        advice = f"If {_labels(columns)} are items that each row rates or ranks, add {CHOOSE_CELLS}."
+        advice = f"If each row is one person's ratings or ranks of {_labels(columns)}, add {CHOOSE_CELLS}."
         yield Proposal(reading(columns), f"The numbers may not be ranks: {reason}. {advice}")
 
 
-def _stand_together(columns: list[Column], header: Header) -> bool:
-    return are_adjacent(columns) and (len(columns) > 2 or len(header.columns) < 4)
+def _may_be_rated(columns: list[Column], header: Header) -> bool:
+    """Small numbers are as often measures, which are headed like `V1` or stand among other variables."""
+    if not are_adjacent(columns) or (len(columns) < 3 and len(header.columns) > 3):
+        return False
+    if columns[0].title or any(c.has_stamps or is_named(c.heading, VOTER) for c in header.columns):
+        return True
+    others = [
+        c
+        for c in header.columns
+        if c not in columns and c.heading and not is_bookkeeping(c.heading) and not _is_aside(c)
+    ]
+    are_variables = share(c.label[-1].isdigit() and not c.says(ITEM) for c in columns) > 0.5
+    return not are_variables and len(others) < 2
 
 
 def _labels(columns: Sequence[Column]) -> str:

@@ -85,8 +85,19 @@ def _ranked_rows(header: Header, rank: Column, others: list[Column], forced: boo
     # Without a judge, many equal ranks suggest a group that holds several rankings, as a year does leagues.
     places = set(zip(rank.cells, *(column.cells for column in grouping), strict=True))
     is_one_each = reading.having("voter") or len(places) >= 0.7 * len(rank.cells)
-    is_evident = is_one_each and _is_the_rank(rank) and _fits_the_scores(rank, grouping, others)
+    is_evident = (
+        is_one_each and _says_a_result(rank, grouping, others) and _fits_the_scores(rank, grouping, others)
+    )
     return only_if(assumption, reading, is_alone and (forced or bool(is_evident)))
+
+
+def _says_a_result(rank: Column, grouping: Sequence[Column], others: list[Column]) -> bool:
+    """`Race position` does beside `Race`, and `Jury rank` if it has no rival. `Grid position` does not."""
+    if _is_the_rank(rank):
+        return True
+    is_alone = not any(column.is_numeric and column.says(RANK) for column in others)
+    of_the_group = frozenset(word for column in grouping for word in column.words)
+    return is_alone and (rank.says({"rank", "ranking"}) or is_headed(rank.heading, RANK, of_the_group))
 
 
 def _fits_the_scores(rank: Column, grouping: Sequence[Column], others: list[Column]) -> bool:

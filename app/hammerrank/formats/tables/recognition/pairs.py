@@ -1,16 +1,16 @@
 """Finds battles, games and pair counts: two sides, and what says which of them won."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, combinations, islice
 
 import numpy as np
 
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
-from hammerrank.formats.tables.readers.battles import FIRST, RESULT, SECOND, UNKNOWN, outcome_in
+from hammerrank.formats.tables.readers.battles import FIRST, RESULT, SECOND, UNKNOWN, lead_in_set, outcome_in
 from hammerrank.formats.tables.readers.pair_counts import share_in
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, share
+from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, share
 from hammerrank.formats.tables.recognition.sides import (
     ROWS_TO_JUDGE,
     Pair,
@@ -38,6 +38,7 @@ from hammerrank.formats.tables.words import (
 
 _MOST_COLUMNS, _FEW_COLUMNS, _ENOUGH_ROWS = 120, 12, 30
 _POINTS = SCORE - {"rating", "mark", "grade"}  # a side has those before the game
+_SET = frozenset({"set", "satz", "manche", "manga"})
 _FULL_TIME = frozenset({"ft", "full", "time", "total"})
 _SHARE = frozenset({"rate", "share", "prob", "probability", "p", "pct", "percent", "fraction", "winrate"})
 
@@ -94,7 +95,8 @@ def _holds_both_scores(column: Column) -> bool:
 
 def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Column]) -> Iterator[Proposal]:
     """From the best evidence down."""
-    verdicts = [c for words in (WINNER, OUTCOME) for c in others if is_headed(c.heading, words, ITEM)]
+    kind = ITEM | (set(sides[0].words) & set(sides[1].words))  # as in `chosen_image`, beside `image_a`
+    verdicts = [c for words in (WINNER, OUTCOME) for c in others if is_headed(c.heading, words, kind)]
     verdicts, order = [column for column in verdicts if not _holds_results(column)], side_order(*sides)
     numeric = [column for column in others if not _holds_names(column) and not _holds_both_scores(column)]
     for column in verdicts:
@@ -112,6 +114,8 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
             yield Proposal(TableReading.of(header, side=sides, loser=[column]))
         elif is_headed(column.heading, SCORE) and _holds_both_scores(column):
             yield _result_order(header, sides, column)
+    if order > 0:
+        yield from _sets(header, sides, others)
     for column in others:  # `human_winner` says who won the game, and `toss_winner` does not
         if column.says(WINNER | OUTCOME) and column.is_text and _names_a_side(column, sides) >= 0.9:
             yield _as_winner(header, sides, column)
@@ -120,6 +124,35 @@ def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Colu
     for column in verdicts:
         if order and is_headed(column.heading, WINNER) and column.is_text:
             yield Proposal(TableReading.of(header, side=sides, winner=[column]))  # to be refused by its line
+
+
+def _sets(header: Header, sides: Pair, others: list[Column]) -> Iterator[Proposal]:
+    """A result after the sets, such as a tiebreak, counts as one if it is played only when they are level."""
+    results = [c for c in others if c.answers and all(RESULT.fullmatch(folded(cell)) for cell in c.answers)]
+    sets = [column for column in results if column.says(_SET)]
+    if len(sets) < 2 or any(column.says(_SET) and column.answers and column not in sets for column in others):
+        return
+    lead = np.nansum([list(map(lead_in_set, column.cells)) for column in sets], axis=0)
+    for last in (column for column in results if column.index == sets[-1].index + 1):
+        if not lead[[cell in last.answers for cell in last.cells]].any():
+            sets = [*sets, last]
+            break
+    yield Proposal(TableReading.of(header, side=sides, set=sets))
+
+
+def find_headerless_games(header: Header) -> list[Proposal]:
+    """Two columns of rivals with two of small numbers among them, which only the caller can call scores."""
+    columns = header.columns[:_FEW_COLUMNS]
+    texts = [column for column in columns if column.is_text]
+    rivals = [pair for pair in combinations(texts, 2) if are_rivals(*pair)]
+    if len(rivals) != 1:
+        return []
+    first, second = sides = rivals[0]
+    scores = [c for c in columns[first.index : second.index + 3] if c.is_numeric]
+    if len(scores) != 2 or overlap(*scores) < 0.5:
+        return []
+    assumption = f"{scores[0].name} and {scores[1].name} are the scores of {first.name} and {second.name}"
+    return [only_if(assumption, TableReading.of(header, side=sides, score=scores))]
 
 
 def _scores_of_draws(sides: Pair, winner: Column, numeric: list[Column]) -> Sequence[Column]:

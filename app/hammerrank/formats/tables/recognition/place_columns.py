@@ -25,6 +25,7 @@ from hammerrank.formats.tables.recognition.proposal import (
 )
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import (
+    NONE,
     ORDINAL_ENDING,
     ORDINALS,
     PLACE_WORD,
@@ -44,9 +45,7 @@ _NUMBERINGS = [
     re.compile(r"(?<!\d)(\d{1,4})\W*$|^(\d{1,4})(?!\d)"),
 ]
 _NO_VOTE_CODES = frozenset(
-    {"ov", "uv", "over", "under", "none", "null", "na", "spoiled", "invalid", "exhausted", "abstain", "0"}
-    | {"ninguna", "ninguno", "nenhuma", "nenhum", "aucun", "aucune", "blanc", "keine", "nessuna", "geen"}
-    | {"なし", "特になし", "无", "無", "없음", "нет"}
+    {"ov", "uv", "over", "under", "null", "na", "spoiled", "invalid", "exhausted", "abstain", "0"} | NONE
 )
 _PEOPLE = VOTER | {"player", "team"}
 _FEW_CELLS, _MOST_UNNUMBERED = 20, 60
@@ -170,15 +169,29 @@ def find_places_beside_ids(header: Header) -> list[Proposal]:
     places = _with_shared_names(header.columns)
     others = [column for column in header.columns if column.answers and column not in places]
     rows = rows_of(places) if len(places) > 1 and 0 < len(others) < 3 else []
+    padding = padding_in(places)
+    rows = [names for row in rows if (names := [cell for cell in row if folded(cell) not in padding])]
     is_first_a_vote = bool(rows) and not set(rows[0]).isdisjoint(chain.from_iterable(rows[1:]))
     if not is_first_a_vote or not changes_order(rows) or without_repeats(rows) < 0.9:
         return []
+    names = set(chain.from_iterable(rows))
+    is_whole = len(names) == len(places) > 2 and share(set(row) == names for row in rows) >= 0.8
+    if is_whole and all(map(_holds_ids, others)):
+        return [Proposal(TableReading.of(header, place=places))]
     proposals = [only_if("each row holds one voter's ranking", TableReading.of(header, place=places))]
     for column in others:
-        if column.is_numeric and not counts_rows(column, 1):
+        if column.is_numeric and not counts_rows(column, 1) and not _holds_ids(column):
             reading = TableReading.of(header, weight=[column], place=places)
             proposals.append(only_if(f"{column.name} says how many voted so", reading))
     return proposals
+
+
+def _holds_ids(column: Column) -> bool:
+    """Each row has its own. Numbers may be counts, unless they run in order or have one great length."""
+    [length, *other_lengths] = {len(cell) for cell in column.cells}
+    are_codes = length > 5 and not other_lengths and len(column.cells) > 9
+    is_no_count = not column.is_numeric or are_codes or counts_rows(column, 4)
+    return len(column.answers) == len(column.cells) and is_no_count
 
 
 def _with_shared_names(columns: Sequence[Column]) -> list[Column]:

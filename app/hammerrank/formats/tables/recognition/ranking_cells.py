@@ -1,5 +1,6 @@
 """Finds columns whose cells each hold a whole ranking, such as `B;A;C;`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -16,6 +17,8 @@ from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import asks_for_order, folded, is_bookkeeping
 
 _MARKS = {"brackets": "", ">": ">", ";": ";", "|": "|", ",": ",", "space": " "}
+_BOUND = re.compile(r"(^|[;(])\s*[<>]|[<>]=")
+"""As in `>4 cm`, which is a measure."""
 _CELLS_TO_JUDGE = 200
 
 
@@ -76,7 +79,7 @@ def _is_ranking(column: Column, separator: str, is_asked: bool) -> bool | None:
         or (heading and heading <= names)
     ):
         return None
-    if without_repeats(rows) < 0.8:
+    if without_repeats(rows) < 0.8 or share(map(_BOUND.search, cells)) > 0.1:
         return None
     is_tiny = column.answers.total() < 4
     recurs = len(names) <= 0.8 * sum(map(len, rows)) or is_tiny

@@ -51,6 +51,7 @@ def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
     # Two of `player1` to `player4` are partners, or only a part of the field.
     sizes = Counter(unnumbered(column) for column in plain if column.answers)
     plain = [column for column in plain if sizes[unnumbered(column)] < 3 or not unnumbered(column)]
+    winners = [column for column in columns if is_headed(column.heading, WINNER)]
     for first, second in combinations(plain, 2):
         is_paired = side_order(first, second) != 0
         shared = set(first.words) & set(second.words)
@@ -59,6 +60,15 @@ def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
                 yield first.is_numeric or "id" in shared, (first, second)
         elif first.is_text and second.is_text and are_rivals(first, second):
             yield 2 + (not is_paired), (first, second)
+        elif is_paired and "id" in shared and any(_picks_from(c, first, second) for c in winners):
+            yield 2, (first, second)
+
+
+def _picks_from(winner: Column, first: Column, second: Column) -> bool:
+    rows = islice(zip(winner.cells, first.cells, second.cells, strict=True), ROWS_TO_JUDGE)
+    return (
+        _are_apart(first, second) and share(cell in ids for cell, *ids in rows if cell in winner.answers) == 1
+    )
 
 
 def are_rivals(first: Column, second: Column) -> bool:

@@ -1,0 +1,55 @@
+"""Finds columns whose cells hold a name with its rank or score."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from hammerrank.formats.phrases import some_of
+from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.header import Header
+from hammerrank.formats.tables.readers.entries import entries_in
+from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
+from hammerrank.formats.tables.recognition.grid import Grid
+from hammerrank.formats.tables.recognition.proposal import Proposal, rows_of, share, without_repeats
+from hammerrank.formats.tables.table_reading import TableReading
+
+_CELLS_TO_JUDGE, _ROWS_TO_JUDGE = 20, 200
+
+
+def holds_entries(cells: Sequence[str]) -> bool:
+    """Whether a row has several, as a vote does and a header does not."""
+    return sum(len(entries_in(cell)) for cell in cells) > 1
+
+
+def find_entries(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
+    """Names come once in a row, and from row to row with other numbers, unlike `Rocky (1976)`."""
+    held = [c for c in columns if share(map(entries_in, islice(c.answers, _CELLS_TO_JUDGE))) >= 0.8]
+    if not held:
+        return []
+    reading = TableReading.of(header, held[0].heading if len(held) == 1 else "", entry=held)
+    rows = _entries_by_row(held)
+    entries = set(chain.from_iterable(rows))
+    names = {name for name, _ in entries}
+    if len(entries) < 1.5 * len(names) or without_repeats([name for name, _ in row] for row in rows) < 0.9:
+        return []
+    grid = grid_of_entries(held)
+    has_words = any(map(str.isalpha, "".join(names)))  # otherwise 2:1 may be a result, or a time of day
+    if forced or (grid.has_ranks() and (has_words or grid.values.shape[1] > 2)):
+        return [Proposal(reading)]
+    if not has_words or len(grid.rows) < len(rows) / 2:
+        return []
+    advice = f"If each row rates or ranks {some_of(sorted(names))}, add {CHOOSE_CELLS}."
+    return [Proposal(reading, advice)]
+
+
+def _entries_by_row(columns: Sequence[Column]) -> list[list[tuple[str, str]]]:
+    return [list(chain.from_iterable(map(entries_in, row))) for row in rows_of(columns, _ROWS_TO_JUDGE)]
+
+
+def grid_of_entries(columns: Sequence[Column]) -> Grid:
+    rows = _entries_by_row(columns)
+    values = np.full((len(rows), max([2, *map(len, rows)])), np.nan)
+    for index, row in enumerate(rows):
+        values[index, : len(row)] = [float(number) for _, number in row]
+    return Grid(values, max(values.shape[1], len({name for row in rows for name, _ in row})))
