@@ -41,6 +41,11 @@ def test_times_of_day_are_no_entries():
     assert "cells=" not in refusal("opens,closes\n9:01,17:02\n9:02,17:01\n9:01,17:02\n").message
 
 
+def test_time_stamps_are_no_entries_whatever_is_said_of_the_cells():
+    rows = [f"May 3 9:0{at},May 4 9:1{at},{at % 2 + 1},{2 - at % 2}" for at in range(4)]
+    assert read("\n".join(["Opened,Sent,Oak,Elm", *rows]), cells="ranks").votes == ["Oak>Elm", "Elm>Oak"] * 2
+
+
 def test_a_cell_without_a_number_is_refused_by_its_line():
     message = refusal("Oak:1,Elm:2\nOak:2,Elm:1\nOak:1,Elm\n", header=0, columns="1-2=entry").message
     assert message.startswith("Line 3: 'Elm' is not a name with its rank")

@@ -112,3 +112,20 @@ def test_measures_get_no_advice_to_read_them_as_ratings():
 def test_bounds_are_no_rankings():
     rows = [["<=4", "sun"], [">4 or <2", "shade"]] * 4
     assert "=ranking" not in refusal(table(["Diameter", "Light"], *rows)).message
+
+
+def test_tables_side_by_side_are_not_read_as_one():
+    rows = [["Oak", 1, 2, "Elm", 1, 1], ["Elm", 2, 1, "Fir", 2, 3], ["Fir", 3, 3, "Ash", 3, 2]]
+    for second in ("Tree", "Tree.1", "Shade"):
+        content = table(["Tree", "Ann", "Bo", second, "Cy", "Di"], *rows, ["", "", "", "Oak", 4, 4])
+        message = refusal(content).message
+        assert "`columns=1=name,2-3=judge`" in message
+        assert "`columns=4=name,5-6=judge`" in message
+        assert read(content, columns="1=name,2-3=judge").votes == ["Oak>Elm>Fir", "Elm>Oak>Fir"]
+
+
+def test_a_stated_direction_makes_no_question_of_other_numbers():
+    header = ["Age", *(f"Rank them (3 = best) [{name}]" for name in ("Oak", "Elm", "Fir")), "Stars"]
+    content = table(header, [4, 1, 2, 3, 5], [5, 3, 1, 2, 5])
+    assert "`cells=scores`" in refusal(content).message
+    assert read(content, cells="scores").votes == ["Fir>Elm>Oak", "Oak>Fir>Elm"]

@@ -113,7 +113,12 @@ def gathered(owners: Ints, keys: Floats, items: Ints, count: int) -> Votes:
 def read_judge_columns(body: Body) -> Iterator[Batch]:
     judges, name = body.reading.having("judge"), body.reading.having("name")
     ids, keys = Lookup(body.intake.items.find), sort_keys(body)
-    parts = [(chunk.read(keys, judges, np.float64), chunk.read(ids, name)) for chunk in body.chunks()]
+    parts = []
+    for chunk in body.chunks():
+        # Beside a longer table, the last rows have neither a name nor a rank.
+        is_used = chunk.read(Lookup(bool), [*name, *judges]).sum(axis=1) > 0
+        used = Chunk(chunk.rows.where(is_used), chunk.intake, chunk.labels)
+        parts.append((used.read(keys, judges, np.float64), used.read(ids, name)))
     if parts:
         ranks, items = map(np.concatenate, zip(*parts, strict=True))
         yield _by_column(ordered(ranks.T, items.T), judges, body)

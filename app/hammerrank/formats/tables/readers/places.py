@@ -218,7 +218,8 @@ def read_best_worst(body: Body) -> Iterator[Batch]:
                     keys[row, at] = key
                 elif not is_missing(answer):
                     message = (
-                        f"The best and the worst are two of the items shown, and {quoted(answer)} is not. "
+                        f"The best and the worst are two of the items shown, and {quoted(answer)} "
+                        f"{'is not' if at is None else 'is both'}. "
                         f"If it means no answer, add {as_no_answer([answer])}."
                     )
                     raise chunk.refusal(row, "invalid_cell", message)

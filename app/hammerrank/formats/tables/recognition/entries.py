@@ -1,5 +1,6 @@
 """Finds columns whose cells hold a name with its rank or score."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain, islice
 
@@ -14,6 +15,7 @@ from hammerrank.formats.tables.recognition.grid import Grid
 from hammerrank.formats.tables.recognition.proposal import Proposal, rows_of, share, without_repeats
 from hammerrank.formats.tables.table_reading import TableReading
 
+_CLOCK = re.compile(r"[ T]\d\d?:\d\d(:\d\d)?$")
 _CELLS_TO_JUDGE, _ROWS_TO_JUDGE = 20, 200
 
 
@@ -24,7 +26,7 @@ def holds_entries(cells: Sequence[str]) -> bool:
 
 def find_entries(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
     """Names come once in a row, and from row to row with other numbers, unlike `Rocky (1976)`."""
-    held = [c for c in columns if share(map(entries_in, islice(c.answers, _CELLS_TO_JUDGE))) >= 0.8]
+    held = list(filter(_is_of_entries, columns))
     if not held:
         return []
     reading = TableReading.of(header, held[0].heading if len(held) == 1 else "", entry=held)
@@ -34,13 +36,20 @@ def find_entries(header: Header, columns: Sequence[Column], forced: bool) -> lis
     if len(entries) < 1.5 * len(names) or without_repeats([name for name, _ in row] for row in rows) < 0.9:
         return []
     grid = grid_of_entries(held)
+    if len(grid.rows) < len(rows) / 2:
+        return []
     has_words = any(map(str.isalpha, "".join(names)))  # otherwise 2:1 may be a result, or a time of day
     if forced or (grid.has_ranks() and (has_words or grid.values.shape[1] > 2)):
         return [Proposal(reading)]
-    if not has_words or len(grid.rows) < len(rows) / 2:
+    if not has_words:
         return []
     advice = f"If each row rates or ranks {some_of(sorted(names))}, add {CHOOSE_CELLS}."
     return [Proposal(reading, advice)]
+
+
+def _is_of_entries(column: Column) -> bool:
+    cells = list(islice(column.answers, _CELLS_TO_JUDGE))
+    return share(map(entries_in, cells)) >= 0.8 and not all(map(_CLOCK.search, cells))
 
 
 def _entries_by_row(columns: Sequence[Column]) -> list[list[tuple[str, str]]]:

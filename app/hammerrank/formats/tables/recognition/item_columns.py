@@ -40,11 +40,15 @@ def find_item_columns(header: Header, columns: Sequence[Column], forced: bool) -
     for column in columns:
         if column.label not in _NEVER_ITEMS and not column.code.upper().endswith("_TEXT"):
             groups.setdefault(column.title, []).append(column)
+    # What the caller says of the cells is about the question that asks for an order, if one does.
+    asked = {
+        title for title, group in groups.items() if asks_for_order(title) and len(_rank_columns(group)) > 1
+    }
     for title, group in groups.items():
-        items = _rank_columns(group)
+        items, is_forced = _rank_columns(group), forced and bool(title or not asked)
         for part in cut_where_labels_restart(items if title else _without_bookkeeping(items)):
-            if _is_headed_by_names(part, forced):
-                yield from _proposals(header, part, title, forced)
+            if _is_headed_by_names(part, is_forced):
+                yield from _proposals(header, part, title, is_forced)
 
 
 def _proposals(header: Header, columns: list[Column], title: str, forced: bool) -> Iterator[Proposal]:

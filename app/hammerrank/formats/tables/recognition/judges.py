@@ -23,10 +23,12 @@ from hammerrank.formats.tables.words import (
 )
 from hammerrank.option_names import option
 
-_FEW_COLUMNS = 8
+_FEW_COLUMNS, _MOST_LISTS = 8, 30
 
 
 def find_judge_columns(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
+    if tables := _tables_side_by_side(header, columns):
+        return tables
     rows = len(columns[0].cells)
     names = [c for c in columns if c.is_text and len(c.answers) == c.answers.total() == rows]
     if not names or rows < 2 or (header.sheet.is_longer_than_sample and not forced):
@@ -65,10 +67,31 @@ def find_judge_columns(header: Header, columns: Sequence[Column], forced: bool) 
     )
     is_named_once = len(names) == 1 or [column for column in names if column.says(ITEM)] == [name]
     is_certain = len(numeric) - len(judges) <= (len(judges) - 1) // 2 and is_named_once and is_set_apart
-    assumption = (
-        f"each of {some_of([judge.name for judge in judges])} is one judge's ranking of {quoted(name.name)}"
-    )
-    return [only_if(assumption, reading, is_certain)]
+    return [_if_judges(reading, is_certain)]
+
+
+def _if_judges(reading: TableReading, is_certain: bool = False) -> Proposal:
+    judges, [name] = some_of([judge.name for judge in reading.having("judge")]), reading.having("name")
+    return only_if(f"each of {judges} is one judge's ranking of {quoted(name.name)}", reading, is_certain)
+
+
+def _tables_side_by_side(header: Header, columns: Sequence[Column]) -> list[Proposal]:
+    """Where names come again in another column and order, a row is no longer about one item."""
+    lists = [c for c in columns if c.is_text and 1 < len(c.answers) >= 0.95 * c.answers.total()][:_MOST_LISTS]
+    starts = [c for c in lists if any(_lists_again(c, other) for other in lists)]
+    readings = []
+    for name, end in zip(starts, [*(c.index for c in starts[1:]), len(header.columns)], strict=False):
+        numeric = [c for c in columns if name.index < c.index < end and c.is_numeric and not _is_summary(c)]
+        if judges := [c for c in numeric if c.label and (_holds_places(c.values) or c.says(VOTER))]:
+            readings.append(TableReading.of(header, name=[name], judge=judges))
+    return list(map(_if_judges, readings)) if len(readings) > 1 else []
+
+
+def _lists_again(column: Column, other: Column) -> bool:
+    """pandas numbers a heading that comes again, as `Player.1`."""
+    first, second = ([word for word in c.words if not word.isdigit()] for c in (column, other))
+    is_alike = first == second or max(overlap(column, other), overlap(other, column)) >= 0.5
+    return is_alike and column.cells != other.cells
 
 
 def _is_summary(column: Column) -> bool:

@@ -174,8 +174,8 @@ def find_places_beside_ids(header: Header) -> list[Proposal]:
     is_first_a_vote = bool(rows) and not set(rows[0]).isdisjoint(chain.from_iterable(rows[1:]))
     if not is_first_a_vote or not changes_order(rows) or without_repeats(rows) < 0.9:
         return []
-    names = set(chain.from_iterable(rows))
-    is_whole = len(names) == len(places) > 2 and share(set(row) == names for row in rows) >= 0.8
+    pool = set(chain.from_iterable(rows))
+    is_whole = len(pool) == len(places) > 2 and share(set(row) == pool for row in rows) >= 0.8
     if is_whole and all(map(_holds_ids, others)):
         return [Proposal(TableReading.of(header, place=places))]
     proposals = [only_if("each row holds one voter's ranking", TableReading.of(header, place=places))]
