@@ -26,6 +26,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on 
 gc.set_threshold(20_000)
 
 
+def pytest_xdist_auto_num_workers():
+    return (os.cpu_count() or 1) + 1  # tests also wait, for time-outs and for browsers
+
+
 def pytest_collection_finish():
     gc.freeze()  # the modules and tests need not be searched for garbage again
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.exhaustive import EXHAUSTIVE
 from tests.support.question import Question
 from tests.support.server import Server
 
@@ -29,7 +30,7 @@ def git_url(_):
     return f"git+{CHECKOUT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [built_wheel, git_url])
+@pytest.mark.parametrize("source", [built_wheel, git_url] if EXHAUSTIVE else [built_wheel])
 def test_an_installed_copy_serves_from_an_empty_folder(tmp_path, monkeypatch, source):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     home, empty = tmp_path / "venv", tmp_path / "empty"

@@ -53,20 +53,24 @@ def _cases(operation, mode, examples, random_seed):
     return cases
 
 
-def send(server, generated):
-    """Counts the answers by operation and status. Three requests in four name things that exist."""
-    answers, scene = Counter(), Scene(server)
+def send(server, generated, shares_scenes=False):
+    """Counts the answers by operation and status. Three requests in four name things that exist.
+
+    A scene that was changed is replaced: at once, or with `shares_scenes` before the next operation.
+    """
+    answers, scene, is_changed = Counter(), None, True
     with requests.Session() as session:
         session.trust_env = False
         for cases in generated:
             for number, case in enumerate(cases):
+                if is_changed and (number == 0 or not shares_scenes):
+                    scene, is_changed = Scene(server), False
                 aimed = case if number % 4 == 3 else _aimed_at(scene, case, names_too=number % 2 == 0)
                 headers = {"authorization": "" if number % 5 == 4 else AS_ADMIN["authorization"]}
                 response = aimed.call(server.url, session=session, headers=headers, timeout=120)
                 aimed.validate_response(response, checks=CHECKS)
                 answers[case.operation.label, response.status_code] += 1
-                if case.method.upper() in ("DELETE", "PATCH", "PUT") and response.status_code < 300:
-                    scene = Scene(server)
+                is_changed |= case.method.upper() in ("DELETE", "PATCH", "PUT") and response.status_code < 300
     return answers
 
 

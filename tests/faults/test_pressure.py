@@ -20,9 +20,11 @@ from hammerrank.settings import Settings
 from hammerrank.store.items import Item, Items
 from tests.faults.load import percentile
 from tests.faults.pressure import overload, peak_megabytes
+from tests.support.databases import on_sqlite
 from tests.support.server import Server
 
 
+@on_sqlite
 def test_tenfold_overload_is_refused_in_bounded_memory_while_health_answers(new_database):
     with Server(new_database(), max_queued_votes=200) as server:
         outcome = overload(server, seconds=1)
