@@ -1,6 +1,7 @@
 """How sure a ranking is: run its method again on resampled voters, and see how far each item moves."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods import METHODS
+from hammerrank.engine.methods.bradley_terry import bradley_terry
 from hammerrank.engine.methods.kemeny import quick_kemeny
 from hammerrank.engine.ordering import Ordering
 from hammerrank.engine.ranking import Ranking, rank
@@ -57,6 +59,8 @@ def measure_confidence(
         1, min(MOST_DRAWS, CELLS_IN_ALL_DRAWS // size**2) // DRAWS_PER_TAIL_DRAW
     )
     method = quick_kemeny if rules.method == "kemeny" else METHODS[rules.method]
+    if rules.method == "bradley-terry":
+        method = partial(bradley_terry, near=ranking.ordering.scores)
     resampled = resampled_counts(resampler, ranking.ranked, ranking.counts, rules.unranked, draws, rng)
     orderings = [method(drawn, rules.smoothing) for drawn in resampled]
     drawn_ranks = np.array([_ranks_without_ties(ordering, rng)[order] for ordering in orderings])

@@ -26,15 +26,18 @@ SOLVE_DIRECTLY_UP_TO = 100
 MAX_CONJUGATE_STEPS = 30
 
 
-def bradley_terry(counts: PairCounts, smoothing: object) -> Ordering:
-    scores = Posterior(counts).scores
+def bradley_terry(counts: PairCounts, smoothing: object, near: Floats | None = None) -> Ordering:
+    """Scores that are `near` the answer only save steps."""
+    scores = Posterior(counts, near=near).scores
     return Ordering.from_levels(levels_of(-scores, EQUAL_WITHIN), scores=scores.round(DECIMALS) + 0.0)
 
 
 class Posterior:
     """What the counts say about the scores. `scores` are the most probable ones, and their mean is 0."""
 
-    def __init__(self, counts: PairCounts, prior_precision: float = PRIOR_PRECISION) -> None:
+    def __init__(
+        self, counts: PairCounts, prior_precision: float = PRIOR_PRECISION, near: Floats | None = None
+    ) -> None:
         self._counts, self._prior = counts, prior_precision
         self._won: Floats = counts.ties / 2
         self._won += counts.wins
@@ -42,7 +45,7 @@ class Posterior:
             self._won /= counts.unit
         self._information = np.empty_like(self._won)
         """What `a`'s wins over `b` tell about the gap between them, at the scores last tried."""
-        self.scores = self._climb()
+        self.scores = self._climb(self._from_records() if near is None else near.copy())
 
     def precision(self) -> Floats:
         """The inverse of the scores' covariance, were every comparison independent."""
@@ -57,11 +60,13 @@ class Posterior:
         # The prior must outlast rounding beside the largest weights, or the matrix turns singular.
         return self._prior + self._shared_information(np.ones(len(self._counts))) * (1 + 1e-14)
 
-    def _climb(self) -> Floats:
-        # The log odds of an item's record are near the answer when its opponents were random.
+    def _from_records(self) -> Floats:
+        """The log odds of an item's record are near the answer when its opponents were random."""
         won, lost = self._counts.sums(self._won), self._counts.sums(self._counts.mirrored(self._won))
         record: Floats = np.log((1 + won) / (1 + lost))
-        scores = record - float(record.mean())
+        return record - float(record.mean())
+
+    def _climb(self, scores: Floats) -> Floats:
         slope, reach, last_length = self._try(scores), float(FIRST_REACH), np.inf
         for _ in range(MAX_STEPS):
             checkpoint()
