@@ -3,6 +3,8 @@
 A row with `a == b` holds that item's appearances in `wins`.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
@@ -81,10 +83,15 @@ def checksum(rows: Ints) -> int:
     return int((mixed * rows[:, 2:]).sum()) % CHECKSUM_MODULUS
 
 
-def summed(parts: list[Ints]) -> Ints:
+def summed(parts: Sequence[Ints]) -> Ints:
     """One row for each pair, without those that come to zero."""
     rows = np.concatenate([np.zeros((0, 5), np.int64), *parts])
     return _as_rows(*sum_by_key(pair_keys(rows[:, 0], rows[:, 1]), rows[:, 2:].T))
+
+
+def compacted(parts: Sequence[Ints]) -> list[Ints]:
+    """The parts, or their sum once they outgrow the first. So memory follows the pairs, not the votes."""
+    return [summed(parts)] if parts and sum(map(len, parts)) > 4 * len(parts[0]) else list(parts)
 
 
 def negated(rows: Ints) -> Ints:

@@ -19,14 +19,11 @@ class Sums:
         return cls((pair_rows.rows_for(votes),), int(votes.weights.sum()))
 
     def __add__(self, other: "Sums") -> "Sums":
-        rows = self.rows + other.rows
-        if rows and sum(map(len, rows)) > 4 * len(rows[0]):  # so memory follows the pairs, not the votes
-            rows = (pair_rows.summed(list(rows)),)
-        return Sums(rows, self.weight + other.weight)
+        return Sums(tuple(pair_rows.compacted(self.rows + other.rows)), self.weight + other.weight)
 
     def summed(self) -> "Sums":
         """With one array, which has one row for each pair."""
-        return self if len(self.rows) == 1 else Sums((pair_rows.summed(list(self.rows)),), self.weight)
+        return self if len(self.rows) == 1 else Sums((pair_rows.summed(self.rows),), self.weight)
 
     def counts(self, size: int, unit: int) -> SparseCounts:
         return pair_rows.overwritten(None, self.summed().rows[0], size, self.weight, unit)[0]

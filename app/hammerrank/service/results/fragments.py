@@ -14,11 +14,10 @@ from hammerrank.service.catalogue import item_editing
 from hammerrank.service.catalogue.item_editing import ItemReport
 from hammerrank.service.catalogue.questions import QuestionSummary, summary
 from hammerrank.service.results.analyses import Analyses
-from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.segments import Segments
 from hammerrank.service.results.verdicts import Assessment, Verdicts
-from hammerrank.service.results.views import View, Views
+from hammerrank.service.results.views import Views
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import items, questions
 from hammerrank.store.questions import Question
@@ -138,9 +137,4 @@ class Fragments:
     async def _once(
         self, question: Question, caller: Caller, part: str, variant: Hashable, draw: Callable[[], str]
     ) -> str:
-        def compute() -> Entry[str]:
-            drawn = draw()
-            return Entry(question, drawn, 2 * len(drawn))
-
-        view = View(f"page-{part}", variant, compute, self.results.quick)
-        return await self.views.fresh(question, caller, view)
+        return await self.views.drawn(question, caller, f"page-{part}", variant, draw, self.results.quick)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -32,14 +32,12 @@ from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import questions
 from hammerrank.service.results.analyses import Analyses
-from hammerrank.service.results.cache import Entry
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.origins import origin_lines
 from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.segments import Segments
 from hammerrank.service.results.verdicts import Verdicts
-from hammerrank.service.results.views import View, Views
-from hammerrank.service.runtime.scheduler import Scheduler
+from hammerrank.service.results.views import Views
 from hammerrank.store import topics
 from hammerrank.store import votes as vote_rows
 from hammerrank.store.database import Database
@@ -74,13 +72,15 @@ class Handouts:
 
         name, scheduler = ("png", self.results.costly) if as_png else ("svg", self.results.quick)
         variant = found.intervals is None, found.is_stale
-        return await self._once(question, caller, f"chart-{name}", variant, draw, scheduler)
+        return await self.views.drawn(question, caller, f"chart-{name}", variant, draw, scheduler)
 
     async def report(self, caller: Caller, slug: str, subset: Subset | None, by: Sequence[str]) -> bytes:
         """`by` names the tags whose segments it holds. With none, it holds those that the caller may see."""
         question = await self.views.question(caller, slug, subset=subset)
         workings, is_stale = await self.results.workings(question, caller)
-        tags = list(dict.fromkeys(map(clean_tag_name, by))) or await self._tags(question, caller)
+        tags = list(dict.fromkeys(map(clean_tag_name, by))) or await self.segments.names_to_compare(
+            question, caller, wait=True
+        )
         for tag in tags:
             policy.require_segments(caller, question, tag)
         parts = self._parts(
@@ -123,14 +123,7 @@ class Handouts:
 
         # It states the minute in which it was made, so it is served no longer than that.
         variant = caller.manages(question), tuple(tags), tuple(caveats), time.time() // 60
-        return await self._once(question, caller, "report", variant, draw, self.results.costly)
-
-    async def _tags(self, question: Question, caller: Caller) -> list[str]:
-        if not caller.manages(question):
-            return [question.published_tag] if question.published_tag and not question.subset else []
-        while (document := await self.segments.tags_of(question, caller)).is_stale:
-            pass
-        return [tag["name"] for tag in document.read()["tags"] if len(tag["values"]) > 1]
+        return await self.views.drawn(question, caller, "report", variant, draw, self.results.costly)
 
     def _parts(self, question: Question, caller: Caller, tags: list[str], is_count: bool) -> dict[str, Part]:
         """Not even an organiser's holds a group, a segment or a period of under ten voters."""
@@ -147,21 +140,6 @@ class Handouts:
         for tag in tags:
             parts[SEGMENTS.format(tag)] = partial(self.segments.segments_of, question, caller, tag, fewest)
         return parts
-
-    async def _once(
-        self,
-        question: Question,
-        caller: Caller,
-        name: str,
-        variant: Hashable,
-        draw: Callable[[], bytes],
-        scheduler: Scheduler,
-    ) -> bytes:
-        def compute() -> Entry[bytes]:
-            drawn = draw()
-            return Entry(question, drawn, len(drawn), is_bulky=True)
-
-        return await self.views.fresh(question, caller, View(name, variant, compute, scheduler))
 
 
 async def _fresh_or_excuse(part: Part) -> Document | str:

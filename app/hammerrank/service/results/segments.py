@@ -76,25 +76,24 @@ class Segments:
         """The tags that this caller may narrow by, with their values."""
         question = await self.views.question(caller, slug)
         if caller.manages(question):
-            return await self._values(question, caller)
+            return _values_in(await self.tags_of(question, caller))
         if question.published_tag is None:
             return {}
         shown = (await self.segments_of(question, caller, question.published_tag)).read()["segments"]
         values = sorted(one["value"] for one in shown if not one["is_rest"])
         return {question.published_tag: values} if values else {}
 
-    async def names_to_compare(self, question: Question, caller: Caller) -> list[str]:
-        """The tags by which this caller may set these votes side by side, the published one first."""
+    async def names_to_compare(self, question: Question, caller: Caller, wait: bool = False) -> list[str]:
+        """The tags by which this caller may set these votes side by side, the published one first.
+
+        Unless it is told to `wait`, it may lack one that only the latest votes have.
+        """
         if not caller.manages(question):
             return [question.published_tag] if question.published_tag and not question.subset else []
-        names = (name for name, values in (await self._values(question, caller)).items() if len(values) > 1)
+        while (document := await self.tags_of(question, caller)).is_stale and wait:
+            pass
+        names = (name for name, values in _values_in(document).items() if len(values) > 1)
         return sorted(names, key=lambda name: name != question.published_tag)
-
-    async def _values(self, question: Question, caller: Caller) -> dict[str, list[str]]:
-        listed: list[Tag] = (await self.tags_of(question, caller)).read()["tags"]
-        return {
-            tag["name"]: sorted(one["value"] for one in tag["values"]) for tag in listed if not tag["is_cut"]
-        }
 
     async def segments(self, caller: Caller, slug: str, by: str, subset: Subset | None) -> Document:
         return await self.segments_of(await self.views.question(caller, slug, subset=subset), caller, by)
@@ -149,6 +148,11 @@ class Segments:
         view = View(name, parameters, compute, self.scheduler)
         document, is_stale = await self.views.recent(question, caller, view)
         return document.marked_stale if is_stale else document
+
+
+def _values_in(document: Document) -> dict[str, list[str]]:
+    listed: list[Tag] = document.read()["tags"]
+    return {tag["name"]: sorted(one["value"] for one in tag["values"]) for tag in listed if not tag["is_cut"]}
 
 
 def _fewest_for(caller: Caller, question: Question, fewest: int) -> int:

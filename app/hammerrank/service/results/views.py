@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, AnyStr, Generic, TypeVar
 
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
@@ -74,6 +74,23 @@ class Views:
                 self._leave(key, computation)
         policy.require(caller, "results", entry.question)  # they may have been hidden in the meantime
         return entry.value
+
+    async def drawn(
+        self,
+        question: Question,
+        caller: Caller,
+        name: str,
+        variant: Hashable,
+        draw: Callable[[], AnyStr],
+        scheduler: Scheduler,
+    ) -> AnyStr:
+        """A page's part or a file, drawn from views that the caller has read, once for each revision."""
+
+        def compute() -> Entry[AnyStr]:
+            content = draw()
+            return Entry(question, content, 2 * len(content), is_bulky=isinstance(content, bytes))
+
+        return await self.fresh(question, caller, View(name, variant, compute, scheduler))
 
     async def recent(
         self, question: Question, caller: Caller, view: View[T], timeout: float | None = None

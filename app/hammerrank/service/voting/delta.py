@@ -61,9 +61,7 @@ class Delta:
         self.held += other.held
 
     def add_rows(self, rows: Ints) -> None:
-        self._parts.append(rows)
-        if sum(map(len, self._parts)) > 4 * len(self._parts[0]):  # so memory follows the pairs, not the votes
-            self._parts = [self.rows]
+        self._parts = pair_rows.compacted([*self._parts, rows])
 
     def move(
         self, rankings: Sequence[str], weights: Sequence[Any], old: Sequence[str], new: Sequence[str]
