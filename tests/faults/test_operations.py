@@ -5,15 +5,23 @@ import re
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import ExitStack, closing
 
 from tests.faults.journal import Journal
 from tests.faults.load import Line, wait_for
 from tests.support.question import Question, ok
-from tests.support.server import ADMIN_TOKEN, COMMANDS, Server, hammerrank
+from tests.support.server import ADMIN_TOKEN, Server, hammerrank
 
 FORWARDED = {"x-forwarded-for": "192.0.2.1"}
+SERVER_WITH_FEW_FILES = """
+import resource, sys
+from hammerrank.cli.main import main
+
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+sys.exit(main())
+"""
 
 
 def back_up_sqlite(server, file, _):
@@ -104,7 +112,7 @@ def test_a_dead_worker_is_replaced_and_its_streams_leave_the_metrics(tmp_path):
 
 
 def test_a_low_limit_on_open_files_does_not_limit_streams(tmp_path):
-    limited = ("sh", "-c", 'ulimit -S -n 64 && exec "$0" "$@"', COMMANDS / "hammerrank")
+    limited = (sys.executable, "-c", SERVER_WITH_FEW_FILES)
     with Server(f"sqlite:///{tmp_path}/hammerrank.db", program=limited) as server, ExitStack() as stack:
         question = Question(server).create()
         for _ in range(100):

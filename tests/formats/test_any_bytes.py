@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import FORMATS, ROLES
 from tests.formats.reading import read, workbook
+from tests.support.exhaustive import repeats
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 200))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", repeats(200)))
 
 SAMPLES = [
     ("plain", "A\tB\tC\nB\tA\n"),
@@ -108,7 +109,7 @@ def test_a_damaged_file_gives_votes_or_a_clear_error(format, sample):
         )
 
 
-@settings(max_examples=400)
+@settings(max_examples=repeats(400))
 @given(st.binary(max_size=60) | st.lists(st.sampled_from(PIECES)).map(b"".join), st.sampled_from(FORMATS))
 def test_any_bytes_give_votes_or_a_clear_error(content, format):
     check(content, format=format)

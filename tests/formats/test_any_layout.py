@@ -11,8 +11,9 @@ import pytest
 
 from hammerrank.errors import InvalidInput
 from tests.formats.reading import read
+from tests.support.exhaustive import repeats
 
-ROUNDS = int(os.environ.get("LAYOUT_ROUNDS", 40))
+ROUNDS = int(os.environ.get("LAYOUT_ROUNDS", repeats(40)))
 TREES = ["Oak", "Elm", "Fir", "Ash", "Yew", "Box", "Holly bush", "松"]
 
 

@@ -18,7 +18,7 @@ from hammerrank.formats import EXPORT_TYPES, Batch, Export, write_result_csv, wr
 from hammerrank.names import clean_name
 from hammerrank.reports.ranking import ranking_report
 from tests.formats.reading import read
-from tests.support.exhaustive import EXHAUSTIVE
+from tests.support.exhaustive import repeats
 
 AWKWARD = [
     *[
@@ -80,7 +80,7 @@ def ranking_of(names, votes, unranked):
 
 
 @pytest.mark.parametrize("format", EXPORT_TYPES)
-@settings(max_examples=120 if EXHAUSTIVE else 40)
+@settings(max_examples=repeats(120))
 @given(
     data=st.data(),
     unranked=st.sampled_from(["ignore", "last"]),

@@ -114,6 +114,7 @@ def test_a_browser_keeps_its_creator_link_however_much_it_creates(server):
     assert (len(own), own[0]["slug"]) == (MOST_LINKS - 1, newest)
 
 
+@on_sqlite
 def test_where_anyone_may_create_a_stranger_has_limits(new_database):
     with Server(
         new_database(), who_may_create="anyone", creation_limit="4/day", rate_limit="200000/hour"

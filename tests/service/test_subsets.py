@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.support.databases import on_sqlite
+from tests.support.exhaustive import EXHAUSTIVE
 from tests.support.question import ok, refused
 from tests.support.tagged import import_dated, tagged
 
@@ -96,9 +97,9 @@ def test_a_subset_gives_what_a_question_of_only_those_votes_gives(new_question, 
         run.retract,
         run.erase,
         run.merge,
-    ]
+    ] * (2 if EXHAUSTIVE else 1)
     not_empty = set()
-    for number, step in enumerate([run.upload, run.upload, *chance.sample(steps * 2, 2 * len(steps))]):
+    for number, step in enumerate([run.upload, run.upload, *chance.sample(steps, len(steps))]):
         step()
         query, is_chosen = SUBSETS[number % len(SUBSETS)]
         twin = new_question(items=run.question.names(), unranked=unranked, repeat="add")

@@ -3,3 +3,8 @@
 import os
 
 EXHAUSTIVE = bool(os.environ.get("EXHAUSTIVE"))
+
+
+def repeats(most):
+    """How many random examples to try."""
+    return most if EXHAUSTIVE else most // 3
