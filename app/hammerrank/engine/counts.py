@@ -175,7 +175,7 @@ class Counts(PairCounts):
         wins, ties = self.wins.reshape(-1, copy=False), self.ties.reshape(-1, copy=False)
         for vote, first, second, tied in votes.pairs():
             checkpoint()
-            weights = vote_weights[vote]
+            weights = vote_weights.take(vote)
             if len(tied_at := tied.nonzero()[0]):
                 np.add.at(ties, first[tied_at] * len(self) + second[tied_at], weights[tied_at])
                 np.add.at(ties, second[tied_at] * len(self) + first[tied_at], weights[tied_at])

@@ -128,6 +128,8 @@ class Votes:
         return np.where((voters >= 0) | self.is_crowd(voters), voters, own)
 
     def take(self, rows: Ints) -> "Votes":
+        if len(rows) == len(self) and (rows == np.arange(len(rows))).all():
+            return Votes(self.items, self.places, self.lengths, self.weights, unit=self.unit)
         entries = ranges(self.starts[rows], self.lengths[rows])
         items, places = self.items[entries], self.places[entries]
         return Votes(items, places, self.lengths[rows], self.weights[rows], unit=self.unit)
@@ -166,8 +168,17 @@ class Votes:
         pairs_so_far = followers.cumsum()
         marks = range(PAIRS_PER_CHUNK, pairs_so_far[-1] if len(entries) else 0, PAIRS_PER_CHUNK)
         cuts = pairs_so_far.searchsorted(marks).tolist() if marks else []
+        has_ties = np.count_nonzero(self.places[1:] == self.places[:-1])
+        # Pairs are numbered in order. A pair's second entry is its number plus the shift of its first.
+        shifts = entries + 1 + followers - pairs_so_far
+        done = 0
         for start, end in pairwise([0, *cuts, len(entries)]):
             first = entries[start:end].repeat(followers[start:end])
-            second = ranges(entries[start:end] + 1, followers[start:end])
-            tied = self.places[first] == self.places[second]
-            yield Pairs(self.owners[first], self.items[first], self.items[second], tied)
+            second = shifts.take(first) + np.arange(done, done + len(first))
+            done += len(first)
+            tied = (
+                self.places.take(first) == self.places.take(second)
+                if has_ties
+                else np.zeros(len(first), np.bool_)
+            )
+            yield Pairs(self.owners.take(first), self.items.take(first), self.items.take(second), tied)

@@ -209,10 +209,9 @@ class QuestionImport:
     def count(self) -> None:
         replaced_rows = 0
         for _, ours, statuses, _ in self._chunks(self.staged):
-            all_count = statuses.count("counted") == len(statuses)
-            self._delta.add_votes(
-                ours if all_count else ours.take(np.flatnonzero(np.array(statuses) == "counted"))
-            )
+            if statuses.count("counted") < len(statuses):
+                ours = ours.take(np.flatnonzero(np.array(statuses) == "counted"))
+            self._delta.add_votes(ours)
             self._delta.held += statuses.count("held")
             replaced_rows += statuses.count("replaced")
         report = self._report
@@ -404,10 +403,9 @@ class _Rows(NamedTuple):
 
 def _rows(pending: _Pending, source: str, chunk: Batch, ours: Votes, statuses: list[str], done: int) -> _Rows:
     details, first, stored_at = chunk.details or [], pending.first_vote_id, now()
-    columns: dict[str, Sequence[object]] = {
-        "ranking": vote_text.encode_many(ours),
-        **votes.weight_columns(ours),
-    }
+    columns: dict[str, Sequence[object]] = {"ranking": vote_text.encode_many(ours)}
+    if (ours.weights != ours.unit).any():
+        columns |= votes.weight_columns(ours)
     if first is None:
         columns["id"] = [one["id"] for one in details]
         columns["replaces"] = [one.get("replaces") for one in details]
@@ -431,6 +429,7 @@ def _rows(pending: _Pending, source: str, chunk: Batch, ours: Votes, statuses: l
         ).tolist()
         columns["own_time"] = np.where(is_dated, np.array(1, object), np.array(None)).tolist()
     usual: dict[str, int | str] = {
+        "weight": 1,
         "status": "counted",
         "source": source,
         "cast_at": stored_at,
