@@ -29,7 +29,7 @@ def test_failing_any_statement_of_a_vote_leaves_the_old_state_or_the_new(faulty)
 @on_sqlite
 @pytest.mark.parametrize("kind", [kind for kind in WRITES if kind not in (*VOTES, *LEFT_OUT)])
 def test_failing_any_commit_of_any_write_leaves_the_old_state_or_the_new(faulty, kind):
-    """Only a commit can store half a write, so a sample of the statements between them will do."""
+    """And a sample of the statements between the commits. The soak run fails each of them."""
     stride, fewest = (1, 5) if EXHAUSTIVE else (8, 3)
     assert fail_each_step(faulty, WRITES[kind], stride) >= fewest
 

@@ -3,7 +3,9 @@
 import os
 import subprocess
 import tempfile
+import threading
 import time
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -16,8 +18,6 @@ from tests.support.postgres import free_port
 from tests.support.processes import COMMANDS
 
 ADMIN_TOKEN = "a-token-for-tests"
-# Past its limit, httpcore closes a connection as idle that it has just handed to another thread.
-LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None)
 
 
 def environment(database_url, **settings):
@@ -61,6 +61,20 @@ def sql(database_url):
             yield connection
     finally:
         database.close()
+
+
+class PoolPerThread(httpx.BaseTransport):
+    """A shared pool may close a connection as idle just after another thread has begun to use it."""
+
+    def __init__(self):
+        self._pools = defaultdict(lambda: httpx.HTTPTransport(verify=False, trust_env=False))
+
+    def handle_request(self, request):
+        return self._pools[threading.get_ident()].handle_request(request)
+
+    def close(self):
+        for pool in list(self._pools.values()):
+            pool.close()
 
 
 class Server:
@@ -136,7 +150,7 @@ class Server:
             headers["authorization"] = f"Bearer {bearer}"
         self._clients.append(
             httpx.Client(
-                base_url=self.url, headers=headers, timeout=120, verify=False, trust_env=False, limits=LIMITS
+                base_url=self.url, headers=headers, timeout=120, trust_env=False, transport=PoolPerThread()
             )
         )
         return self._clients[-1]
