@@ -179,6 +179,7 @@ def _in_words(difference: Difference, value: str, names: Sequence[str]) -> Segme
 
 
 def _summary(by: str, columns: dict[str, Part], differ: bool, may_hide: bool, unit: int) -> str:
+    by = by if by.isalnum() else f"“{by}”"  # a form's heading is often a whole question
     if not columns:
         return f"Too few have voted to show results by {by}." if may_hide else f"No vote has the tag {by}."
     if len(columns) == 1:
