@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from hammerrank.formats.dates import read_dates
+from hammerrank.formats.extras.dates import read_dates
 from tests.formats.reading import read, refusal, workbook
 
 

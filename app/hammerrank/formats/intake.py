@@ -16,8 +16,8 @@ from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MAX_TOTAL, MILLION, Weight, amount, parse_weight, require_exact
 from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats.batch import Batch
+from hammerrank.formats.extras.kept import Kept
 from hammerrank.formats.items import Items
-from hammerrank.formats.kept import Kept
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, vote_sentence

@@ -10,8 +10,8 @@ from typing import Any
 from hammerrank.engine.votes import final_targets
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, SHARES_SOURCE, Batch
+from hammerrank.formats.extras.json_keys import ArchivedKeys, ChosenKeys
 from hammerrank.formats.intake import Intake, Row
-from hammerrank.formats.json_extras import ArchivedKeys, ChosenKeys
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.rows import NumberedRow, in_blocks

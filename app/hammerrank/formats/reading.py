@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from hammerrank.engine.votes import final_targets
 from hammerrank.formats.batch import Batch
+from hammerrank.formats.extras.kept import no_tags_in
 from hammerrank.formats.intake import Intake
-from hammerrank.formats.kept import no_tags_in
 from hammerrank.formats.lists.reader import read_plain
 from hammerrank.formats.options import TABLE_LAYOUTS, ReadOptions
 from hammerrank.formats.phrases import count_of, some_of

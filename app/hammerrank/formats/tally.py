@@ -15,9 +15,9 @@ from hammerrank.engine.rules import Rules, is_election
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import NO_VOTER, ONE_VOTER
 from hammerrank.errors import InvalidInput, LimitExceeded
-from hammerrank.formats import narrowing
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.kept import Kept
+from hammerrank.formats.extras import narrowing
+from hammerrank.formats.extras.kept import Kept
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import count_of, joined
 from hammerrank.formats.reading import Reading

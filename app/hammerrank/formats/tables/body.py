@@ -12,6 +12,7 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
+from hammerrank.formats.extras.tag_reader import TagReader
 from hammerrank.formats.intake import Intake, weighted
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.spreadsheet import from_spreadsheet_text
@@ -22,7 +23,6 @@ from hammerrank.formats.tables.rows import Cells, Rows
 from hammerrank.formats.tables.table_reading import TableReading, relabelling
 from hammerrank.formats.tables.tags_and_times import is_own_export, tag_names
 from hammerrank.formats.tables.words import folded
-from hammerrank.formats.tag_reader import TagReader
 from hammerrank.names import plain_forms
 
 _CELLS_PER_BATCH = 200_000

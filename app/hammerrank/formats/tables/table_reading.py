@@ -17,7 +17,7 @@ from hammerrank.names import nearest_name
 from hammerrank.option_names import option
 
 if TYPE_CHECKING:
-    from hammerrank.formats.time_reader import TimeReader
+    from hammerrank.formats.extras.time_reader import TimeReader
 
 Roles = dict[Column, str]
 """In the order that matters: places from the best, and each side's score in the order of the sides."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats.export import CSV_TAG_PREFIX, EXPORT_HEADINGS
-from hammerrank.formats.kept import no_tags_in
+from hammerrank.formats.extras.kept import no_tags_in
 from hammerrank.formats.options import ReadOptions, is_zone
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.spreadsheet import from_spreadsheet_text
@@ -30,7 +30,7 @@ from hammerrank.option_names import option
 from hammerrank.tags import MAX_TAG_LENGTH, MAX_TAGS, clean_tag_name
 
 if TYPE_CHECKING:
-    from hammerrank.formats.time_reader import TimeReader
+    from hammerrank.formats.extras.time_reader import TimeReader
 
 _WHEN = r"( ?(date|time|date ?time|time ?stamp|at|on))"
 _TIME_HEADINGS = (
@@ -158,7 +158,7 @@ def find_time(
 ) -> "tuple[Column, TimeReader] | None":
     if not options.wants_times:
         return None
-    from hammerrank.formats.time_reader import TimeReader
+    from hammerrank.formats.extras.time_reader import TimeReader
 
     named = [column for column, role in stated.items() if role == "time"]
     column = named[0] if named else _likeliest_time([c for c in header.columns if c not in taken])
@@ -172,7 +172,7 @@ def find_time(
 
 
 def _likeliest_time(columns: list[Column]) -> Column | None:
-    from hammerrank.formats.dates import read_dates, shows_the_hour
+    from hammerrank.formats.extras.dates import read_dates, shows_the_hour
 
     def holds_times(column: Column) -> bool:
         cells = list(islice(column.answers, _CELLS_TO_JUDGE))

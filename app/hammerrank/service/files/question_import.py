@@ -23,9 +23,9 @@ from hammerrank.engine.weights import amount, require_exact
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading
 from hammerrank.formats.batch import SHARES_SOURCE
+from hammerrank.formats.extras.tag_reader import Spellings
 from hammerrank.formats.phrases import count_of, some_of
 from hammerrank.formats.report import ImportReport
-from hammerrank.formats.tag_reader import Spellings
 from hammerrank.formats.tally import result_sentences
 from hammerrank.names import name_key
 from hammerrank.option_names import option

@@ -8,7 +8,7 @@ import numpy as np
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.dates import Dates, read_dates
+from hammerrank.formats.extras.dates import Dates, read_dates
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.cells import is_missing

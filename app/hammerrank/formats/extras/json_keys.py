@@ -7,13 +7,13 @@ from typing import Any
 from hammerrank import tags
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
+from hammerrank.formats.extras.tag_reader import TagReader
+from hammerrank.formats.extras.time_reader import TimeReader
 from hammerrank.formats.intake import Intake
 from hammerrank.formats.tables.header import possible_headers
 from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import parse_roles
 from hammerrank.formats.tables.tags_and_times import chosen_tags, find_time, tag_names
-from hammerrank.formats.tag_reader import TagReader
-from hammerrank.formats.time_reader import TimeReader
 from hammerrank.option_names import option
 from hammerrank.times import IMPORT_SOURCES
 

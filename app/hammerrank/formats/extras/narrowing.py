@@ -39,7 +39,7 @@ def as_in_file(reading: Reading, subset: Subset) -> Subset:
 
 
 def _spelled(wanted: str, known: Collection[str], problem: str) -> str:
-    from hammerrank.formats.tag_reader import value_key  # a plain `rank` should not wait for it
+    from hammerrank.formats.extras.tag_reader import value_key  # a plain `rank` should not wait for it
 
     if wanted in known:
         return wanted
