@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
 from sqlalchemy import (
     BigInteger,
     ColumnElement,
@@ -26,11 +25,9 @@ from sqlalchemy import (
 )
 from sqlalchemy import insert as insert_into
 
-from hammerrank.engine.arrays import Bools, Ints
-from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import MILLION
-from hammerrank.store import bulk, merges, vote_text
+from hammerrank.store import bulk
 from hammerrank.store.questions import Question
 from hammerrank.store.tables import (
     IS_EXCLUDED,
@@ -114,7 +111,7 @@ COUNTED = Selection(statuses=["counted"])
 _UNPUBLISHED = select(imports.c.id).where(imports.c.status.in_(["pending", "abandoned"]))
 VISIBLE = or_(votes.c.import_id.is_(None), votes.c.import_id.not_in(_UNPUBLISHED))
 # A vote from a file without times has its import's, which says nothing of when it was cast.
-_IS_DATED = or_(votes.c.source.not_in(IMPORT_SOURCES), votes.c.own_time.is_not(None))
+IS_DATED = or_(votes.c.source.not_in(IMPORT_SOURCES), votes.c.own_time.is_not(None))
 
 
 def _is_of(question_id: object) -> ColumnElement[bool]:
@@ -141,7 +138,7 @@ def column(question: Question, name: str) -> ColumnElement[Any]:
         status = status_in(question)
         return case((status.in_(REPLACED_BY_IMPORT.values()), "replaced"), else_=status)
     if name == "time":
-        return case((_IS_DATED, votes.c.cast_at), else_=literal(NO_TIME, BigInteger))
+        return case((IS_DATED, votes.c.cast_at), else_=literal(NO_TIME, BigInteger))
     return _weight_in(question.unit) if name == "weight" and question.unit > 1 else votes.c[name]
 
 
@@ -216,7 +213,7 @@ def _in_subset(subset: Subset) -> Iterator[ColumnElement[bool]]:
         without = (func.replace(votes.c.tags, as_substring(name, value), "") for value in values)
         yield or_(*(rest != votes.c.tags for rest in without))
     if subset.has_times:
-        yield _IS_DATED
+        yield IS_DATED
     if subset.since is not None:
         yield votes.c.cast_at >= subset.since
     if subset.until is not None:
@@ -258,72 +255,6 @@ def count_by_network(connection: Connection, question: Question, addresses: Coll
     return Counter({row[0]: row[1] for row in rows})
 
 
-def read_packed(
-    connection: Connection, question: Question, selection: Selection, *names: str
-) -> Iterator[list[str]]:
-    """These columns, each as one text for `bulk.texts` or `bulk.numbers`: in batches, in no fixed order."""
-    columns = [status_in(question) if name == "status" else column(question, name) for name in names]
-    statement = bulk.packed(*columns)
-    for part in selection.in_slices(question):
-        checkpoint()
-        if found := bulk.fetch_packed(connection, statement.where(matching(question, part))):
-            yield found
-
-
-def read_columns(
-    connection: Connection, question: Question, selection: Selection, *names: str
-) -> Iterator[list[list[str]]]:
-    """These columns as texts, empty for None: in batches, in no fixed order."""
-    return ([*map(bulk.texts, found)] for found in read_packed(connection, question, selection, *names))
-
-
-def scan_with(
-    connection: Connection, question: Question, selection: Selection, *names: str
-) -> Iterator[tuple[Votes, list[str]]]:
-    """In batches, in no fixed order, with items merged. Beside each batch, these columns as `read_packed`."""
-    for rankings, weights, *more in read_packed(connection, question, selection, "ranking", "weight", *names):
-        yield decoded(question, rankings, weights), more
-
-
-def decoded(question: Question, rankings: str, weights: str) -> Votes:
-    """From packed columns, with items merged."""
-    cast = vote_text.decode_packed(rankings, bulk.numbers(weights), question.unit)
-    return cast.merge(merges.targets(question.merges))
-
-
-def scan(
-    connection: Connection, question: Question, selection: Selection
-) -> Iterator[tuple[Votes, list[str]]]:
-    """As `scan_with`, each vote beside its voter (empty for none)."""
-    for batch, (voters,) in scan_with(connection, question, selection, "voter"):
-        yield batch, bulk.texts(voters)
-
-
-def read_states(
-    connection: Connection, question: Question, selection: Selection, *names: str
-) -> Iterator[tuple[Ints, Bools, list[str]]]:
-    """As `read_packed`, after each vote's id and whether it counts."""
-    if selection == COUNTED:  # which spares a column
-        for ids, *columns in read_packed(connection, question, selection, "id", *names):
-            yield (numbers := bulk.numbers(ids)), np.ones(len(numbers), np.bool_), columns
-    else:
-        for ids, statuses, *columns in read_packed(connection, question, selection, "id", "status", *names):
-            yield bulk.numbers(ids), np.array(bulk.texts(statuses)) == "counted", columns
-
-
-def time_span(connection: Connection, question: Question) -> tuple[int, int] | None:
-    """The first and last time of the votes that count."""
-    statement = select(func.min(votes.c.cast_at), func.max(votes.c.cast_at))
-    first, last = connection.execute(statement.where(matching(question, COUNTED), _IS_DATED)).one()
-    return None if first is None else (first, last)
-
-
-def changed_since(connection: Connection, question: Question, revision: int, limit: int) -> list[int]:
-    """The ids of the votes that were given a new status after this revision, published or not."""
-    changed = (votes.c.question_id == question.id, votes.c.changed_in > revision)
-    return list(connection.scalars(select(votes.c.id).where(*changed).limit(limit)))
-
-
 def page(
     connection: Connection, question: Question, selection: Selection, limit: int, before: int | None = None
 ) -> list[StoredVote]:
@@ -357,7 +288,7 @@ def recent_tags(connection: Connection, question_ids: Collection[int], most: int
 
 
 def any_is_dated(connection: Connection, question: Question, selection: Selection) -> bool:
-    dated = select(votes.c.id).where(matching(question, selection), _IS_DATED)
+    dated = select(votes.c.id).where(matching(question, selection), IS_DATED)
     return connection.scalar(dated.limit(1)) is not None
 
 

@@ -13,7 +13,7 @@ from hammerrank.service.catalogue.item_details import DescribedItem, ListedItem
 from hammerrank.service.runtime.fields import NamedRanking
 from hammerrank.settings import Settings
 from hammerrank.store import items as item_rows
-from hammerrank.store import merges, pairs, topics, votes
+from hammerrank.store import merges, pairs, scans, topics
 from hammerrank.store.items import Item, Items, Origin, Status
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
@@ -156,7 +156,7 @@ def named_by_counts(connection: Connection, question: Question) -> set[int]:
 def named_by_uncounted_votes(connection: Connection, question: Question) -> set[int]:
     waiting = Selection(statuses=[status for status in REPLACEABLE if status != "counted"])
     return {
-        item for batch, _ in votes.scan(connection, question, waiting) for item in set(batch.items.tolist())
+        item for batch, _ in scans.scan(connection, question, waiting) for item in set(batch.items.tolist())
     }
 
 

@@ -19,7 +19,7 @@ from hammerrank.service.catalogue.question_settings import READ_ONLY
 from hammerrank.service.catalogue.questions import described
 from hammerrank.service.files import archived_items
 from hammerrank.service.runtime.context import Context
-from hammerrank.store import bulk, items, vote_text, votes
+from hammerrank.store import bulk, items, scans, vote_text, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, Selection
@@ -44,7 +44,7 @@ def _counted(connection: Connection, question: Question) -> Export:
     new_ids = _renumbering([item.id for item in known.shown], len(known))
 
     def batches() -> Iterator[Batch]:
-        return (Batch(batch.renumber(new_ids)) for batch, _ in votes.scan(connection, question, COUNTED))
+        return (Batch(batch.renumber(new_ids)) for batch, _ in scans.scan(connection, question, COUNTED))
 
     names = [item.name for item in known.shown]
     return Export(names=names, batches=batches, title=question.title, unranked=question.unranked)
@@ -60,7 +60,7 @@ def _with_tags_and_times(connection: Connection, question: Question) -> Export:
     new_ids = _renumbering([item.id for item in known.shown], len(known))
 
     def batches() -> Iterator[Batch]:
-        for batch, (texts, times) in votes.scan_with(connection, question, COUNTED, "tags", "time"):
+        for batch, (texts, times) in scans.scan_with(connection, question, COUNTED, "tags", "time"):
             yield Batch(batch.renumber(new_ids), tags=[*bulk.texts(texts)], times=bulk.numbers(times))
 
     if not (names or has_times):
@@ -72,7 +72,7 @@ def _archive(connection: Connection, question: Question) -> Export:
     known = items.load(connection, question).unmerged
     # Votes that no longer count are kept, so the items that only they name go along, hidden.
     dormant = {item.id for item in known.all if item.status in DORMANT}
-    for batch, _ in votes.scan(connection, question, Selection()) if dormant else ():
+    for batch, _ in scans.scan(connection, question, Selection()) if dormant else ():
         dormant -= set(batch.items.tolist())
     kept = [
         item._replace(status="hidden") if item.status in DORMANT else item
@@ -103,7 +103,7 @@ def _all_votes(connection: Connection, question: Question, new_ids: Ints) -> Ite
         "own_time",
         "tags",
     )
-    for found in votes.read_packed(connection, question, Selection(), *names):
+    for found in scans.read_packed(connection, question, Selection(), *names):
         packed = dict(zip(names, found, strict=True))
         ids, sources = bulk.numbers(packed["id"]), bulk.texts(packed["source"])
         columns: dict[str, list[Any]] = {

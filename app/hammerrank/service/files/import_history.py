@@ -13,7 +13,7 @@ from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.items import named_by_counts, named_by_uncounted_votes
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
-from hammerrank.store import imports, items, merges, questions, topics, votes
+from hammerrank.store import imports, items, merges, questions, scans, topics, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import REPLACEABLE, REPLACED_BY_IMPORT, Selection
@@ -79,7 +79,7 @@ def _bring_back(context: Context, change: Change, still_replacing: set[int]) -> 
     for part in Selection(statuses=list(statuses)).in_slices(change.question, IDS_PER_SLICE):
         back: list[int] = []
         with context.database.read() as connection:
-            columns = votes.read_columns(
+            columns = scans.read_columns(
                 connection, change.question, part, "id", "voter", "replaced_by_import"
             )
             for ids, voters, replacers in columns:

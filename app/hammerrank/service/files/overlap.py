@@ -19,7 +19,7 @@ from hammerrank.formats import Batch, Reading
 from hammerrank.option_names import option
 from hammerrank.service.access import tokens
 from hammerrank.service.files.staging import Staged
-from hammerrank.store import bulk, items, votes
+from hammerrank.store import bulk, items, scans
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
 from hammerrank.times import NO_TIME
@@ -150,7 +150,7 @@ def _stored(
     connection: Connection, question: Question, among: Collection[int], by_voter: bool
 ) -> Iterator[tuple[int, _Rows]]:
     parts: dict[int, list[_Rows]] = defaultdict(list)
-    found = votes.scan_with(connection, question, Selection(), "voter", "tags", "time", "import_id")
+    found = scans.scan_with(connection, question, Selection(), "voter", "tags", "time", "import_id")
     for stored, (voters, tags, times, import_ids) in found:
         batch = Batch(stored, [*bulk.texts(voters)], None, [*bulk.texts(tags)], bulk.numbers(times))
         rows = _Rows.of(batch, by_voter)

@@ -5,18 +5,17 @@ adds their counts and publishes them. A new question has no slug until then.
 """
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 from sqlalchemy import Connection
 
 from hammerrank import tags
 from hammerrank.engine import pair_rows
-from hammerrank.engine.arrays import Ints
 from hammerrank.engine.ranking import name_order, rank
 from hammerrank.engine.votes import Votes, final_targets
 from hammerrank.engine.weights import amount, require_exact
@@ -35,20 +34,30 @@ from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue.closing import close_overdue_siblings
 from hammerrank.service.files import archived_items
 from hammerrank.service.files.import_plan import ImportOptions, new_question, place_items
+from hammerrank.service.files.import_rows import Pending, rows_to_store
 from hammerrank.service.files.overlap import CAST_HERE, Overlap, find_overlap
 from hammerrank.service.files.staging import Staged, checked_chunks
 from hammerrank.service.runtime.context import Context, let_others_write
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
 from hammerrank.service.voting.delta import Delta
 from hammerrank.service.voting.vote_tags import require_may_carry
-from hammerrank.store import bulk, changes, imports, items, merges, pairs, questions, topics, vote_text, votes
+from hammerrank.store import (
+    bulk,
+    changes,
+    imports,
+    items,
+    merges,
+    pairs,
+    questions,
+    scans,
+    topics,
+    votes,
+)
 from hammerrank.store.imports import Effects
-from hammerrank.store.items import DORMANT, Item
+from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
-from hammerrank.store.stamps import now
 from hammerrank.store.topics import Topic
 from hammerrank.store.votes import REPLACED_BY_IMPORT, Selection
-from hammerrank.times import NO_TIME, as_milliseconds
 
 Progress = Callable[[Iterable[Batch], str], Iterable[Batch]]
 """Passes the batches on, and may show how many have been "Read" or "Stored"."""
@@ -65,16 +74,6 @@ class ImportOutcome(ImportReport):
     """The votes that `only_new` left out."""
     result: list[str]
     """In sentences: what comes first by these votes alone, and any sets of items that never met."""
-
-
-@dataclass(frozen=True)
-class _Pending:
-    id: int
-    question: Question
-    item_ids: Ints
-    added: list[Item]
-    first_vote_id: int | None
-    """None where an archive's votes keep their own ids."""
 
 
 class QuestionImport:
@@ -197,7 +196,7 @@ class QuestionImport:
         first_id = questions.reserve_vote_ids(connection, question, own_last_id or self.staged.rows)
         self._report = self.reading.report(question.unranked)
         import_id = imports.begin(connection, question, self.options.filename, self._report)
-        self.pending = _Pending(
+        self.pending = Pending(
             import_id, question, np.array(ids, np.int64), added, None if own_last_id else first_id
         )
 
@@ -246,7 +245,7 @@ class QuestionImport:
     def store(self) -> None:
         pending, source = self.pending, "import" if self.reading.has_counts else SHARES_SOURCE
         chunks = self._chunks(self._progress(self.staged, "Stored"))
-        prepared = (_rows(pending, source, *chunk) for chunk in chunks)
+        prepared = (rows_to_store(pending, source, *chunk) for chunk in chunks)
         rows = next(prepared, None)
         while rows:
             with self.context.database.write() as connection:
@@ -279,7 +278,7 @@ class QuestionImport:
         if self._change:
             self._change.keep_alive()
 
-    def _replace_votes(self, change: Change, pending: _Pending) -> None:
+    def _replace_votes(self, change: Change, pending: Pending) -> None:
         for voters in bulk.in_chunks(list(self.staged.last_row_of), IDS_PER_SLICE):
             with self.context.database.read() as connection:
                 found = votes.replaceable_votes(connection, change.question, voters)
@@ -292,7 +291,7 @@ class QuestionImport:
     ) -> None:
         """Those cast since the change began."""
         latest = Selection(id_range=range(change.question.last_vote_id + 1, question.last_vote_id + 1))
-        for ids, voters in votes.read_columns(connection, question, latest, "id", "voter"):
+        for ids, voters in scans.read_columns(connection, question, latest, "id", "voter"):
             theirs = [
                 int(one) for one, voter in zip(ids, voters, strict=True) if voter in self.staged.last_row_of
             ]
@@ -388,51 +387,9 @@ def slug_taken(slug: str) -> Conflict:
     return Conflict("slug_taken", f"{slug!r} was created meanwhile. Import the file again.")
 
 
-def _advance(connection: Connection, pending: _Pending, **values: object) -> None:
+def _advance(connection: Connection, pending: Pending, **values: object) -> None:
     topics.lock(connection, pending.question.topic_id)
     if not imports.advance(connection, pending.id, "pending", **values):
         raise Conflict(
             "import_abandoned", "The import stalled, or its question was deleted. Nothing was added."
         )
-
-
-class _Rows(NamedTuple):
-    columns: dict[str, Sequence[object]]
-    shared: dict[str, int | str]
-
-
-def _rows(pending: _Pending, source: str, chunk: Batch, ours: Votes, statuses: list[str], done: int) -> _Rows:
-    details, first, stored_at = chunk.details or [], pending.first_vote_id, now()
-    columns: dict[str, Sequence[object]] = {"ranking": vote_text.encode_many(ours)}
-    if (ours.weights != ours.unit).any():
-        columns |= votes.weight_columns(ours)
-    if first is None:
-        columns["id"] = [one["id"] for one in details]
-        columns["replaces"] = [one.get("replaces") for one in details]
-    else:
-        columns["id"] = list(range(first + done, first + done + len(ours)))
-    if statuses.count("counted") < len(statuses):
-        columns["status"] = statuses
-    if details:
-        columns["source"] = [one.get("source", source) for one in details]
-        columns["cast_at"] = [
-            as_milliseconds(one["cast_at"]) if "cast_at" in one else stored_at for one in details
-        ]
-    if chunk.voters:
-        columns["voter"] = chunk.voters
-    if chunk.tags:
-        columns["tags"] = chunk.tags
-    if chunk.times is not None:
-        is_dated = chunk.times != NO_TIME
-        columns["cast_at"] = np.where(
-            is_dated, chunk.times, np.array(columns.get("cast_at", stored_at))
-        ).tolist()
-        columns["own_time"] = np.where(is_dated, np.array(1, object), np.array(None)).tolist()
-    usual: dict[str, int | str] = {
-        "weight": 1,
-        "status": "counted",
-        "source": source,
-        "cast_at": stored_at,
-        "import_id": pending.id,
-    }
-    return _Rows(columns, {name: value for name, value in usual.items() if name not in columns})

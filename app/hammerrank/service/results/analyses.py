@@ -30,9 +30,8 @@ from hammerrank.service.results.tallies import Tallies
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.scheduler import Scheduler, reserve
 from hammerrank.store import items as item_rows
-from hammerrank.store import pairs
+from hammerrank.store import pairs, scans
 from hammerrank.store import questions as question_rows
-from hammerrank.store import votes as vote_rows
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
@@ -148,7 +147,7 @@ class Analyses:
             reserve(WORKING_BYTES_PER_VOTE * len(groups.members.packed))
             found: dict[str, int] = {}
             with self.database.read() as connection:
-                for (voters,) in vote_rows.read_columns(connection, question, COUNTED, "voter"):
+                for (voters,) in scans.read_columns(connection, question, COUNTED, "voter"):
                     numbers = (groups.members.groups_of(voter_keys(voters)) + 1).tolist()
                     found.update(pair for pair in zip(voters, numbers, strict=True) if pair[1])
             return found
@@ -189,7 +188,7 @@ class Analyses:
                 for name in METHODS:
                     ranking = rank(tally.counts, tally.items.by_name, current.rules(name))
                     scores[name] = KendallScore(ranking.rank_by_id(len(tally.items)), current.unranked)
-                for batch, _ in vote_rows.scan(connection, current, COUNTED):
+                for batch, _ in scans.scan(connection, current, COUNTED):
                     for score in scores.values():
                         score.add(batch)
             return Entry(
@@ -234,7 +233,7 @@ class Analyses:
 
 
 def _batches(connection: Connection, question: Question) -> Iterator[tuple[Votes, Ints]]:
-    for votes, voters in vote_rows.scan(connection, question, COUNTED):
+    for votes, voters in scans.scan(connection, question, COUNTED):
         yield votes, voter_keys(voters)
 
 

@@ -13,7 +13,7 @@ from hammerrank.engine.arrays import Bools, Ints
 from hammerrank.engine.votes import Votes
 from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.scheduler import reserve
-from hammerrank.store import bulk, imports, votes
+from hammerrank.store import bulk, imports, scans
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, IDS_PER_READ, Selection
 
@@ -40,7 +40,7 @@ class Position:
 
     def unread(self, connection: Connection, question: Question) -> list[Selection] | None:
         """None if so much has changed that it is quicker to begin again."""
-        changed = votes.changed_since(connection, question, self.revision, MOST_CHANGES_FOLLOWED + 1)
+        changed = scans.changed_since(connection, question, self.revision, MOST_CHANGES_FOLLOWED + 1)
         if len(changed) > MOST_CHANGES_FOLLOWED:
             return None
         starts = range(self.last_id + 1, question.last_vote_id + 1, IDS_PER_READ)
@@ -53,7 +53,7 @@ class Position:
         if (missing := question.last_vote_id + 1 - len(self.is_counted)) > 0:
             self.is_counted = np.pad(self.is_counted, (0, missing + IDS_PER_READ))
         for selection in selections:
-            for ids, counted, columns in votes.read_states(connection, question, selection, *names):
+            for ids, counted, columns in scans.read_states(connection, question, selection, *names):
                 signs = counted.astype(np.int64) - self.is_counted[ids]
                 self.is_counted[ids] = counted
                 yield signs, columns
@@ -67,7 +67,7 @@ class Position:
 
 
 def signed_votes(question: Question, signs: Ints, rankings: str, weights: str) -> Votes:
-    batch = votes.decoded(question, rankings, weights)
+    batch = scans.decoded(question, rankings, weights)
     return replace(batch, weights=batch.weights * signs)
 
 

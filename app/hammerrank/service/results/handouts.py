@@ -38,8 +38,7 @@ from hammerrank.service.results.rankings import Results
 from hammerrank.service.results.segments import Segments
 from hammerrank.service.results.verdicts import Verdicts
 from hammerrank.service.results.views import Views
-from hammerrank.store import topics
-from hammerrank.store import votes as vote_rows
+from hammerrank.store import scans, topics
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
@@ -163,6 +162,4 @@ def _of_other_revisions(parts: Mapping[str, Any], revision: int) -> Iterator[str
 
 
 def _voter_keys(connection: Connection, question: Question) -> Iterator[Ints]:
-    return (
-        voter_keys(voters) for (voters,) in vote_rows.read_columns(connection, question, COUNTED, "voter")
-    )
+    return (voter_keys(voters) for (voters,) in scans.read_columns(connection, question, COUNTED, "voter"))

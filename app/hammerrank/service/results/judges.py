@@ -18,7 +18,7 @@ from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.fields import Request
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.service.runtime.scheduler import Scheduler, reserve
-from hammerrank.store import votes as vote_rows
+from hammerrank.store import scans
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
@@ -79,7 +79,7 @@ class Judges:
             names: set[str] = set()
             # A secret ballot has only its receipt, which is nobody's name.
             for (some,) in (
-                [] if current.secret else vote_rows.read_columns(connection, current, COUNTED, "voter")
+                [] if current.secret else scans.read_columns(connection, current, COUNTED, "voter")
             ):
                 checkpoint()
                 names.update(some)
@@ -89,7 +89,7 @@ class Judges:
             numbers = {voter: number for number, voter in enumerate(voters)}
 
             def batches() -> Iterator[tuple[Votes, Ints]]:
-                for votes, own in vote_rows.scan(connection, current, COUNTED) if voters else []:
+                for votes, own in scans.scan(connection, current, COUNTED) if voters else []:
                     yield votes, np.array([numbers.get(voter, -1) for voter in own], np.int64)
 
             agreement = measure_agreement(batches, len(voters), counts, by_name, current.rules())

@@ -13,7 +13,7 @@ from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.scheduler import Scheduler
 from hammerrank.service.voting.vote_ids import ballot_code
-from hammerrank.store import items, questions, vote_text, votes
+from hammerrank.store import items, questions, scans, vote_text
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED
 
@@ -38,7 +38,7 @@ class PublishedBallots:
             question = questions.by_id(connection, question.id)
             _require_published(question)
             known, ballots = items.load(connection, question), []
-            for columns in votes.read_columns(
+            for columns in scans.read_columns(
                 connection, question, COUNTED, "id", "voter", "ranking", "weight"
             ):
                 for vote_id, voter, ranking, weight in zip(*columns, strict=True):

@@ -26,8 +26,7 @@ from hammerrank.service.results.resamplers import has_shares
 from hammerrank.service.results.tallies import Tallies, Tally
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.scheduler import Scheduler, reserve
-from hammerrank.store import bulk
-from hammerrank.store import votes as vote_rows
+from hammerrank.store import bulk, scans
 from hammerrank.store.database import Database
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, IDS_PER_READ
@@ -129,7 +128,7 @@ class Segments:
                 for votes, voters, times in _scan(connection, tally.question, "time"):
                     yield votes, voters, bulk.numbers(times)
 
-            span = vote_rows.time_span(connection, tally.question)
+            span = scans.time_span(connection, tally.question)
             return trend_report(batches, span, _subject(connection, tally), period, fewest)
 
         return await self._view(question, caller, "trend", (period, fewest), report)
@@ -160,7 +159,7 @@ def _fewest_for(caller: Caller, question: Question, fewest: int) -> int:
 
 
 def _scan(connection: Connection, question: Question, column: str) -> Iterator[tuple[Votes, Ints, str]]:
-    for votes, (voters, packed) in vote_rows.scan_with(connection, question, COUNTED, "voter", column):
+    for votes, (voters, packed) in scans.scan_with(connection, question, COUNTED, "voter", column):
         yield votes, voter_keys(bulk.texts(voters)), packed
 
 
@@ -181,7 +180,7 @@ def _working_bytes(tally: Tally) -> int:
 
 def _tags_report(connection: Connection, tally: Tally) -> TagsReport:
     found: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for (texts,) in vote_rows.read_columns(connection, tally.question, COUNTED, "tags"):
+    for (texts,) in scans.read_columns(connection, tally.question, COUNTED, "tags"):
         for text, count in Counter(texts).items():
             for name, value in tags.decode(text).items():
                 is_listed = name in found or len(found) < MOST_TAGS_LISTED

@@ -12,7 +12,7 @@ from hammerrank.engine.arrays import Ints
 from hammerrank.engine.counts import Counts
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import require_exact
-from hammerrank.store import merges, pairs, vote_text, votes
+from hammerrank.store import merges, pairs, scans, vote_text
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import Selection
 
@@ -88,7 +88,7 @@ class Delta:
 def count_out(connection: Connection, question: Question, selection: Selection) -> None:
     """Take a few votes out of the counts; the caller then marks or erases them."""
     delta = Delta(question.unit, question.merges)
-    for rankings, weights, old in votes.read_columns(
+    for rankings, weights, old in scans.read_columns(
         connection, question, selection, "ranking", "weight", "status"
     ):
         delta.move(rankings, weights, old, [""] * len(old))

@@ -27,7 +27,7 @@ from hammerrank.service.runtime.fields import (
 )
 from hammerrank.service.voting.changes import changing
 from hammerrank.service.voting.delta import count_out
-from hammerrank.store import bulk, credentials, items, questions, stored_answers, vote_text, votes
+from hammerrank.store import bulk, credentials, items, questions, scans, stored_answers, vote_text, votes
 from hammerrank.store.items import Items
 from hammerrank.store.votes import REPLACED_BY_IMPORT, STANDING, Selection, Status, StoredVote, Trace
 from hammerrank.times import as_milliseconds, as_time
@@ -173,7 +173,7 @@ def erase_voter(context: Context, caller: Caller, erasure: Erasure) -> int:
             credentials.remove_invite(connection, erasure.voter)
         for question in locked:
             count_out(connection, question, selection)
-            for times, texts in votes.read_columns(connection, question, selection, "cast_at", "tags"):
+            for times, texts in scans.read_columns(connection, question, selection, "cast_at", "tags"):
                 stored_answers.erase_tags(connection, question, list(map(int, compress(times, texts))))
             if count := votes.erase(connection, question, selection):
                 log.record(

@@ -16,7 +16,7 @@ from hammerrank.service.voting import secret_ballots, vote_ids
 from hammerrank.service.voting.delta import count_out
 from hammerrank.service.voting.ledger import voter_excluded
 from hammerrank.service.voting.secret_ballots import SecretVoting, goes_in_box
-from hammerrank.store import ballot_boxes, items, questions, vote_text, votes
+from hammerrank.store import ballot_boxes, items, questions, scans, vote_text, votes
 from hammerrank.store.items import Item, Items
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import STANDING, Selection, Status, StoredVote
@@ -142,7 +142,7 @@ def _ids_meant(
     """Where results are hidden only an alias is taken, or a voter could find their real id by trying."""
     if given < vote_ids.FIRST_ALIAS:
         return [given] if caller.is_trusted or policy.may_see_results(caller, question) else []
-    own = votes.read_columns(connection, question, Selection(voter=caller.voter or ""), "id")
+    own = scans.read_columns(connection, question, Selection(voter=caller.voter or ""), "id")
     return [one for (ids,) in own for one in map(int, ids) if vote_ids.alias(context, question, one) == given]
 
 

@@ -12,7 +12,7 @@ from hammerrank.service.access.callers import Caller
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting.changes import changing
 from hammerrank.service.voting.delta import Delta
-from hammerrank.store import pairs, questions, votes
+from hammerrank.store import pairs, questions, scans, votes
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import COUNTED, Selection
 
@@ -53,7 +53,7 @@ def _missing(
 ) -> tuple[Delta, int]:
     """What the stored counts lack, and what the stored checksum lacks."""
     missing = Delta(question.unit, question.merges)
-    for batch, _ in votes.scan(connection, question, COUNTED):
+    for batch, _ in scans.scan(connection, question, COUNTED):
         missing.add_votes(batch)
         on_batch()
     checksum_error = (pair_rows.checksum(missing.rows) - question.checksum) % pair_rows.CHECKSUM_MODULUS

@@ -1,0 +1,80 @@
+"""Passes over many of a question's votes, in slices."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from hammerrank.engine.arrays import Bools, Ints
+from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.votes import Votes
+from hammerrank.store import bulk, merges, vote_text
+from hammerrank.store.questions import Question
+from hammerrank.store.tables import votes
+from hammerrank.store.votes import COUNTED, IS_DATED, Selection, column, matching, status_in
+
+
+def read_packed(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[list[str]]:
+    """These columns, each as one text for `bulk.texts` or `bulk.numbers`: in batches, in no fixed order."""
+    columns = [status_in(question) if name == "status" else column(question, name) for name in names]
+    statement = bulk.packed(*columns)
+    for part in selection.in_slices(question):
+        checkpoint()
+        if found := bulk.fetch_packed(connection, statement.where(matching(question, part))):
+            yield found
+
+
+def read_columns(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[list[list[str]]]:
+    """These columns as texts, empty for None: in batches, in no fixed order."""
+    return ([*map(bulk.texts, found)] for found in read_packed(connection, question, selection, *names))
+
+
+def scan_with(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[tuple[Votes, list[str]]]:
+    """In batches, in no fixed order, with items merged. Beside each batch, these columns as `read_packed`."""
+    for rankings, weights, *more in read_packed(connection, question, selection, "ranking", "weight", *names):
+        yield decoded(question, rankings, weights), more
+
+
+def decoded(question: Question, rankings: str, weights: str) -> Votes:
+    """From packed columns, with items merged."""
+    cast = vote_text.decode_packed(rankings, bulk.numbers(weights), question.unit)
+    return cast.merge(merges.targets(question.merges))
+
+
+def scan(
+    connection: Connection, question: Question, selection: Selection
+) -> Iterator[tuple[Votes, list[str]]]:
+    """As `scan_with`, each vote beside its voter (empty for none)."""
+    for batch, (voters,) in scan_with(connection, question, selection, "voter"):
+        yield batch, bulk.texts(voters)
+
+
+def read_states(
+    connection: Connection, question: Question, selection: Selection, *names: str
+) -> Iterator[tuple[Ints, Bools, list[str]]]:
+    """As `read_packed`, after each vote's id and whether it counts."""
+    if selection == COUNTED:  # which spares a column
+        for ids, *columns in read_packed(connection, question, selection, "id", *names):
+            yield (numbers := bulk.numbers(ids)), np.ones(len(numbers), np.bool_), columns
+    else:
+        for ids, statuses, *columns in read_packed(connection, question, selection, "id", "status", *names):
+            yield bulk.numbers(ids), np.array(bulk.texts(statuses)) == "counted", columns
+
+
+def time_span(connection: Connection, question: Question) -> tuple[int, int] | None:
+    """The first and last time of the votes that count."""
+    statement = select(func.min(votes.c.cast_at), func.max(votes.c.cast_at))
+    first, last = connection.execute(statement.where(matching(question, COUNTED), IS_DATED)).one()
+    return None if first is None else (first, last)
+
+
+def changed_since(connection: Connection, question: Question, revision: int, limit: int) -> list[int]:
+    """The ids of the votes that were given a new status after this revision, published or not."""
+    changed = (votes.c.question_id == question.id, votes.c.changed_in > revision)
+    return list(connection.scalars(select(votes.c.id).where(*changed).limit(limit)))
