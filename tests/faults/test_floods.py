@@ -95,6 +95,7 @@ def test_write_ins_that_each_have_one_vote_take_little_memory_in_any_view(plain)
     assert cost.megabytes < 150
 
 
+@on_sqlite
 def test_a_vote_passes_a_crowd_of_write_ins_on_another_question(plain):
     question = Question(plain).create(items=item_names(1_200), write_ins="open")
     with ExitStack() as stack:

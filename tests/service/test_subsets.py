@@ -147,6 +147,7 @@ def public_segments(question, by="region"):
     return shown
 
 
+@on_sqlite
 def test_the_public_gets_no_small_segment_even_by_subtracting(new_question):
     question = new_question(published_tag="region", repeat="add")
     question.cast_all(tagged("ab", 12, region="North") + tagged("ba", 10, region="South"))
@@ -281,6 +282,7 @@ def test_a_public_period_holds_ten_voters_and_no_undated_vote(server, new_questi
         ({"tags": "region:North"}, "invalid_request"),
     ],
 )
+@on_sqlite
 def test_a_malformed_subset_is_refused(new_question, query, code):
     question = new_question()
     refused(question.admin.get(f"{question.path}/ranking", params=query), 422, code)
