@@ -46,10 +46,15 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         "--separator",
         choices=SEPARATORS,
         metavar="MARK",
-        help=f"in a cell that holds a ranking: {' '.join(SEPARATORS)}",
+        help=f"in a cell that holds a ranking or both sides: {' '.join(SEPARATORS)}",
     )
     group.add_argument("--no-answer", metavar="LABEL,…", help="labels that are neither items nor ranks")
     group.add_argument("--scale", metavar="LABEL,…", help="labels that stand for ranks, best first")
+    group.add_argument(
+        "--outcomes",
+        metavar="LABEL=OUTCOME,…",
+        help="what a winner's labels mean, as in L=first,R=second,s=tie",
+    )
     group.add_argument(
         "--tags",
         metavar="COLUMN,…",

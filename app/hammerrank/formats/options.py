@@ -26,7 +26,7 @@ FORMATS = (
     *TABLE_LAYOUTS,
 )
 CELLS = ("ranks", "scores", "ranks-from-0", "wins", "shares", "percentages", "names", "positions", "others")
-SEPARATORS = (">", ";", ",", "|", "space", "brackets")
+SEPARATORS = (">", ";", ",", "|", "space", "brackets", "vs", "dash", "/", "_")
 TIMES = ("auto", "day-first", "month-first", "none")
 ROLES = {
     "item": "The heading is an item, and each cell its rank or score",
@@ -40,6 +40,7 @@ ROLES = {
     "judge": "The heading is a judge, and each cell their rank or score for the row's item",
     "list": "The heading is a judge, and the cells their ranking from the top down",
     "side": "One of the two items that met",
+    "sides": "Both items that met, as Oak vs Elm",
     "winner": "The item or side that won",
     "loser": "The item or side that lost",
     "won": "1 if the first side won, 0 if the second did, and 0.5 for a tie",
@@ -65,7 +66,7 @@ EXTRA_ROLES = frozenset({"voter", "weight", "time", "tag", "round", "question", 
 
 STATED_OPTIONS = (
     *("format", "question", "sheet", "header", "columns", "cells", "separator", "no_answer", "scale"),
-    *("tags", "times", "timezone", "encoding", "exact_names"),
+    *("outcomes", "tags", "times", "timezone", "encoding", "exact_names"),
 )
 """The fields of `ReadOptions` that a user gives. The others are limits."""
 
@@ -84,11 +85,13 @@ class ReadOptions:
     cells: str | None = None
     """One of `CELLS`, such as `ranks`, where low wins, or `scores`, where high wins."""
     separator: str | None = None
-    """One of `SEPARATORS`, for cells that each hold a ranking."""
+    """One of `SEPARATORS`, for cells that each hold a ranking or both sides."""
     no_answer: str | None = None
     """Labels that mean no answer, with commas between."""
     scale: str | None = None
     """Labels that stand for ranks, best first, with commas between."""
+    outcomes: str | None = None
+    """What a winner's labels mean, as `L=first,R=second,s=tie`."""
     tags: str | None = None
     """The columns to keep as tags, as `region,7=age`: a heading or number, and perhaps a name for it."""
     times: str | None = None

@@ -40,6 +40,7 @@ class StatedReading(TypedDict, total=False):
     separator: str
     no_answer: str | Sequence[str]
     scale: str | Sequence[str]
+    outcomes: str | Mapping[Any, str]
     tags: str | Sequence[str] | Mapping[Any, str]
     times: str
     timezone: str
@@ -175,5 +176,7 @@ def _options(stated: StatedReading, wanted: Wanted, headings: Sequence[str] = ()
     for name in given.keys() & {"no_answer", "scale", "question", "sheet"}:
         value = given[name]
         given[name] = ",".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
+    if isinstance(outcomes := given.get("outcomes"), Mapping):
+        given["outcomes"] = ",".join(f"{label}={outcome}" for label, outcome in outcomes.items())
     options = ReadOptions(**given, max_weight=MAX_WEIGHT, max_name_length=10 * MAX_NAME_LENGTH)
     return wanted.reading_options(options)

@@ -57,11 +57,20 @@ class Chunk:
 
     def coded(self, *columns: Column) -> Cells:
         if columns not in self._read:
-            texts, codes = self.rows.cells([column.index for column in columns])
+            is_shared = any(column.part for column in columns)
+            texts, codes = self._parts(columns) if is_shared else self.rows.cells([c.index for c in columns])
             if self.labels:
                 texts = [self.labels.get(folded(text), text) for text in texts]
             self._read[columns] = Cells(texts, codes)
         return self._read[columns]
+
+    def _parts(self, columns: Sequence[Column]) -> Cells:
+        wholes = [[replace(column, part=None)] for column in columns]
+        parts = [
+            self.read(Lookup(c.part or str), whole, object) for c, whole in zip(columns, wholes, strict=True)
+        ]
+        texts, codes = np.unique(np.hstack(parts).ravel(), return_inverse=True)
+        return Cells(texts.tolist(), codes)
 
     def refusal(self, row: int, code: str, message: str) -> InvalidInput:
         return self.intake.located(InvalidInput(code, message), self.lines[row])
@@ -88,10 +97,14 @@ class Body:
         labels = relabelling(self.reading.no_answer, self.reading.scale)
         return (Chunk(rows, self.intake, labels) for block in self._blocks for rows in block.cut(size))
 
-    def batches(self, votes_of: Callable[[Chunk], Votes]) -> Iterator[Batch]:
-        """For a layout with a vote in each row."""
+    def batches(self, *readers: Callable[[Chunk], Votes], by_one_voter: bool = False) -> Iterator[Batch]:
+        """Each reader takes a vote from each row. `by_one_voter` says that those are one person's."""
         for chunk in self.chunks():
-            yield self.intake.batch(self.with_extras(votes_of(chunk), chunk), chunk.lines)
+            for votes_of in readers:
+                batch = self.with_extras(votes_of(chunk), chunk)
+                if by_one_voter and batch.voters is None and len(readers) > 1:
+                    batch = replace(batch, voters=[f"row {line}" for line in chunk.lines])
+                yield self.intake.batch(batch, chunk.lines)
 
     def with_extras(self, votes: Votes, chunk: Chunk) -> Batch:
         """Gives each vote the weight, voter, tags and time of its row."""

@@ -1,7 +1,7 @@
 """A table's column, with what its first cells show."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
@@ -26,6 +26,8 @@ class Column:
     """From the sample."""
     code: str = ""
     """Qualtrics' own name for the column."""
+    part: Callable[[str], str] | None = None
+    """For one of two columns that share their cells: takes its own part of a cell."""
 
     @property
     def name(self) -> str:

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.options import EXTRA_ROLES, ROLES
 from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tables.both_sides import halves
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.words import folded
@@ -29,14 +31,14 @@ _SHAPES: list[tuple[str, dict[str, range]]] = [
     ("place-columns", {"place": _SEVERAL}),
     ("ranking-cells", {"ranking": _ONE}),
     ("bubbles", {"mark": _SEVERAL}),
-    ("best-worst", {"shown": _SEVERAL, "best": _ONE, "worst": _ONE}),
+    ("best-worst", {"shown": _ANY, "best": _SOME, "worst": _SOME}),
     ("screen-columns", {"pick": _SEVERAL, "shown": _ANY}),
     ("screen-rows", {"name": _ONE, "best": _ONE, "worst": _ONE}),
     ("screen-rows", {"pick": _SEVERAL, "chosen": _ONE}),
     ("slots", {"shown": _SEVERAL, "rank": _SEVERAL}),
     ("slots", {"shown": _SEVERAL, "score": _SEVERAL}),
     ("entries", {"entry": _SOME}),
-    ("battles", {"side": _TWO, "winner": _ONE}),
+    ("battles", {"side": _TWO, "winner": _SOME}),
     ("battles", {"side": _TWO, "winner": _ONE, "score": _TWO}),
     ("battles", {"side": _TWO, "loser": _ONE}),
     ("battles", {"side": _TWO, "won": _ONE}),
@@ -81,6 +83,11 @@ class TableReading:
     def one(self, role: str) -> Column | None:
         return next(iter(self.having(role)), None)
 
+    @cached_property
+    def sides(self) -> Sequence[Column]:
+        both = self.one("sides")
+        return halves(both, self.separator) if both else self.having("side")
+
     @property
     def layout(self) -> str:
         return layout_of(self.roles)
@@ -106,6 +113,7 @@ class TableReading:
 
 def layout_of(roles: Roles) -> str:
     counts = Counter(roles.values())
+    counts += Counter(side=2 * counts.pop("sides", 0))
     main = counts.keys() - EXTRA_ROLES
     for layout, shape in _SHAPES:
         if main <= shape.keys() and all(counts[role] in allowed for role, allowed in shape.items()):

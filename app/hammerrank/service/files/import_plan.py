@@ -37,11 +37,13 @@ class ReadingOptions(Request):
     cells: Identifier | None = None
     """What the numbers are, such as `ranks`, where low wins, or `scores`, where high wins."""
     separator: Identifier | None = None
-    """What stands between the names in a cell that holds a ranking."""
+    """What stands between the names in a cell that holds a ranking or both sides."""
     no_answer: Listing | None = None
     """Labels that mean no answer, with commas between."""
     scale: Listing | None = None
     """Labels that stand for ranks, best first, with commas between."""
+    outcomes: Listing | None = None
+    """What a winner's labels mean, as `L=first,R=second,s=tie`."""
     tags: Listing | None = None
     """The columns to keep with each vote, as `region,7=age`: a heading or number, and perhaps a name."""
     times: Identifier = "auto"

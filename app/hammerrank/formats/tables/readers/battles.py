@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from hammerrank.formats.tables.readers.mirrored_games import MirroredGames
 from hammerrank.formats.tables.readers.numbers import number_in
 from hammerrank.formats.tables.readers.places import flag
 from hammerrank.formats.tables.words import TIE, folded, words_of
+from hammerrank.option_names import option
 
 FIRST, SECOND, TIED, UNPLAYED, UNKNOWN = range(5)
 RESULT = re.compile(r"(\d{1,3}|1/2|1⁄2) ?[-–:] ?(\d{1,3}|1/2|1⁄2)")
@@ -57,6 +59,19 @@ def outcome_in(cell: str, sides: Sequence[Column]) -> int:
     return TIED if is_tie else UNKNOWN
 
 
+def stated_outcomes(text: str) -> dict[str, int]:
+    """From `L=first,R=second,s=tie`, by the folded label."""
+    *entries, rest = re.split(r"=\s*(first|second|tie)\s*(?:,|$)", text)
+    if rest.strip():
+        message = (
+            f"{option('outcomes')} takes LABEL=first, LABEL=second or LABEL=tie, with commas between, "
+            f"not {quoted(rest)}."
+        )
+        raise InvalidInput("invalid_setting", message)
+    outcomes = {"first": FIRST, "second": SECOND, "tie": TIED}
+    return {folded(label): outcomes[word] for label, word in zip(entries[::2], entries[1::2], strict=True)}
+
+
 def _is_opponent(side: Column) -> bool:
     return "opponent" in side.words or "opp" in side.words
 
@@ -64,19 +79,20 @@ def _is_opponent(side: Column) -> bool:
 def read_battles(body: Body) -> Iterator[Batch]:
     reading, intake = body.reading, body.intake
     intake.defaults |= {"method": "bradley-terry", "repeat": "add"}
-    sides = reading.having("side") or reading.having("winner") + reading.having("loser")
-    verdict = reading.one("winner") or reading.one("loser") if reading.having("side") else None
+    named = reading.having("winner") + reading.having("loser")
+    sides, verdicts = (list(reading.sides), named) if reading.sides else (named, [])
+    stated = stated_outcomes(intake.options.outcomes or "")
     ids, unplayed = Lookup(intake.items.find), 0
     side_wins = np.zeros(2, np.int64)
-    said = Lookup(lambda cell: outcome_in(cell, sides))
-    labels = _side_labels(sides, verdict) if verdict else set()
-    mirrored = MirroredGames() if any(map(_is_opponent, sides)) else None
+    said = Lookup(lambda cell: stated.get(folded(cell), outcome_in(cell, sides)))
+    labels = {verdict: _side_labels(sides, verdict, said) | stated.keys() for verdict in verdicts}
+    mirrored = MirroredGames() if any(map(_is_opponent, sides)) and len(verdicts) < 2 else None
 
-    def votes_of(chunk: Chunk) -> Votes:
+    def votes_of(verdict: Column | None, chunk: Chunk) -> Votes:
         nonlocal unplayed
         items = chunk.read(ids, sides)
         if verdict:
-            outcomes = _named_outcomes(chunk, sides, verdict, said, labels)
+            outcomes = _named_outcomes(chunk, sides, verdict, said, labels[verdict])
             if scores := reading.having("score"):
                 first, second = chunk.read(Lookup(_score_if_any), scores, np.float64).T
                 outcomes[(outcomes == UNPLAYED) & (first == second)] = TIED
@@ -95,14 +111,15 @@ def read_battles(body: Body) -> Iterator[Batch]:
         places = np.column_stack([np.zeros_like(outcomes), outcomes != TIED])
         return Votes(items.ravel(), places.ravel(), np.full(len(items), 2), np.ones(len(items), np.int64))
 
-    yield from body.batches(votes_of)
+    readers = [partial(votes_of, verdict) for verdict in verdicts] or [partial(votes_of, None)]
+    yield from body.batches(*readers)
     if unplayed:
         intake.note(f"Skipped {count_of(unplayed, 'row')} with no result.")
     if mirrored and mirrored.skipped:
         intake.note(
             f"Skipped {count_of(mirrored.skipped, 'row')} that gave a game again, for its other side."
         )
-    elif verdict or (reading.having("side") and reading.having("score")):  # otherwise the first always wins
+    elif verdicts or (reading.sides and reading.having("score")):  # otherwise the first always wins
         _note_side_bias(body, sides, side_wins.tolist())
 
 
@@ -116,9 +133,9 @@ def _note_side_bias(body: Body, sides: Sequence[Column], wins: list[int]) -> Non
         )
 
 
-def _side_labels(sides: list[Column], verdict: Column) -> set[str]:
+def _side_labels(sides: list[Column], verdict: Column, said: Lookup[int]) -> set[str]:
     """The winner cells, if they stand for sides even where an item has the same name, as 1 or B may."""
-    outcomes = {cell: outcome_in(cell, sides) for cell in verdict.answers}
+    outcomes = {cell: said[cell] for cell in verdict.answers}
     if UNKNOWN in outcomes.values():
         return set()
     rows = zip(verdict.cells, *(side.cells for side in sides), strict=True)
@@ -126,7 +143,7 @@ def _side_labels(sides: list[Column], verdict: Column) -> set[str]:
         outcomes.get(cell) in (FIRST, SECOND) and folded(cell) not in map(folded, names)
         for cell, *names in rows
     )
-    return set(outcomes) if names_neither else set()
+    return set(map(folded, outcomes)) if names_neither else set()
 
 
 def _named_outcomes(
@@ -135,7 +152,7 @@ def _named_outcomes(
     """Names come before words for an outcome, since a team may be called Draw, but after labels for sides."""
     outcomes: Ints = chunk.read(said, [verdict]).ravel()
     headings = {side.words for side in sides}
-    is_label = Lookup(lambda cell: cell in labels or words_of(cell) in headings or cell == "tie")
+    is_label = Lookup(lambda cell: folded(cell) in labels or words_of(cell) in headings or cell == "tie")
     may_name = ~chunk.read(is_label, [verdict], np.bool_).ravel()
     if not may_name.any():
         return outcomes
@@ -145,13 +162,21 @@ def _named_outcomes(
         outcomes[may_name & is_named[:, outcome]] = outcome
     if len(unknown := np.flatnonzero(may_name & (outcomes == UNKNOWN))):
         cell = chunk.cells(verdict)[unknown[0]]
+        as_tie = _with_tie(cell, chunk.intake.options.outcomes)
         message = (
             f"The winner is {quoted(cell)}, not {quoted(sides[0].name)}, "
             f"{quoted(sides[1].name)}, tie or either item's name. "
-            f"If it means no result, add {as_no_answer([cell])}."
+            f"If it means no result, add {as_no_answer([cell])}. If it means a tie, add {as_tie}. "
+            f"If it stands for a side, write first or second in place of tie."
         )
         raise chunk.refusal(unknown[0], "unknown_outcome", message)
     return outcomes
+
+
+def _with_tie(label: str, outcomes: str | None) -> str:
+    if len(label) > 50 or not label.isprintable():
+        return option("outcomes")
+    return option("outcomes", ",".join(filter(None, [outcomes, f"{label}=tie"])))
 
 
 def _scored_outcomes(chunk: Chunk, body: Body) -> Ints:

@@ -70,7 +70,7 @@ def read_pair_rows(body: Body) -> Iterator[Batch]:
         tags, times = body.tags_in(chunk) or [None] * len(counts), body.times_in(chunk)
         numbers = np.array([segments.setdefault(text or "", len(segments)) for text in tags])
         times = np.full(len(counts), NO_TIME) if times is None else times
-        sides = chunk.read(ids, reading.having("side"))
+        sides = chunk.read(ids, reading.sides)
         parts.append(_Pairs(np.array(chunk.lines), sides, counts, numbers, times))
     return _batches(parts, body, list(segments))
 

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import as_no_answer, is_missing, is_no_answer
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
+from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import NONE, folded
 
 PADDING = frozenset({"na", "nan", "null"})
@@ -133,6 +134,10 @@ def _is_literal(text: str) -> bool:
 def read_ranking_cells(body: Body) -> Iterator[Batch]:
     intake, [column], separator = body.intake, body.reading.having("ranking"), body.reading.separator
     ids = Lookup(lambda name: NO_ITEM if is_no_answer(name) else intake.items.find(name))
+    if separator in ("vs", "dash"):
+        raise InvalidInput(
+            "invalid_setting", f"The separator {separator} is for a column with the role sides."
+        )
     mark = " " if separator == "space" else separator or ";"
 
     def split_votes(chunk: Chunk) -> Votes:
@@ -200,10 +205,31 @@ def read_slots(body: Body) -> Iterator[Batch]:
 def read_best_worst(body: Body) -> Iterator[Batch]:
     reading, intake = body.reading, body.intake
     intake.defaults["repeat"] = "add"
-    shown, picks = reading.having("shown"), reading.having("best") + reading.having("worst")
-    if reading.cells == "others":
+    if not reading.having("shown"):
+        intake.note("No column says which items were shown, so only the best and the worst were compared.")
+    readers = [_screen_reader(body, shown, picks) for shown, picks in best_worst_screens(reading)]
+    return body.batches(*readers, by_one_voter=True)
+
+
+def best_worst_screens(reading: TableReading) -> list[tuple[list[Column], list[Column]]]:
+    """Each screen's share of the columns shown, and its best and worst."""
+    shown, bests, worsts = map(reading.having, ("shown", "best", "worst"))
+    size, spare = divmod(len(shown), len(bests))
+    if len(bests) != len(worsts) or spare or size == 1:
+        message = "Each screen needs a best, a worst, and as many shown as the others: none, or at least two."
+        raise InvalidInput("invalid_setting", message)
+    return [(shown[at * size : (at + 1) * size], [best, worsts[at]]) for at, best in enumerate(bests)]
+
+
+def _screen_reader(body: Body, shown: list[Column], picks: list[Column]) -> Callable[[Chunk], Votes]:
+    reading = body.reading
+    if reading.cells == "positions" and not shown:
+        raise InvalidInput(
+            "invalid_setting", "Positions name no item without the columns of the items shown."
+        )
+    if reading.cells == "others" or not shown:
         shown = picks + shown
-    ids = item_ids(intake, padding_in(shown))
+    ids = item_ids(body.intake, padding_in(shown))
     positions = {str(number): number - 1 for number in range(1, len(shown) + 1)}
 
     def votes_of(chunk: Chunk) -> Votes:
@@ -226,4 +252,4 @@ def read_best_worst(body: Body) -> Iterator[Batch]:
         keys[np.isin(keys, (0, 2)).sum(axis=1) == 0] = np.nan
         return ordered(keys, items)
 
-    return body.batches(votes_of)
+    return votes_of

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Floats, Ints
+from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.items import NO_ITEM
@@ -93,17 +94,16 @@ def read_screen_columns(body: Body) -> Iterator[Batch]:
             return chunk.read(is_given, [beside[column] for column in screen], np.bool_)
         return is_fixed and coding != "signs"
 
-    for chunk in body.chunks():
-        for number, screen in enumerate(screens):
-            keys = chunk.read(keys_of, screen, np.float64)
-            keys[np.isnan(keys) & were_shown(chunk, screen, number)] = NEITHER_KEY
-            keys[~np.isin(keys, (BEST_KEY, WORST_KEY)).any(axis=1)] = np.nan
-            names = [beside[column] for column in screen] if has_names else []
-            items = chunk.read(ids, names) if names else np.array([declared[column] for column in screen])
-            batch = body.with_extras(ordered(keys, items), chunk)
-            if batch.voters is None and len(screens) > 1:  # one person's screens are not several voters
-                batch = replace(batch, voters=[f"row {line}" for line in chunk.lines])
-            yield intake.batch(batch, chunk.lines)
+    def votes_of(number: int, chunk: Chunk) -> Votes:
+        screen = screens[number]
+        keys = chunk.read(keys_of, screen, np.float64)
+        keys[np.isnan(keys) & were_shown(chunk, screen, number)] = NEITHER_KEY
+        keys[~np.isin(keys, (BEST_KEY, WORST_KEY)).any(axis=1)] = np.nan
+        names = [beside[column] for column in screen] if has_names else []
+        items = chunk.read(ids, names) if names else np.array([declared[column] for column in screen])
+        return ordered(keys, items)
+
+    return body.batches(*(partial(votes_of, number) for number in range(len(screens))), by_one_voter=True)
 
 
 def _listed_in(screen: list[Column]) -> Lookup[list[bool]]:

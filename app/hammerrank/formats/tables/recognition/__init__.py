@@ -18,8 +18,10 @@ from hammerrank.formats.tables.recognition import (
     place_columns,
     screens,
 )
+from hammerrank.formats.tables.recognition.both_sides import find_both_sides
 from hammerrank.formats.tables.recognition.entries import find_entries, holds_entries
 from hammerrank.formats.tables.recognition.extras import with_extras
+from hammerrank.formats.tables.recognition.numbered_items import find_numbered_items, under_numbers
 from hammerrank.formats.tables.recognition.pair_matrix import find_pair_matrix
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.recognition.ranking_cells import find_ranking_cells
@@ -39,10 +41,12 @@ class _Finder(NamedTuple):
 
 
 _WHOLE_TABLE = [
+    _Finder(("item-columns",), find_numbered_items),
     _Finder(("pair-matrix",), find_pair_matrix, keeps_doubt=True),
     _Finder(("best-worst",), best_worst.find_best_worst),
     _Finder(("screen-rows",), screens.find_screen_rows),
     _Finder(("battles", "pair-counts"), pairs.find_pairs),
+    _Finder(("battles", "pair-counts"), find_both_sides),
     _Finder(("slots",), find_slots, keeps_doubt=True),
     _Finder(("item-rows",), item_rows.find_item_rows),
     _Finder(("judge-columns",), judges.find_judge_columns, keeps_doubt=True),
@@ -202,7 +206,7 @@ def _is_headed(header: Header) -> bool:
     naming = [column for column in header.columns if not headings.isdisjoint(column.cells)]
     # Where the rivals also judge each other, they head columns too.
     are_sides = len(naming) == 2 and side_order(*naming) and not any(c.heading in c.answers for c in naming)
-    return len(naming) <= allowed or bool(are_sides)
+    return len(naming) <= allowed or bool(are_sides or under_numbers(header.columns))
 
 
 def _is_like_its_rows(header: Header) -> bool:

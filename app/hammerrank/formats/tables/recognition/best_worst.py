@@ -1,20 +1,31 @@
 """Finds best-worst (MaxDiff) answers: the items shown, and the two that were picked."""
 
 from collections.abc import Sequence
+from statistics import median
 
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, share, without_repeats
+from hammerrank.formats.tables.recognition.proposal import (
+    Proposal,
+    only_if,
+    overlap,
+    rows_of,
+    share,
+    without_repeats,
+)
 from hammerrank.formats.tables.recognition.slots import numbered_alike
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import BEST, WORST, is_bookkeeping, is_headed
 
 _OTHER = frozenset({"option", "item", "other", "unchosen", "alternative"})
+_ENOUGH_ROWS = 20
 _INDEXES = frozenset("123456789abcdefghi")
 
 
 def find_best_worst(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
     bests, worsts = (_picks(columns, words) for words in (BEST, WORST))
+    if len(screens := _numbered_screens(columns)) > 1:
+        return _several_screens(header, columns, screens, forced)
     if len(bests) != 1 or len(worsts) != 1 or bests == worsts:
         return []
     picks = bests + worsts
@@ -31,6 +42,47 @@ def find_best_worst(header: Header, columns: Sequence[Column], forced: bool) -> 
             is_certain = forced or shown in alike or (cells == "names" and all(c.is_text for c in shown))
             return [only_if("each row picks the best and the worst of the items shown", reading, is_certain)]
     return []
+
+
+def _numbered_screens(columns: Sequence[Column]) -> list[tuple[Column, Column]]:
+    """A best and a worst under headings that are otherwise the same, as `B1` and `W1` are."""
+    bests, worsts = (
+        {
+            tuple(word for word in c.words if word not in words): c
+            for c in columns
+            if c.answers and c.says(words)
+        }
+        for words in (BEST | {"b"}, WORST | {"w"})
+    )
+    return [(bests[key], worsts[key]) for key in bests if key in worsts and any(map(str.isdigit, key))]
+
+
+def _several_screens(
+    header: Header, columns: Sequence[Column], screens: list[tuple[Column, Column]], forced: bool
+) -> list[Proposal]:
+    picks = [column for screen in screens for column in screen]
+    offers = [best.answers.keys() | worst.answers.keys() for best, worst in screens]
+    items = set().union(*offers)
+    rows = [row for screen in screens for row in rows_of(screen)]
+    recur = sum(map(len, offers)) >= 1.5 * len(items)
+    are_ids = all(column.is_text or not (column.numbers % 1).any() for column in picks)
+    if not (recur and are_ids and len(items) > 2 and without_repeats(rows) >= 0.98):
+        return []
+    others = [c for c in columns if c not in picks and c.answers and not is_bookkeeping(c.heading)]
+    shown = [
+        c for c in others if c.is_text == picks[0].is_text and share(a in items for a in c.answers) > 0.5
+    ]
+    size = len(shown) // len(screens)
+    fits = size > 1 and len(shown) == size * len(screens)
+    has_shown = fits and all(
+        picks_are(shown[at * size : (at + 1) * size], screen) == "names" for at, screen in enumerate(screens)
+    )
+    roles = {c: role for screen in screens for c, role in zip(screen, ("best", "worst"), strict=True)}
+    reading = TableReading(header, dict.fromkeys(shown if has_shown else [], "shown") | roles)
+    # Positions on a screen would be the same few on every screen.
+    are_items = len(rows) >= _ENOUGH_ROWS * len(screens) and median(map(len, offers)) <= 0.75 * len(items)
+    assumption = "the cells name each screen's best and worst item, and are not positions on the screen"
+    return [only_if(assumption, reading, forced or has_shown or (are_items and size < 2))]
 
 
 def _picks(columns: Sequence[Column], words: frozenset[str]) -> list[Column]:

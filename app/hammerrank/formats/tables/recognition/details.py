@@ -13,6 +13,7 @@ from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.cells import as_no_answer, is_unplaced, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.readers.numbers import CHOOSE_CELLS
+from hammerrank.formats.tables.readers.places import best_worst_screens
 from hammerrank.formats.tables.recognition.best_worst import picks_are
 from hammerrank.formats.tables.recognition.entries import grid_of_entries
 from hammerrank.formats.tables.recognition.grid import Grid, says_worst_first, why_not_ranks
@@ -41,6 +42,8 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
     layout = reading.layout
     cells = options.cells if options.cells in _CELLS_BY_LAYOUT.get(layout, ()) else None
     reading = replace(reading, cells=cells, no_answer=options.no_answer, scale=options.scale)
+    if reading.having("sides"):
+        reading = replace(reading, separator=options.separator or reading.separator)
     reading = with_tags_and_time(reading, options)
     if weight := reading.one("weight"):
         _require_plain_weights(weight)
@@ -59,8 +62,8 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
     if layout == "screen-columns":
         return replace(reading, cells=marks_are(reading))
     if layout == "best-worst":
-        picks = reading.having("best") + reading.having("worst")
-        return replace(reading, cells=cells or picks_are(reading.having("shown"), picks) or "names")
+        shown, picks = best_worst_screens(reading)[0]
+        return replace(reading, cells=cells or (picks_are(shown, picks) if shown else None) or "names")
     if layout == "ranking-cells":
         if not cells and (words := says_worst_first(reading.title)):
             message = (

@@ -85,15 +85,29 @@ def _may_be_rated(columns: list[Column], header: Header) -> bool:
     """Small numbers are as often measures, which are headed like `V1` or stand among other variables."""
     if not are_adjacent(columns) or (len(columns) < 3 and len(header.columns) > 3):
         return False
-    if columns[0].title or any(c.has_stamps or is_named(c.heading, VOTER) for c in header.columns):
+    if columns[0].title or any(is_named(c.heading, VOTER) for c in header.columns):
         return True
+    if any(column.has_stamps for column in header.columns):
+        return _use_one_scale(columns)
     others = [
         c
         for c in header.columns
         if c not in columns and c.heading and not is_bookkeeping(c.heading) and not _is_aside(c)
     ]
     are_variables = share(c.label[-1].isdigit() and not c.says(ITEM) for c in columns) > 0.5
-    return not are_variables and len(others) < 2
+    return not are_variables and len(others) < 2 and _use_one_scale(columns)
+
+
+def _use_one_scale(columns: list[Column]) -> bool:
+    """Unlike shares of a whole, codes with their own ranges, counters, and one measure taken several ways."""
+    grid = Grid.of(columns)
+    top = grid.numbers.max()
+    if len(grid.rows) < _ENOUGH_ROWS:
+        return True
+    reach_the_top = share(_highest(column) >= 0.8 * top for column in columns) > 2 / 3
+    is_sorted = any(len(c.answers) > 1 and (np.diff(c.numbers) >= 0).all() for c in columns)
+    differ = (grid.rows[:, 0] < np.nanmax(grid.rows, axis=1)).mean() >= 0.5
+    return bool(top <= max(10, len(columns)) and reach_the_top and differ and not is_sorted)
 
 
 def _labels(columns: Sequence[Column]) -> str:
