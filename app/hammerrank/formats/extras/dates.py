@@ -187,8 +187,11 @@ class _Fields:
         year = self.number("year")
         if len(self.text("year")) == 2:
             year += np.where(year < 69, 2000, 1900)  # as POSIX has it
-        months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        first_day, next_month = (one.astype("datetime64[D]").astype(np.int64) for one in (months, months + 1))
+        months = (year - 1970) * 12 + month - 1
+        first_day, next_month = (
+            one.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+            for one in (months, months + 1)
+        )
         hour, minute, second = map(self.number, ("hour", "minute", "second"))
         is_valid = (year >= 1000) & (year < 9999) & (month >= 1) & (month <= 12)
         is_valid &= (day >= 1) & (first_day + day <= next_month) & (hour < 24) & (minute < 60) & (second < 61)
