@@ -51,6 +51,11 @@ def test_a_poll_with_pictures_is_made_and_shared_in_six_actions(visitors, creato
     for file in files:
         Image.new("RGB", (1200, 900), "orange").save(file)
     page = visitors.open("/healthz", **ON_A_PHONE)
+    # A phone is still opening its photos when Create is tapped.
+    page.add_init_script(
+        "const decode = createImageBitmap;"
+        "createImageBitmap = (file) => new Promise((go) => setTimeout(go, 300)).then(() => decode(file));"
+    )
     actions = [
         lambda: page.goto(creator_link),
         lambda: link(page, "New question").click(),

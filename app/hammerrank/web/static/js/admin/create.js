@@ -62,6 +62,7 @@ function fitBallotSize() {
 let made = null;
 
 async function create() {
+  await pictures.opened();
   const kind = form.dataset.create;
   const body = fieldsOf(form, ({ type, value }) => type !== "radio" && value.trim());
   const chosen = one("[data-slug]", form)?.value;

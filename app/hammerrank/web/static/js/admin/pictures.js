@@ -26,8 +26,8 @@ export async function upload(itemPath, canvas) {
 const keyOf = (name) => name.normalize("NFC").trim().replace(/\s+/g, " ");
 const nameOf = (file) => keyOf(file.name.replace(/\.\w+$/, "").replaceAll("_", " "));
 
-// For a box with one item on each line. Put `element` under it, and once the items exist, await
-// `attach("/api/questions/SLUG")`, which is safe to repeat.
+// For a box with one item on each line. Put `element` under it, and await `opened()` before reading it, since
+// pictures add lines. Once the items exist, await `attach("/api/questions/SLUG")`, which is safe to repeat.
 export function picturePicker(textarea) {
   let lines = textarea.value.split("\n");
   let pictures = lines.map(() => null);
@@ -88,7 +88,6 @@ export function picturePicker(textarea) {
   }
 
   async function attach(path) {
-    await choosing;
     if (!pictures.some(Boolean)) return;
     const { items } = await api("GET", `${path}/items`);
     for (const [index, line] of lines.entries()) {
@@ -102,5 +101,5 @@ export function picturePicker(textarea) {
   textarea.addEventListener("input", followEdit);
   draw();
   const chooseMany = fileButton("button", true, addNamed, "Add items from pictures");
-  return { element: make("div", { className: "picture-picker" }, tiles, chooseMany), attach };
+  return { element: make("div", { className: "picture-picker" }, tiles, chooseMany), opened: () => choosing, attach };
 }
