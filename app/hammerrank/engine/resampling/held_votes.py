@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hammerrank.engine.arrays import Ints, SmallInts, ranges, starts_of, widened
-from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.arrays import Ints, ranges, starts_of, widened
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.fingerprints import Keys, fingerprints, scramble
-from hammerrank.engine.resampling.buckets import BucketCounts, bucket_count, spread
+from hammerrank.engine.resampling.buckets import BucketCounts, add_pairs, bucket_count, spread
 from hammerrank.engine.resampling.sample import SampledVotes, SampleSize
 from hammerrank.engine.votes import Votes
 
@@ -44,8 +43,9 @@ class HeldVotes:
 
         row_of = np.zeros((len(ids), len(ids)), np.int32)
         row_of.put(pairs, np.arange(len(pairs), dtype=np.int32))
-        empty = widened(np.zeros((len(pairs), len(alike)), np.int8), appearances.max())
-        wins, ties = _count_pairs(votes, buckets, row_of, empty)
+        wins = widened(np.zeros((len(pairs), len(alike)), np.int8), appearances.max())
+        ties = None if votes.opens_place.all() else np.zeros_like(wins)
+        add_pairs(votes, buckets, lambda first, second: row_of[first, second], wins, ties)
         return BucketCounts(wins, ties, row_of[a, b].astype(np.int64), appearances, totals, alike, votes.unit)
 
 
@@ -85,21 +85,3 @@ def _pairs_that_met(votes: Votes, size: int) -> Ints:
         is_filled[first, second] = True
         is_filled[second[tied], first[tied]] = True
     return np.flatnonzero(is_filled)
-
-
-def _count_pairs(
-    votes: Votes, buckets: Ints, row_of: SmallInts, wins: SmallInts
-) -> tuple[SmallInts, SmallInts | None]:
-    """Fills `wins`, and returns it with the ties, if there are any."""
-    ties = None if votes.opens_place.all() else np.zeros_like(wins)
-    count, narrow_weights = wins.shape[1], votes.weights.astype(wins.dtype)
-    for vote, first, second, tied in votes.pairs():
-        checkpoint()
-        cells, weights = row_of[first, second] * count + buckets[vote], narrow_weights[vote]
-        if ties is not None:
-            mirrored = row_of[second[tied], first[tied]] * count + buckets[vote[tied]]
-            for side in (cells[tied], mirrored):
-                np.add.at(ties.reshape(-1, copy=False), side, weights[tied])
-            weights[tied] = 0
-        np.add.at(wins.reshape(-1, copy=False), cells, weights)
-    return wins, ties
