@@ -42,6 +42,8 @@ def upgrade() -> None:
     )
     _settle_purposes()
     _add_winners()
+    op.add_column("questions", sa.Column("anchor", sa.Text()))
+    op.add_column("questions", sa.Column("ballots_per_judge", sa.Integer()))
     _add_mail()
 
 

@@ -67,7 +67,7 @@ PURPOSES: dict[Purpose, PurposeTraits] = {
         deals_by_cut_off=True,
         winners_label="How many will be chosen",
         shows=frozenset({"judges"}),
-        form_settings=_FOR_SAMPLES | {"winners"},
+        form_settings=_FOR_SAMPLES | {"winners", "ballots_per_judge"},
         form_values={"voting": "invite", "ballot_size": 10},
     ),
     "leaderboard": PurposeTraits(
@@ -75,7 +75,7 @@ PURPOSES: dict[Purpose, PurposeTraits] = {
         description="People pick the better of pair after pair. Everyone sees the Elo ratings live.",
         defaults={"method": "bradley-terry", "repeat": "add"},
         shows=frozenset({"elo", "trend"}),
-        form_settings=_FOR_SAMPLES,
+        form_settings=_FOR_SAMPLES | {"anchor"},
         form_values={"ballot_size": 2},
     ),
 }

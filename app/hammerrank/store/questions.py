@@ -24,7 +24,7 @@ from sqlalchemy import (
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.purposes import PURPOSES, Purpose
-from hammerrank.engine.rules import Rules, Unranked
+from hammerrank.engine.rules import Anchor, Rules, Unranked
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import NotFound
 from hammerrank.store import bulk, journal
@@ -83,6 +83,8 @@ class Question(NamedTuple):
     winners: int
     proportional: bool
     passed_over: str | None
+    anchor: str | None
+    ballots_per_judge: int | None
     topic: str | None
     exact_names: bool
     items_stamp: int
@@ -99,6 +101,10 @@ class Question(NamedTuple):
     def passed_over_reasons(self) -> dict[int, str]:
         """By the id of each item that cannot win."""
         return {int(item): reason for item, reason in json.loads(self.passed_over or "{}").items()}
+
+    @property
+    def given_anchor(self) -> Anchor | None:
+        return json.loads(self.anchor) if self.anchor else None
 
     @property
     def weight(self) -> Weight:

@@ -148,6 +148,8 @@ questions = Table(
     Column("winners", Integer, nullable=False, server_default="1"),
     _flag("proportional"),
     Column("passed_over", Text),  # JSON: the reasons, by item id
+    Column("anchor", Text),  # JSON: an item's name and its Elo rating
+    Column("ballots_per_judge", Integer),
     Index(None, "closes_at", **_where(HAS_DEADLINE)),
     sqlite_autoincrement=True,
 )

@@ -50,6 +50,8 @@ OTHER_SETTINGS = {
     "min_votes": "The number of votes that an item needs for a rank",
     "per_network": "The number of votes that count from one network",
     "ballot_size": "The number of items on a ballot",
+    "ballots_per_judge": "The number of ballots asked of each judge",
+    "anchor": "The item whose Elo rating is fixed",
     "opens_at": "The start of voting",
     "closes_at": "The deadline",
     "publish_ballots": "The publication of the ballots",
@@ -61,6 +63,8 @@ SPECIAL_VALUES: dict[str, dict[object, str]] = {
     "min_votes": {None: "automatic"},
     "per_network": {None: "automatic", 0: "no limit"},
     "ballot_size": {None: "no fixed number"},
+    "ballots_per_judge": {None: "no set number"},
+    "anchor": {None: "none"},
     "opens_at": {None: "no set time"},
     "closes_at": {None: "none"},
 }
@@ -96,6 +100,9 @@ def _spelled(column: str, value: Any) -> str:
         return f"“{SETTINGS[column].choices[value]}”"
     if value in SPECIAL_VALUES.get(column, {}):
         return SPECIAL_VALUES[column][value]
+    if column == "anchor":
+        anchor = json.loads(value)
+        return f"“{anchor['item']}” at {anchor['elo']:g}"
     if column in ("opens_at", "closes_at"):
         time = as_time(value)
         return f"{time.day} {time:%b %Y, %H:%M} UTC"

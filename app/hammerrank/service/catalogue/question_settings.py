@@ -11,7 +11,8 @@ from hammerrank.engine.purposes import Purpose, require_suited, with_purpose
 from hammerrank.engine.rules import MAX_SMOOTHING, MIN_SMOOTHING, MOST_WINNERS, Unranked
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.service.audit import differences, freeze
-from hammerrank.service.catalogue import voter_questions
+from hammerrank.service.catalogue import anchors, voter_questions
+from hammerrank.service.catalogue.anchors import GivenAnchor
 from hammerrank.service.catalogue.item_details import ListedItem
 from hammerrank.service.catalogue.voter_questions import VoterQuestions
 from hammerrank.service.runtime.fields import Description, Line, Request, Slug, TagName
@@ -46,7 +47,16 @@ DEFAULTS: dict[str, Any] = {
 READ_ONLY = ("slug", "revision", "votes", "held", "managed")
 TIMES = ("opens_at", "closes_at")
 MOST_BALLOT_ITEMS = 5_000
-NULLABLE = ("per_network", "ballot_size", "published_tag", "voter_questions", *TIMES)
+MOST_BALLOTS_PER_JUDGE = 100_000
+NULLABLE = (
+    "per_network",
+    "ballot_size",
+    "ballots_per_judge",
+    "anchor",
+    "published_tag",
+    "voter_questions",
+    *TIMES,
+)
 
 
 def _require_plausible(time: datetime) -> datetime:
@@ -89,6 +99,10 @@ class QuestionSettings(Request):
     """After the close, to whoever may see the results."""
     ballot_size: Annotated[int, Field(ge=2, le=MOST_BALLOT_ITEMS, strict=True)] | None = None
     """How many items a ballot offers. At 2 a voter is shown pair after pair. Null leaves it to the ballot."""
+    ballots_per_judge: Annotated[int, Field(ge=1, le=MOST_BALLOTS_PER_JUDGE, strict=True)] | None = None
+    """How many ballots each judge is asked for. Null is no set number."""
+    anchor: GivenAnchor | None = None
+    """The item whose Elo rating is fixed, and that rating. With null, the ratings average 1000."""
     voter_questions: VoterQuestions | None = None
     """Put to each voter before the ballot. The answers become the vote's tags."""
     published_tag: TagName | None = None
@@ -141,6 +155,8 @@ def as_columns(given: dict[str, Any]) -> dict[str, Any]:
         columns["description_hash"] = contents.hash_of(columns.pop("description"))
     if "voter_questions" in columns:
         columns["voter_questions"] = voter_questions.as_column(columns["voter_questions"])
+    if "anchor" in columns:
+        columns["anchor"] = anchors.as_column(columns["anchor"])
     if columns.get("per_network", "auto") is None:
         columns["per_network"] = 0
     if columns.get("smoothing") == "auto":
@@ -161,6 +177,7 @@ def as_given(question: Question) -> dict[str, Any]:
     given |= {name: as_time(given[name]).isoformat() for name in TIMES if given[name] is not None}
     given |= {name: "auto" for name in ("min_votes", "per_network") if given[name] is None}
     given["voter_questions"] = voter_questions.of_question(question)
+    given["anchor"] = question.given_anchor
     return given | {"per_network": given["per_network"] or None, "smoothing": question.rules().smoothing}
 
 

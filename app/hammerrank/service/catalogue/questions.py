@@ -8,13 +8,13 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.methods import Method
 from hammerrank.engine.purposes import Purpose
-from hammerrank.engine.rules import Unranked
+from hammerrank.engine.rules import Anchor, Unranked
 from hammerrank.errors import Conflict
 from hammerrank.service.access import invite_tags, policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import open_question
 from hammerrank.service.audit import storage
-from hammerrank.service.catalogue import deletion, etags, item_details, question_settings
+from hammerrank.service.catalogue import anchors, deletion, etags, item_details, question_settings
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue.closing import apply_changes, keep_items
 from hammerrank.service.catalogue.question_settings import Names, QuestionChanges
@@ -55,6 +55,8 @@ class QuestionSummary(TypedDict):
     secret: bool
     publish_ballots: bool
     ballot_size: int | None
+    ballots_per_judge: int | None
+    anchor: Anchor | None
     voter_questions: list[VoterQuestionReport]
     published_tag: str | None
     revision: int | None
@@ -189,6 +191,8 @@ def create_in(
     question = questions.create(connection, topic.topic_id, slug, question_settings.as_columns(values))
     question_settings.require_consistent(question)
     invite_tags.require_none_if_secret(connection, question)
+    if slug and changes.anchor:  # an import has no slug yet, and its items are still to come
+        anchors.require_known(connection, question)
     question_settings.require_future_deadline(question, bool(slug and changes.closes_at))
     storage.require_room(connection)  # now, or a stranger could create a thousand before being refused
     if changes.description:
@@ -243,6 +247,8 @@ def update(connection: Connection, question: Question, changes: QuestionChanges,
         item_details.store(connection, question, [changes.description])
     if changes.items and question.closed:
         item_changes.declare(connection, questions.by_id(connection, question.id), changes.items, settings)
+    if "anchor" in changed:
+        anchors.require_known(connection, questions.by_id(connection, question.id))
 
 
 def require_same_names(owner: Topic | Question, names: Names | None) -> None:
