@@ -49,7 +49,7 @@ def test_a_405_names_every_method_of_its_path(server):
     paths = server.admin.get("/openapi.json").json()["paths"]
     expected = {path: {method.upper() for method in methods} for path, methods in paths.items()}
     assert expected["/api/questions/{slug}"] == {"GET", "PUT", "PATCH", "DELETE"}
-    for path, methods in (expected | {"/": {"GET"}, "/docs/swagger/swagger-ui.css": {"GET"}}).items():
+    for path, methods in (expected | {"/": {"GET"}}).items():
         response = server.admin.request("TRACE", re.sub(r"\{\w+\}", "1", path.replace("{kind}", "topics")))
         allowed = methods | {"HEAD"} if "GET" in methods else methods
         assert (response.status_code, set(response.headers["allow"].split(", "))) == (405, allowed), path

@@ -11,7 +11,7 @@ from tests.support.question import Question, Topic, new_slug, ok, refused
 from tests.support.server import ADMIN_TOKEN, Server
 
 OPEN_TO_ALL = {
-    *["GET /", "GET /admin", "GET /docs", "GET /docs/start.js", "GET /healthz", "GET /readyz"],
+    *["GET /", "GET /admin", "GET /docs", "GET /healthz", "GET /readyz"],
     *[
         "GET /api/questions",
         "GET /api/topics",

@@ -31,6 +31,7 @@ from hammerrank.http import problems
 from hammerrank.http.busy_route import BusyShortcut
 from hammerrank.http.call import VOTER_HEADER
 from hammerrank.http.envelope import Envelope
+from hammerrank.http.static_files import StaticFiles, StaticFolder
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.wiring import Service
 from hammerrank.settings import Settings
@@ -52,7 +53,9 @@ ROUTERS = [
 ]
 
 
-def create_api(settings: Settings, pages: list[APIRouter], answer_error: Callable[..., Any]) -> FastAPI:
+def create_api(
+    settings: Settings, pages: list[APIRouter], static: list[StaticFolder], answer_error: Callable[..., Any]
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
         service = Service(Context.open(settings))
@@ -89,6 +92,7 @@ def create_api(settings: Settings, pages: list[APIRouter], answer_error: Callabl
             ],
             expose_headers=["ETag", "Retry-After", VOTER_HEADER],
         )
+    app.add_middleware(StaticFiles, folders=[*static, openapi.FILES])
     app.add_middleware(Envelope, access_log=settings.access_log)
     return app
 

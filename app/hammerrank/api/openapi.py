@@ -1,6 +1,7 @@
 """The OpenAPI document, and the page that shows it with nothing loaded from another host."""
 
 from http import HTTPStatus
+from importlib.resources import files
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Response
@@ -11,7 +12,7 @@ from pydantic import TypeAdapter
 from hammerrank.http import problems
 from hammerrank.http.call import VOTER_HEADER
 from hammerrank.http.routing import AdminRoute, Route
-from hammerrank.http.static_files import TypedFiles
+from hammerrank.http.static_files import StaticFolder
 
 DESCRIPTION = "Partial rankings in, one live ranking out. Every error is `application/problem+json`."
 SECURITY_SCHEMES = {
@@ -23,29 +24,31 @@ SECURITY_SCHEMES = {
         "description": "A visitor's or an invite's.",
     },
 }
-PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Hammerrank API</title>
-<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">
-<link rel="stylesheet" href="/docs/swagger/swagger-ui.css"><div id="api"></div>
-<script src="/docs/swagger/swagger-ui-bundle.js"></script><script src="/docs/start.js"></script></html>"""
 START_SCRIPT = (
-    'SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});'
+    b'SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});'
 )
+SWAGGER = files("fastapi_offline") / "static"
+FILES = StaticFolder(
+    {
+        "swagger.css": (SWAGGER / "swagger-ui.css").read_bytes(),
+        "swagger.js": (SWAGGER / "swagger-ui-bundle.js").read_bytes(),
+        "start.js": START_SCRIPT,
+    }
+)
+PAGE = f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>Hammerrank API</title>
+<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">
+<link rel="stylesheet" href="{FILES.prefix}/swagger.css"><div id="api"></div>
+<script src="{FILES.prefix}/swagger.js"></script><script src="{FILES.prefix}/start.js"></script></html>"""
 PAGE_POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
 )
 
 router = APIRouter(include_in_schema=False)
-router.mount("/docs/swagger", TypedFiles(packages=[("fastapi_offline", "static")]))
 
 
 @router.get("/docs")
 async def show_api_docs() -> Response:
     return HTMLResponse(PAGE, headers={"content-security-policy": PAGE_POLICY})
-
-
-@router.get("/docs/start.js")
-async def start_api_docs() -> Response:
-    return Response(START_SCRIPT, media_type="text/javascript")
 
 
 def describe(app: FastAPI) -> dict[str, Any]:

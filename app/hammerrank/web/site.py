@@ -2,7 +2,6 @@
 
 from hammerrank.web import (
     admin,
-    assets,
     ballots,
     downloads,
     fit,
@@ -16,6 +15,6 @@ from hammerrank.web import (
 
 ROUTERS = [
     *(module.router for module in (states, parts, segments, questions, ballots, topics, fit)),
-    *(module.router for module in (downloads, home, assets, admin)),
+    *(module.router for module in (downloads, home, admin)),
     admin.admin_router,
 ]
