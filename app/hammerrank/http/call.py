@@ -144,7 +144,9 @@ class Call(Request):
             if self.bytes_read <= limit:
                 return piece
         if self.caller.may_send_much:
-            raise TooLarge("body_too_large", f"The body is longer than {setting}, {limit:,} bytes.")
+            raise TooLarge(
+                "body_too_large", f"That is too large. The most is {limit:,} bytes (setting: {setting})."
+            )
         raise TooLarge("body_too_large", f"That is too long. You can send up to {limit:,} bytes at once.")
 
     async def discard_body(self) -> None:

@@ -19,6 +19,7 @@ KNOWN_METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 DEFAULT_HEADERS = {
     b"cache-control": b"no-store",
     b"x-content-type-options": b"nosniff",
+    b"x-robots-tag": b"noindex",  # listed pages say otherwise
     b"content-security-policy": b"default-src 'none'; frame-ancestors 'none'",
 }
 

@@ -12,7 +12,7 @@ from hammerrank.http.compression import CompressedResponse
 # Not `mimetypes`, which on Windows may call a script plain text. No browser then runs it.
 TEXT_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 PICTURE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
-HEADERS = {"cache-control": "public, max-age=31536000, immutable"}
+HEADERS = {"cache-control": "public, max-age=31536000, immutable", "x-robots-tag": "all"}
 
 
 class StaticFolder:
