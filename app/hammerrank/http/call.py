@@ -135,12 +135,12 @@ class Call(Request):
     async def _next_piece(self, setting: str) -> bytes:
         limit = getattr(self.service.settings, setting)
         if int(self.fields.get("content-length", 0)) <= limit:
-            message = await self.receive()
-            if message["type"] == "http.disconnect":
+            event = await self.receive()
+            if event["type"] == "http.disconnect":
                 raise Malformed("incomplete_body", "The connection closed before the body had arrived.")
-            piece: bytes = message.get("body", b"")
+            piece: bytes = event.get("body", b"")
             self.bytes_read += len(piece)
-            self._has_more_body = message.get("more_body", False)
+            self._has_more_body = event.get("more_body", False)
             if self.bytes_read <= limit:
                 return piece
         if self.caller.may_send_much:
