@@ -1,10 +1,17 @@
 """The judges as a whole, in words that name nobody and so may be shown with the results."""
 
 from hammerrank.analysis.judges import judges
+from hammerrank.analysis.reliability import reliability
 from hammerrank.analysis.source import VoteSource
 
 
 def panel_sentence(source: VoteSource) -> str:
+    """Says how far the judges agree, and how reliable their scale is."""
+    found = source.once(reliability)
+    return f"{_agreement(source)} {found['sentence']}" if found else _agreement(source)
+
+
+def _agreement(source: VoteSource) -> str:
     report = judges(source, limit=0)
     if not report["voters"]:
         return "No vote says which judge cast it."

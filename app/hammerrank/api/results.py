@@ -17,6 +17,7 @@ from hammerrank.analysis.pairs import PairsReport, pairs
 from hammerrank.analysis.ranking import RankingReport
 from hammerrank.analysis.segments import SegmentsReport, segments
 from hammerrank.analysis.stv import StvReport
+from hammerrank.analysis.summary import SummaryReport, summary
 from hammerrank.analysis.tag_list import TagsReport, tag_list
 from hammerrank.analysis.trend import TrendReport, trend
 from hammerrank.analysis.turnout import FinalTurnout
@@ -77,6 +78,9 @@ class ExplanationAnswer(AtRevision, Explanation): ...
 
 
 class ConfidenceAnswer(AtRevision, ConfidenceReport): ...
+
+
+class SummaryAnswer(AtRevision, SummaryReport): ...
 
 
 class GroupsAnswer(AtRevision, GroupsReport): ...
@@ -161,6 +165,13 @@ async def read_confidence(
     """A 95% interval for each item's rank, and its chance of being first."""
     view = await call.view(slug, subset, method)
     return serve(call, (await view.get(confidence)).document)
+
+
+@router.get("/api/questions/{slug}/summary", response_model=SummaryAnswer)
+async def read_summary(call: Call, slug: Slug, subset: Chosen = None) -> Response:
+    """How many voted, each item's places, and the reliability. For the public, the places need 10 voters."""
+    view = await call.view(slug, subset)
+    return serve(call, (await view.get(summary, view.fewest_voters)).document)
 
 
 @router.get("/api/questions/{slug}/groups", response_model=GroupsAnswer)

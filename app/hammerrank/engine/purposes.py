@@ -8,7 +8,7 @@ from hammerrank.engine.rules import Rules, require_choice
 from hammerrank.errors import InvalidInput
 
 Purpose = Literal["poll", "election", "judging", "leaderboard"]
-Part = Literal["groups", "trend", "judges", "elo"]
+Part = Literal["places", "groups", "trend", "judges", "elo"]
 """What the pages and reports of some purposes show, and those of others leave out."""
 
 
@@ -45,7 +45,7 @@ PURPOSES: dict[Purpose, PurposeTraits] = {
         description="Find out what people think. Everyone sees the results live, with how sure they are.",
         defaults={},
         asks_about_left_out=True,
-        shows=frozenset({"groups", "trend"}),
+        shows=frozenset({"places", "groups", "trend"}),
         form_settings=_FOR_SAMPLES | {"unranked", "secret"},
     ),
     "election": PurposeTraits(

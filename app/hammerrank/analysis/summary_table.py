@@ -1,0 +1,69 @@
+"""What a page, a report or a table shows of a summary, in the words that they share."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from hammerrank.analysis.summary import SummaryReport
+from hammerrank.engine.purposes import PURPOSES
+from hammerrank.engine.weights import Weight
+
+
+class Figure(NamedTuple):
+    key: str
+    heading: str
+    decimals: str | None = None
+    """The format of a figure that is no count."""
+
+    def cell(self, item: Mapping[str, Any]) -> str:
+        value = item[self.key]
+        if value is None:
+            return ""
+        return format(value, self.decimals) if self.decimals else as_count(value)
+
+
+FIRST_CHOICES, TOP_THREE = Figure("first_choices", "First"), Figure("top_three", "Top three")
+BEST_MINUS_WORST = Figure("best_minus_worst", "Best − worst", "+z.2f")
+FIGURES = {
+    "rankings": (
+        Figure("named", "Named"),
+        FIRST_CHOICES,
+        TOP_THREE,
+        Figure("last_choices", "Last"),
+        Figure("mean_place", "Mean place", ".2f"),
+    ),
+    "best-worst": (
+        Figure("shown", "Shown"),
+        Figure("best", "Best"),
+        Figure("worst", "Worst"),
+        BEST_MINUS_WORST,
+    ),
+}
+
+
+def figures_shown(report: SummaryReport | None) -> list[Figure]:
+    """Returns the figures that the purpose calls for, and that say more than the ranking does."""
+    if report is None or not report["items"] or "places" not in PURPOSES[report["purpose"]].shows:
+        return []
+    if report["longest_vote"] == 2:  # of pairs, the win rate says it all
+        return []
+    has_more_than_three = report["longest_vote"] > 3
+    return [one for one in FIGURES[report["kind"]] if one != TOP_THREE or has_more_than_three]
+
+
+def figure_columns(report: SummaryReport | None, items: list[str]) -> dict[str, list[Any]]:
+    """Returns the values of the figures shown, by key, for these items in this order."""
+    by_item: dict[str, Any] = {row["item"]: row for row in report["items"]} if report else {}
+    return {one.key: [by_item[item][one.key] for item in items] for one in figures_shown(report)}
+
+
+def as_count(weight: Weight) -> str:
+    return f"{weight:,.1f}".removesuffix(".0")
+
+
+def votes_and_voters(report: SummaryReport) -> str:
+    """Returns words such as "4,550 votes from 350 voters". The voters go unsaid if each cast one vote."""
+    voters, effective = report["voters"], report["effective_voters"]
+    words = "1 vote" if report["votes"] == 1 else f"{as_count(report['votes'])} votes"
+    if voters is not None and (voters != report["votes"] or effective):
+        words += " from 1 voter" if voters == 1 else f" from {voters:,} voters"
+    return f"{words} (effectively {effective:,}, under their weights)" if effective else words
