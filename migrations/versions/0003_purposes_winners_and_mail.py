@@ -44,6 +44,7 @@ def upgrade() -> None:
     _add_winners()
     op.add_column("questions", sa.Column("anchor", sa.Text()))
     op.add_column("questions", sa.Column("ballots_per_judge", sa.Integer()))
+    op.add_column("topics", sa.Column("creator_id", sa.Integer()))
     _add_mail()
 
 

@@ -79,6 +79,7 @@ topics = Table(
     Column("former_names", JSON, nullable=False, server_default="{}"),  # item ids, by the name's key
     _flag("limited"),  # made by a stranger, so what it may store is limited
     Column("merges", Text, nullable=False, server_default=""),  # for its list and its new questions
+    Column("creator_id", Integer),  # the creator link that made it
     sqlite_autoincrement=True,
 )
 

@@ -23,6 +23,7 @@ class Topic(NamedTuple):
     former_names: dict[str, int]
     limited: bool
     merges: str
+    creator_id: int | None
 
 
 Locked = TypeVar("Locked", Topic, Question)

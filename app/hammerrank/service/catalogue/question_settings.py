@@ -185,9 +185,8 @@ def require_consistent(question: Question) -> None:
     _require_countable(question)
     if question.ballot_size and question.unranked == "last":
         message = "With a ballot size, left-out items cannot count as last: a voter is not offered them all."
-        raise InvalidInput(
-            "invalid_setting", f"{message} Leave them unjudged (unranked: ignore), or give no ballot_size."
-        )
+        advice = "Leave them unjudged (unranked: ignore), or give no ballot size (ballot_size: null)."
+        raise InvalidInput("invalid_setting", f"{message} {advice}")
     if question.ballot_size == 2 and (question.secret or question.repeat != "add"):
         message = "On ballots of two items a voter casts many votes, which must add up and cannot be secret."
         raise InvalidInput(
@@ -213,7 +212,7 @@ def _require_countable(question: Question) -> None:
     require_suited(question.purpose, question.proportional)
     if question.proportional and question.ballot_size:
         message = "A proportional count needs every voter to be offered every candidate."
-        advice = "Give no ballot_size, or count head to head (proportional: false)."
+        advice = "Give no ballot size (ballot_size: null), or count head to head (proportional: false)."
         raise InvalidInput("invalid_setting", f"{message} {advice}")
 
 
