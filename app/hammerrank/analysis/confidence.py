@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from hammerrank.analysis.ranking import RankingReport
+from hammerrank.analysis.ranking import EloScale, RankingReport
 from hammerrank.analysis.source import VoteSource, ranked
 from hammerrank.engine.confidence import LEVEL, measure_confidence
 from hammerrank.engine.resampling.sample import FEWEST_UNITS, SamplingUnit
@@ -24,7 +24,9 @@ class ItemConfidence(TypedDict):
     """None for the last item."""
     score: float | None
     score_interval: list[float] | None
-    """For `bradley-terry`, as is `score`."""
+    elo: float | None
+    elo_interval: list[float] | None
+    """For `bradley-terry`, as are the three before it."""
 
 
 class ConfidenceReport(TypedDict):
@@ -65,13 +67,16 @@ def confidence(source: VoteSource) -> ConfidenceReport:
             "separated_from_next": separated[position],
             "score": None,
             "score_interval": None,
+            "elo": None,
+            "elo_interval": None,
         }
         for position, item in enumerate(ranking.order.tolist())
     ]
     if measured.score_intervals is not None and ordering.scores is not None:
-        scores = ordering.scores[ordering.order].tolist()
+        scores, scale = ordering.scores[ordering.order].tolist(), EloScale.of(ranking)
         for row, score, interval in zip(rows, scores, measured.score_intervals.tolist(), strict=True):
             row["score"], row["score_interval"] = score, interval
+            row["elo"], row["elo_interval"] = scale.rating(score), list(map(scale.rating, interval))
     return {
         "method": source.rules.method,
         "votes": ranking.counts.weight,

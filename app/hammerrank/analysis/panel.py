@@ -8,10 +8,10 @@ from hammerrank.analysis.source import VoteSource
 def panel_sentence(source: VoteSource) -> str:
     """Says how far the judges agree, and how reliable their scale is."""
     found = source.once(reliability)
-    return f"{_agreement(source)} {found['sentence']}" if found else _agreement(source)
+    return f"{agreement_sentence(source)} {found['sentence']}" if found else agreement_sentence(source)
 
 
-def _agreement(source: VoteSource) -> str:
+def agreement_sentence(source: VoteSource) -> str:
     report = judges(source, limit=0)
     if not report["voters"]:
         return "No vote says which judge cast it."

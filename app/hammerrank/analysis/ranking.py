@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NotRequired
+from typing import NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -11,6 +11,7 @@ from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.ordering import Optimality
 from hammerrank.engine.ranking import Ranking
+from hammerrank.engine.rules import Anchor
 from hammerrank.engine.weights import Weight, amount, amounts
 
 MEAN_ELO, ELO_PER_SCORE = 1_000, 400 / math.log(10)
@@ -53,10 +54,27 @@ class RankingReport(TypedDict):
     never_met: list[list[str]]
     """Sets of ranked items that no vote compares with another set. Empty if all are connected."""
     kemeny: NotRequired[KemenyProof]
+    anchor: NotRequired[Anchor]
+    """The item that fixes the Elo ratings, if it is ranked. Without one they average 1000."""
 
 
-def as_elo(score: float) -> float:
-    return round(MEAN_ELO + ELO_PER_SCORE * score, 1)
+class EloScale(NamedTuple):
+    """The rating that one score has, which fixes all the others."""
+
+    score: float = 0
+    elo: float = MEAN_ELO
+    item: int | None = None
+    """The anchor, if the scale has one."""
+
+    @classmethod
+    def of(cls, ranking: Ranking) -> "EloScale":
+        pin, scores = ranking.rules.pin, ranking.ordering.scores
+        if pin is None or scores is None or pin.item not in ranking.ranked:
+            return cls()
+        return cls(scores[ranking.ranked == pin.item].item(), pin.elo, pin.item)
+
+    def rating(self, score: float) -> float:
+        return round(self.elo + ELO_PER_SCORE * (score - self.score), 1)
 
 
 def set_numbers(report: RankingReport) -> dict[str, int]:
@@ -93,9 +111,12 @@ def describe_ranking(ranking: Ranking, counts: PairCounts, names: Sequence[str])
         "never_met": [[names[item] for item in members.tolist()] for members in ranking.never_met],
     }
     if rules.traits.basis == "log odds":
+        scale = EloScale.of(ranking)
         for row in report["ranking"]:
             if row["score"] is not None:
-                row["elo"] = as_elo(row["score"])
+                row["elo"] = scale.rating(row["score"])
+        if scale.item is not None:
+            report["anchor"] = {"item": names[scale.item], "elo": scale.elo}
     if rules.traits.basis == "disagreements":
         proof = ordering.optimality or Optimality(0, 0)  # under two items, no method runs
         unit = ranking.counts.unit

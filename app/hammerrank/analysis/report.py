@@ -1,9 +1,10 @@
 """All that a report says of some votes. It is made to be handed on, so no part has under ten voters."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from hammerrank.analysis.confidence import confidence
@@ -13,12 +14,14 @@ from hammerrank.analysis.panel import panel_sentence
 from hammerrank.analysis.segments import SegmentsReport, segments
 from hammerrank.analysis.source import Parameters, VoteSource
 from hammerrank.analysis.standings import Standings, standings
+from hammerrank.analysis.summary import summary
 from hammerrank.analysis.trend import TrendReport, trend
 from hammerrank.analysis.verdict import listed_names
 from hammerrank.engine.checkpoints import time_limit
 from hammerrank.engine.segments.periods import Period
 from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS, are_enough
 from hammerrank.errors import InvalidInput
+from hammerrank.option_names import as_flags
 from hammerrank.subset import Subset
 
 T = TypeVar("T")
@@ -41,7 +44,12 @@ class Report:
 
 
 def report(
-    source: VoteSource, tags: Sequence[str] = (), period: Period | None = None, seconds: float = math.inf
+    source: VoteSource,
+    tags: Sequence[str] = (),
+    period: Period | None = None,
+    with_groups: bool = False,
+    group_count: int | None = None,
+    seconds: float = math.inf,
 ) -> Report:
     """It has the segments of `tags`. A part that is not done within `seconds` of the start is left out."""
     if source.subset and not are_enough(batch.voters for batch in source.scan("voters")):
@@ -62,16 +70,18 @@ def report(
         except TimeoutError:
             reason = "The server was too busy to work that out; a report made later may have it."
         except InvalidInput as error:
-            reason = error.message
+            reason = without_advice(error.message)
         caveats.append(f"This report lacks {name}. {reason}")
         return None
 
     found = source.once(standings)
     if not source.is_count and (intervals := part("the intervals", confidence)):
         found = found.with_intervals(intervals)
+    if not source.is_count:
+        found = replace(
+            found, summary=part("the number of voters and their choices", summary, FEWEST_PUBLIC_VOTERS)
+        )
     shows, opinions, panel, over_time = source.traits.shows, None, None, None
-    if "groups" in shows:
-        opinions = part("the groups", groups, "mixture", None, FEWEST_PUBLIC_VOTERS)
     if "judges" in shows:
         panel = part("the judges", panel_sentence)
     by_tag = [part(f"the results by {tag}", segments, tag, FEWEST_PUBLIC_VOTERS) for tag in tags[:MOST_TAGS]]
@@ -81,6 +91,8 @@ def report(
         )
     if "trend" in shows or period:
         over_time = part("the trend", trend, period, FEWEST_PUBLIC_VOTERS)
+    if with_groups:
+        opinions = part("the groups", groups, "mixture", group_count, FEWEST_PUBLIC_VOTERS)
     return Report(
         subset=source.subset,
         standings=found,
@@ -91,3 +103,9 @@ def report(
         trend=over_time,
         caveats=caveats,
     )
+
+
+def without_advice(message: str) -> str:
+    """Drops the sentences that name an option, since a report's reader has no command to run."""
+    sentences = re.split(r"(?<=\.) (?=[A-Z`-])", message)
+    return " ".join(sentence for sentence in sentences if not re.search("(^| )--[a-z]", as_flags(sentence)))

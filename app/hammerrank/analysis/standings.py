@@ -10,6 +10,7 @@ from hammerrank.analysis.left_out import leaders_if_last, with_both_readings
 from hammerrank.analysis.line import Line, line_through
 from hammerrank.analysis.ranking import RankedItem, RankingReport, ranking
 from hammerrank.analysis.source import VoteSource, counts_only, ranked
+from hammerrank.analysis.summary import SummaryReport
 from hammerrank.analysis.turnout import FinalTurnout
 from hammerrank.analysis.verdict import Verdict, has_leader, sample_verdict
 from hammerrank.engine.purposes import PURPOSES, Purpose
@@ -39,6 +40,7 @@ class Standings:
     has_line: bool
     """Whether there is more to winning than coming first."""
     confidence: ConfidenceReport | None = None
+    summary: SummaryReport | None = None
     is_proportional: bool = False
     count: "StvReport | None" = None
     """The rounds of a proportional count, unless the verdict withholds its winners."""
@@ -87,7 +89,8 @@ class Standings:
 
     @property
     def shows_elo(self) -> bool:
-        return self.has_strengths and "elo" in PURPOSES[self.purpose].shows
+        is_wanted = "elo" in PURPOSES[self.purpose].shows or "anchor" in self.ranking
+        return self.has_strengths and is_wanted
 
     def with_intervals(self, intervals: ConfidenceReport) -> "Standings":
         """The intervals may be from before the latest votes. A count keeps its verdict."""

@@ -60,10 +60,26 @@ def as_count(weight: Weight) -> str:
     return f"{weight:,.1f}".removesuffix(".0")
 
 
-def votes_and_voters(report: SummaryReport) -> str:
-    """Returns words such as "4,550 votes from 350 voters". The voters go unsaid if each cast one vote."""
+def from_voters(report: SummaryReport) -> str:
+    """Returns words such as "from 350 voters", or none if each voter cast one vote of weight 1."""
     voters, effective = report["voters"], report["effective_voters"]
-    words = "1 vote" if report["votes"] == 1 else f"{as_count(report['votes'])} votes"
-    if voters is not None and (voters != report["votes"] or effective):
-        words += " from 1 voter" if voters == 1 else f" from {voters:,} voters"
-    return f"{words} (effectively {effective:,}, under their weights)" if effective else words
+    if effective:
+        return f"from {voters:,} voters (an effective {effective:,} after weighting)"
+    if voters in (None, report["votes"]):
+        return ""
+    return "from 1 voter" if voters == 1 else f"from {voters:,} voters"
+
+
+def votes_and_voters(report: SummaryReport) -> str:
+    votes = "1 vote" if report["votes"] == 1 else f"{as_count(report['votes'])} votes"
+    return f"{votes} {from_voters(report)}".rstrip()
+
+
+def summary_sentences(report: SummaryReport | None) -> list[str]:
+    """Returns what to say under the verdict: who voted, if that is news, and the reliability."""
+    sentences = []
+    if report and from_voters(report):
+        sentences.append(f"{votes_and_voters(report)}.")
+    if report and report["reliability"]:
+        sentences.append(report["reliability"]["sentence"])
+    return sentences

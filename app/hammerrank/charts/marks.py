@@ -6,10 +6,11 @@ Each kind agrees with the order, as a share of comparisons won often does not.
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from hammerrank.analysis.confidence import meaning_of_bands
+from hammerrank.analysis.confidence import ItemConfidence, meaning_of_bands
 from hammerrank.analysis.explanation import Link
 from hammerrank.analysis.ranking import RankedItem
 from hammerrank.analysis.standings import Standings
+from hammerrank.charts.svg import isolated
 
 
 class Span(NamedTuple):
@@ -51,22 +52,36 @@ def marks_for(standings: Standings, rows: list[RankedItem]) -> Marks:
     bounds = [[*each["rank_interval"], rank] if each else [] for each, rank in zip(found, ranks, strict=True)]
     plausible = ["–".join(map(str, sorted({min(each), max(each)}))) if each else "" for each in bounds]
     if standings.has_strengths:
-        intervals = [(each and each["score_interval"]) or [] for each in found]
-        marks = _score_marks(rows, intervals, plausible, standings.shows_elo)
-        lead = "100 Elo points wins 64%" if standings.shows_elo else "1 wins 73%"
-        heading = "Elo score" if standings.shows_elo else "Score"
-        return Marks("scores", heading, marks, about_bands, f"A lead of {lead} of comparisons.")
+        return _score_marks(standings, rows, found, plausible)._replace(about_bands=about_bands)
     marks = list(map(Mark, plausible, _spans(ranks, bounds)))
     return Marks("ranks", "Plausible ranks" if sure else "Rank", marks, about_bands)
 
 
 def _score_marks(
-    rows: list[RankedItem], intervals: Sequence[Sequence[float]], plausible: list[str], in_elo: bool
-) -> list[Mark]:
+    standings: Standings, rows: list[RankedItem], found: list[ItemConfidence | None], plausible: list[str]
+) -> Marks:
     scores = [row["score"] or 0.0 for row in rows]
-    labels = [f"{row['elo']:.0f}" for row in rows] if in_elo else list(map(_signed, scores))
-    spans = _spans(scores, intervals)
-    return [Mark(label, span, ranks=own) for label, span, own in zip(labels, spans, plausible, strict=True)]
+    spans = _spans(scores, [(each and each["score_interval"]) or [] for each in found])
+    heading, labels, about = "Score", list(map(_signed, scores)), "A lead of 1 wins 73% of comparisons."
+    if standings.shows_elo:
+        anchor = standings.ranking.get("anchor")
+        scale = (
+            f"{isolated(anchor['item'])} is fixed at {anchor['elo']:g}"
+            if anchor
+            else "The scores average 1000"
+        )
+        heading, labels = "Elo score", list(map(_elo_label, rows, found))
+        about = f"{scale}, and a lead of 100 Elo points wins 64% of comparisons."
+    marks = [Mark(label, span, ranks=own) for label, span, own in zip(labels, spans, plausible, strict=True)]
+    return Marks("scores", heading, marks, about_scores=about)
+
+
+def _elo_label(row: RankedItem, sure: ItemConfidence | None) -> str:
+    """An interval from earlier votes is stretched to hold the rating, as its band is."""
+    if sure is None or not sure["elo_interval"]:
+        return f"{row['elo']:.0f}"
+    ends = [*sure["elo_interval"], row["elo"]]
+    return f"{row['elo']:.0f} ({min(ends):.0f}–{max(ends):.0f})"
 
 
 def _signed(score: float) -> str:

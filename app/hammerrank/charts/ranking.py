@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from hammerrank.analysis.ranking import set_numbers
 from hammerrank.analysis.standings import Standings
+from hammerrank.analysis.summary import SummaryReport
+from hammerrank.analysis.summary_table import BEST_MINUS_WORST, FIRST_CHOICES, figures_shown, votes_and_voters
 from hammerrank.charts.marks import Mark, Marks, Span, marks_for
 from hammerrank.charts.rounds import candidate_bar
 from hammerrank.charts.svg import element, left_to_right, picture, text, text_width, wrapped
@@ -77,7 +79,23 @@ def ranking_chart(standings: Standings, title: str, subset: Subset | None = None
 
 def _ranked_rows(standings: Standings) -> tuple[list[_Row], Marks]:
     rows = standings.first_rows(MOST_ITEMS)
-    return [_Row(str(row["rank"]), row["item"]) for row in rows], marks_for(standings, rows)
+    shown = [_Row(str(row["rank"]), row["item"]) for row in rows]
+    return shown, _with_headline_figure(marks_for(standings, rows), standings.summary, shown)
+
+
+def _with_headline_figure(marks: Marks, summary: SummaryReport | None, shown: list[_Row]) -> Marks:
+    """A poll's chart also gives each item's first choices, or its best-minus-worst score."""
+    if not summary or not figures_shown(summary):
+        return marks
+    figure, words = FIRST_CHOICES, "first choices"
+    if summary["kind"] == "best-worst":
+        figure, words = BEST_MINUS_WORST, "best minus worst"
+    by_item = {row["item"]: row for row in summary["items"]}
+    rows = [
+        mark._replace(label=f"{mark.label} · {figure.cell(by_item[row.item])}".removeprefix(" · "))
+        for mark, row in zip(marks.rows, shown, strict=True)
+    ]
+    return marks._replace(heading=f"{marks.heading} · {words}", rows=rows)
 
 
 def _counted_rows(standings: Standings) -> tuple[list[_Row], Marks]:
@@ -126,9 +144,10 @@ def _summary(standings: Standings, shown: int) -> str:
     ranked, provisional, method = len(report["ranking"]), len(report["provisional"]), report["method"]
     if standings.is_proportional:
         ranked, provisional, method = len(standings.count["items"]) if standings.count else 0, 0, "Meek's STV"
+    votes = f"{report['votes']:,} vote{'' if report['votes'] == 1 else 's'}"
     facts = [
         f"Top {shown} of {ranked:,} items" if shown < ranked else "",
-        f"{report['votes']:,} vote{'' if report['votes'] == 1 else 's'}",
+        votes_and_voters(standings.summary) if standings.summary else votes,
         f"{seats:,} winners" if seats > 1 else "",
         f"Method: {method}",
         f"{provisional:,} more with too few votes to rank" if provisional else "",

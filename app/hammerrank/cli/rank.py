@@ -13,7 +13,7 @@ import numpy as np
 from hammerrank.analysis.source import ranked
 from hammerrank.cli.rank_arguments import parse_arguments
 from hammerrank.cli.rank_files import write_chart, write_report
-from hammerrank.cli.rank_output import print_json, print_text
+from hammerrank.cli.rank_output import print_json, print_text, standings_of
 from hammerrank.cli.reading import TABLE_OPTIONS, open_source, read_options, with_progress
 from hammerrank.cli.streams import write_utf8
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
@@ -83,12 +83,13 @@ def _run(arguments: Namespace) -> None:
             arguments.confidence = True
         keep = USUAL_COLUMNS if _has_any(arguments, *NEEDING_VOTES) else ()
         pass_over = dict.fromkeys(arguments.pass_over or (), "")
-        with read_source(reading, with_progress(reading.batches), given, keep, pass_over=pass_over) as whole:
+        batches, anchor = with_progress(reading.batches), arguments.anchor
+        with read_source(reading, batches, given, keep, pass_over=pass_over, anchor=anchor) as whole:
             if path != "-" and not is_plain:  # a filter in a pipeline has nobody to ask
                 whole.require_one_reading(given)
             source = whole.where(subset)
             found = _analyse(source, arguments)
-            _tell_what_was_read(source, is_plain)
+            _tell_what_was_read(source, _result_lines(source, found, arguments, is_plain), is_plain)
             _write(source, found, arguments, None if path == "-" else Path(path))
 
 
@@ -126,8 +127,9 @@ def _analyse(source: FileSource, arguments: Namespace) -> dict[str, Any]:
         found["average_kendall_distance"], found["votes_scored"] = score.average, score.votes_scored
     if arguments.confidence:
         from hammerrank.analysis.confidence import confidence
+        from hammerrank.analysis.summary import summary
 
-        found["confidence"] = source.once(confidence)
+        found["confidence"], found["summary"] = source.once(confidence), source.once(summary)
     if arguments.groups is not None:
         from hammerrank.analysis.groups import groups
 
@@ -147,10 +149,11 @@ def _analyse(source: FileSource, arguments: Namespace) -> dict[str, Any]:
 def _write(source: FileSource, found: dict[str, Any], arguments: Namespace, path: Path | None) -> None:
     title = arguments.title or str(source.reading.defaults.get("title") or (path.stem if path else "Ranking"))
     if arguments.report:
-        report = source.report(arguments.by, arguments.trend or None)
+        with_groups, group_count = arguments.groups is not None, arguments.groups or None
+        report = source.report(arguments.by, arguments.trend or None, with_groups, group_count)
         write_report(report, source.about(title, path.name if path else None), arguments.report)
     if arguments.chart:
-        write_chart(source, title, arguments.chart)
+        write_chart(standings_of(source, found), source.subset, title, arguments.chart)
     if found.get("votes_scored") == 0:
         _tell("No vote orders a pair of ranked items, so there is no Kendall score.")
     if arguments.json:
@@ -164,14 +167,25 @@ def _tell(*lines: str) -> None:
         print(as_flags(line), file=sys.stderr)
 
 
-def _tell_what_was_read(source: FileSource, is_plain: bool) -> None:
+def _result_lines(
+    source: FileSource, found: dict[str, Any], arguments: Namespace, is_plain: bool
+) -> list[str]:
+    """A table begins with the verdict, and a plain filter's first name needs none."""
+    is_plain_filter = is_plain and not source.has_line
+    if arguments.table or is_plain_filter:
+        return source.result_notes()
+    verdict = standings_of(source, found).verdict
+    if verdict["kind"] == "never_met":  # a note says so, and lists the sets
+        return source.result_notes()
+    return [verdict["sentence"], *source.result_notes()]
+
+
+def _tell_what_was_read(source: FileSource, result: list[str], is_plain: bool) -> None:
     ranking, read = source.once(ranked), source.reading.report(source.rules.unranked)
-    if not is_plain:
-        _tell(*report_lines(read, source.result_sentences()))
-    elif ranking.never_met or source.has_line:
-        _tell(*read["notes"], *source.result_sentences())
+    if is_plain:
+        _tell(*read["notes"], *result)
     else:
-        _tell(*read["notes"])
+        _tell(*report_lines(read, result))
     if source.rules.proportional:  # the rest is about the ranking
         return
     if provisional := source.named(ranking.provisional):

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
@@ -9,7 +10,7 @@ from hammerrank.cli.reading import add_reading_options, add_seat_options
 from hammerrank.cli.version import ShowVersion
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.purposes import PURPOSES
-from hammerrank.engine.rules import MinVotes, Unranked
+from hammerrank.engine.rules import Anchor, MinVotes, Unranked
 from hammerrank.engine.segments.periods import Period
 from hammerrank.names import DEFAULT_MAX_ITEMS
 
@@ -97,6 +98,7 @@ def _parser() -> argparse.ArgumentParser:
     rules.add_argument(
         "--min-votes", type=number_or_auto, metavar="N", help="fewer leave an item provisional"
     )
+    rules.add_argument("--anchor", type=item_and_rating, metavar="NAME=ELO", help="fix one item's Elo rating")
     rules.add_argument(
         "--max-items", type=int, default=DEFAULT_MAX_ITEMS, metavar="N", help="default: %(default)s"
     )
@@ -121,7 +123,9 @@ def _parser() -> argparse.ArgumentParser:
     output.add_argument(
         "-s", "--score", action="store_true", help="add the Kendall score: 0 if all votes agree"
     )
-    output.add_argument("--confidence", action="store_true", help="add each item's plausible ranks")
+    output.add_argument(
+        "--confidence", action="store_true", help="add each item's plausible ranks, and the summary"
+    )
     output.add_argument(
         "--groups", nargs="?", const="", metavar="K", help="add opinion groups; K fixes how many"
     )
@@ -139,3 +143,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def number_or_auto(text: str) -> MinVotes:
     return "auto" if text == "auto" else float(text)
+
+
+def item_and_rating(text: str) -> Anchor:
+    item, _, rating = text.rpartition("=")
+    with suppress(ValueError):
+        if item:
+            return {"item": item, "elo": float(rating)}
+    raise argparse.ArgumentTypeError("give an item and its rating, as in Ash=1000")

@@ -4,20 +4,20 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hammerrank.analysis.source import VoteSource
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import quoted
+from hammerrank.subset import Subset
 
 if TYPE_CHECKING:
     from hammerrank.analysis.report import Report
+    from hammerrank.analysis.standings import Standings
     from hammerrank.markup.report import About
 
 
-def write_chart(source: VoteSource, title: str, path: Path) -> None:
-    from hammerrank.analysis.standings import standings_with_intervals
+def write_chart(standings: "Standings", subset: Subset | None, title: str, path: Path) -> None:
     from hammerrank.charts.ranking import ranking_chart
 
-    svg = ranking_chart(standings_with_intervals(source), title, source.subset)
+    svg = ranking_chart(standings, title, subset)
     if path.suffix.lower() == ".svg":
         _write(path, f"{svg}\n".encode())
         return

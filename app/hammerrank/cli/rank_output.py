@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from hammerrank.analysis.source import VoteSource, ranked
@@ -17,7 +18,7 @@ _JUDGES_SHOWN = 10
 
 def print_json(source: VoteSource, found: dict[str, Any], question: str) -> None:
     """`found` holds the results of the analyses that were asked for."""
-    standings = _standings(source, found)
+    standings = standings_of(source, found)
     document = {
         "question": question,
         "revision": 0,
@@ -36,7 +37,7 @@ def print_json(source: VoteSource, found: dict[str, Any], question: str) -> None
 def print_text(source: VoteSource, found: dict[str, Any], *, as_table: bool) -> None:
     score = found.get("average_kendall_distance")
     if as_table:
-        standings = _standings(source, found)
+        standings = standings_of(source, found)
         _print_table(standings)
         if "judges" in source.traits.shows and standings.confidence:
             _print_judges(source)
@@ -63,15 +64,16 @@ def print_text(source: VoteSource, found: dict[str, Any], *, as_table: bool) -> 
 def _winners_first(source: VoteSource) -> list[str]:
     """Those passed over are left out, so that the first names are the winners."""
     if source.rules.proportional:
-        count = _standings(source, {}).count
+        count = standings_of(source, {}).count
         return count["items"] if count else []
     return source.named(item for item in source.once(ranked).order.tolist() if item not in source.passed_over)
 
 
 def _print_table(standings: "Standings") -> None:
-    from hammerrank.cli.rank_tables import ranking_lines
+    from hammerrank.analysis.summary_table import summary_sentences
+    from hammerrank.cli.rank_tables import figures_lines, ranking_lines
 
-    print(standings.verdict["sentence"])
+    print(standings.verdict["sentence"], *summary_sentences(standings.summary), sep="\n")
     for name, reason in standings.line.passed_over.items():
         if reason:
             print(f"Why {name} is passed over: {reason}")
@@ -80,24 +82,24 @@ def _print_table(standings: "Standings") -> None:
 
         print(*rounds_lines(standings.count), sep="\n")
     elif not standings.is_proportional:
-        print("", *ranking_lines(standings), sep="\n")
+        print("", *ranking_lines(standings), *figures_lines(standings.summary), sep="\n")
 
 
 def _print_judges(source: VoteSource) -> None:
     from hammerrank.analysis.judges import judges
-    from hammerrank.analysis.panel import panel_sentence
+    from hammerrank.analysis.panel import agreement_sentence
     from hammerrank.cli.rank_tables import judges_lines
 
     report = judges(source, limit=_JUDGES_SHOWN)
-    print(f"\n{panel_sentence(source)}")
+    print(f"\n{agreement_sentence(source)}")
     if report["voters"] > 1:
         print("", *judges_lines(report), sep="\n")
 
 
-def _standings(source: VoteSource, found: dict[str, Any]) -> "Standings":
+def standings_of(source: VoteSource, found: dict[str, Any]) -> "Standings":
     from hammerrank.analysis.standings import standings
 
-    plain = source.once(standings)
+    plain = replace(source.once(standings), summary=found.get("summary"))
     return plain.with_intervals(found["confidence"]) if "confidence" in found else plain
 
 

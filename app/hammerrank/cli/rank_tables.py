@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from hammerrank.analysis.confidence import ConfidenceReport
 from hammerrank.analysis.judges import JudgesReport
-from hammerrank.analysis.ranking import as_elo, set_numbers
+from hammerrank.analysis.ranking import set_numbers
 from hammerrank.analysis.side_by_side import SideBySide
 from hammerrank.analysis.standings import Standings
+from hammerrank.analysis.summary import SummaryReport
+from hammerrank.analysis.summary_table import figures_shown
 
 _PIPED_WIDTH = 120
 
@@ -53,6 +55,14 @@ def _ranking_columns(standings: Standings) -> dict[str, list[str]]:
     return columns
 
 
+def figures_lines(summary: SummaryReport | None) -> Iterator[str]:
+    if summary and (figures := figures_shown(summary)):
+        columns = {"Item": [row["item"] for row in summary["items"]]}
+        columns |= {figure.heading: list(map(figure.cell, summary["items"])) for figure in figures}
+        yield ""
+        yield from _table_lines(columns, left="Item")
+
+
 def judges_lines(report: JudgesReport) -> Iterator[str]:
     judges = report["judges"]
     shares = [judge["agreement"] for judge in judges]
@@ -69,8 +79,8 @@ def judges_lines(report: JudgesReport) -> Iterator[str]:
 def _score_intervals(confidence: ConfidenceReport, in_elo: bool) -> dict[str, list[str]]:
     cells = []
     for row in confidence["ranking"]:
-        ends = [f"{as_elo(end):.0f}" if in_elo else f"{end:.2f}" for end in row["score_interval"] or ()]
-        cells.append(" to ".join(ends))
+        ends, style = (row["elo_interval"], ".0f") if in_elo else (row["score_interval"], ".2f")
+        cells.append(" to ".join(format(end, style) for end in ends or ()))
     return {f"{'Elo' if in_elo else 'Score'} ({confidence['level']:.0%})": cells}
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from typing_extensions import TypedDict
 
@@ -27,6 +27,13 @@ class Anchor(TypedDict):
     elo: float
 
 
+class Pin(NamedTuple):
+    """An anchor whose item has been found."""
+
+    item: int
+    elo: float
+
+
 @dataclass(frozen=True)
 class Rules:
     method: Method = "ranked-pairs"
@@ -36,6 +43,7 @@ class Rules:
     winners: int = 1
     proportional: bool = False
     """Whether the winners are those of Meek's count, and not the first of the ranking."""
+    pin: Pin | None = None
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)

@@ -1,8 +1,13 @@
-"""A ranking in sentences."""
+"""What an import or a trial reading says of the result, so that its user can check the reading."""
 
 from collections.abc import Sequence
 
+from hammerrank.analysis.batch_source import BatchSource
+from hammerrank.analysis.source import ranked
+from hammerrank.engine.arrays import Ints
+from hammerrank.engine.pair_table import PairTable
 from hammerrank.engine.ranking import Ranking
+from hammerrank.engine.rules import Rules
 from hammerrank.formats.phrases import joined
 
 _MOST_SETS_SHOWN = 5
@@ -12,17 +17,24 @@ PROPORTIONAL_NOTE = (
 )
 
 
-def result_sentences(ranking: Ranking, names: Sequence[str]) -> list[str]:
-    """Who comes first, unless there are sets of items that never met."""
-    if ranking.rules.proportional:  # the first of the ranking need not be elected
+def result_sentences(counts: PairTable, by_name: Ints, names: Sequence[str], rules: Rules) -> list[str]:
+    """Returns the verdict that these counts give without intervals, or else the note on why there is none."""
+    from hammerrank.analysis.standings import ranked_standings
+
+    source = BatchSource(batches=(), counted=counts, names=names, by_name=by_name, rules=rules)
+    return ranking_notes(source.once(ranked), names) or [ranked_standings(source).verdict["sentence"]]
+
+
+def ranking_notes(ranking: Ranking, names: Sequence[str]) -> list[str]:
+    """Says why the first of the ranking is not the winner, if it is not."""
+    if ranking.rules.proportional:
         return [PROPORTIONAL_NOTE]
     sets = [[names[item] for item in members.tolist()] for members in ranking.never_met]
-    if sets:
-        listed = "; ".join(joined(members) for members in sets[:_MOST_SETS_SHOWN])
-        more = f"; and {len(sets) - _MOST_SETS_SHOWN:,} more" if len(sets) > _MOST_SETS_SHOWN else ""
-        return [
-            f"The items fall into {len(sets):,} sets that never met, so the order between the sets means "
-            f"nothing: {listed}{more}."
-        ]
-    winners = [names[item] for item in ranking.order[ranking.ordering.ranks == 1].tolist()]
-    return [f"{joined(winners)} {'comes' if len(winners) == 1 else 'tie for'} first."] if winners else []
+    if not sets:
+        return []
+    listed = "; ".join(joined(members) for members in sets[:_MOST_SETS_SHOWN])
+    more = f"; and {len(sets) - _MOST_SETS_SHOWN:,} more" if len(sets) > _MOST_SETS_SHOWN else ""
+    return [
+        f"The items fall into {len(sets):,} sets that never met, so the order between the sets means "
+        f"nothing: {listed}{more}."
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,15 +14,17 @@ from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.engine.pair_counter import PairCounter
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
 from hammerrank.engine.ranking import name_order
+from hammerrank.engine.rules import MOST_ELO, Anchor, Pin, Rules
+from hammerrank.engine.votes import final_targets
 from hammerrank.engine.weights import NO_VOTER
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch, Reading, ReadOptions
 from hammerrank.formats.extras import narrowing
 from hammerrank.formats.favourites import require_one_reading
-from hammerrank.formats.first_place import PROPORTIONAL_NOTE, result_sentences
+from hammerrank.formats.first_place import ranking_notes
 from hammerrank.formats.phrases import count_of, quoted
-from hammerrank.formats.report_lines import lines_for_others
 from hammerrank.names import name_key, nearest_name
+from hammerrank.option_names import option
 from hammerrank.spool import Spool
 from hammerrank.subset import Subset
 from hammerrank.times import NO_TIME
@@ -73,31 +76,36 @@ class FileSource(BatchSource):
     def tag_name(self, wanted: str) -> str:
         return narrowing.tag_name(self.reading, wanted)
 
-    def result_sentences(self) -> list[str]:
-        sentences = (
-            self._about_winners() if self.has_line else result_sentences(self.once(ranked), self.names)
-        )
+    def result_notes(self) -> list[str]:
+        """What to know about the result, beside the verdict."""
+        ranking = self.once(ranked)
+        notes = ranking_notes(ranking, self.names)
         if self.subset:
             votes = count_of(self.counts.weight, "vote")
-            sentences.insert(0, f"Counted only {votes}: {self.subset.in_words()}.")
-        return sentences
+            notes.insert(0, f"Counted only {votes}: {self.subset.in_words()}.")
+        if (pin := self.rules.pin) and pin.item not in ranking.ranked:
+            notes.append(
+                f"The anchor {quoted(self.names[pin.item])} is not ranked, so the ratings average 1000."
+            )
+        return notes
 
-    def _about_winners(self) -> list[str]:
-        from hammerrank.analysis.standings import standings
-
-        sentence = self.once(standings).verdict["sentence"]
-        return [sentence, PROPORTIONAL_NOTE] if self.rules.proportional else [sentence]
-
-    def report(self, by: str | None, period: "Period | None") -> "Report":
+    def report(
+        self,
+        by: str | None,
+        period: "Period | None",
+        with_groups: bool = False,
+        group_count: int | None = None,
+    ) -> "Report":
         """It has the segments of every tag that was read, those of `by` first."""
         from hammerrank.analysis.report import report
         from hammerrank.analysis.tag_list import comparable_tags, tag_list
 
         asked = [] if by is None else [self.tag_name(by)]
-        return report(self, list(dict.fromkeys(asked + comparable_tags(tag_list(self)))), period)
+        tags = list(dict.fromkeys(asked + comparable_tags(tag_list(self))))
+        return report(self, tags, period, with_groups, group_count)
 
     def about(self, title: str, filename: str | None) -> "About":
-        from hammerrank.markup.report import About
+        from hammerrank.markup.report import About, lines_for_others
 
         return About(
             title=title,
@@ -127,6 +135,7 @@ def read_source(
     keep: Collection[Column],
     seed: int = 0,
     pass_over: Mapping[str, str] | None = None,
+    anchor: Anchor | None = None,
 ) -> Iterator[FileSource]:
     """Reads all the reading's `batches`. The columns to `keep` go to a temporary file, for later scans.
 
@@ -154,7 +163,7 @@ def read_source(
             by_name=by_name,
             passed_over=_passed_over(reading, by_name.tolist(), pass_over or {}),
             under_review=_pending_items(reading),
-            rules=rules,
+            rules=replace(rules, pin=_pin(reading, by_name.tolist(), rules, anchor)),
             purpose=purpose,
             is_closed=reading.is_closed,
             seed=seed,
@@ -166,15 +175,49 @@ def _passed_over(reading: Reading, shown: list[int], asked: Mapping[str, str]) -
     """Those that the file passes over, and those that the user does."""
     reasons = {item: reason for item, reason in reading.passed_over().items() if item in shown}
     for name, reason in asked.items():
-        ids = {reading.names[item]: item for item in shown}
-        alike = [item for known, item in ids.items() if name_key(known) == name_key(name.strip())]
-        if name not in ids and len(alike) != 1:
-            nearest = nearest_name(name, ids)
-            advice = f" The nearest is {quoted(nearest)}." if nearest else ""
-            raise InvalidInput("unknown_item", f"There is no item {quoted(name)} to pass over.{advice}")
-        item = ids[name] if name in ids else alike[0]
+        item = _item_named(name, reading, shown, "to pass over")
         reasons[item] = reason or reasons.get(item, "")
     return reasons
+
+
+def _pin(reading: Reading, shown: list[int], rules: Rules, asked: Anchor | None) -> Pin | None:
+    """The user's anchor, or else an archive's."""
+    if asked is None:
+        return _archived_pin(reading)
+    if not _is_rating(asked["elo"]):
+        raise InvalidInput(
+            "invalid_setting", f"An anchor's rating is a number from -{MOST_ELO:,} to {MOST_ELO:,}."
+        )
+    if rules.traits.basis != "log odds":
+        message = f"An anchor fixes Elo ratings, and {rules.method} gives none. Add {option('method', 'bradley-terry')}."
+        raise InvalidInput("invalid_setting", message)
+    return Pin(_item_named(asked["item"], reading, shown, "to anchor"), float(asked["elo"]))
+
+
+def _archived_pin(reading: Reading) -> Pin | None:
+    anchor = reading.defaults.get("anchor")
+    if not isinstance(anchor, dict) or not _is_rating(anchor.get("elo")):
+        return None
+    is_exact = reading.defaults.get("names") == "exact"
+    ids = {name_key(name, is_exact): item for item, name in enumerate(reading.names)}
+    item = ids.get(name_key(str(anchor.get("item")), is_exact))
+    return None if item is None else Pin(final_targets(reading.merges).get(item, item), anchor["elo"])
+
+
+def _is_rating(value: object) -> bool:
+    return isinstance(value, Real) and abs(float(value)) <= MOST_ELO
+
+
+def _item_named(name: str, reading: Reading, shown: list[int], wanted_for: str) -> int:
+    ids = {reading.names[item]: item for item in shown}
+    if name in ids:
+        return ids[name]
+    alike = [item for known, item in ids.items() if name_key(known) == name_key(name.strip())]
+    if len(alike) == 1:
+        return alike[0]
+    nearest = nearest_name(name, ids)
+    advice = f" The nearest is {quoted(nearest)}." if nearest else ""
+    raise InvalidInput("unknown_item", f"There is no item {quoted(name)} {wanted_for}.{advice}")
 
 
 def _new_spool(files: ExitStack) -> Spool[VoteColumns]:

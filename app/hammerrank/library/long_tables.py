@@ -7,6 +7,7 @@ from typing import Any
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import segment_marks, trend_marks
 from hammerrank.analysis.standings import Standings
+from hammerrank.analysis.summary_table import figure_columns
 from hammerrank.analysis.trend import TrendReport
 
 Columns = dict[str, list[Any]]
@@ -23,6 +24,10 @@ def ranking_columns(standings: Standings) -> Columns:
         columns["best_rank"] = [row["rank_interval"][0] for row in confidence["ranking"]]
         columns["worst_rank"] = [row["rank_interval"][1] for row in confidence["ranking"]]
         columns["chance_first"] = [row["chance_first"] for row in confidence["ranking"]]
+    if confidence and standings.has_strengths:
+        intervals = [row["elo_interval"] or [] for row in confidence["ranking"]]
+        columns["elo_low"], columns["elo_high"] = list(map(min, intervals)), list(map(max, intervals))
+    columns |= figure_columns(standings.summary, columns["item"])
     if standings.has_line:
         columns["outcome"] = [standings.outcomes.get(name, "") for name in columns["item"]]
     return columns

@@ -11,9 +11,11 @@ from hammerrank.analysis.confidence import ConfidenceReport
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import SideBySide, segments_side_by_side, trend_side_by_side
 from hammerrank.analysis.standings import Standings
+from hammerrank.analysis.summary import SummaryReport
+from hammerrank.analysis.summary_table import summary_sentences
 from hammerrank.analysis.trend import TrendReport
 from hammerrank.analysis.verdict import Verdict
-from hammerrank.engine.purposes import PURPOSES, Purpose
+from hammerrank.engine.purposes import Purpose
 from hammerrank.engine.rules import require_choice
 from hammerrank.errors import InvalidInput
 from hammerrank.library.long_tables import Columns, ranking_columns, segment_columns, trend_columns
@@ -37,6 +39,8 @@ class RankResult(Result):
     notes: list[str]
     """How the source was read, and what to know about the result."""
     confidence: ConfidenceReport | None
+    summary: SummaryReport | None
+    """Given with `confidence=True` or `report=True`."""
     verdict: Verdict
     segments: SegmentsReport | None
     trend: TrendReport | None
@@ -67,8 +71,9 @@ class RankResult(Result):
         chosen: str = of or next(iter(tables))
         require_choice("of", chosen, tables)
         columns = tables[chosen]
-        if any(isinstance(weight, float) for weight in columns.get("votes", ())):
-            columns["votes"] = list(map(float, columns["votes"]))  # Polars takes one type in a column
+        for name, column in columns.items():
+            if {int, float} <= set(map(type, column)):
+                columns[name] = list(map(float, column))  # Polars takes one type in a column
         return new_frame(columns, library or self._library)
 
     def write_report(self, path: str | os.PathLike[str], title: str | None = None) -> None:
@@ -111,14 +116,15 @@ class RankResult(Result):
 
     def _ranking_part(self) -> Part:
         columns = ranking_columns(self._standings)
-        if "elo" not in PURPOSES[self.purpose].shows:
-            columns.pop("elo", None)
+        if not self._standings.shows_elo:
+            columns = {name: column for name, column in columns.items() if not name.startswith("elo")}
         shown = zip(*(column[:ROWS_SHOWN] for column in columns.values()), strict=True)
         rows = [[str(round(cell, 6) if isinstance(cell, float) else cell) for cell in row] for row in shown]
         footnotes = self.notes
         if (rest := len(self.order) - ROWS_SHOWN) > 0:
             footnotes = [f"{rest:,} more items are in to_frame().", *footnotes]
-        return [self.verdict["sentence"]], [list(columns), *rows], footnotes
+        findings = [self.verdict["sentence"], *summary_sentences(self.summary)]
+        return findings, [list(columns), *rows], footnotes
 
 
 def _side_by_side_part(table: SideBySide) -> Part:

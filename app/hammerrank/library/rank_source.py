@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, get_args
@@ -11,11 +12,12 @@ from hammerrank.analysis.confidence import confidence as confidence_of
 from hammerrank.analysis.segments import segments
 from hammerrank.analysis.source import ranked
 from hammerrank.analysis.standings import standings, standings_with_intervals
+from hammerrank.analysis.summary import summary
 from hammerrank.analysis.trend import trend as trend_of
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.purposes import Purpose
-from hammerrank.engine.rules import MinVotes, Unranked, require_choice
+from hammerrank.engine.rules import Anchor, MinVotes, Unranked, require_choice
 from hammerrank.engine.segments.periods import Period
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch
@@ -51,6 +53,7 @@ def rank(
     winners: int | None = None,
     proportional: bool | None = None,
     pass_over: str | Iterable[str] | Mapping[str, str] = (),
+    anchor: Mapping[str, float] | None = None,
     seed: int = 0,
     by: str | None = None,
     trend: Period | bool = False,
@@ -58,6 +61,7 @@ def rank(
     since: Moment | None = None,
     until: Moment | None = None,
     report: bool = False,
+    report_groups: bool = False,
     **stated: Unpack[StatedReading],
 ) -> RankResult:
     """Rank the votes in a file, in a pandas or Polars DataFrame, or from `read_votes`.
@@ -65,7 +69,8 @@ def rank(
     A setting that is left out is the one that the source's layout brings, as for the `rank` command.
     `tag`, `since` and `until` choose the votes that count. `by` and `trend` also rank them part by part.
     `pass_over` names the items that cannot win, or maps them to the reasons.
-    `report` works out all that `write_report` needs.
+    `anchor` maps one item to the Elo rating that it is to have.
+    `report` works out all that `write_report` needs, and `report_groups` adds opinion groups to it.
     """
     settings = {
         "purpose": purpose,
@@ -79,7 +84,7 @@ def rank(
     period = None if isinstance(trend, bool) else trend
     if period:
         require_choice("trend", period, get_args(Period))
-    by = None if by is None else str(by)
+    by, report = None if by is None else str(by), report or report_groups
 
     with naming_keywords(), ExitStack() as files:
         subset = subset_of(_tag_texts(tag), since, until)
@@ -103,7 +108,9 @@ def rank(
         scans_votes = any([confidence, subset, by is not None, trend, report])
         keep = USUAL_COLUMNS if scans_votes else ()
         given = reading.settings_under(settings)
-        whole = files.enter_context(read_source(reading, batches, given, keep, seed, _reasons(pass_over)))
+        whole = files.enter_context(
+            read_source(reading, batches, given, keep, seed, _reasons(pass_over), _anchor(anchor))
+        )
         whole.require_one_reading(given)
         votes = whole.where(subset)
         if trend:
@@ -112,19 +119,22 @@ def rank(
         found = standings_with_intervals(votes) if report else votes.once(standings)
         if confidence:
             found = found.with_intervals(votes.once(confidence_of))
+        if confidence or report:
+            found = replace(found, summary=votes.once(summary))
         result = result_of(votes.once(ranked), votes.names)
         return RankResult(
             **vars(result),
             purpose=votes.purpose,
             notes=_notes(votes, result),
             confidence=found.confidence,
+            summary=found.summary,
             verdict=found.verdict,
             segments=None if by is None else segments(votes, by),
             trend=trend_of(votes, period) if trend else None,
             rounds=found.count,
             _standings=found,
             _library=library,
-            _report=(votes.report(by, period), _about(votes, source)) if report else None,
+            _report=(votes.report(by, period, report_groups), _about(votes, source)) if report else None,
         )
 
 
@@ -132,6 +142,15 @@ def _reasons(pass_over: str | Iterable[str] | Mapping[str, str]) -> dict[str, st
     if isinstance(pass_over, Mapping):
         return {str(name): str(reason) for name, reason in pass_over.items()}
     return {pass_over: ""} if isinstance(pass_over, str) else dict.fromkeys(map(str, pass_over), "")
+
+
+def _anchor(given: Mapping[str, float] | None) -> Anchor | None:
+    if given is None:
+        return None
+    if not isinstance(given, Mapping) or len(given) != 1:
+        raise InvalidInput("invalid_setting", "anchor maps one item to its rating, as in {'Ash': 1000}.")
+    ((item, elo),) = given.items()
+    return {"item": str(item), "elo": elo}
 
 
 def _tag_texts(tag: Tag) -> list[str]:
@@ -150,7 +169,7 @@ def _about(votes: FileSource, source: object) -> "About":
 
 
 def _notes(votes: FileSource, result: Result) -> list[str]:
-    notes = notes_on(votes.reading, votes.rules.unranked, votes.result_sentences())
+    notes = notes_on(votes.reading, votes.rules.unranked, votes.result_notes())
     if result.provisional:
         notes.append(f"Too few votes to rank (min_votes=0 ranks them): {some_of(result.provisional, 20)}.")
     if result.no_data:

@@ -8,9 +8,11 @@ from functools import cache, partial
 from markupsafe import Markup
 
 from hammerrank.analysis.ranking import set_numbers
-from hammerrank.analysis.report import Report
+from hammerrank.analysis.report import Report, without_advice
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.marks import marks_for
+from hammerrank.formats.report import ImportReport
+from hammerrank.formats.report_lines import report_lines
 from hammerrank.markup.templating import STATIC, environment
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'"
@@ -24,6 +26,7 @@ class About:
     """What a report says of where its votes came from."""
 
     title: str
+    site_name: str = "Hammerrank"
     topic: str | None = None
     description: str = ""
     source: str
@@ -31,6 +34,12 @@ class About:
     origin_heading: str
     origin: Sequence[str]
     log: Sequence[str] | None = None
+
+
+def lines_for_others(read: ImportReport) -> list[str]:
+    """Says how a file was read, without the first vote, which is somebody's, and without advice."""
+    lines = map(without_advice, report_lines({**read, "first_vote": None}))
+    return [line for line in lines if line]
 
 
 def report_page(report: Report, about: About) -> bytes:

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.ranking import name_order
+from hammerrank.engine.rules import Pin
 from hammerrank.names import checked_name, clean_name, name_key, single_spaced
 from hammerrank.store import bulk, journal, merges, questions, tables, topics
 from hammerrank.store.questions import Question
@@ -85,6 +86,13 @@ class Items:
             for item, why in question.passed_over_reasons.items()
             if self.all[item].status == "shown"
         }
+
+    def pin(self, question: Question) -> Pin | None:
+        """The question's anchor, on the item that its name counts as."""
+        anchor = question.given_anchor
+        if anchor and (item := self.find(single_spaced(anchor["item"]))):
+            return Pin(self.counted_as(item).id, anchor["elo"])
+        return None
 
     def counted_as(self, item: Item) -> Item:
         return self.all[self.targets.get(item.id, item.id)]

@@ -13,7 +13,7 @@ from hammerrank.http.call import Call
 from hammerrank.http.subsets import Chosen
 from hammerrank.markup.report import POLICY
 from hammerrank.service.catalogue import questions, topics
-from hammerrank.service.results.answers import latest_standings
+from hammerrank.service.results.answers import standings_with_summary
 from hammerrank.service.results.reports import read_report
 from hammerrank.service.results.views import View
 from hammerrank.service.runtime.fields import Slug
@@ -36,21 +36,25 @@ async def draw_chart_as_png(call: Call, slug: Slug, subset: Chosen) -> Response:
 
 
 async def _chart(view: View, kind: Literal["svg", "png"]) -> bytes:
-    found = await latest_standings(view, CHART_TIMEOUT_SECONDS)
+    found = await standings_with_summary(view, CHART_TIMEOUT_SECONDS)
 
     def draw() -> bytes:
         svg = ranking_chart(found.value, view.question.title, view.subset)
         return png.as_png(svg).content if kind == "png" else svg.encode()
 
-    variant = found.value.confidence is None, found.is_stale
+    variant = found.value.confidence is None, found.value.summary is None, view.fewest_voters, found.is_stale
     return await view.drawn(f"chart-{kind}", variant, draw, is_quick=kind == "svg")
 
 
 @router.get("/questions/{slug}/report.html")
 async def make_report(
-    call: Call, slug: Slug, subset: Chosen, by: Annotated[list[str] | None, Query()] = None
+    call: Call,
+    slug: Slug,
+    subset: Chosen,
+    by: Annotated[list[str] | None, Query()] = None,
+    groups: bool = False,
 ) -> Response:
-    page = await read_report(await call.view(slug, subset), [tag for tag in by or () if tag])
+    page = await read_report(await call.view(slug, subset), [tag for tag in by or () if tag], groups)
     return HTMLResponse(page, headers={"content-security-policy": f"{POLICY}; frame-ancestors 'none'"})
 
 

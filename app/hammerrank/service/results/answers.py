@@ -17,6 +17,7 @@ from hammerrank.analysis.segments import public_values
 from hammerrank.analysis.source import counts_only
 from hammerrank.analysis.standings import Standings, ranked_standings, standings
 from hammerrank.analysis.stv import proportional_count
+from hammerrank.analysis.summary import summary
 from hammerrank.analysis.tag_list import comparable_tags, tag_list
 from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.engine.groups.settings import GroupMethod
@@ -143,6 +144,20 @@ async def latest_standings(view: View, timeout: float | None) -> Answer[Standing
         return replace(found, is_stale=True)
     is_stale = found.is_stale or intervals.is_stale
     return replace(found, value=found.value.with_intervals(intervals.value), is_stale=is_stale)
+
+
+async def standings_with_summary(view: View, timeout: float) -> Answer[Standings]:
+    """The latest standings, with a sample's summary if that is ready within `timeout` too."""
+    found = await latest_standings(view, timeout)
+    if found.value.is_count:
+        return found
+    try:
+        figures = await view.get(summary, view.fewest_voters, fresh=True, timeout=timeout)
+    except TimeoutError:
+        return found
+    if figures.question.items_stamp != found.question.items_stamp:
+        return found
+    return replace(found, value=replace(found.value, summary=figures.value))
 
 
 async def tags_to_narrow_by(view: View) -> dict[str, list[str]]:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from hammerrank.analysis.report import report
 from hammerrank.formats.phrases import count_of
-from hammerrank.formats.report_lines import lines_for_others
-from hammerrank.markup.report import About, report_page
+from hammerrank.markup.report import About, lines_for_others, report_page
 from hammerrank.service.access import log
 from hammerrank.service.results.answers import tags_to_compare_by
 from hammerrank.service.results.stored_source import StoredSource
@@ -25,15 +24,19 @@ _WHO = {
 _REPEAT = {"replace": "a voter’s second vote replaces their first", "add": "each of a voter’s votes counts"}
 
 
-async def read_report(view: View, by: Sequence[str]) -> bytes:
+async def read_report(view: View, by: Sequence[str], with_groups: bool) -> bytes:
     """`by` names the tags whose segments it holds. With none, it holds those that the caller may see."""
     tags = list(dict.fromkeys(map(view.allowed_tag, by))) or await tags_to_compare_by(view, fresh=True)
     # It states the minute in which it was made, so it is served no longer than that.
     minute = int(time.time() // 60)
-    return (await view.get(report_file, tuple(tags), view.is_organiser, minute, fresh=True)).value
+    return (
+        await view.get(report_file, tuple(tags), with_groups, view.is_organiser, minute, fresh=True)
+    ).value
 
 
-def report_file(source: StoredSource, tags: Sequence[str], for_organiser: bool, minute: int) -> bytes:
+def report_file(
+    source: StoredSource, tags: Sequence[str], with_groups: bool, for_organiser: bool, minute: int
+) -> bytes:
     connection, question = source.snapshot.connection, source.question
     description = contents.texts(connection, question.topic_id, [question.description_hash])
     about = About(
@@ -48,7 +51,7 @@ def report_file(source: StoredSource, tags: Sequence[str], for_organiser: bool, 
             for entry in log.entries_of(connection, question)
         ],
     )
-    return report_page(report(source, tags, seconds=REPORT_SECONDS), about)
+    return report_page(report(source, tags, with_groups=with_groups, seconds=REPORT_SECONDS), about)
 
 
 def _origin(source: StoredSource, for_organiser: bool) -> list[str]:

@@ -86,7 +86,7 @@ class StoredSource(VoteSource):
             by_name=known.by_name,
             under_review=[known.ids[name] for name in known.pending],
             passed_over=known.passed_over(question),
-            rules=question.rules(method),
+            rules=replace(question.rules(method), pin=known.pin(question)),
             purpose=question.purpose,
             is_closed=question.closed,
             may_be_favourites=_may_be_favourites(snapshot.connection, question, known),
