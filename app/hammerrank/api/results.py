@@ -117,7 +117,7 @@ async def read_ranking(
 async def download_ranking(
     call: Call, slug: Slug, method: Method | None = None, subset: Chosen = None
 ) -> Response:
-    """Returns the ranking as CSV, with each item's intervals and figures, unless it is a closed election's."""
+    """Returns the ranking as CSV, with each item's intervals and figures unless the votes are a count."""
     found = await answers.standings_with_summary(await call.view(slug, subset, method), CSV_TIMEOUT_SECONDS)
     intervals = None if found.is_stale else found.value.confidence  # a file cannot say that they are stale
     table = await call.in_thread(lambda: write_result_csv(replace(found.value, confidence=intervals)))

@@ -107,7 +107,8 @@ def purpose_and_rules(given: Mapping[str, Any]) -> tuple[Purpose, Rules]:
     """Returns what counts a file's votes, from the settings that the user or the file gave."""
     settings: dict[str, Any] = {"smoothing": "auto", "min_votes": "auto"} | with_purpose(given)
     rules = {rule.name: settings[rule.name] for rule in fields(Rules) if rule.name in settings}
-    counting = Rules(**rules | {"pin": None})  # an anchor waits until its item has been read
+    rules.pop("pin", None)  # an anchor waits until its item has been read
+    counting = Rules(**rules)
     require_suited(settings["purpose"], counting.proportional)
     return settings["purpose"], counting
 

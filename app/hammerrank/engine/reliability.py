@@ -23,7 +23,7 @@ class DesignEffect:
         weights = votes.weights / votes.unit
         comparisons = weights * votes.pair_counts
         self._comparisons += comparisons.sum()
-        self._variance += comparisons @ (weights / people * (votes.lengths + 1) / 3)
+        self._variance += float(comparisons @ (weights / people * (votes.lengths + 1) / 3))
 
     @property
     def value(self) -> float:

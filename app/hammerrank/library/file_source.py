@@ -189,8 +189,8 @@ def _pin(reading: Reading, shown: list[int], rules: Rules, asked: Anchor | None)
             "invalid_setting", f"An anchor's rating is a number from -{MOST_ELO:,} to {MOST_ELO:,}."
         )
     if rules.traits.basis != "log odds":
-        message = f"An anchor fixes Elo ratings, and {rules.method} gives none. Add {option('method', 'bradley-terry')}."
-        raise InvalidInput("invalid_setting", message)
+        message = f"An anchor fixes Elo ratings, and {rules.method} gives none."
+        raise InvalidInput("invalid_setting", f"{message} Add {option('method', 'bradley-terry')}.")
     return Pin(_item_named(asked["item"], reading, shown, "to anchor"), float(asked["elo"]))
 
 

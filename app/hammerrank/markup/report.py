@@ -37,8 +37,8 @@ class About:
 
 
 def lines_for_others(read: ImportReport) -> list[str]:
-    """Says how a file was read, without the first vote, which is somebody's, and without advice."""
-    lines = map(without_advice, report_lines({**read, "first_vote": None}))
+    """Says how a file was read, without the first vote, which is somebody's, or what only its owner needs."""
+    lines = map(without_advice, report_lines({**read, "first_vote": None, "unread_columns": []}))
     return [line for line in lines if line]
 
 
