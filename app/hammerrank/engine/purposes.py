@@ -8,7 +8,7 @@ from hammerrank.engine.rules import Rules, require_choice
 from hammerrank.errors import InvalidInput
 
 Purpose = Literal["poll", "election", "judging", "leaderboard"]
-Part = Literal["groups", "trend", "judges", "elo"]
+Part = Literal["places", "groups", "trend", "judges", "elo"]
 """What the pages and reports of some purposes show, and those of others leave out."""
 
 
@@ -45,7 +45,7 @@ PURPOSES: dict[Purpose, PurposeTraits] = {
         description="Find out what people think. Everyone sees the results live, with how sure they are.",
         defaults={},
         asks_about_left_out=True,
-        shows=frozenset({"groups", "trend"}),
+        shows=frozenset({"places", "groups", "trend"}),
         form_settings=_FOR_SAMPLES | {"unranked", "secret"},
     ),
     "election": PurposeTraits(
@@ -107,6 +107,7 @@ def purpose_and_rules(given: Mapping[str, Any]) -> tuple[Purpose, Rules]:
     """Returns what counts a file's votes, from the settings that the user or the file gave."""
     settings: dict[str, Any] = {"smoothing": "auto", "min_votes": "auto"} | with_purpose(given)
     rules = {rule.name: settings[rule.name] for rule in fields(Rules) if rule.name in settings}
+    rules.pop("pin", None)  # an anchor waits until its item has been read
     counting = Rules(**rules)
     require_suited(settings["purpose"], counting.proportional)
     return settings["purpose"], counting
