@@ -75,6 +75,18 @@ def test_what_the_first_release_stored_keeps_its_meaning(new_database):
         server.verify()
 
 
+def test_a_command_says_that_it_migrates_and_the_planner_knows_the_votes(new_database):
+    url = new_database()
+    stored.load("0001", url)
+    assert (
+        f"Migrating the database from schema 0001 to {stored.SCHEMAS[0]}" in hammerrank(url, "verify").stderr
+    )
+    assert "Migrating" not in hammerrank(url, "verify").stderr
+    if url.startswith("postgresql"):
+        with sql(url) as connection:
+            assert connection.exec_driver_sql("SELECT 1 FROM pg_stats WHERE tablename = 'votes'").first()
+
+
 def test_what_the_second_release_stored_keeps_its_meaning(new_database):
     """The stored database, as it would be had its held vote been excluded and its election closed."""
     url = new_database()

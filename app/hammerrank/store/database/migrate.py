@@ -54,6 +54,7 @@ def migrate(database: Database, *, may_create: bool = True) -> None:
             lock_catalogue(connection)
             if _is_current(connection, config):  # another server was first
                 return
+            _prepare(connection, config)
             _upgrade(connection, config)
             if database.is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise Conflict("migration_failed", "Migrating would orphan rows, so nothing was changed.")
@@ -62,6 +63,17 @@ def migrate(database: Database, *, may_create: bool = True) -> None:
         )
     finally:
         database.close()  # no pooled connection may keep its foreign keys off
+
+
+def _prepare(connection: Connection, config: Config) -> None:
+    stored = MigrationContext.configure(connection).get_current_revision()
+    if stored is None:
+        return
+    newest = ScriptDirectory.from_config(config).get_current_head()
+    log.warning("Migrating the database from schema %s to %s. A million votes take seconds.", stored, newest)
+    if connection.dialect.name == "postgresql":
+        # With old statistics, as after an import or a restore, each batch of changes would scan all votes.
+        connection.exec_driver_sql("ANALYZE votes")
 
 
 def _upgrade(connection: Connection, config: Config) -> None:
