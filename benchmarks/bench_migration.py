@@ -20,7 +20,8 @@ FIRST_ID = 100
 ADD_VOTES = """
 INSERT INTO votes (question_id, id, ranking, weight, status, source, cast_at, voter, import_id)
 WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < :count)
-SELECT 1, :first + n, '0>1>2', 1, :status, 'import', 0, 'voter ' || (:first_voter + n), :import_id FROM numbers
+SELECT 1, :first + n, '0>1>2', 1, :status, 'import', 0, 'voter ' || (:first_voter + n), :import_id
+FROM numbers
 """
 
 
