@@ -79,6 +79,13 @@ def test_the_demo_is_added_once_and_says_that_its_votes_are_generated(new_databa
         server.restart()
         assert question.total() == total == len(question.stored_votes(source="generated")) + 1
         assert "generated" in ok(server.client().get("/api/topics"))["topics"][0]["title"]
+        listed = [one for one in ok(server.client().get("/api/questions"))["questions"] if not one["topic"]]
+        assert [one["purpose"] for one in listed] == ["election", "judging", "leaderboard"]
+        for one in listed:
+            assert "generated" in one["title"]
+            assert one["votes"] == len(Question(server, one["slug"]).stored_votes(source="generated"))
+        assert len(Question(server, "demo-election").get("verdict")["winners"]) == 3
+        server.verify()
 
 
 @pytest.mark.parametrize(

@@ -35,9 +35,9 @@ def computed(site, view):
     return site.metric("hammerrank_computations_total", view=view)
 
 
-def test_the_demo_opens_on_its_topic_and_has_intervals_groups_and_opposed_questions(site):
+def test_the_demo_lists_each_purpose_and_has_intervals_groups_and_opposed_questions(site):
     visitor = site.client()
-    assert "generated" in read(visitor, "/").h1.text
+    assert len([title for title in texts(read(visitor, "/"), ".headline") if "generated" in title]) == 4
     assert len(read(visitor, "/questions/readable/parts/groups").select(".group-card")) == 2
     assert len(texts(read(visitor, "/questions/readable/parts/related"), "h3")) == 2
     intervals = [row["rank_interval"] for row in Question(site, "readable").get("confidence")["ranking"]]

@@ -27,7 +27,7 @@ def test_a_second_window_changes_without_a_reload_and_keeps_its_focus(ask, visit
 
 def test_a_page_that_is_refused_a_stream_still_follows_the_votes(ask, visitors):
     question = ask(items=list("AB"))
-    page = visitors.open("/")
+    page = visitors.open("/topics/languages")
     visitors.expect_errors("503")
     page.route("**/events", lambda route: route.fulfill(status=503))
     page.clock.install()

@@ -31,7 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
     serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
     serve.add_argument("--port", type=_between(0, 65_535), default=8000, help="default: %(default)s")
     serve.add_argument("--workers", type=_between(1, 256), default=1, help="default: %(default)s")
-    serve.add_argument("--demo", action="store_true", help="add a topic with generated votes")
+    serve.add_argument("--demo", action="store_true", help="add examples with generated votes")
 
     commands.add_parser("token", help="make a new admin token, in place of any earlier one")
 

@@ -1,15 +1,16 @@
-"""A topic to look around in. Its votes are generated from the numbers below, and say so."""
+"""The demo's topic: polls about programming languages, with votes generated from the numbers below."""
 
 import numpy as np
+from sqlalchemy import Connection
 
 from hammerrank import tags
 from hammerrank.service.catalogue import topics as topic_changes
 from hammerrank.service.catalogue.topics import TopicChanges, TopicQuestion
 from hammerrank.service.catalogue.voter_questions import VoterQuestion
-from hammerrank.service.runtime.context import Context
-from hammerrank.service.voting.delta import Delta
-from hammerrank.store import bulk, questions, topics, vote_text, votes
-from hammerrank.store.database import lock_catalogue
+from hammerrank.service.demo.votes import generated_vote, store
+from hammerrank.settings import Settings
+from hammerrank.store import questions, topics
+from hammerrank.store.questions import Question
 from hammerrank.store.votes import StoredVote
 
 TOPIC = "languages"
@@ -55,9 +56,9 @@ ASKS_FOR_FIELD = "enjoyable"
 DAYS, DRIFT = 240, {"Rust": 6, "Java": -4}
 
 
-def add_demo(context: Context) -> None:
-    """Adds the demo's topic, unless it exists or one of its slugs is taken."""
-    random = np.random.default_rng(0)
+def add_topic(connection: Connection, random: np.random.Generator, settings: Settings) -> None:
+    if topics.find(connection, TOPIC) or questions.find_many(connection, QUESTIONS):
+        return
     asked = VoterQuestion(tag=TAG, title="What do you mostly work on?", choices=list(filter(None, FIELDS)))
     changes = TopicChanges(
         title=TITLE,
@@ -74,21 +75,15 @@ def add_demo(context: Context) -> None:
             for slug, (title, _) in QUESTIONS.items()
         ],
     )
-    with context.database.write() as connection:
-        lock_catalogue(connection)
-        if topics.find(connection, TOPIC) or questions.find_many(connection, QUESTIONS):
-            return
-        topic_changes.save(connection, TOPIC, changes, context.settings)
-        for slug, (_, camps) in QUESTIONS.items():
-            question = questions.get(connection, slug)
-            cast = [_vote(random, camps, number, question.created_at) for number in range(VOTERS)]
-            votes.insert(connection, question, bulk.columns_of(StoredVote._fields, cast))
-            delta = Delta(question.unit, question.merges)
-            delta.add_votes(vote_text.decode_many([vote.ranking for vote in cast], [1] * VOTERS))
-            delta.save(connection, question, last_vote_id=VOTERS)
+    topic_changes.save(connection, TOPIC, changes, settings)
+    for slug, (_, camps) in QUESTIONS.items():
+        question = questions.get(connection, slug)
+        store(connection, question, [_vote(question, random, camps, number) for number in range(VOTERS)])
 
 
-def _vote(random: np.random.Generator, camps: list[tuple[float, ...]], number: int, now: int) -> StoredVote:
+def _vote(
+    question: Question, random: np.random.Generator, camps: list[tuple[float, ...]], number: int
+) -> StoredVote:
     marks, fame = (np.array(column) for column in zip(*LANGUAGES.values(), strict=True))
     known = random.choice(len(LANGUAGES), random.integers(4, 9), replace=False, p=fame / fame.sum())
     camp = 1 if number % 5 < 2 else 0  # two voters in five are in the second
@@ -102,13 +97,5 @@ def _vote(random: np.random.Generator, camps: list[tuple[float, ...]], number: i
     order = np.argsort(-liking)
     places = np.split(known[order], np.flatnonzero(-np.diff(liking[order]) > TOO_CLOSE_TO_CALL) + 1)
     field = random.choice(list(FIELDS), p=[shares[camp] for shares in FIELDS.values()])
-    return StoredVote(
-        id=number + 1,
-        ranking=vote_text.encode(place.tolist() for place in places),
-        weight=1,
-        status="counted",
-        source="generated",
-        cast_at=now - round(age * DAYS * 86_400_000),
-        voter=f"generated-{number}",
-        tags=tags.encode({TAG: field} if field else {}),
-    )
+    vote = generated_vote(question, number, (place.tolist() for place in places), number, age * DAYS)
+    return vote._replace(tags=tags.encode({TAG: field} if field else {}))
