@@ -209,8 +209,10 @@ def test_a_winner_of_something_is_asked_about():
     assert "If 'human_winner' names the winner" in refusal(content).message
 
 
-def test_counted_routes_are_not_offered_as_places():
-    assert refusal("origin,destination,count\nA,B,5\nB,A,9\nB,C,2\nC,A,7\n").code == "unknown_layout"
+def test_counted_routes_are_read_as_wins_only_if_the_caller_says_so():
+    error = refusal("origin,destination,count\nA,B,5\nB,A,9\nB,C,2\nC,A,7\n")
+    stated = [suggestion.options["columns"] for suggestion in error.suggestions]
+    assert stated == ["1=winner,2=loser,3=weight", "2=winner,1=loser,3=weight"]
 
 
 def test_a_row_of_answers_is_not_taken_for_a_header():
@@ -231,3 +233,10 @@ def test_under_winner_or_tie_equal_scores_tie():
     rows = "A,B,20,17\nB,C,10,10\nC,A,30,3\n"
     assert read("Winner/tie,Loser/tie,PtsW,PtsL\n" + rows).votes == ["A>B", "B=C", "C>A"]
     assert read("Winner,Loser,PtsW,PtsL\n" + rows).votes == ["A>B", "B>C", "C>A"]
+
+
+def test_wins_that_a_spreadsheet_took_for_fractions_are_not_ranked_as_such():
+    rows = "X;Y;1.234E+00;900\nY;Z;2.000E+00;870\nX;Z;1.100E+00;650\n"
+    assert "Write it as 1234 or as 1.2340" in refusal("a;b;a_wins;b_wins\n" + rows).message
+    assert read("a;b;a_wins;b_wins\nX;Y;1.234;9.00E+02\n").votes == ["1234:X>Y", "900:Y>X"]
+    assert read("a;b;a_wins;b_wins\nX;Y;1.234E+03;900\n").votes == ["1234:X>Y", "900:Y>X"]

@@ -4,6 +4,7 @@ import io
 import json
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,9 +14,8 @@ import pytest
 import hammerrank
 from hammerrank.cli.rank import main
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.options import TABLE_LAYOUTS, ReadOptions
+from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.tables import recognition
-from hammerrank.formats.tables.layouts import all_layouts
 from hammerrank.formats.topic import read_topic
 from tests.formats.reading import read, refusal
 
@@ -234,8 +234,32 @@ def test_rows_that_are_marked_count_only_if_the_caller_says_so(heading, good, ba
     assert read(content, columns="3=ignored").votes == [*WINS, "Yew>Oak"]
 
 
-def test_every_layout_can_be_asked_for():
-    assert all_layouts().keys() == set(TABLE_LAYOUTS)
+NEW_LAYOUT = """
+from hammerrank.formats.tables.layout import ONE, Finder, Layout, Shape
+from hammerrank.formats.collector import Row
+
+def find(table):
+    if [column.heading for column in table.columns] == ["mine"]:
+        yield table.propose(best=table.columns)
+
+def read(body):
+    find, [column] = body.collector.items.find, body.reading.having("best")
+    for chunk in body.chunks():
+        yield from body.collector.parse(zip(chunk.lines, chunk.cells(column)), lambda cell: Row([find(cell)]))
+
+LAYOUT = Layout([Shape("{best} is a favourite", best=ONE)], [Finder(find)], read)
+"""
+
+
+def test_a_new_layout_is_one_file(tmp_path):
+    package = shutil.copytree(Path(hammerrank.__file__).parent, tmp_path / "hammerrank")
+    (package / "formats/tables/layouts/one_favourite.py").write_text(NEW_LAYOUT)
+    (tmp_path / "votes.csv").write_text("mine\nOak\nElm\nOak\n")
+    program = "import sys; from hammerrank.cli.rank import main; sys.exit(main())"
+    for stated in ([], ["--format", "one-favourite"], ["--columns", "1=best"]):
+        command = [sys.executable, "-c", program, "votes.csv", "--unranked", "last", *stated]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        assert done.stderr.startswith("Read one-favourite (utf-8): 2 items, 3 votes.")
 
 
 def answer(content):

@@ -264,7 +264,7 @@ def test_a_separator_in_a_name_is_no_tie():
 
 def test_numbered_columns_are_places_if_structure_or_a_word_says_so():
     assert read("Valinta 2,Valinta 1,Valinta 3\nA,B,C\nC,A,B\n").votes == ["B>A>C", "A>C>B"]
-    assert "`columns=1-2=place`" in refusal("Type 1,Type 2\nGrass,Fire\nFire,Ice\nIce,Grass\n").message
+    assert "`columns=1=winner,2=loser`" in refusal("Type 1,Type 2\nGrass,Fire\nFire,Ice\nIce,Grass\n").message
 
 
 def test_the_options_of_a_quiz_are_not_places():

@@ -70,7 +70,7 @@ def test_a_heading_becomes_a_name_unless_one_is_given():
         (SURVEY, {"tags": "1=x,2=X"}, "Two tags are called 'X'"),
         (SURVEY.replace("South", "S" * 101), {"tags": "1"}, "Line 4: A tag's value is one line of 1 to 100"),
         (RACES, {"tags": "name"}, "Line 3: One vote has both 'A' and 'B' under 'name'"),
-        (RACES, {"columns": "1=voter,2=tag,4=name,5=rank", "cells": "ranks"}, "give column 2 the role round"),
+        (RACES, {"columns": "1=voter,2=tag,4=name,5=rank", "cells": "ranks"}, "2=round` `tags=2=race`"),
         ("A > B\nB > A\n", {"tags": "region"}, "was read as lists"),
         (",A,B\nA,0,3\nB,1,0\n", {"tags": "1"}, "was read as pair-matrix"),
         ('{"hammerrank": 2}\n{"ranking": ["A"]}\n', {"tags": "x"}, "An archive brings its own tags"),

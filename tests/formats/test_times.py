@@ -90,7 +90,7 @@ def test_the_last_row_of_a_long_file_can_settle_the_order():
 def test_dates_in_both_orders_are_refused():
     message = refusal(games("13/04/2026", "03/04/2026", "04/14/2026"), times="auto").message
     assert message.startswith("Line 4: '04/14/2026' cannot have the day first, as in '13/04/2026'.")
-    assert "Add `times=day-first`" in refusal(games("13/04/2026"), times="month-first").message
+    assert "`times=day-first`" in refusal(games("13/04/2026"), times="month-first").message
 
 
 def test_a_stray_cell_gets_a_note_unless_the_column_was_stated():

@@ -21,6 +21,7 @@ from hammerrank.formats.option_values import (
     as_zone,
     refusal,
 )
+from hammerrank.formats.tables.layouts import TABLE_LAYOUTS as TABLE_LAYOUTS
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 
 DEFAULT_MAX_WEIGHT = 1_000_000
@@ -28,11 +29,6 @@ DEFAULT_MAX_WEIGHT = 1_000_000
 LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ",", "spaces": " "}
 BALLOT_LAYOUTS = ("preflib", "abif", "blt", "cvotes", "debian")
 """The keys of `BALLOT_FORMATS`, whose readers a plain `rank` should not wait to import."""
-TABLE_LAYOUTS = (
-    *("item-columns", "place-columns", "ranking-cells", "bubbles", "slots", "entries", "battles"),
-    *("best-worst", "screen-columns", "screen-rows"),
-    *("pair-counts", "pair-matrix", "item-rows", "judge-columns", "list-columns"),
-)
 CONTAINERS = ("csv", "tsv", "xlsx")
 """These say how cells are stored; the layout is still recognised from them."""
 

@@ -71,7 +71,7 @@ def preview_table(source: BinaryIO, options: ReadOptions | None = None) -> Previ
     return {
         "sheets": [sheet.name for sheet in found.sheets if sheet.name],
         "questions": [proposal.name for proposal in proposals],
-        "layout": reading.layout if reading else None,
+        "layout": reading.layout.name if reading else None,
         "is_certain": is_certain,
         "options": reading.as_options() if reading else {},
         "columns": [

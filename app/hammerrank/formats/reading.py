@@ -15,6 +15,7 @@ from hammerrank.formats.extras.summary import no_tags_in
 from hammerrank.formats.lists.reader import read_plain
 from hammerrank.formats.options import TABLE_LAYOUTS, ReadOptions
 from hammerrank.formats.phrases import count_of, some_of
+from hammerrank.formats.tables.layout import is_short_by_nature
 from hammerrank.formats.ways import Unclear
 from hammerrank.option_names import option
 
@@ -28,16 +29,6 @@ _WHAT_UNRANKED_DOES = {
     "ignore": "Under unranked: ignore, a vote says nothing about those. "
     f"If the voters like them less, add {option('unranked', 'last')}.",
 }
-SHORT_BY_NATURE = (
-    "battles",
-    "pair-counts",
-    "pair-matrix",
-    "best-worst",
-    "screen-columns",
-    "screen-rows",
-    "slots",
-)
-"""The layouts in which a vote was offered only the items that it names."""
 _WITH_TAGS = (*TABLE_LAYOUTS, "json", "jsonl", "archive")
 
 
@@ -159,7 +150,8 @@ class Reading:
                 f"{collector.unit.lower()} {collector.first_repeat}. It keeps its best place."
             )
         cut_short = float(collector.weight_by_length[: len(self.names) - len(self.hidden_items())].sum())
-        if cut_short > collector.total_weight / 2 and collector.layout not in ("plain", *SHORT_BY_NATURE):
+        is_expected = collector.layout == "plain" or is_short_by_nature(collector.layout)
+        if cut_short > collector.total_weight / 2 and not is_expected:
             share = f"{int(100 * cut_short / collector.total_weight)}%"
             yield f"{share} of the votes leave items out. {_WHAT_UNRANKED_DOES[unranked]}"
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hammerrank.formats.collector import VoteCollector
 
 _CELLS_AT_ONCE = 5_000
-_LEAVE_OUT = f"To do without times, add {option('times', 'none')}."
+_LEAVE_OUT = Way("the times are not needed", {"times": "none"})
 
 
 class TimeReader:
@@ -86,9 +86,10 @@ class TimeReader:
 
     def _in_the_other_order(self, cell: str) -> InvalidInput:
         other = "month-first" if self._order == "day-first" else "day-first"
-        advice = "Write all the dates one way" if self._evidence else f"Add {option('times', other)}"
-        message = f"{quoted(cell.strip())} cannot have the {self._order_in_words()}. {advice}. {_LEAVE_OUT}"
-        return InvalidInput("invalid_time", message)
+        ways = [Way(f"the {other.removesuffix('-first')} comes first", {"times": other}), _LEAVE_OUT]
+        return Unclear(
+            "invalid_time", f"{quoted(cell.strip())} cannot have the {self._order_in_words()}.", ways
+        )
 
     def _pass_over(
         self, rows: list[int], cells: Sequence[str], lines: Sequence[int], collector: "VoteCollector"
@@ -98,8 +99,8 @@ class TimeReader:
             return
         row = next(row for row in rows if cells[row] in strays)
         if self._is_stated:
-            message = f"{quoted(cells[row].strip())} is not a time, such as 2027-01-31 14:30. {_LEAVE_OUT}"
-            raise collector.located(InvalidInput("invalid_time", message), lines[row])
+            message = f"{quoted(cells[row].strip())} is not a time, such as 2027-01-31 14:30."
+            raise collector.located(Unclear("invalid_time", message, [_LEAVE_OUT]), lines[row])
         collector.first_stray_time = f"{quoted(cells[row].strip())} at {collector.unit.lower()} {lines[row]}"
 
     def _note_zone(self, dates: Dates, collector: "VoteCollector") -> None:

@@ -21,13 +21,16 @@ from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.tables.body_rows import body_rows
 from hammerrank.formats.tables.cells import are_plain_answers, is_missing
 from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.layout_settings import layout_settings
 from hammerrank.formats.tables.rows import Cells, Rows
 from hammerrank.formats.tables.table_reading import TableReading, relabelling
-from hammerrank.formats.tables.tags_and_times import is_own_export, tag_names
+from hammerrank.formats.tables.tags_and_times import tag_names
 from hammerrank.formats.tables.thousands import columns_with_thousands, without_thousands_marks
-from hammerrank.formats.tables.weights import has_sampling_weights
 from hammerrank.formats.tables.words import folded
 from hammerrank.names import plain_forms
+
+Meaning = Lookup[Any] | Callable[[str], object]
+"""Interprets a cell. A `Lookup` remembers from one chunk to the next."""
 
 _CELLS_PER_BATCH = 200_000
 
@@ -53,8 +56,9 @@ class Chunk:
         """These columns' cells, row after row."""
         return self.coded(*columns).listed()
 
-    def read(self, lookup: Lookup[Any], columns: Sequence[Column], dtype: type = np.int64) -> NDArray[Any]:
+    def read(self, meaning: Meaning, columns: Sequence[Column], dtype: type = int) -> NDArray[Any]:
         """What each of these cells stands for, with a row for each row."""
+        lookup = meaning if isinstance(meaning, Lookup) else Lookup(meaning)
         (texts, codes), width = self.coded(*columns), len(columns)
         values = self.collector.look_up(
             lookup, texts, lambda code: self.lines[(codes == code).argmax() // width], dtype
@@ -73,10 +77,7 @@ class Chunk:
         return self._read[columns]
 
     def _parts(self, columns: Sequence[Column]) -> Cells:
-        wholes = [[replace(column, part=None)] for column in columns]
-        parts = [
-            self.read(Lookup(c.part or str), whole, object) for c, whole in zip(columns, wholes, strict=True)
-        ]
+        parts = [self.read(column.part or str, [replace(column, part=None)], object) for column in columns]
         texts, codes = np.unique(np.hstack(parts).ravel(), return_inverse=True)
         return Cells(texts.tolist(), codes)
 
@@ -90,7 +91,7 @@ class Body:
     def __init__(self, reading: TableReading, collector: VoteCollector, blocks: Iterable[Rows]) -> None:
         self.reading, self.collector, self._blocks = reading, collector, blocks
         self._weights = Lookup(collector.weight)
-        collector.is_export = is_own_export(reading.header)
+        collector.is_export = reading.header.exported_weights is not None
         self.tags = TagReader(list(reading.tags), collector, as_stored=collector.is_export)
         collector.tag_names = tag_names(reading.tags, reading.header, collector.options)
         if reading.time:
@@ -103,7 +104,7 @@ class Body:
 
     def chunks(self) -> Iterator[Chunk]:
         size = max(1, _CELLS_PER_BATCH // len(self.reading.columns_read))
-        labels = relabelling(self.reading.no_answer, self.reading.scale)
+        labels = relabelling(self.reading.options)
         with_thousands = columns_with_thousands(self.reading)
         for block in self._blocks:
             for rows in block.cut(size):
@@ -131,7 +132,7 @@ class Body:
             if self.collector.is_export and voter.heading == CSV_ONE_VOTER_HEADING:
                 ids = [ROW_VOTER if mark else None for mark in ids]
             voters = np.array(ids, object)[codes].tolist()
-        if has_sampling_weights(self.reading):
+        if self.reading.has_sampling_weights:
             voters = with_row_voters(votes, voters)
         return Batch(
             votes, voters, None, self.tags_in(chunk), self.times_in(chunk), prompts=self._prompts_in(chunk)
@@ -159,6 +160,13 @@ class Body:
             return None
         column, times = self.reading.time
         return times.read(chunk.cells(column), chunk.lines, self.collector)
+
+
+def apply_reading(reading: TableReading, rows: Iterable[Rows], collector: VoteCollector) -> Iterator[Batch]:
+    collector.layout = reading.layout.name
+    collector.defaults |= layout_settings(reading)
+    collector.set_title(reading.title)
+    return reading.layout.read(Body(reading, collector, rows))
 
 
 def voter_id(cell: str) -> str | None:

@@ -1,6 +1,7 @@
 """Which of a table's rows are its body."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,25 +14,39 @@ from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.rows import Rows
 from hammerrank.formats.tables.table_reading import TableReading
-from hammerrank.formats.tables.validity import is_invalid
 from hammerrank.formats.tables.words import folded
 
 _TRIAL_CODES = frozenset({"1", "2", "8", "9", "12", "17", "40"})
 """Qualtrics' Status for a preview, a test or spam, when it is exported as a number."""
+_GOOD = frozenset({"valid", "approved", "accepted", "counted", "gültig", "válido", "valide"})
+_BAD = frozenset(
+    {"invalid", "rejected", "spoiled", "spoilt", "void", "excluded", "disqualified", "ungültig", "inválido"}
+)
+_BESIDE = frozenset({"vote", "ballot", "response", "row", "was"})
+_YES, _NO = frozenset({"true", "yes", "y", "1", "1.0"}), frozenset({"false", "no", "n", "0", "0.0"})
+_MOST_STATES = 6
 
 
 def body_rows(reading: TableReading, collector: VoteCollector) -> Iterator[Rows]:
     """Yields the rows under the header, without blanks, repeated headers, trials and a row of totals."""
-    blocks = _filled_rows(reading, collector)
-    if status := _qualtrics_status(reading.header):
-        blocks = _without_trials(blocks, status, collector)
-    if valid := reading.one("valid"):
-        blocks = _without_invalid(blocks, valid, collector)
-    last = None
-    for rows in filter(len, blocks):
-        if last:
+    status, valid = _qualtrics_status(reading.header), reading.one("valid")
+    last, trials, invalid = None, 0, 0
+    for rows in _filled_rows(reading, collector):
+        for column in status:
+            are_trials = rows.test(column.index, _marks_trial)
+            rows, trials = rows.where(~are_trials), trials + int(are_trials.sum())
+        if valid:
+            are_invalid = rows.test(valid.index, partial(_marks_invalid, valid))
+            rows, invalid = rows.where(~are_invalid), invalid + int(are_invalid.sum())
+        if last and rows:
             yield last
-        last = rows
+        last = rows or last
+    if trials:
+        collector.note(
+            f"Skipped {count_of(trials, 'response')} that Qualtrics marks as preview, test or spam."
+        )
+    if valid and invalid:
+        collector.note(f"Skipped {count_of(invalid, 'row')} that {quoted(valid.name)} marks as not valid.")
     if last:
         yield _without_totals(last, reading.header, collector)
 
@@ -99,27 +114,20 @@ def _qualtrics_status(header: Header) -> list[Column]:
     return [names[name] for name in ("status", "distributionchannel") if is_qualtrics and name in names]
 
 
-def _without_trials(blocks: Iterable[Rows], status: list[Column], collector: VoteCollector) -> Iterator[Rows]:
-    skipped = 0
-    for rows in blocks:
-        are_trials = np.any([rows.test(column.index, _marks_trial) for column in status], axis=0)
-        skipped += int(are_trials.sum())
-        yield rows.where(~are_trials)
-    if skipped:
-        collector.note(
-            f"Skipped {count_of(skipped, 'response')} that Qualtrics marks as preview, test or spam."
-        )
-
-
-def _without_invalid(blocks: Iterable[Rows], column: Column, collector: VoteCollector) -> Iterator[Rows]:
-    skipped = 0
-    for rows in blocks:
-        are_invalid = rows.test(column.index, lambda cell: is_invalid(column, cell))
-        skipped += int(are_invalid.sum())
-        yield rows.where(~are_invalid)
-    if skipped:
-        collector.note(f"Skipped {count_of(skipped, 'row')} that {quoted(column.name)} marks as not valid.")
-
-
 def _marks_trial(cell: str) -> bool:
     return cell.strip() in _TRIAL_CODES or not {"preview", "test", "spam"}.isdisjoint(folded(cell).split())
+
+
+def _marks_invalid(column: Column, cell: str) -> bool:
+    text = folded(cell)
+    return text in _BAD or text in (_YES if column.says(_BAD) else _NO)
+
+
+def marks_invalid_rows(column: Column) -> bool:
+    """Whether the column is one such as `Valid`, `Rejected` or `Status`, and rules out some row."""
+    if column.is_headed(_GOOD | _BAD, _BESIDE):
+        cells = set(map(folded, column.answers))
+        return cells <= _YES | _NO | _GOOD | _BAD and any(_marks_invalid(column, cell) for cell in cells)
+    if not column.says({"status", "state", "validity"}) or len(column.answers) > _MOST_STATES:
+        return False
+    return not _BAD.isdisjoint(map(folded, column.answers))

@@ -7,7 +7,7 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.cells import is_missing
 from hammerrank.formats.tables.columns import Column
-from hammerrank.option_names import option
+from hammerrank.formats.ways import Unclear, Way
 
 _MARKS = {
     "vs": (r"(?i)[\s_-](?:vs\.?|versus|gegen|contre)[\s_-]|\sv\.?\s",),
@@ -40,11 +40,10 @@ def _name(mark: str, side: int, cell: str) -> str:
 
 def halves(column: Column, separator: str | None = None) -> tuple[Column, Column]:
     if not (mark := mark_in(column, separator)):
-        message = (
-            f"The cells under {quoted(column.name)} do not each name two sides, as Oak vs Elm does. "
-            f"{option('separator')} says what stands between them."
-        )
-        raise InvalidInput("invalid_cell", message)
+        message = f"The cells under {quoted(column.name)} do not each name two sides, as Oak vs Elm does."
+        fitting = [name for name in _MARKS if mark_in(column, name)]
+        ways = [Way(f"{quoted(name)} parts them", {"separator": name}) for name in fitting]
+        raise Unclear("invalid_cell", message, ways)
 
     def half(side: int) -> Column:
         name = f"side {side + 1}"

@@ -8,23 +8,21 @@ from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import VoteCollector
 from hammerrank.formats.lookup import Lookup
-from hammerrank.formats.option_values import spelled
 from hammerrank.formats.options import EXTRA_ROLES, TABLE_LAYOUTS, ReadOptions
 from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tables.body import apply_reading
 from hammerrank.formats.tables.body_rows import body_rows
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.earlier_readings import fitting_readings, save_reading
 from hammerrank.formats.tables.header import UNTITLED, likeliest_header
-from hammerrank.formats.tables.readers import apply_reading
-from hammerrank.formats.tables.readers.numbers import write_in_columns
+from hammerrank.formats.tables.layouts.item_columns import write_in_columns
 from hammerrank.formats.tables.recognition import propose
 from hammerrank.formats.tables.recognition.details import completed
 from hammerrank.formats.tables.recognition.extras import may_be_weights
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.rows import Rows
 from hammerrank.formats.tables.sheets import Sheet
-from hammerrank.formats.tables.table_reading import TableReading
-from hammerrank.formats.tables.weights import has_sampling_weights
+from hammerrank.formats.tables.table_reading import TableReading, with_role
 from hammerrank.formats.tables.words import folded
 from hammerrank.formats.ways import Unclear, Way
 from hammerrank.option_names import option
@@ -43,7 +41,7 @@ def proposals_in(sheets: Sequence[Sheet], collector: VoteCollector) -> list[Prop
     for fit in fitting_readings(sheets, collector.options):
         with suppress(InvalidInput):
             proposals = _proposals(fit.sheets, fit.options)
-            if any(proposal.reading.layout == fit.layout for proposal in proposals):
+            if any(proposal.reading.layout.name == fit.layout for proposal in proposals):
                 collector.read_as_earlier(fit.import_id, fit.options)
                 return proposals
     return _proposals(sheets, collector.options)
@@ -78,13 +76,9 @@ def no_ranking(sheets: Sequence[Sheet], collector: VoteCollector, reason: str | 
         seen = [f"{quoted(column.name, 30)} ({_kind(column)})" for column in header.columns[:8]]
         more = f" and {len(header.columns) - len(seen):,} more" if len(header.columns) > len(seen) else ""
         message += (
-            f" The columns are {', '.join(seen)}{more}. If they do hold votes, give their roles with "
-            f"{option('columns')}{'' if header.sheet.starts_with_header else _NO_HEADER}."
+            f" The columns are {', '.join(seen)}{more}. Their roles are stated with {option('columns')}."
         )
     return InvalidInput("unknown_layout", message)
-
-
-_NO_HEADER = f", and add {option('header', 0)} if the first row is a vote"
 
 
 def _kind(column: Column) -> str:
@@ -114,26 +108,16 @@ def choose(proposals: list[Proposal], collector: VoteCollector) -> TableReading:
     return proposals[chosen].reading
 
 
-def _listing(names: Sequence[str]) -> str:
-    more = f"; and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return (
-        "; ".join(f"{number}. {quoted(name)}" for number, name in enumerate(names[:_MOST_LISTED], 1)) + more
-    )
-
-
 def _one_of(names: Sequence[str], wanted: str | None, other_ways: Sequence[Way] = ()) -> int:
     matching = [] if wanted is None else _matching(wanted, names)
     if len(matching) == 1:
         return matching[0]
-    problem = (
-        "The file has several ranking questions"
-        if wanted is None
-        else f"{quoted(wanted)} fits {'several' if matching else 'none'} of the file's ranking questions"
-    )
-    message = (
-        f"{problem}: {_listing(names)}. "
-        f"Choose with {option('question')} and a part of the title, or the number."
-    )
+    problem = "The file has several ranking questions"
+    if wanted is not None:
+        problem = f"{quoted(wanted)} fits {'several' if matching else 'none'} of the file's ranking questions"
+    listing = "; ".join(f"{number}. {quoted(name)}" for number, name in enumerate(names[:_MOST_LISTED], 1))
+    more = f"; and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    message = f"{problem}: {listing}{more}. {option('question')} takes a number, or part of a title."
     meant = matching or range(len(names))
     ways = [
         Way(f"you mean {quoted(names[at])}", {"question": _key_of(at, names)}) for at in meant[:_MOST_LISTED]
@@ -161,23 +145,20 @@ def read_chosen(
     column, options = reading.one("question"), collector.options
     is_asked_for = options.question or any(role == "question" for _, role in options.columns)
     # In a log of battles, it is the prompt that both sides answered. As a tag, it tells segments apart.
-    if column and not is_asked_for and (reading.layout == "battles" or column in reading.tags.values()):
+    if column and not is_asked_for and (reading.layout.name == "battles" or column in reading.tags.values()):
         roles = {c: role for c, role in reading.roles.items() if c is not column}
-        roles |= {column: "round"} if reading.layout == "item-rows" else {}
+        roles |= {column: "round"} if reading.layout.name == "item-rows" else {}
         reading, column = replace(reading, roles=roles), None
     if not column:
         return read_rows_as(reading, body_rows(reading, collector), sheets, collector)
     title_of = question_titles(column)
     cells = (rows.cells([column.index]).texts for rows in body_rows(reading, VoteCollector(options)))
     titles = list(dict.fromkeys(title_of[cell] for texts in cells for cell in texts))
-    role = "round" if reading.layout == "item-rows" else "ignored"
-    pooled = Way("they are all one", {"columns": spelled([*options.columns, (str(column.index + 1), role)])})
-    is_alone = len(titles) < 2 and options.question is None
-    title = (
-        "".join(titles)
-        if is_alone
-        else titles[_one_of(titles, options.question, [pooled] if options.question is None else [])]
-    )
+    role = "round" if reading.layout.name == "item-rows" else "ignored"
+    pooled = Way("they are all one", with_role(options, column, role))
+    title = "".join(titles)
+    if len(titles) > 1 or options.question is not None:
+        title = titles[_one_of(titles, options.question, [pooled] if options.question is None else [])]
     chosen = (
         rows.where(rows.test(column.index, lambda cell: title_of[cell] == title))
         for rows in body_rows(reading, collector)
@@ -206,7 +187,7 @@ def read_rows_as(
     header = reading.header
     vote_columns = [column for column, role in reading.roles.items() if role not in EXTRA_ROLES]
     collector.saved_reading = save_reading(
-        header, collector.options, reading.layout, vote_columns, reading.title
+        header, collector.options, reading.layout.name, vote_columns, reading.title
     )
     collector.notes += header.sheet.notes
     if len(sheets) > 1:
@@ -217,8 +198,8 @@ def read_rows_as(
         )
     if weight := reading.weight:
         collector.note(f"The column {quoted(weight.name)} was read as each row's weight.")
-        may_be_people = weight.numbers.max(initial=0) > 1 and not (weight.numbers % 1).any()
-        if may_be_people and has_sampling_weights(reading):
+        may_be_people = weight.highest > 1 and not (weight.numbers % 1).any()
+        if may_be_people and reading.has_sampling_weights:
             advice = option("columns", f"{weight.index + 1}=count")
             collector.note(f"Each row is one voter, whatever it weighs. To count people, add {advice}.")
     if reading.prompt:
@@ -232,8 +213,9 @@ def read_rows_as(
         column for column in header.columns if column not in used and (column.heading or column.answers)
     ]
     collector.unread_columns = [column.name for column in unread]
-    for column in unread:
-        if may_be_weights(column, reading):
+    for column in (column for column in unread if may_be_weights(column, reading)):
+        with suppress(InvalidInput):  # the note is only for cells that can be read as weights
+            list(map(collector.weight, column.answers))
             advice = option("columns", f"{column.index + 1}=weight")
             collector.note(
                 f"The column {quoted(column.name)} may hold weights, but was not read. If so, add {advice}."

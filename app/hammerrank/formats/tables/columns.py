@@ -1,7 +1,7 @@
-"""A table's column, with what its first cells show."""
+"""A table's columns, with what their headings and their first cells show."""
 
 from collections import Counter
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
@@ -10,7 +10,7 @@ import numpy as np
 
 from hammerrank.engine.arrays import Floats
 from hammerrank.formats.tables.cells import is_missing, is_stamp, value_of
-from hammerrank.formats.tables.words import words_of
+from hammerrank.formats.tables.words import FILLER, is_bookkeeping, may_be_bookkeeping, words_of
 
 _CELLS_TO_JUDGE = 100
 
@@ -38,9 +38,33 @@ class Column:
     def words(self) -> tuple[str, ...]:
         return words_of(self.heading)
 
+    @cached_property
+    def stem(self) -> tuple[str, ...]:
+        """The heading's words without any number or single letter."""
+        return tuple(word for word in self.words if not word.isdigit() and len(word) > 1)
+
     def says(self, words: Set[str]) -> bool:
         """Whether the heading has any of these words."""
         return not words.isdisjoint(self.words)
+
+    def is_named(self, words: Set[str]) -> bool:
+        """Whether the heading is one of these words, alone or as in `judge_id` or `Judge name`."""
+        rest = [word for word in self.words if word not in ("id", "name", "hash")] or self.words
+        return len(rest) == 1 and (
+            rest[0] in words or rest[0].removesuffix("id").removesuffix("name") in words
+        )
+
+    def is_headed(self, words: Set[str], beside: Set[str] = frozenset()) -> bool:
+        """Whether the heading has one of `words`, and none that changes its meaning as in `toss winner`."""
+        return self.says(words) and set(self.words) <= words | beside | FILLER
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        return is_bookkeeping(self.heading)
+
+    @property
+    def may_be_bookkeeping(self) -> bool:
+        return self.is_bookkeeping or may_be_bookkeeping(self.heading)
 
     @cached_property
     def answers(self) -> Counter[str]:
@@ -55,6 +79,16 @@ class Column:
     @cached_property
     def numbers(self) -> Floats:
         return self.values[~np.isnan(self.values)]
+
+    @property
+    def highest(self) -> float:
+        return float(self.numbers.max(initial=0))
+
+    def holds_only(self, values: set[float]) -> bool:
+        return len(self.answers) <= len(values) and values.issuperset(map(value_of, self.answers))
+
+    def counts_rows(self, more_than: int) -> bool:
+        return len(self.numbers) > more_than and bool((np.diff(self.numbers) == 1).all())
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -78,3 +112,48 @@ def cut_where_labels_restart(columns: list[Column]) -> list[list[Column]]:
     starts = [index for index, column in enumerate(columns) if column.label == columns[0].label]
     parts = [columns[start:end] for start, end in pairwise([*starts, len(columns)])]
     return parts if all(len(part) > 1 for part in parts) else [columns]
+
+
+def answers_in(columns: Iterable[Column]) -> set[str]:
+    return {cell for column in columns for cell in column.answers}
+
+
+def rows_of(columns: Sequence[Column], most: int = 1_000) -> list[list[str]]:
+    """The answers in these columns, from rows spread over the sample. Rows with none are left out."""
+    step = len(columns[0].cells) // most + 1
+    rows = zip(*(column.cells[::step] for column in columns), strict=True)
+    answers = answers_in(columns)
+    return [names for row in rows if (names := [cell for cell in row if cell in answers])]
+
+
+def share(marks: Iterable[object]) -> float:
+    """Of those that are true; 0 if there are none."""
+    truths = list(map(bool, marks))
+    return sum(truths) / max(len(truths), 1)
+
+
+def without_repeats(rows: Iterable[Sequence[str]]) -> float:
+    """The share of the rows in which no cell comes twice."""
+    return share(len(set(row)) == len(row) for row in rows)
+
+
+def are_adjacent(columns: Sequence[Column]) -> bool:
+    indexes = [column.index for column in columns]
+    return max(indexes) - min(indexes) < len(indexes)
+
+
+def overlap(first: Column, second: Column) -> float:
+    """The share of the first column's answers that the second has too."""
+    shared = sum(count for cell, count in first.answers.items() if cell in second.answers)
+    return shared / max(first.answers.total(), 1)
+
+
+def numbered_alike(columns: Sequence[Column]) -> list[dict[str, Column]]:
+    """Those whose headings differ only in a number or a letter, by which they are listed. The most first."""
+    runs: dict[tuple[tuple[str, ...], ...], dict[str, Column]] = {}
+    for column in columns:
+        words = column.words
+        for at, word in enumerate(words):
+            if word not in column.stem:
+                runs.setdefault((words[:at], words[at + 1 :]), {})[word] = column
+    return sorted((run for run in runs.values() if len(run) > 1), key=len, reverse=True)

@@ -12,7 +12,7 @@ from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header, possible_headers
 from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import Roles, parse_roles
-from hammerrank.formats.tables.tags_and_times import is_own_export, listed_tags
+from hammerrank.formats.tables.tags_and_times import listed_tags
 from hammerrank.formats.tables.words import folded
 
 _SAVED_AS_THEY_ARE = ("cells", "scale", "separator", "no_answer", "outcomes", "times", "timezone", "header")
@@ -37,7 +37,7 @@ def save_reading(
     header: Header, options: ReadOptions, layout: str, vote_columns: Collection[Column], title: str = ""
 ) -> SavedReading | None:
     """Returns None if the table has no headings by which a later file could be seen to fit."""
-    if not header.height or is_own_export(header):
+    if not header.height or header.exported_weights:
         return None
     stated: dict[str, Any] = {name: getattr(options, name) for name in _SAVED_AS_THEY_ARE}
     stated["format"] = options.format if options.format in TABLE_LAYOUTS else None
@@ -79,7 +79,7 @@ def _fitting_header(sheet: Sheet, saved: SavedReading, options: ReadOptions) -> 
         with suppress(InvalidInput):  # the sheet has no such row
             for header in possible_headers(sheet, line):
                 has_columns = set(saved["vote_columns"]) <= set(_keys_of(header).values())
-                if header.height and has_columns and not is_own_export(header):
+                if header.height and has_columns and not header.exported_weights:
                     return header
     return None
 

@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice, takewhile, zip_longest
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.exported_settings import settings_in_heading
 from hammerrank.formats.tables.cells import is_number, is_totals, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.rows import NumberedRow
@@ -46,6 +48,11 @@ class Header:
     @property
     def line(self) -> int:
         return self.rows[0][0] if self.height else 0
+
+    @cached_property
+    def exported_weights(self) -> Column | None:
+        """Only our own CSV export has this column, whose heading says how to read the rest."""
+        return next((column for column in self.columns if settings_in_heading(column.heading)), None)
 
 
 def common_start(texts: Sequence[str]) -> str:

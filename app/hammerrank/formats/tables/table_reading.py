@@ -2,21 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.option_values import Labels, Pairs, spelled
-from hammerrank.formats.options import EXTRA_ROLES
-from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.option_values import Pairs, spelled
+from hammerrank.formats.options import EXTRA_ROLES, ReadOptions
+from hammerrank.formats.phrases import joined, quoted, some_of
 from hammerrank.formats.tables.both_sides import halves
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
-from hammerrank.formats.tables.layouts import OPTIONAL, Layout, all_layouts
-from hammerrank.formats.tables.words import folded
+from hammerrank.formats.tables.layout import OPTIONAL, Layout, Shape, all_layouts
+from hammerrank.formats.tables.words import COUNT, WEIGHT, WINS, folded
 from hammerrank.names import nearest_name
 from hammerrank.option_names import option
 from hammerrank.tags import PROMPT
@@ -38,8 +38,7 @@ class TableReading:
     """One of `CELLS`, in a layout whose cells are numbers."""
     separator: str | None = None
     """What stands between the names in a cell that holds a ranking."""
-    no_answer: Labels = ()
-    scale: Labels = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
     tags: Mapping[str, Column] = field(default_factory=dict)
     """By the tag's name."""
     time: "tuple[Column, TimeReader] | None" = None
@@ -53,18 +52,12 @@ class TableReading:
 
     def for_one_question(self, title: str) -> Self:
         """The reading of the rows of one question. The column that names it is then no prompt."""
-        tags = dict(self.tags)
-        if tags.get(PROMPT) in self.having("question"):
-            del tags[PROMPT]
-        return replace(
-            self,
-            title=title,
-            tags=tags,
-            prompt=None if self.prompt in self.having("question") else self.prompt,
-        )
+        naming = self.having("question")
+        tags = {name: c for name, c in self.tags.items() if name != PROMPT or c not in naming}
+        return replace(self, title=title, tags=tags, prompt=None if self.prompt in naming else self.prompt)
 
-    def having(self, role: str) -> list[Column]:
-        return [column for column, its_role in self.roles.items() if its_role == role]
+    def having(self, *roles: str) -> list[Column]:
+        return [column for role in roles for column, its_role in self.roles.items() if its_role == role]
 
     def one(self, role: str) -> Column | None:
         return next(iter(self.having(role)), None)
@@ -74,19 +67,31 @@ class TableReading:
         """The column that says how much each row counts, in either way."""
         return self.one("weight") or self.one("count")
 
+    @property
+    def has_sampling_weights(self) -> bool:
+        """Whether a weight is one person's. `count` and `votes` mean people, and an export marks each row."""
+        column = self.one("weight")
+        if column is None or self.header.exported_weights:
+            return False
+        return column.says(WEIGHT) or not column.says(COUNT | WINS)
+
     @cached_property
     def sides(self) -> Sequence[Column]:
         both = self.one("sides")
         return halves(both, self.separator) if both else self.having("side")
 
     @cached_property
-    def layout(self) -> str:
-        return layout_of(self.roles)
+    def layout(self) -> Layout:
+        return layout_of(self.roles)[0]
 
-    @classmethod
-    def of(cls, header: Header, title: str = "", /, **columns: Iterable[Column | None]) -> Self:
-        """Makes a reading in which each keyword is the role of its columns."""
-        return cls(header, {c: role for role, some in columns.items() for c in some if c}, title)
+    @property
+    def assumption(self) -> str:
+        """What must be true of the table, in words that can follow "If"."""
+        names = {role: joined([c.name for c in self.having(role)]) for role in self.roles.values()}
+        sentence = layout_of(self.roles)[1].assumption.format_map({"side": names.get("sides")} | names)
+        if "round" in self.layout.extras and (grouping := self.having("voter", "round")):
+            sentence += f", and the rows with the same {joined([c.name for c in grouping])} are one vote"
+        return f"{sentence}, and {names['weight']} says how many voted so" if "weight" in names else sentence
 
     def as_options(self) -> dict[str, str | int]:
         """The options that state this reading."""
@@ -96,22 +101,22 @@ class TableReading:
             "columns": spell_roles(self.roles),
             "cells": self.cells,
             "separator": self.separator,
-            "no_answer": spelled(self.no_answer) or None,
-            "scale": spelled(self.scale) or None,
+            "no_answer": spelled(self.options.no_answer) or None,
+            "scale": spelled(self.options.scale) or None,
         }
         return {name: value for name, value in options.items() if value is not None}
 
 
-def layout_of(roles: Roles) -> str:
+def layout_of(roles: Roles) -> tuple[Layout, Shape]:
     counts = Counter(roles.values())
     counts += Counter(side=2 * counts.pop("sides", 0))
     main = counts.keys() - EXTRA_ROLES
     shapes = [(layout, shape) for layout in all_layouts().values() for shape in layout.shapes]
     for layout, shape in shapes:
-        if main <= shape.keys() and all(counts[role] in allowed for role, allowed in shape.items()):
+        if main <= shape.roles.keys() and all(counts[role] in shape.roles[role] for role in shape.roles):
             _require_usable_extras(layout, counts)
-            return layout.name
-    near = [shape for _, shape in shapes if main & shape.keys()]
+            return layout, shape
+    near = [shape.roles for _, shape in shapes if main & shape.roles.keys()]
     wanted = "; or ".join(
         ", ".join(f"{_how_many(allowed)} {role}" for role, allowed in shape.items() if allowed != OPTIONAL)
         for shape in near
@@ -177,8 +182,13 @@ def spell_roles(roles: Roles) -> str:
     return ",".join(entries)
 
 
-def relabelling(no_answer: Labels, scale: Labels) -> dict[str, str]:
+def with_role(options: ReadOptions, column: Column, role: str) -> dict[str, str]:
+    """Returns the option that adds this role to those that were stated."""
+    return {"columns": spelled([*options.columns, (str(column.index + 1), role)])}
+
+
+def relabelling(options: ReadOptions) -> dict[str, str]:
     """Maps a folded label to what it is read as: blank for no answer, and a rank for a scale's label."""
-    ranks = {folded(label): str(rank) for rank, label in enumerate(scale, 1)}
-    labels = ranks | {folded(label): "" for label in no_answer}
+    ranks = {folded(label): str(rank) for rank, label in enumerate(options.scale, 1)}
+    labels = ranks | {folded(label): "" for label in options.no_answer}
     return {label: text for label, text in labels.items() if label}

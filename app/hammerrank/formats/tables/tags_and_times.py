@@ -6,20 +6,18 @@ Neither changes how the votes are read, so a column can be a tag and have anothe
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from hammerrank.errors import InvalidInput, LimitExceeded
 from hammerrank.formats.export import CSV_TAG_PREFIX
-from hammerrank.formats.exported_settings import settings_in_heading
 from hammerrank.formats.extras.summary import no_tags_in
-from hammerrank.formats.option_values import Pairs, is_zone
+from hammerrank.formats.option_values import Pairs, is_zone, spelled
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
-from hammerrank.formats.tables.layouts import all_layouts
 from hammerrank.formats.tables.table_reading import (
     Roles,
     TableReading,
@@ -27,7 +25,8 @@ from hammerrank.formats.tables.table_reading import (
     no_such_column,
     parse_roles,
 )
-from hammerrank.formats.tables.words import PROMPTS, is_named
+from hammerrank.formats.tables.words import PROMPTS
+from hammerrank.formats.ways import Unclear, Way
 from hammerrank.names import name_key, single_spaced
 from hammerrank.option_names import option
 from hammerrank.tags import MAX_TAG_LENGTH, MAX_TAGS, PROMPT, clean_tag_name
@@ -46,20 +45,20 @@ _TIME_HEADINGS = (
     r"|fecha|data|datum|日付|日時|日期",
 )
 """The likeliest first. Any other date, such as one of birth, is an answer and not the time of one."""
-_LAYOUTS_WITH_PROMPTS = ("battles", "slots")
 _CELLS_TO_JUDGE = 200
 _LEADING_COLUMNS = 3
 _MOST_COMMAS_IN_A_HEADING = 20
 _QUALTRICS_ZONE = re.compile(r'"timeZone":\s*"([^"]+)"')
 
 
-def with_tags_and_time(reading: TableReading, options: ReadOptions) -> TableReading:
-    header, stated = reading.header, parse_roles(options.columns, reading.header)
+def with_tags_and_time(reading: TableReading) -> TableReading:
+    header, options = reading.header, reading.options
+    stated = parse_roles(options.columns, header)
     tags = chosen_tags(header, options, stated)
     roles = {column: role for column, role in reading.roles.items() if role not in ("tag", "time")}
-    if "tag" not in all_layouts()[reading.layout].extras:
+    if "tag" not in reading.layout.extras:
         if tags:
-            raise no_tags_in(reading.layout)
+            raise no_tags_in(reading.layout.name)
         return reading
     taken = {column for column, role in (stated | roles).items() if role not in ("round", "tag")}
     time = find_time(header, options, stated, taken)
@@ -69,12 +68,12 @@ def with_tags_and_time(reading: TableReading, options: ReadOptions) -> TableRead
 def _with_prompts(reading: TableReading, options: ReadOptions, stated: Roles) -> TableReading:
     """Adds the column that says what both sides answered, which is kept without being chosen."""
     is_chosen = PROMPT in map(name_key, reading.tags)
-    if is_chosen or options.prompts == "none" or reading.layout not in _LAYOUTS_WITH_PROMPTS:
+    if is_chosen or options.prompts == "none" or "prompt" not in reading.layout.unasked:
         return reading
     found = [
         column
         for column in reading.header.columns
-        if is_named(column.heading, PROMPTS)
+        if column.is_named(PROMPTS)
         and stated.get(column, "tag") == "tag"
         and reading.roles.get(column, "question") == "question"
         and column.answers
@@ -103,10 +102,9 @@ def chosen_tags(header: Header, options: ReadOptions, stated: Roles) -> dict[str
     tags: dict[str, Column] = {}
     for column, name in names.items():
         if name_key(name) in map(name_key, tags):
-            advice = option("tags", f"{column.index + 1}=NAME")
-            raise InvalidInput(
-                "invalid_tag", f"Two tags are called {quoted(name)}. Rename one with {advice}."
-            )
+            renamed = (str(column.index + 1), f"{name} {column.index + 1}")
+            way = Way(f"one is called {quoted(renamed[1])}", {"tags": spelled([*options.tags, renamed])})
+            raise Unclear("invalid_tag", f"Two tags are called {quoted(name)}.", [way])
         tags[name] = column
         if len(tags) > MAX_TAGS:
             raise LimitExceeded("too_many_tags", f"Choose at most {MAX_TAGS} columns as tags.")
@@ -174,14 +172,10 @@ def _column_called(wanted: str, header: Header) -> Column:
     return found[0]
 
 
-def is_own_export(header: Header) -> bool:
-    return any(settings_in_heading(column.heading) for column in header.columns)
-
-
 def _exported_tags(header: Header) -> list[Column]:
     """Returns the columns of tags that our own CSV export has before its weights."""
-    before = takewhile(lambda column: not settings_in_heading(column.heading), header.columns)
-    return [c for c in before if c.heading.startswith(CSV_TAG_PREFIX)] if is_own_export(header) else []
+    before = header.columns[: header.exported_weights.index] if header.exported_weights else []
+    return [column for column in before if column.heading.startswith(CSV_TAG_PREFIX)]
 
 
 def _name_of(column: Column) -> str:

@@ -59,6 +59,7 @@ OUTCOME = _set(
     "outcome result res ftr ft choice chosen selected preferred preference resultado résultat ergebnis 結果"
 )
 WINS = _set("win wins won beat beats victories victorias victoires siege")
+SHARE = _set("rate share prob probability p pct percent fraction winrate")
 LOSSES = _set("loss losses lost defeats")
 TIE = _set("tie ties tied draw draws drawn equal empate nul unentschieden remis pareggio gelijk 引き分け")
 BEST = _set("best most mejor melhor meilleur beste migliore")
@@ -113,19 +114,6 @@ def words_of(heading: str) -> tuple[str, ...]:
     """Splits a heading into words, the same for `HomeTeam2`, `home_team_2` and `Home team 2`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", heading)
     return tuple(re.findall(r"[^\W\d_]+|\d+|#", folded(spaced)))
-
-
-def is_named(heading: str, words: frozenset[str]) -> bool:
-    """Whether the heading is one of these words, alone or as in `judge_id` or `Judge name`."""
-    found = words_of(heading)
-    rest = [word for word in found if word not in ("id", "name", "hash")] or found
-    return len(rest) == 1 and (rest[0] in words or rest[0].removesuffix("id").removesuffix("name") in words)
-
-
-def is_headed(heading: str, words: frozenset[str], beside: frozenset[str] = frozenset()) -> bool:
-    """Whether the heading has one of `words`, and none that changes its meaning as in `toss winner`."""
-    found = set(words_of(heading))
-    return bool(words & found) and found <= words | beside | FILLER
 
 
 def asks_for_order(title: str) -> bool:

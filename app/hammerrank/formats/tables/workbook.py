@@ -8,10 +8,11 @@ from zipfile import BadZipFile
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.collector import VoteCollector
+from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.choice import sheets_called
 from hammerrank.formats.tables.sheets import Sheet, listed_sheet
 from hammerrank.formats.tables.xlsx import Attributes, Package
-from hammerrank.option_names import option
+from hammerrank.formats.ways import Unclear, Way
 
 if TYPE_CHECKING:
     from hammerrank.formats.tables.worksheet import Worksheet
@@ -39,9 +40,9 @@ def read_sheets(source: BinaryIO, collector: VoteCollector) -> list[Sheet]:
                 f"Cell {worksheet.first_unsaved} has a formula that was saved without its value. "
                 "Open the workbook in a spreadsheet, and save it again."
             )
-            if len(found) > 1:
-                message += f" If the votes are on another sheet, choose it with {option('sheet')}."
-            raise InvalidInput("invalid_file", message)
+            others = [sheet.name for sheet, other in found if not other.first_unsaved]
+            ways = [Way(f"the votes are in {quoted(name)}", {"sheet": name}) for name in others]
+            raise Unclear("invalid_file", message, ways)
         collector.notes += worksheet.notes
     return [sheet for sheet, _ in found]
 

@@ -16,7 +16,7 @@ from hammerrank.engine.pair_counter import count_pairs
 from hammerrank.engine.pair_table import PairTable
 from hammerrank.engine.purposes import PURPOSES
 from hammerrank.engine.resampling.draws import Resampler
-from hammerrank.formats.reading import SHORT_BY_NATURE
+from hammerrank.formats.tables.layout import is_short_by_nature
 from hammerrank.service.results.cache import Answer, Cache, key_for
 from hammerrank.service.results.documents import Document
 from hammerrank.service.results.kept_buckets import kept_resampler
@@ -60,7 +60,7 @@ def _may_be_favourites(connection: Connection, question: Question, known: Items)
     # The ballot of a topic asks which items a voter knows, and any other long list is dealt out.
     if question.topic or question.ballot_size or len(known.by_name) > OFFERED_WHOLE:
         return False
-    return imports.first_layout(connection, question) not in SHORT_BY_NATURE
+    return not is_short_by_nature(imports.first_layout(connection, question))
 
 
 @dataclass(eq=False, kw_only=True)

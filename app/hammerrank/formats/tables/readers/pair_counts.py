@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,14 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body
 from hammerrank.formats.tables.cells import is_missing, value_of
-from hammerrank.times import NO_TIME
+from hammerrank.formats.tables.columns import Column, answers_in
+from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.words import SHARE
+
+COUNTS = ("wins", "shares", "percentages")
 
 
-class _Pairs(NamedTuple):
+class Pairs(NamedTuple):
     lines: Ints
     sides: Ints
     """Two items in each row."""
@@ -29,8 +34,8 @@ class _Pairs(NamedTuple):
     """The same number for rows with the same tags."""
     times: Ints
 
-    def take(self, rows: Ints) -> "_Pairs":
-        return _Pairs._make(column[rows] for column in self)
+    def take(self, rows: Ints) -> "Pairs":
+        return Pairs._make(column[rows] for column in self)
 
     def reverses(self) -> Ints:
         """Returns the row of the same segment that has each pair the other way round, or -1."""
@@ -46,7 +51,23 @@ def share_in(cell: str) -> float | None:
     return value / 100 if value and cell.strip().endswith("%") else value
 
 
-def _amounts(body: Body) -> Lookup[float]:
+def are_shares(columns: Sequence[Column]) -> str | None:
+    """`shares` or `percentages`, if the cells are not counts."""
+    cells = answers_in(columns)
+    values = [value for cell in cells if (value := share_in(cell)) is not None]
+    if values and max(values) <= 1 and (any(value % 0.5 for value in values) or any("%" in c for c in cells)):
+        return "shares"
+    is_named = any(column.says(SHARE) or "%" in column.heading for column in columns[:2])
+    if values and max(values) <= 100 and (is_named or any(value % 0.5 for value in values)):
+        return "shares" if max(values) <= 1 else "percentages"
+    return None
+
+
+def with_kind_of_counts(reading: TableReading) -> TableReading:
+    return replace(reading, cells=reading.cells or are_shares(reading.having("wins", "opponent")) or "wins")
+
+
+def amounts_of(body: Body) -> Lookup[float]:
     def share(cell: str) -> float:
         value = share_in(cell)
         if value is None or not 0 <= value <= (100 if body.reading.cells == "percentages" else 1):
@@ -61,48 +82,11 @@ def _is_crossed_out(cell: str) -> bool:
     return cell.strip() in ("x", "X", "×", "*")
 
 
-def read_pair_rows(body: Body) -> Iterator[Batch]:
-    reading, ids, amounts = body.reading, Lookup(body.collector.items.find), _amounts(body)
-    wins, ties = reading.having("wins"), reading.having("tie")
-    parts, segments = [], {"": 0}
-    for chunk in body.chunks():
-        counts = np.full((len(chunk.rows), 3), np.nan)
-        counts[:, [*range(len(wins)), *[2] * len(ties)]] = chunk.read(amounts, wins + ties, np.float64)
-        tags, times = body.tags_in(chunk) or [None] * len(counts), body.times_in(chunk)
-        numbers = np.array([segments.setdefault(text or "", len(segments)) for text in tags])
-        times = np.full(len(counts), NO_TIME) if times is None else times
-        sides = chunk.read(ids, reading.sides)
-        parts.append(_Pairs(np.array(chunk.lines), sides, counts, numbers, times))
-    return _batches(parts, body, list(segments))
-
-
-def read_pair_matrix(body: Body) -> Iterator[Batch]:
-    reading, ids, amounts = body.reading, Lookup(body.collector.items.find), _amounts(body)
-    columns = reading.having("opponent")
-    with body.collector.at(reading.header.line):
-        opponents = np.array([ids[column.label] for column in columns])
-    body.collector.note("Each cell was read as the wins of its row's item over its column's.")
-    parts = []
-    for chunk in body.chunks():
-        names, wins = (
-            chunk.read(ids, reading.having("name")).ravel(),
-            chunk.read(amounts, columns, np.float64),
-        )
-        rows, positions = np.nonzero(~np.isnan(wins))
-        counts = np.full((len(rows), 3), np.nan)
-        counts[:, 0] = wins[rows, positions]
-        sides = np.column_stack([names[rows], opponents[positions]])
-        parts.append(
-            _Pairs(np.array(chunk.lines)[rows], sides, counts, np.zeros_like(rows), np.zeros_like(rows))
-        )
-    return _batches(parts, body)
-
-
-def _batches(parts: list[_Pairs], body: Body, tags: Sequence[str] = ()) -> Iterator[Batch]:
+def pair_batches(parts: list[Pairs], body: Body, tags: Sequence[str] = ()) -> Iterator[Batch]:
     collector = body.collector
     if not parts:
         return
-    pairs = _Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+    pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
     first, second = pairs.sides.T
     pairs = pairs.take(np.flatnonzero((first != second) & (first != NO_ITEM) & (second != NO_ITEM)))
     pairs = _each_count_once(pairs, collector)
@@ -128,7 +112,7 @@ def _batches(parts: list[_Pairs], body: Body, tags: Sequence[str] = ()) -> Itera
         yield collector.batch(batch, lines[rows].tolist())
 
 
-def _each_count_once(pairs: _Pairs, collector: VoteCollector) -> _Pairs:
+def _each_count_once(pairs: Pairs, collector: VoteCollector) -> Pairs:
     """Drops the losses and ties that come twice where a file lists each pair from both sides."""
     reverses = pairs.reverses()
     if (reverses < 0).any() or np.isnan(pairs.counts[:, 1:]).all():

@@ -1,4 +1,4 @@
-"""Proposes readings of a table. Each module with `LAYOUTS` finds those, whatever the others find."""
+"""Proposes readings of a table. Each layout's finders look for it, whatever the others find."""
 
 from dataclasses import replace
 
@@ -7,13 +7,11 @@ from hammerrank.formats.options import EXTRA_ROLES, TABLE_LAYOUTS, ReadOptions
 from hammerrank.formats.tables.cells import value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header, possible_headers
-from hammerrank.formats.tables.layouts import Finder, all_layouts
-from hammerrank.formats.tables.recognition import item_columns, judges, pairs, place_columns, screens
+from hammerrank.formats.tables.layout import Finder, all_layouts
+from hammerrank.formats.tables.layouts import entries, item_columns, place_columns, screen_columns
 from hammerrank.formats.tables.recognition.comparison import Candidate, compared
-from hammerrank.formats.tables.recognition.entries import find_entries, holds_entries
 from hammerrank.formats.tables.recognition.extras import with_extras
-from hammerrank.formats.tables.recognition.numbered_items import under_numbers
-from hammerrank.formats.tables.recognition.proposal import Proposal
+from hammerrank.formats.tables.recognition.proposal import Proposal, Table
 from hammerrank.formats.tables.recognition.sides import order_beside, side_order
 from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.table_reading import Roles, TableReading, layout_of, parse_roles, relabelling
@@ -22,8 +20,8 @@ from hammerrank.formats.tables.words import folded
 
 def propose(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
     """Those under the first header that has a certain one; failing that, the first doubtful ones."""
-    if entries := _headerless_entries(sheet, options):
-        return entries
+    if found := _headerless_entries(sheet, options):
+        return found
     doubtful: list[Proposal] = []
     unknown: InvalidInput | None = None
     widest = 0
@@ -57,29 +55,29 @@ def _headerless_entries(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
     """These would otherwise pass for lists, with the numbers as part of the names."""
     is_wanted = options.format == "entries" or options.format not in TABLE_LAYOUTS
     is_open = is_wanted and not (options.header or options.columns or sheet.starts_with_header)
-    if not (is_open and sheet.sample and holds_entries(sheet.sample[0][1])):
+    if not (is_open and sheet.sample and entries.holds_entries(sheet.sample[0][1])):
         return []
-    header = _relabelled(next(possible_headers(sheet, 0)), options)
-    if any(column.is_numeric and value_of(column.cells[0]) is None for column in header.columns):
-        return []  # headings such as `Oak (1)`, over numbers
-    return find_entries(header, header.columns, options.format == "entries" or bool(options.cells))
+    header, is_asked_for = _no_header(sheet, options), options.format == "entries" or bool(options.cells)
+    return list(entries.find_entries(Table(header, header.columns, is_asked_for))) if header else []
 
 
 def propose_headerless(sheet: Sheet, options: ReadOptions) -> list[Proposal]:
-    """For rows that are not lists, and whose first is like the others."""
-    header = _relabelled(next(possible_headers(sheet, 0)), options)
-    columns = header.columns
-    if any(column.is_numeric and value_of(column.cells[0]) is None for column in columns):
+    """Proposes readings of rows that are not lists, and whose first is like the others."""
+    if not (header := _no_header(sheet, options)):
         return []
-    return (
-        judges.find_judge_columns(header, columns, False)
-        or pairs.find_headerless_games(header)
-        or place_columns.find_places_beside_ids(header)
-    )
+    table = Table(header, header.columns)
+    able = [finder for finder in finders(options) if not finder.needs_header]
+    return compared([Candidate(one, finder, False, options) for finder in able for one in finder.find(table)])
+
+
+def _no_header(sheet: Sheet, options: ReadOptions) -> Header | None:
+    """Returns the table with its first row as a vote, unless that has words over numbers."""
+    header = _relabelled(next(possible_headers(sheet, 0)), options)
+    return None if any(c.is_numeric and value_of(c.cells[0]) is None for c in header.columns) else header
 
 
 def _relabelled(header: Header, options: ReadOptions) -> Header:
-    if not (labels := relabelling(options.no_answer, options.scale)):
+    if not (labels := relabelling(options)):
         return header
     columns = []
     for column in header.columns:
@@ -107,13 +105,12 @@ def _proposals_under(header: Header, stated: Roles, options: ReadOptions) -> lis
         column
         for column in header.columns
         if stated.get(column) not in ("ignored", "weight", "count", "time", "valid")
-        and not screens.is_display_order(column)
+        and not screen_columns.is_display_order(column)
     ]
     if not columns or not header.height or (header.first and not header.body):
         return []
-    if own := item_columns.find_own_export(header):
-        return own
-
+    if header.exported_weights:
+        return [item_columns.own_export(header, header.exported_weights)]
     return _compared_among(header, columns, [column for column in columns if column not in stated], options)
 
 
@@ -123,7 +120,7 @@ def _compared_among(
     asked = finders(options)
 
     def found_by(finder: Finder, among: list[Column]) -> list[Candidate]:
-        found = finder.find(header, among, asked[finder]) if among else ()
+        found = finder.find(Table(header, among, asked[finder])) if among else ()
         return [Candidate(proposal, finder, asked[finder], options) for proposal in found]
 
     candidates = [c for f in asked for c in found_by(f, unstated if f.claims == "question" else columns)]
@@ -134,12 +131,8 @@ def _compared_among(
     # One question's columns may have hidden another from its finder.
     rest = [column for column in unstated if not any(column.index in one.columns for one in kept)]
     others = {finder for finder in asked if finder.claims == "question"} - {one.finder for one in kept}
-    return compared(
-        [
-            *(one for one in candidates if one.finder not in others and one.proposal in proposals),
-            *(one for finder in others for one in found_by(finder, rest)),
-        ]
-    )
+    settled = [one for one in candidates if one.finder not in others and one.proposal in proposals]
+    return compared(settled + [one for finder in others for one in found_by(finder, rest)])
 
 
 def finders(options: ReadOptions) -> dict[Finder, bool]:
@@ -151,7 +144,7 @@ def finders(options: ReadOptions) -> dict[Finder, bool]:
 
 
 def _any_certain(proposals: list[Proposal]) -> bool:
-    return any(proposal.doubt is None for proposal in proposals)
+    return any(proposal.is_certain for proposal in proposals)
 
 
 def _is_headed(header: Header) -> bool:
@@ -161,7 +154,7 @@ def _is_headed(header: Header) -> bool:
     naming = [column for column in header.columns if not headings.isdisjoint(column.cells)]
     # Where the rivals also judge each other, they head columns too.
     are_sides = len(naming) == 2 and side_order(*naming) and not any(c.heading in c.answers for c in naming)
-    return len(naming) <= allowed or bool(are_sides or under_numbers(header.columns))
+    return len(naming) <= allowed or bool(are_sides or item_columns.under_numbers(header.columns))
 
 
 def _is_like_its_rows(header: Header) -> bool:

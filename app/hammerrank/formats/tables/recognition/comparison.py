@@ -9,9 +9,8 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats.checks import flaw_in, has_only_ids
 from hammerrank.formats.collector import VoteCollector
 from hammerrank.formats.options import ReadOptions
-from hammerrank.formats.phrases import some_of
-from hammerrank.formats.tables.layouts import Finder
-from hammerrank.formats.tables.readers import apply_reading
+from hammerrank.formats.tables.body import apply_reading
+from hammerrank.formats.tables.layout import Finder
 from hammerrank.formats.tables.recognition.details import completed
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.rows import ListedRows
@@ -53,7 +52,7 @@ class Candidate:
 
     @property
     def is_certain(self) -> bool:
-        return not self.proposal.doubt and not self.flaw
+        return self.proposal.is_certain and not self.flaw
 
     @property
     def has_only_ids(self) -> bool:
@@ -89,11 +88,9 @@ class Candidate:
         )
 
     def in_doubt(self) -> Proposal:
-        reading = self.proposal.reading
         if self.proposal.doubt:
             return self.proposal
-        names = some_of([column.name for column in reading.roles])
-        return Proposal(reading, f"{names} hold the votes, as {reading.layout}", reason=self.flaw or "")
+        return replace(self.proposal, is_certain=False, reason=self.flaw or "")
 
 
 def compared(candidates: Sequence[Candidate]) -> list[Proposal]:

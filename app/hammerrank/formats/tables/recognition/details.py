@@ -1,42 +1,78 @@
 """Completes a reading whose roles are known: what its cells are, and whether anything needs asking."""
 
+from collections import Counter
 from dataclasses import replace
 
 from hammerrank.formats.option_values import spelled
 from hammerrank.formats.options import ReadOptions
-from hammerrank.formats.phrases import quoted
-from hammerrank.formats.tables.layouts import all_layouts
-from hammerrank.formats.tables.table_reading import TableReading, parse_roles
-from hammerrank.formats.tables.tags_and_times import is_own_export, with_tags_and_time
+from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tables.body_rows import marks_invalid_rows
+from hammerrank.formats.tables.cells import as_no_answer, is_unplaced, value_of
+from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
+from hammerrank.formats.tables.table_reading import TableReading, parse_roles, with_role
+from hammerrank.formats.tables.tags_and_times import with_tags_and_time
 from hammerrank.formats.tables.thousands import require_plain_counts
-from hammerrank.formats.tables.validity import marks_invalid_rows
-from hammerrank.formats.ways import Unclear, Way
+from hammerrank.formats.tables.words import asks_for_order
+from hammerrank.formats.ways import RANKS_OR_SCORES, Unclear, Way
+
+_NUMBERS = ("item", "judge", "rank", "score")
+_MOST_LABELS = 10
 
 
 def completed(reading: TableReading, options: ReadOptions) -> TableReading:
-    """With what the caller stated, and otherwise with what the cells show. Refuses if they leave a doubt."""
-    layout = all_layouts()[reading.layout]
-    cells = options.cells if options.cells in layout.cells else None
-    reading = replace(reading, cells=cells, no_answer=options.no_answer, scale=options.scale)
+    """Adds what the caller stated, and otherwise what the cells show. Refuses if they leave a doubt."""
+    layout = reading.layout
+    reading = replace(
+        reading, cells=options.cells if options.cells in layout.cells else None, options=options
+    )
     if reading.having("sides"):
         reading = replace(reading, separator=options.separator or reading.separator)
-    reading = with_tags_and_time(reading, options)
+    reading = with_tags_and_time(reading)
     require_plain_counts(reading)
-    if "valid" in layout.extras and not reading.having("valid"):
-        _require_no_invalid_rows(reading, options)
-    return layout.complete(reading, options)
+    if "valid" in layout.extras and not reading.having("valid") and not reading.header.exported_weights:
+        _require_no_invalid_rows(reading)
+    reading = layout.complete(reading)
+    if not layout.grid:
+        return reading
+    _require_numbers(reading)
+    if reading.header.exported_weights in reading.having("weight"):
+        return replace(reading, cells="ranks")
+    return replace(reading, cells=_direction(reading, layout.grid(reading)))
 
 
-def _require_no_invalid_rows(reading: TableReading, options: ReadOptions) -> None:
+def _direction(reading: TableReading, grid: Grid) -> str:
+    """Settles whether the numbers are ranks or scores."""
+    if reading.cells == "ranks" and grid.starts_at_zero():
+        return "ranks-from-0"
+    if reading.cells or reading.options.scale:
+        return reading.cells or "ranks"
+    if reading.having("score"):
+        return "scores"
+    is_asked = bool(reading.having("rank")) or asks_for_order(reading.title)
+    if reason := why_not_ranks(grid, reading.having(*_NUMBERS), reading.title, is_asked):
+        raise Unclear("ambiguous_cells", f"The cells may be scores and not ranks: {reason}.", RANKS_OR_SCORES)
+    return "ranks"
+
+
+def _require_numbers(reading: TableReading) -> None:
+    """Names every word that recurs among the numbers at once. A stray one is refused by its line."""
+    answers = sum((column.answers for column in reading.having(*_NUMBERS)), Counter[str]())
+    words = [cell for cell in answers if value_of(cell) is None and not is_unplaced(cell)]
+    if sum(answers[word] for word in words) > 2:
+        listed = some_of(words, _MOST_LABELS)
+        ways = [as_no_answer(words)] if len(words) < len(answers) else []
+        if not ways and len(words) <= _MOST_LABELS:
+            ways = [Way(f"{listed} are ranks, best first (reorder them if not)", {"scale": spelled(words)})]
+        raise Unclear("invalid_cell", f"These cells are not numbers: {listed}.", ways)
+
+
+def _require_no_invalid_rows(reading: TableReading) -> None:
     """Whether marked rows count is for the caller to say, by giving their column any role."""
-    marking = [column for column in reading.header.columns if marks_invalid_rows(column)]
-    if not marking or is_own_export(reading.header):
-        return
-    stated = parse_roles(options.columns, reading.header)
-    for column in marking:
-        if column not in stated and column not in reading.columns_read:
+    header, options = reading.header, reading.options
+    for column in filter(marks_invalid_rows, header.columns):
+        if column not in parse_roles(options.columns, header) and column not in reading.columns_read:
             ways = [
-                Way(assumption, {"columns": spelled([*options.columns, (str(column.index + 1), role)])})
-                for assumption, role in (("those rows do not count", "valid"), ("all rows count", "ignored"))
+                Way("those rows do not count", with_role(options, column, "valid")),
+                Way("all rows count", with_role(options, column, "ignored")),
             ]
             raise Unclear("ambiguous_rows", f"{quoted(column.name)} marks some rows as not valid.", ways)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from hammerrank.formats.options import EXTRA_ROLES
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.layouts import all_layouts
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.table_reading import Roles, TableReading
-from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, WINS, is_named, is_weight
+from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, WINS, is_weight
 
 
 def with_extras(proposal: Proposal, stated: Roles) -> Proposal:
@@ -29,19 +28,19 @@ def with_extras(proposal: Proposal, stated: Roles) -> Proposal:
 def _candidates(reading: TableReading, stated: Roles) -> dict[str, list[Column]]:
     """Returns, for each of these roles, the columns without one that could have it."""
     spare = [c for c in reading.header.columns if c not in reading.roles and c not in stated and c.answers]
-    unasked = all_layouts()[reading.layout].unasked
+    unasked = reading.layout.unasked
     return {
         "weight": [c for c in spare if "weight" in unasked and _is_the_weight(c, reading)],
-        "voter": [c for c in spare if "voter" in unasked and is_named(c.heading, VOTER)],
+        "voter": [c for c in spare if "voter" in unasked and c.is_named(VOTER)],
         "question": [c for c in spare if c.heading.casefold() in QUESTION],
     }
 
 
 def _is_the_weight(column: Column, reading: TableReading) -> bool:
     is_worded = is_weight(column.heading)
-    if reading.layout == "battles":
+    if reading.layout.name == "battles":
         is_all_else = len(reading.header.columns) == len(reading.roles) + 1
-        is_count = is_all_else and (is_worded or is_named(column.heading, WINS))
+        is_count = is_all_else and (is_worded or column.is_named(WINS))
         return (is_count or column.heading.casefold() in ("weight", "count")) and column.is_numeric
     if not is_worded or not column.is_numeric:
         return False
@@ -59,9 +58,6 @@ def _averages_one(column: Column) -> bool:
 
 def may_be_weights(column: Column, reading: TableReading) -> bool:
     is_worded = column.says(WEIGHT | COUNT) or "weight" in column.heading.casefold()
-    is_wanted = "weight" in all_layouts()[reading.layout].unasked and not reading.weight
-    return (
-        is_wanted
-        and column.is_numeric
-        and (is_worded or (reading.layout != "battles" and _averages_one(column)))
-    )
+    is_wanted = "weight" in reading.layout.unasked and not reading.weight
+    is_a_survey = reading.layout.name != "battles" and _averages_one(column)
+    return is_wanted and column.is_numeric and (is_worded or is_a_survey)

@@ -11,7 +11,7 @@ import numpy as np
 from hammerrank.engine.arrays import Bools, Floats
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.cells import is_worded_as_rank, is_worded_as_score, value_of
-from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.columns import Column, answers_in
 from hammerrank.formats.tables.words import BEST, WORST, asks_for_best_and_worst, words_of
 
 _ROWS_TO_JUDGE, _FEW_ROWS = 500, 10
@@ -38,6 +38,14 @@ class Grid:
         values = np.column_stack([column.values for column in columns])
         values = values[~np.isnan(values).all(axis=1)]
         return cls(values[:: len(values) // _ROWS_TO_JUDGE + 1], len(columns))
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[float] | Floats], items: int) -> Self:
+        """Makes a grid of votes that have different lengths."""
+        values = np.full((len(rows), max([2, *map(len, rows)])), np.nan)
+        for index, row in enumerate(rows):
+            values[index, : len(row)] = row
+        return cls(values, max(items, values.shape[1]))
 
     @cached_property
     def rows(self) -> Floats:
@@ -100,15 +108,19 @@ class Grid:
         spread = np.sqrt(max(chance * (1 - chance), 1 / rows) / rows)
         return bool(self.share(test) - chance > max(0.15, 3 * spread))
 
-    def is_on_one_scale(self) -> bool:
-        """As ratings are, or points that each row shares out."""
-        numbers = self.numbers
-        if not len(self.rows) or numbers.min() < 0 or len(set(numbers.tolist())) < 3:
+    def is_on_one_scale(self, is_in_a_form: bool) -> bool:
+        """Whether the numbers are like ratings or shared-out points, and unlike codes, counters or measures."""
+        numbers, top = self.numbers, self.numbers.max()
+        if numbers.min() < 0 or len(set(numbers.tolist())) < 3:
             return False
-        is_coarse = numbers.max() <= max(10, self.items) and not (numbers % 0.5).any()
-        low = (np.fmax.reduce(self.values, axis=0) <= max(numbers.max() / 3, 1)).sum()
-        is_shared = low <= max(len(self.rows) < _FEW_ROWS, self.items / 5)
-        return bool((is_coarse and is_shared) or (np.nansum(self.rows, axis=1) == 100).all())
+        is_coarse = top <= max(10, self.items) and not (numbers % 0.5).any()
+        if is_in_a_form or len(self.rows) < _FEW_ROWS:
+            return bool(is_coarse or (np.nansum(self.rows, axis=1) == 100).all())
+        reach_the_top = (np.fmax.reduce(self.values) >= 0.8 * top).mean() > 2 / 3
+        steps = np.diff(self.values, axis=0)
+        has_a_counter = ((steps >= 0).all(axis=0) & steps.any(axis=0)).any()
+        differ = (self.rows[:, :1] < self._highest).mean() >= 0.5
+        return bool(is_coarse and reach_the_top and differ and not has_a_counter)
 
     def without_unranked_zeros(self) -> "Grid":
         """If rows of many lengths count up from 1 beside their zeros. Points count down from the top."""
@@ -153,7 +165,7 @@ def _all(marks: Bools) -> Bools:
 
 
 def are_worded_as_ranks(columns: Sequence[Column]) -> bool:
-    answers = {cell for column in columns for cell in column.answers}
+    answers = answers_in(columns)
     numbers = (cell for cell in answers if value_of(cell) is not None)
     return bool(answers) and all(map(is_worded_as_rank, numbers))
 

@@ -1,16 +1,15 @@
 """Finds battles, games and pair counts: two sides, and what says which of them won."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import chain, combinations, islice
 
 import numpy as np
 
-from hammerrank.formats.options import ReadOptions
-from hammerrank.formats.phrases import quoted
+from hammerrank.formats.tables import words
+from hammerrank.formats.tables.both_sides import halves, mark_in
 from hammerrank.formats.tables.cells import value_of
-from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.header import Header
+from hammerrank.formats.tables.columns import Column, overlap, share
 from hammerrank.formats.tables.readers.battles import (
     FIRST,
     RESULT,
@@ -20,111 +19,265 @@ from hammerrank.formats.tables.readers.battles import (
     outcome_in,
     outcomes_way,
 )
-from hammerrank.formats.tables.readers.pair_counts import share_in
-from hammerrank.formats.tables.recognition.proposal import Proposal, only_if, overlap, share
+from hammerrank.formats.tables.readers.pair_counts import are_shares
+from hammerrank.formats.tables.recognition import sides as two_sides
+from hammerrank.formats.tables.recognition.proposal import Proposal, Table
 from hammerrank.formats.tables.recognition.sides import (
-    ONLY_PAIRED,
     ROWS_TO_JUDGE,
     Pair,
-    are_apart,
     are_rivals,
     marks_of,
     pairs_beside,
-    possible_sides,
     side_order,
 )
-from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import (
     FILLER,
     ITEM,
     LOSER,
-    LOSSES,
     OUTCOME,
     SCORE,
-    SIDES,
+    SHARE,
     TIE,
     WINNER,
     WINS,
     folded,
-    is_bookkeeping,
-    is_headed,
-    words_of,
 )
+from hammerrank.formats.ways import Way
 
-COUNTS = ("wins", "shares", "percentages")
-
-_MOST_COLUMNS, _FEW_COLUMNS = 120, 12
+_MOST_COLUMNS, _FEW_COLUMNS, _MOST_GUESSES = 120, 12, 6
 _FEWEST_IDS = 5  # fewer numbers are more likely ranks or ratings
 _POINTS = SCORE - {"rating", "mark", "grade"}  # a side has those before the game
+_GOALS = frozenset({"fthg", "ftag", "hg", "ag", "hgoal", "vgoal"})
 _SET = frozenset({"set", "satz", "manche", "manga"})
-_FULL_TIME = frozenset({"ft", "full", "time", "total"})
-_SHARE = frozenset({"rate", "share", "prob", "probability", "p", "pct", "percent", "fraction", "winrate"})
+_BESIDE_A_SCORE = FILLER | SHARE | {"ft", "full", "time", "total", *chain.from_iterable(words.SIDES)}
+_ANY_RESULT = WINNER | LOSER | OUTCOME | WINS | SCORE | SHARE | _GOALS
+_SEPARATORS = ("vs", "dash", "/", "_")
+"""Of two sides in one cell. The others more often part a ranking."""
 
 
-def find_pairs(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
-    """The likeliest readings, with a doubt unless a heading says who won."""
-    columns = columns[:_MOST_COLUMNS]
-    if len(columns) > _FEW_COLUMNS and not _has_a_result(columns):
-        return []
-    ties = [c for c in columns if is_headed(c.heading, TIE, WINNER) and not _holds_names(c)][:1]
-    found = _by_sides(header, columns, ties)
-    certain = [(merit, proposal) for merit, proposal in found if not proposal.doubt]
+def find_pairs(table: Table) -> list[Proposal]:
+    """Returns the likeliest readings, which are in doubt unless a heading says who won."""
+    is_worded = any(column.says(_ANY_RESULT) for column in table.columns[:_MOST_COLUMNS])
+    columns = table.columns[: _MOST_COLUMNS if is_worded else _FEW_COLUMNS]
+    ties = [c for c in columns if c.is_headed(TIE, WINNER) and not _holds_names(c)][:1]
+    certain, doubtful = _by_sides(replace(table, columns=columns), ties)
     decided = _winner_and_loser(columns)
-    if decided and (not certain or _names_ids(decided, certain[0][1].reading)):
+    if decided and (
+        not certain or (certain[0].reading.sides[0].is_numeric and all(c.is_text for c in decided))
+    ):
         scores = _scores_of_ties(decided[0], columns)
+        return [table.propose(winner=decided[:1], loser=decided[1:], score=scores, tie=ties)]
+    if table.is_asked_for and not certain and doubtful and not doubtful[0].ways:
+        return [replace(doubtful[0], is_certain=True)]
+    return certain or doubtful[:_MOST_GUESSES] or _rivals_alone(table)
+
+
+def _by_sides(table: Table, ties: list[Column]) -> tuple[list[Proposal], list[Proposal]]:
+    """Returns the certain readings of the likeliest sides that have one, and the doubtful readings of all."""
+    certain: dict[int, list[Proposal]] = {}
+    doubtful: dict[object, Proposal] = {}
+    for merit, sides in sorted(two_sides.possible_sides(table.columns), key=lambda one: one[0])[
+        :_FEW_COLUMNS
+    ]:
+        for at, proposal in enumerate(islice(_Game(table, sides, ties).readings(), _MOST_GUESSES)):
+            if at == 0 and proposal.is_certain and merit != two_sides.ONLY_PAIRED:
+                certain.setdefault(merit, []).append(proposal)
+                break
+            doubtful.setdefault(tuple(proposal.reading.roles.items()), replace(proposal, is_certain=False))
+    return next(iter(certain.values()), []), list(doubtful.values())
+
+
+def find_both_sides(table: Table) -> Iterator[Proposal]:
+    """Looks for games as if one column were two. Only `vs` is evidence: a dash may join a route's ends."""
+    for column in (column for column in table.columns[:_MOST_COLUMNS] if column.is_text):
+        if separator := next((name for name in _SEPARATORS if mark_in(column, name)), None):
+            yield from _cut_in_two(table, column, separator)
+
+
+def _cut_in_two(table: Table, column: Column, separator: str) -> Iterator[Proposal]:
+    sides, others = halves(column, separator), [other for other in table.columns if other is not column]
+    if not (sides[0].is_text and (separator == "vs" or are_rivals(*sides))):
+        return
+    found = find_pairs(replace(table, columns=[*sides, *others]))
+    found = [proposal for proposal in found if proposal.reading.sides == list(sides)]
+    if (judges := list(filter(_numbers_a_side, others))) and all(one.doubt for one in found):
+        yield table.propose(False, sides=[column], winner=judges)
+        return
+    for proposal in found:
+        rest = {c: role for c, role in proposal.reading.roles.items() if role != "side"}
+        is_certain = table.is_asked_for or (separator == "vs" and proposal.is_certain)
+        yield Proposal(replace(proposal.reading, roles={column: "sides"} | rest), is_certain, proposal.ways)
+
+
+def _numbers_a_side(column: Column) -> bool:
+    return column.says(words.VOTER) and {"1", "2"} <= column.answers.keys() and len(column.answers) <= 3
+
+
+class _Game:
+    """Two sides, and the columns that may say which of them won."""
+
+    def __init__(self, table: Table, sides: Pair, ties: list[Column]) -> None:
+        self.table, self.sides, self.ties, self.order = table, sides, ties, side_order(*sides)
+        self.in_order = sides if self.order >= 0 else (sides[1], sides[0])
+        self.others = [column for column in table.columns if column not in sides]
+        self.numeric = [c for c in self.others if not _holds_names(c) and not _holds_both_scores(c)]
+        kind = ITEM | (set(sides[0].words) & set(sides[1].words))  # as in `chosen_image`, beside `image_a`
+        headed = [c for some in (WINNER, OUTCOME) for c in self.others if c.is_headed(some, kind)]
+        self.verdicts = [column for column in headed if not _holds_flags(column)]
+
+    def readings(self) -> Iterator[Proposal]:
+        """Yields them from the best evidence down. Only the first may be used without asking."""
+        yield from self._by_a_winner()
+        yield from self._by_two_numbers()
+        yield from self._by_one_number()
+        yield from self._by_other_words()
+        yield from self._by_structure()
+        for column in self.verdicts:
+            if self.order and column.is_headed(WINNER) and column.is_text:
+                yield self._propose(winner=[column])  # to be refused by its line
+
+    def _propose(self, is_certain: object = True, **roles: Iterable[Column]) -> Proposal:
+        return self.table.propose(is_certain, "", **{"side": self.sides} | roles)
+
+    def _outcomes_under(self, column: Column) -> list[int]:
+        """What its first cells say, as names or as words for an outcome."""
+        rows = islice(zip(column.cells, *(side.cells for side in self.sides), strict=True), ROWS_TO_JUDGE)
         return [
-            Proposal(TableReading.of(header, winner=decided[:1], loser=decided[1:], score=scores, tie=ties))
+            names.index(cell) if cell and cell in names else outcome_in(cell, self.sides)
+            for cell, *names in (map(folded, row) for row in rows)
         ]
-    if certain:
-        return [proposal for merit, proposal in certain if merit == certain[0][0]]
-    if forced and found and not found[0][1].ways:
-        return [Proposal(found[0][1].reading)]
-    return [proposal for _, proposal in found[:2]] or _numbered_rivals(header, columns)
 
+    def _gives_outcomes(self, column: Column, enough: float = 0.5) -> bool:
+        outcomes = zip(column.cells, self._outcomes_under(column), strict=False)
+        return share(outcome != UNKNOWN for cell, outcome in outcomes if cell in column.answers) >= enough
 
-def _has_a_result(columns: Sequence[Column]) -> bool:
-    return any(c.says(WINNER | LOSER | OUTCOME | WINS | SCORE | _SHARE) for c in columns) or bool(
-        _goals(columns)
-    )
+    def _by_a_winner(self) -> Iterator[Proposal]:
+        for column in self.verdicts:
+            if self._gives_outcomes(column) or (self.order and not column.answers):
+                if self.order < 0 and any(RESULT.fullmatch(folded(cell)) for cell in column.answers):
+                    yield self._propose(False, side=self.in_order, winner=[column])
+                yield self._propose(winner=[column], score=self._scores_of_draws(column))
 
+    def _scores_of_draws(self, winner: Column) -> Sequence[Column]:
+        """The scores, if they show that a game with no winner may be a draw. 0-0 may also be one not played.
 
-def _by_sides(header: Header, columns: Sequence[Column], ties: list[Column]) -> list[tuple[int, Proposal]]:
-    """Returns the best reading for each pair of sides with that pair's merit, the likeliest first."""
-    found = []
-    for merit, sides in sorted(possible_sides(columns), key=lambda found: found[0])[:_FEW_COLUMNS]:
-        others = [column for column in columns if column not in sides]
-        for proposal in islice(_outcomes(header, sides, others, ties), 1):
-            is_guess = merit == ONLY_PAIRED and not proposal.doubt
-            found.append(
-                (
-                    merit,
-                    only_if(f"{_both(sides)} are the two sides", proposal.reading) if is_guess else proposal,
-                )
+        Under any heading, scores are the numbers that agree with the winners.
+        """
+        is_blank = np.array([cell not in winner.answers for cell in winner.cells], np.bool_)
+        if not is_blank.any():
+            return ()
+        outcomes = np.array(self._outcomes_under(winner))
+        headed = self._scores()
+        for first, second in [*headed, *pairs_beside(self.sides, [c for c in self.numeric if c.is_numeric])]:
+            lead = (first.values - second.values)[: len(outcomes)]
+            agrees = np.where(outcomes == FIRST, lead > 0, lead < 0)[np.isin(outcomes, (FIRST, SECOND))]
+            has_draws = (is_blank & (first.values == second.values) & (first.values > 0)).any()
+            if has_draws and ((first, second) in headed or share(agrees) >= 0.9):
+                return first, second
+        return ()
+
+    def _pairs_headed(self, some: Set[str]) -> list[Pair]:
+        beside = _BESIDE_A_SCORE | {*self.sides[0].words, *self.sides[1].words}
+        return list(pairs_beside(self.sides, [c for c in self.numeric if c.is_headed(some, beside)]))
+
+    def _scores(self) -> list[Pair]:
+        return self._pairs_headed(_POINTS) or self._pairs_headed(_GOALS)
+
+    def _by_two_numbers(self) -> Iterator[Proposal]:
+        """Winner flags, scores or wins. Scores beside wins leave a doubt, since either may be a record."""
+        for flags in self._pairs_headed(WINNER - WINS):
+            yield self._propose(score=flags, tie=self.ties)
+        scores, wins = self._scores(), self._pairs_headed(WINS)
+        is_certain = len(scores) + len(wins) == 1
+        for pair in scores or pairs_beside(
+            self.sides, [c for c in self.numeric if c.says(_POINTS) and not wins]
+        ):
+            yield self._propose(is_certain, score=pair)
+        for pair in wins:
+            yield self._propose(is_certain, wins=pair, tie=self.ties)
+
+    def _by_one_number(self) -> Iterator[Proposal]:
+        """A 1 or 0, which is certain if its heading names a side as `home_win` does, or a count of wins."""
+        has_losses = any(column.is_headed(words.LOSSES) for column in self.others)
+        for column in (column for column in self.others if _holds_flags(column) and not has_losses):
+            for first, second in (self.in_order, self.in_order[::-1]):
+                if column.is_headed(WINNER | WINS | OUTCOME, set(first.words)):
+                    names_its_side = column.says(marks_of(first, second)[0] - ITEM)
+                    yield self._propose(names_its_side, side=(first, second), won=[column])
+        yield from self._by_first_sides_wins(*self.in_order)
+
+    def _by_first_sides_wins(self, first: Column, second: Column) -> Iterator[Proposal]:
+        counts, own = [c for c in self.numeric if c.answers and not c.is_text], SHARE | set(first.words)
+        wins = [column for column in counts if column.is_headed(WINS, own) or column.is_headed(SHARE)][:1]
+        losses = [column for column in counts if column.is_headed(words.LOSSES, own)][:1]
+        if wins and (self.order or not first.is_numeric):
+            pairs = set(zip(first.cells, second.cells, strict=True))
+            is_whole = losses or share((b, a) in pairs for a, b in pairs) >= 0.3 or are_shares(wins)
+            is_certain = self.order and is_whole and wins[0].says(WINS | {"winrate"})
+            yield self._propose(is_certain, side=self.in_order, wins=wins + losses, tie=self.ties)
+
+    def _by_other_words(self) -> Iterator[Proposal]:
+        """A loser, both scores in one cell, or sets."""
+        for column in self.others:
+            if column.is_headed(LOSER, ITEM) and self._gives_outcomes(column):
+                yield self._propose(loser=[column])
+            elif column.is_headed(SCORE) and _holds_both_scores(column):
+                yield self._propose(self.order > 0, side=self.in_order, winner=[column])
+        if self.order > 0 and (sets := _sets(self.others)):
+            yield self._propose(set=sets)
+
+    def _by_structure(self) -> Iterator[Proposal]:
+        """Any column that names a side or has few labels, and any two of like numbers, may say who won."""
+        are_games = self.sides[0].is_text and are_rivals(*self.sides)
+        worded = [column for column in self.others if column.says(WINNER | OUTCOME)]
+        rest = [c for c in self.others if are_games and c not in worded and not c.is_bookkeeping]
+        for column in worded + rest:
+            is_varied = {FIRST, SECOND} <= set(self._outcomes_under(column))  # unlike a copy of one side
+            if _holds_both_scores(column) or (is_varied and self._gives_outcomes(column, 0.85)):
+                yield self._propose(False, winner=[column])
+        numbers = [column for column in rest if column.is_numeric and not column.may_be_bookkeeping]
+        yield from self._by_any_numbers(numbers)
+        yield from filter(None, map(self._by_labels, worded + rest[::-1]))
+
+    def _by_any_numbers(self, numbers: list[Column]) -> Iterator[Proposal]:
+        if beside := list(pairs_beside(self.sides, numbers)):
+            yield from (self._propose(False, score=pair) for pair in beside)
+            return
+        alike = (pair for pair in combinations(numbers[:_FEW_COLUMNS], 2) if _are_alike(*pair))
+        for pair in islice(alike, 2):
+            yield replace(
+                self._propose(False, score=pair), ways=[Way("the first side's score comes first", {})]
             )
-    return found
+
+    def _by_labels(self, column: Column) -> Proposal | None:
+        labels = sorted(column.answers, key=lambda label: (value_of(label) or 0, label))
+        names_items = any(not side.answers.keys().isdisjoint(labels) for side in self.sides)
+        if len(labels) not in (2, 3) or column.answers.total() < 2 * len(labels) or names_items:
+            return None
+        tie = {_likeliest_tie(column, labels): "tie"} if len(labels) == 3 else {}
+        won = [label for label in labels if label not in tie]
+        ways = [outcomes_way({a: "first", b: "second"} | tie, self.sides) for a, b in (won, won[::-1])]
+        return replace(self._propose(False, winner=[column]), ways=ways)
 
 
-def _numbered_rivals(header: Header, columns: Sequence[Column]) -> list[Proposal]:
-    """A table of nothing but two columns of ids may list each winner and loser."""
-    are_ids = all(column.is_numeric and not (column.numbers % 1).any() for column in columns)
-    if len(columns) != 2 or not are_ids or len(columns[0].answers) <= _FEWEST_IDS or not are_rivals(*columns):
+def _are_alike(first: Column, second: Column) -> bool:
+    """Whether two columns stand close and share their numbers, as two sides' scores do."""
+    return second.index - first.index <= 3 and min(overlap(first, second), overlap(second, first)) >= 0.5
+
+
+def _rivals_alone(table: Table) -> list[Proposal]:
+    """A table of nothing but two columns of rivals may list each winner and loser."""
+    columns = [c for c in table.columns if not (c.may_be_bookkeeping or c.has_stamps)]
+    are_names = all(column.is_text and not column.title for column in columns)
+    are_ids = all(
+        c.is_numeric and not (c.numbers % 1).any() and len(c.answers) > _FEWEST_IDS for c in columns
+    )
+    if len(columns) != 2 or not table.header.height or not (are_names or are_ids):
         return []
-    return [
-        only_if(
-            f"{quoted(won.name)} beat {quoted(lost.name)}",
-            TableReading.of(header, winner=[won], loser=[lost]),
-        )
-        for won, lost in (columns, columns[::-1])
-    ]
-
-
-def _names_ids(decided: Pair, other: TableReading) -> bool:
-    """Whether the winner and the loser are names, where the other reading has only ids."""
-    return decided[0].is_text and decided[1].is_text and other.sides[0].is_numeric
-
-
-def _both(columns: Sequence[Column]) -> str:
-    return " and ".join(quoted(column.name) for column in columns)
+    starts_with_a_vote = any(column.cells[0] in other.cells[1:] for column, other in (columns, columns[::-1]))
+    if not (starts_with_a_vote or are_ids) or not two_sides.share_names(*columns):
+        return []
+    return [table.propose(False, winner=[won], loser=[lost]) for won, lost in (columns, columns[::-1])]
 
 
 def _holds_names(column: Column) -> bool:
@@ -137,71 +290,15 @@ def _holds_both_scores(column: Column) -> bool:
     return share(RESULT.fullmatch(folded(cell)) for cell in islice(column.answers, ROWS_TO_JUDGE)) >= 0.8
 
 
-def _outcomes(header: Header, sides: Pair, others: list[Column], ties: list[Column]) -> Iterator[Proposal]:
-    """From the best evidence down."""
-    kind = ITEM | (set(sides[0].words) & set(sides[1].words))  # as in `chosen_image`, beside `image_a`
-    verdicts = [c for words in (WINNER, OUTCOME) for c in others if is_headed(c.heading, words, kind)]
-    verdicts, order = [column for column in verdicts if not _holds_results(column)], side_order(*sides)
-    numeric = [column for column in others if not _holds_names(column) and not _holds_both_scores(column)]
-    yield from _headed_winners(header, sides, verdicts, numeric)
-    yield from _numbers_for_both(header, sides, numeric, ties)
-    if not any(is_headed(column.heading, LOSSES) for column in others):
-        yield from _ones_and_zeros(header, sides, others)
-    yield from _one_sided_counts(header, sides, numeric, ties)
-    yield from _other_worded(header, sides, others)
-    may_be_games = sides[0].is_text and len(others) <= (_FEW_COLUMNS if order else 4) and are_rivals(*sides)
-    if may_be_games:
-        yield from _unworded(header, sides, others)
-    yield from _labelled(header, sides, [*verdicts, *others] if may_be_games else verdicts)
-    for column in verdicts:
-        if order and is_headed(column.heading, WINNER) and column.is_text:
-            yield Proposal(TableReading.of(header, side=sides, winner=[column]))  # to be refused by its line
-
-
-def _headed_winners(
-    header: Header, sides: Pair, verdicts: list[Column], numeric: list[Column]
-) -> Iterator[Proposal]:
-    order = side_order(*sides)
-    for column in verdicts:
-        if _names_a_side(column, sides) >= 0.5 or (order and not column.answers):
-            if order < 0 and any(RESULT.fullmatch(folded(cell)) for cell in column.answers):
-                yield _result_order(header, sides, column)
-            scores = _scores_of_draws(sides, column, numeric)
-            yield Proposal(TableReading.of(header, side=sides, winner=[column], score=scores))
-
-
-def _other_worded(header: Header, sides: Pair, others: list[Column]) -> Iterator[Proposal]:
-    """A loser, a result, sets, or a winner whose heading has other words too."""
-    for column in others:
-        if is_headed(column.heading, LOSER, ITEM) and _names_a_side(column, sides) >= 0.5:
-            yield Proposal(TableReading.of(header, side=sides, loser=[column]))
-        elif is_headed(column.heading, SCORE) and _holds_both_scores(column):
-            yield _result_order(header, sides, column)
-    if side_order(*sides) > 0:
-        yield from _sets(header, sides, others)
-    for column in others:  # `human_winner` says who won the game, and `toss_winner` does not
-        if column.says(WINNER | OUTCOME) and column.is_text and _names_a_side(column, sides) >= 0.9:
-            yield _as_winner(header, sides, column)
-
-
-def _labelled(header: Header, sides: Pair, columns: Sequence[Column]) -> Iterator[Proposal]:
-    """Any column of two or three labels may say who won, in either direction."""
-    for column in columns:
-        labels = sorted(column.answers, key=lambda label: (value_of(label) or 0, label))
-        names_items = any(not side.answers.keys().isdisjoint(labels) for side in sides)
-        recur = column.answers.total() >= 2 * len(labels)
-        if len(labels) not in (2, 3) or not recur or names_items or is_bookkeeping(column.heading):
-            continue
-        tie = {_likeliest_tie(column, labels): "tie"} if len(labels) == 3 else {}
-        one, other = (label for label in labels if label not in tie)
-        ways = [outcomes_way({a: "first", b: "second"} | tie, sides) for a, b in ((one, other), (other, one))]
-        reading = TableReading.of(header, side=sides, winner=[column])
-        yield Proposal(reading, f"{quoted(column.name)} says who won", ways)
+def _holds_flags(column: Column) -> bool:
+    """1 and 0, which may say that the first side won, or number the side that did."""
+    cells = {cell.casefold().removesuffix(".0") for cell in islice(column.answers, 10)}
+    return bool(cells & {"0", "false"}) and cells <= {"0", "1", "0.5", "true", "false"}
 
 
 def _likeliest_tie(column: Column, labels: list[str]) -> str:
     """Of three labels in order: a word for a tie, the middle number, the 0 beside 1 and 2, or the rarest."""
-    if worded := [label for label in labels if not TIE.isdisjoint(words_of(label))]:
+    if worded := [label for label in labels if not TIE.isdisjoint(words.words_of(label))]:
         return worded[0]
     values = list(map(value_of, labels))
     if values == [0, 1, 2]:
@@ -210,183 +307,23 @@ def _likeliest_tie(column: Column, labels: list[str]) -> str:
     return labels[1] if is_halfway else min(labels, key=column.answers.__getitem__)
 
 
-def _sets(header: Header, sides: Pair, others: list[Column]) -> Iterator[Proposal]:
+def _sets(others: list[Column]) -> list[Column]:
     """A result after the sets, such as a tiebreak, counts as one if it is played only when they are level."""
     results = [c for c in others if c.answers and all(RESULT.fullmatch(folded(cell)) for cell in c.answers)]
-    sets = [column for column in results if column.says(_SET)]
-    if len(sets) < 2 or any(column.says(_SET) and column.answers and column not in sets for column in others):
-        return
-    lead = np.nansum([list(map(lead_in_set, column.cells)) for column in sets], axis=0)
-    for last in (column for column in results if column.index == sets[-1].index + 1):
-        if not lead[[cell in last.answers for cell in last.cells]].any():
-            sets = [*sets, last]
-            break
-    yield Proposal(TableReading.of(header, side=sides, set=sets))
-
-
-def find_headerless_games(header: Header) -> list[Proposal]:
-    """Two columns of rivals beside two scores or an outcome, which only the caller can confirm."""
-    columns = header.columns[:_FEW_COLUMNS]
-    texts = [column for column in columns if column.is_text]
-    rivals = [pair for pair in combinations(texts, 2) if are_rivals(*pair)]
-    if len(rivals) != 1:
+    sets = [column for column in others if column.answers and column.says(_SET)]
+    if len(sets) < 2 or not set(sets) <= set(results):
         return []
-    first, second = sides = rivals[0]
-    scores = [c for c in columns[first.index : second.index + 3] if c.is_numeric]
-    if len(scores) != 2 or overlap(*scores) < 0.5:
-        return list(_labelled(header, sides, [c for c in columns[::-1] if c not in sides]))
-    assumption = f"{scores[0].name} and {scores[1].name} are the scores of {first.name} and {second.name}"
-    return [only_if(assumption, TableReading.of(header, side=sides, score=scores))]
-
-
-def _scores_of_draws(sides: Pair, winner: Column, numeric: list[Column]) -> Sequence[Column]:
-    """The scores, if they show that a game with no winner may be a draw. 0-0 may also be one not played.
-
-    Under any heading, scores are the numbers that agree with the winners.
-    """
-    is_blank = np.array([cell not in winner.answers for cell in winner.cells], np.bool_)
-    if not is_blank.any():
-        return ()
-    outcomes = np.array(_outcomes_under(winner, sides))
-    headed = _scores(sides, numeric)
-    for first, second in [*headed, *pairs_beside(sides, [column for column in numeric if column.is_numeric])]:
-        lead = (first.values - second.values)[: len(outcomes)]
-        agrees = np.where(outcomes == FIRST, lead > 0, lead < 0)[np.isin(outcomes, (FIRST, SECOND))]
-        has_draws = (is_blank & (first.values == second.values) & (first.values > 0)).any()
-        if has_draws and ((first, second) in headed or share(agrees) >= 0.9):
-            return first, second
-    return ()
-
-
-def _scores(sides: Pair, numeric: list[Column]) -> list[Pair]:
-    return _pairs_headed(sides, numeric, _POINTS) or list(pairs_beside(sides, _goals(numeric)))
-
-
-def _pairs_headed(
-    sides: Pair, numeric: list[Column], words: frozenset[str], is_exact: bool = True
-) -> list[Pair]:
-    plain = FILLER | _SHARE | _FULL_TIME | {*sides[0].words, *sides[1].words, *chain.from_iterable(SIDES)}
-    worded = [column for column in numeric if column.says(words)]
-    return list(pairs_beside(sides, [c for c in worded if not is_exact or set(c.words) <= words | plain]))
-
-
-def _numbers_for_both(
-    header: Header, sides: Pair, numeric: list[Column], ties: list[Column]
-) -> Iterator[Proposal]:
-    """Winner flags, scores or wins. Scores beside wins leave a doubt, since either may be only a record."""
-    for flags in _pairs_headed(sides, numeric, WINNER - WINS):
-        yield Proposal(TableReading.of(header, side=sides, score=flags, tie=ties))
-    scores, wins = _scores(sides, numeric), _pairs_headed(sides, numeric, WINS)
-    is_certain = len(scores) + len(wins) == 1
-    for pair in scores or ([] if wins else _pairs_headed(sides, numeric, _POINTS, is_exact=False)):
-        yield only_if(
-            f"{_both(pair)} are scores", TableReading.of(header, side=sides, score=pair), is_certain
-        )
-    for pair in wins:
-        reading = TableReading.of(header, side=sides, wins=pair, tie=ties)
-        yield only_if(f"{_both(pair)} count the wins over each other", reading, is_certain)
-
-
-def _ones_and_zeros(header: Header, sides: Pair, others: list[Column]) -> Iterator[Proposal]:
-    """Certain if the heading names a side, as `home_win` does."""
-    for column in filter(_holds_results, others):
-        for first, second in (sides, sides[::-1]) if side_order(*sides) >= 0 else (sides[::-1], sides):
-            if is_headed(column.heading, WINNER | WINS | OUTCOME, frozenset(first.words)):
-                reading = TableReading.of(header, side=(first, second), won=[column])
-                assumption = f"a 1 under {quoted(column.name)} means that {quoted(first.name)} won"
-                yield only_if(
-                    assumption, reading, bool((marks_of(first, second)[0] - ITEM) & set(column.words))
-                )
-
-
-def _holds_results(column: Column) -> bool:
-    """1 and 0, which may say that the first side won, or number the side that did."""
-    cells = {cell.casefold().removesuffix(".0") for cell in islice(column.answers, 10)}
-    return bool(cells & {"0", "false"}) and cells <= {"0", "1", "0.5", "true", "false"}
-
-
-def _result_order(header: Header, sides: Pair, result: Column) -> Proposal:
-    order = side_order(*sides)
-    sides = sides if order >= 0 else (sides[1], sides[0])
-    assumption = f"{quoted(result.name)} gives the score of {quoted(sides[0].name)} first"
-    return only_if(assumption, TableReading.of(header, side=sides, winner=[result]), order > 0)
-
-
-def _outcomes_under(column: Column, sides: Pair) -> list[int]:
-    """What its first cells say, as names or as words for an outcome."""
-    rows = islice(zip(column.cells, sides[0].cells, sides[1].cells, strict=True), ROWS_TO_JUDGE)
-    return [
-        names.index(cell) if cell and cell in names else outcome_in(cell, sides)
-        for cell, *names in (map(folded, row) for row in rows)
-    ]
-
-
-def _names_a_side(column: Column, sides: Pair) -> float:
-    """The share of its answers that give an outcome."""
-    outcomes = zip(column.cells, _outcomes_under(column, sides), strict=False)
-    return share(outcome != UNKNOWN for cell, outcome in outcomes if cell in column.answers)
-
-
-def _goals(columns: Sequence[Column]) -> list[Column]:
-    """Football's usual abbreviations."""
-    names = ("fthg", "ftag", "hg", "ag", "hgoal", "vgoal")
-    return [column for column in columns if column.heading.casefold() in names]
-
-
-def _one_sided_counts(
-    header: Header, sides: Pair, numeric: list[Column], ties: list[Column]
-) -> Iterator[Proposal]:
-    """Wins, perhaps with losses, which are those of the first side."""
-    order = side_order(*sides)
-    sides = sides if order >= 0 else (sides[1], sides[0])
-    numeric = [column for column in numeric if not column.is_text]
-    own = frozenset(sides[0].words) | _SHARE
-    wins = [
-        c for c in numeric if c.answers and (is_headed(c.heading, WINS, own) or is_headed(c.heading, _SHARE))
-    ][:1]
-    losses = [c for c in numeric if c.answers and is_headed(c.heading, LOSSES, own)][:1]
-    if not wins or (sides[0].is_numeric and not order):
-        return
-    pairs = set(zip(sides[0].cells, sides[1].cells, strict=True))
-    is_whole = bool(losses) or share((b, a) in pairs for a, b in pairs) >= 0.3 or are_shares(wins) is not None
-    is_certain = order != 0 and is_whole and bool(set(wins[0].words) & (WINS | {"winrate"}))
-    assumption = f"{quoted(wins[0].name)} says how often {quoted(sides[0].name)} beat {quoted(sides[1].name)}"
-    yield only_if(assumption, TableReading.of(header, side=sides, wins=wins + losses, tie=ties), is_certain)
-
-
-def _as_winner(header: Header, sides: Pair, column: Column) -> Proposal:
-    reading = TableReading.of(header, side=sides, winner=[column])
-    return only_if(f"{quoted(column.name)} names the winner of {_both(sides)}", reading)
-
-
-def _unworded(header: Header, sides: Pair, others: list[Column]) -> Iterator[Proposal]:
-    for column in others:
-        rows = islice(zip(column.cells, sides[0].cells, sides[1].cells, strict=True), ROWS_TO_JUDGE)
-        picks = [names.index(cell) if cell in names else None for cell, *names in rows if cell]
-        if share(pick is not None for pick in picks) >= 0.6 and {0, 1} <= set(picks):
-            yield _as_winner(header, sides, column)
-    if len(results := list(filter(_holds_both_scores, others))) == 1:
-        reading = TableReading.of(header, side=sides, winner=results)
-        yield only_if(f"{quoted(results[0].name)} gives the scores of {_both(sides)}, in that order", reading)
-    numeric = [
-        column for column in others if column.is_numeric and not column.heading.casefold().endswith("id")
-    ]
-    if len(pairs := list(pairs_beside(sides, numeric))) == 1:
-        reading = TableReading.of(header, side=sides, score=pairs[0])
-        yield only_if(f"{_both(pairs[0])} are the scores of {_both(sides)}, and the higher wins", reading)
+    lead = np.nansum([list(map(lead_in_set, column.cells)) for column in sets], axis=0)
+    after = [column for column in results if column.index == sets[-1].index + 1]
+    return sets + [last for last in after if not lead[[cell in last.answers for cell in last.cells]].any()]
 
 
 def _winner_and_loser(columns: Sequence[Column]) -> Pair | None:
-    rest = ITEM | FILLER | {"tie", "text", "label"}
-    winners = [c for c in columns if is_headed(c.heading, WINNER, rest) or (c.words[:2] == ("w", "team"))]
-    losers = [c for c in columns if is_headed(c.heading, LOSER, rest) or (c.words[:2] == ("l", "team"))]
-    pairs = [
-        (winner, loser)
-        for winner in winners
-        for loser in losers
-        if all(len(own) == 1 for own in marks_of(winner, loser))
-        and (not winner.is_numeric or "won" not in winner.words)
-    ]
+    rest = ITEM | {"tie", "text", "label"}
+    winners = [c for c in columns if c.is_headed(WINNER, rest) or c.words[:2] == ("w", "team")]
+    winners = [column for column in winners if not (column.is_numeric and "won" in column.words)]
+    losers = [c for c in columns if c.is_headed(LOSER, rest) or c.words[:2] == ("l", "team")]
+    pairs = [(won, lost) for won in winners for lost in losers if set(map(len, marks_of(won, lost))) == {1}]
     return min(
         pairs or _picked_and_not(columns),
         key=lambda pair: (-pair[0].answers.total(), pair[0].is_numeric, "id" in pair[0].words),
@@ -398,7 +335,7 @@ def _picked_and_not(columns: Sequence[Column]) -> list[Pair]:
     """Pairs such as `chosen` and `not_chosen`, whose headings differ only by a denial."""
     picked = [column for column in columns if column.says(OUTCOME | WINNER)]
     pairs = [(one, other) for one in picked for other in picked if marks_of(one, other) == (set(), {"not"})]
-    return [pair for pair in pairs if are_apart(*pair) and overlap(*pair) > 0]
+    return [pair for pair in pairs if two_sides.are_apart(*pair) and overlap(*pair) > 0]
 
 
 def _scores_of_ties(winner: Column, columns: Sequence[Column]) -> Sequence[Column]:
@@ -406,20 +343,3 @@ def _scores_of_ties(winner: Column, columns: Sequence[Column]) -> Sequence[Colum
     scores = [column for column in columns if column.is_numeric and column.says(_POINTS)][:2]
     has_ties = len(scores) == 2 and not TIE.isdisjoint(winner.words)
     return scores if has_ties and not (scores[0].values < scores[1].values).any() else ()
-
-
-def are_shares(columns: Sequence[Column]) -> str | None:
-    """`shares` or `percentages`, if the cells are not counts."""
-    cells = {cell for column in columns for cell in column.answers}
-    values = [value for cell in cells if (value := share_in(cell)) is not None]
-    if values and max(values) <= 1 and (any(value % 0.5 for value in values) or any("%" in c for c in cells)):
-        return "shares"
-    is_named = any(_SHARE & set(column.words) or "%" in column.heading for column in columns[:2])
-    if values and max(values) <= 100 and (is_named or any(value % 0.5 for value in values)):
-        return "shares" if max(values) <= 1 else "percentages"
-    return None
-
-
-def with_kind_of_counts(reading: TableReading, _: ReadOptions) -> TableReading:
-    counts = reading.having("wins") or reading.having("opponent")
-    return replace(reading, cells=reading.cells or are_shares(counts) or "wins")

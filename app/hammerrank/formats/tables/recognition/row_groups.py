@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.table_reading import Roles
-from hammerrank.formats.tables.words import ITEM, QUESTION, VOTER, is_named
+from hammerrank.formats.tables.words import ITEM, QUESTION, VOTER
 
 Groups = list[list[int]]
 
@@ -27,7 +26,7 @@ def groupings(
     """The fewest columns whose groups of rows fit, with those that have a voter first."""
     rows = len(columns[0].cells) if columns else 0
     repeating = [column for column in columns[:_MOST_COLUMNS] if 2 * len(column.answers) <= rows + 1]
-    repeating.sort(key=lambda column: not is_named(column.heading, VOTER))
+    repeating.sort(key=lambda column: not column.is_named(VOTER))
     for size, candidates in ((1, repeating), (2, repeating[:_FEW])):
         tried = ((grouping, groups_by(grouping, rows)) for grouping in combinations(candidates, size))
         if found := [
@@ -37,14 +36,13 @@ def groupings(
     return []
 
 
-def grouping_roles(grouping: Sequence[Column]) -> Roles:
-    roles: Roles = {}
+def grouping_roles(grouping: Sequence[Column]) -> dict[str, list[Column]]:
+    """Returns the columns that tell votes apart, by their roles."""
+    roles: dict[str, list[Column]] = {}
     for column in grouping:
-        is_voter = is_named(column.heading, VOTER) or (len(grouping) > 1 and column.words == ("id",))
-        is_question = column.heading.casefold() in QUESTION
-        roles[column] = (
-            "voter" if is_voter and "voter" not in roles.values() else "question" if is_question else "round"
-        )
+        role = "question" if column.heading.casefold() in QUESTION else "round"
+        is_voter = column.is_named(VOTER) or (len(grouping) > 1 and column.words == ("id",))
+        roles.setdefault("voter" if is_voter and "voter" not in roles else role, []).append(column)
     return roles
 
 

@@ -4,21 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
-from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.recognition.proposal import overlap, share
-from hammerrank.formats.tables.recognition.slots import unnumbered
-from hammerrank.formats.tables.words import (
-    FILLER,
-    ITEM,
-    LOSER,
-    OUTCOME,
-    SCORE,
-    SIDES,
-    WINNER,
-    WINS,
-    folded,
-    is_headed,
-)
+from hammerrank.formats.tables.columns import Column, overlap, share
+from hammerrank.formats.tables.words import FILLER, ITEM, LOSER, OUTCOME, SCORE, SIDES, WINNER, WINS, folded
 
 Pair = tuple[Column, Column]
 
@@ -54,9 +41,9 @@ def possible_sides(columns: Sequence[Column]) -> Iterator[tuple[int, Pair]]:
     """Each with its merit, which is lowest for the likeliest."""
     plain = [c for c in columns if not c.says(WINNER | LOSER | WINS | SCORE) and not c.has_stamps]
     # Two of `player1` to `player4` are partners, or only a part of the field.
-    sizes = Counter(unnumbered(column) for column in plain if column.answers)
-    plain = [column for column in plain if sizes[unnumbered(column)] < 3 or not unnumbered(column)]
-    winners = [column for column in columns if is_headed(column.heading, WINNER)]
+    sizes = Counter(column.stem for column in plain if column.answers)
+    plain = [column for column in plain if sizes[column.stem] < 3 or not column.stem]
+    winners = [column for column in columns if column.is_headed(WINNER)]
     for pair in combinations(plain, 2):
         if (merit := _merit(*pair, winners)) is not None:
             yield merit, pair
@@ -90,14 +77,16 @@ def _picks_from(winner: Column, first: Column, second: Column) -> bool:
 def are_rivals(first: Column, second: Column) -> bool:
     if (
         first.answers.keys().isdisjoint(second.answers)
-        or is_headed(first.heading, OUTCOME)
-        or is_headed(second.heading, OUTCOME)
+        or first.is_headed(OUTCOME)
+        or second.is_headed(OUTCOME)
     ):
         return False
     are_names = len(first.answers | second.answers) > 2 and not {"Yes", "No"} & first.answers.keys()
-    return (
-        are_names and are_apart(first, second) and max(overlap(first, second), overlap(second, first)) >= 0.5
-    )
+    return are_names and share_names(first, second)
+
+
+def share_names(first: Column, second: Column) -> bool:
+    return are_apart(first, second) and max(overlap(first, second), overlap(second, first)) >= 0.5
 
 
 def are_apart(first: Column, second: Column) -> bool:

@@ -1,4 +1,4 @@
-"""Finds columns that are places, with names in their cells, and columns of marks."""
+"""A column for each place, with names in its cells."""
 
 import re
 from collections import Counter
@@ -6,30 +6,32 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
+from hammerrank.engine.arrays import ranges, starts_of
+from hammerrank.engine.votes import Votes
+from hammerrank.formats.batch import Batch
+from hammerrank.formats.collector import unweighted
+from hammerrank.formats.items import NO_ITEM
 from hammerrank.formats.lists.doubts import changes_order
-from hammerrank.formats.options import ReadOptions
-from hammerrank.formats.phrases import some_of
+from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.phrases import quoted, some_of
+from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import as_no_answer, is_no_answer, is_worded_as_rank, value_of
-from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.header import Header, common_start
-from hammerrank.formats.tables.layouts import (
-    FORM,
-    SEVERAL,
-    Finder,
-    Layout,
-)
-from hammerrank.formats.tables.readers.places import bubble_of, padding_in, read_bubbles, read_place_columns
-from hammerrank.formats.tables.recognition.grid import Grid
-from hammerrank.formats.tables.recognition.item_columns import counts_rows
-from hammerrank.formats.tables.recognition.proposal import (
-    Proposal,
+from hammerrank.formats.tables.columns import (
+    Column,
+    answers_in,
     are_adjacent,
-    only_if,
     overlap,
     rows_of,
     share,
     without_repeats,
 )
+from hammerrank.formats.tables.header import Header, common_start
+from hammerrank.formats.tables.layout import SEVERAL, Finder, Layout, Shape
+from hammerrank.formats.tables.readers.places import item_ids, padding_in
+from hammerrank.formats.tables.recognition.grid import Grid
+from hammerrank.formats.tables.recognition.proposal import Proposal, Table
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.words import (
     NONE,
@@ -39,7 +41,6 @@ from hammerrank.formats.tables.words import (
     VOTER,
     folded,
     is_bookkeeping,
-    may_be_bookkeeping,
 )
 from hammerrank.formats.ways import Unclear, Way
 
@@ -71,47 +72,38 @@ class _Place(NamedTuple):
         return not self.stem or bool(_WORD.search(self.stem))
 
 
-def find_place_columns(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
-    for places in _groups([place for column in columns if (place := _place_of(column))]):
+def _find_numbered(table: Table) -> Iterator[Proposal]:
+    for places in _groups([place for column in table.columns if (place := _place_of(column))]):
         places.sort(key=lambda place: place.number)
-        if len(places) > 1 and (proposal := _proposal(header, places, forced)):
-            yield proposal
+        columns = [place.column for place in places]
+        if (
+            len(places) > 1
+            and (is_certain := table.is_asked_for or _are_places(places, table.header)) is not None
+        ):
+            yield table.propose(is_certain, _title(columns), place=columns)
 
 
-def _proposal(header: Header, places: list[_Place], forced: bool) -> Proposal | None:
-    columns = [place.column for place in places]
-    reading = TableReading.of(header, _title(columns), place=columns)
-    if forced:
-        return Proposal(reading)
-    answers = {cell for column in columns for cell in column.answers}
-    is_worded = all(place.is_worded for place in places)
+def _are_places(places: list[_Place], header: Header) -> bool | None:
+    """Returns True if they are, False if they may be, and None if they are not."""
+    columns, first = [place.column for place in places], places[0]
+    answers, is_worded = answers_in(columns), all(place.is_worded for place in places)
     is_a_list = 2 * sum(column.label in answers for column in columns) > len(columns) + 1  # First, Second
-    if is_a_list or not (answers or places[0].stem) or not _holds_choices(columns):
+    if is_a_list or not (answers or first.stem) or not _holds_choices(columns):
         return None
-    is_in_order = places[0].number <= 1 and places[-1].number <= len(places)
+    is_in_order = first.number <= 1 and places[-1].number <= len(places)
     if answers and all(column.is_numeric for column in columns if column.answers):
-        is_possible = is_worded and is_in_order and not all(map(is_worded_as_rank, answers))
-        return _numbered_choices(reading, places[0]) if is_possible else None
-    return _named_choices(reading, is_worded, is_in_order)
-
-
-def _named_choices(reading: TableReading, is_worded: bool, is_in_order: bool) -> Proposal | None:
-    columns = reading.having("place")
+        return _are_numbered_items(columns, first) if is_worded and is_in_order else None
     if not (is_worded or _may_be_places(columns)):
         return None
-    is_certain = is_in_order and (is_worded or _are_permutations(columns, reading.header))
-    return only_if(f"{some_of([c.label for c in columns])} are places, best first", reading, is_certain)
+    return is_in_order and (is_worded or _are_permutations(columns, header))
 
 
-def _numbered_choices(reading: TableReading, first: _Place) -> Proposal | None:
+def _are_numbered_items(columns: list[Column], first: _Place) -> bool | None:
     """Under `Choice 1`, a number may be the item in that place, or the rank of that choice."""
-    columns = reading.having("place")
-    if not first.is_adjacent:
+    if not first.is_adjacent or all(map(is_worded_as_rank, answers_in(columns))):
         return None
     may_be_items = first.stem in ("", "choice", "pick") and columns[0].label[-1].isdigit()
-    is_unclear = may_be_items and (not first.stem or Grid.of(columns).has_ranks())
-    labels = some_of([column.label for column in columns])
-    return only_if(f"{labels} are places, and their numbers stand for items", reading, not is_unclear)
+    return not (may_be_items and (not first.stem or Grid.of(columns).has_ranks()))
 
 
 def _holds_choices(columns: Sequence[Column]) -> bool:
@@ -152,26 +144,31 @@ def _are_permutations(columns: Sequence[Column], header: Header) -> bool:
     return is_whole and not is_picked_from and len(set(map(tuple, rows))) > 1
 
 
-def find_unnumbered_places(header: Header, columns: Sequence[Column], forced: bool) -> list[Proposal]:
-    """For headings such as Gold, Silver, Bronze, whose order nothing but the caller can confirm."""
-    named = [
-        c for c in columns if c.heading and not (is_bookkeeping(c.heading) or may_be_bookkeeping(c.heading))
-    ]
-    named = [column for column in named if not column.has_stamps]
-    pooled = _with_shared_names(named)
-    if forced:
-        places = pooled if len(pooled) > 1 and len(columns[0].cells) >= _FEW_CELLS else named
-        return [Proposal(TableReading.of(header, place=places))] if len(places) > 1 else []
-    is_pair = len(pooled) == len(named) == 2 and not any(c.is_numeric for c in columns)
-    if not (is_pair or _may_be_places(pooled)) or not _are_rankings(pooled):
-        return []
-    assumption = f"{some_of([column.label for column in pooled])} are places, best first"
-    return [only_if(assumption, TableReading.of(header, place=pooled))]
+def _find_unnumbered(table: Table) -> Iterator[Proposal]:
+    """Finds places under headings such as Gold and Silver, or under none beside an id or a count."""
+    header, named = table.header, [c for c in table.columns if not (c.may_be_bookkeeping or c.has_stamps)]
+    texts = [column for column in named if column.is_text and not column.title][:_MOST_UNNUMBERED]
+    places = [c for c in texts if any(overlap(c, other) >= 0.5 for other in texts if other is not c)]
+    if table.is_asked_for:
+        places = places if len(places) > 1 and len(places[0].cells) >= _FEW_CELLS else named
+        if len(places := [column for column in places if column.heading]) > 1:
+            yield table.propose(place=places)
+    elif not header.height:
+        yield from _without_a_header(table, places)
+    elif _may_be_places(places) and _lists_under(places):
+        yield table.propose(False, place=places)
 
 
-def _are_rankings(columns: Sequence[Column]) -> bool:
-    is_first_a_vote = any(columns[0].cells[0] in other.cells[1:] for other in columns)
-    return is_first_a_vote and share(len(set(row)) == len(row) > 1 for row in rows_of(columns)) >= 0.8
+def _without_a_header(table: Table, places: list[Column]) -> Iterator[Proposal]:
+    others = [column for column in table.columns if column.answers and column not in places]
+    if len(places) < 2 or not 0 < len(others) < 3 or not (rows := _lists_under(places)):
+        return
+    pool = set(chain.from_iterable(rows))
+    is_whole = len(pool) == len(places) > 2 and share(set(row) == pool for row in rows) >= 0.8
+    yield table.propose(is_whole and all(map(_holds_ids, others)), place=places)
+    for column in others:
+        if column.is_numeric and not column.counts_rows(1) and not _holds_ids(column):
+            yield table.propose(False, weight=[column], place=places)
 
 
 def _lists_under(places: list[Column]) -> list[list[str]]:
@@ -182,35 +179,12 @@ def _lists_under(places: list[Column]) -> list[list[str]]:
     return rows if is_first_a_vote and changes_order(rows) and without_repeats(rows) >= 0.9 else []
 
 
-def find_places_beside_ids(header: Header) -> list[Proposal]:
-    """In a table with no header: lists beside an id, a time stamp or a count."""
-    places = _with_shared_names(header.columns)
-    others = [column for column in header.columns if column.answers and column not in places]
-    if len(places) < 2 or not 0 < len(others) < 3 or not (rows := _lists_under(places)):
-        return []
-    pool = set(chain.from_iterable(rows))
-    is_whole = len(pool) == len(places) > 2 and share(set(row) == pool for row in rows) >= 0.8
-    if is_whole and all(map(_holds_ids, others)):
-        return [Proposal(TableReading.of(header, place=places))]
-    proposals = [only_if("each row holds one voter's ranking", TableReading.of(header, place=places))]
-    for column in others:
-        if column.is_numeric and not counts_rows(column, 1) and not _holds_ids(column):
-            reading = TableReading.of(header, weight=[column], place=places)
-            proposals.append(only_if(f"{column.name} says how many voted so", reading))
-    return proposals
-
-
 def _holds_ids(column: Column) -> bool:
     """Each row has its own. Numbers may be counts, unless they run in order or have one great length."""
     [length, *other_lengths] = {len(cell) for cell in column.cells}
     are_codes = length > 5 and not other_lengths and len(column.cells) > 9
-    is_no_count = not column.is_numeric or are_codes or counts_rows(column, 4)
+    is_no_count = not column.is_numeric or are_codes or column.counts_rows(4)
     return len(column.answers) == len(column.cells) and is_no_count
-
-
-def _with_shared_names(columns: Sequence[Column]) -> list[Column]:
-    texts = [column for column in columns if column.is_text and not column.title][:_MOST_UNNUMBERED]
-    return [c for c in texts if any(overlap(c, other) >= 0.5 for other in texts if other is not c)]
 
 
 def in_place_order(columns: list[Column]) -> list[Column]:
@@ -258,7 +232,7 @@ def _title(columns: Sequence[Column]) -> str:
     return columns[0].title if columns[0].title == columns[1].title != "" else shared if " " in shared else ""
 
 
-def odd_labels(columns: Sequence[Column]) -> list[str]:
+def _odd_labels(columns: Sequence[Column]) -> list[str]:
     """What stands where names do, but looks like a code for no answer."""
     padding = padding_in(columns)
     labels = {cell for column in columns for cell in set(column.cells) if not is_no_answer(cell)}
@@ -292,47 +266,62 @@ def _repeated_labels(columns: Sequence[Column]) -> list[str]:
     ]
 
 
-def find_bubbles(header: Header, columns: Sequence[Column], forced: bool) -> Iterator[Proposal]:
-    contests: dict[str, dict[Column, int]] = {}
-    # Dominion names each column's contest in the row above.
-    above = dict(enumerate(header.sheet.sample[header.first - 1][1])) if header.first else {}
-    above = above if all(above.get(column.index) for column in columns[-2:]) else {}
-    for column in columns:
-        if (bubble := bubble_of(column.heading)) and set(column.answers) <= {"0", "1", "0.0", "1.0"}:
-            contests.setdefault(bubble.contest or above.get(column.index, column.title), {})[column] = (
-                bubble.place
-            )
-    for contest, places in contests.items():
-        sizes = Counter(places.values())
-        if len(sizes) > 1 and (forced or sizes[1] > 1):
-            yield Proposal(TableReading.of(header, contest, mark=places))
-
-
-def _complete(reading: TableReading, options: ReadOptions) -> TableReading:
-    if not options.no_answer and (odd := odd_labels(reading.having("place"))):
+def _complete(reading: TableReading) -> TableReading:
+    if not reading.options.no_answer and (odd := _odd_labels(reading.having("place"))):
         message = f"{some_of(odd)} may stand for no answer, such as an overvote or a skipped place."
-        raise Unclear(
-            "ambiguous_label", message, [as_no_answer(odd), Way("all are items", {"no_answer": "-"})]
-        )
+        ways = [as_no_answer(odd), Way("all are items", {"no_answer": "-"})]
+        raise Unclear("ambiguous_label", message, ways)
     return reading
 
 
-LAYOUTS = [
-    Layout(
-        "place-columns",
-        [{"place": SEVERAL}],
-        [Finder(find_place_columns, "question"), Finder(find_unnumbered_places, "fallback")],
-        read_place_columns,
-        FORM | {"unranked": "last"},
-        complete=_complete,
-        unasked=["weight"],
-    ),
-    Layout(
-        "bubbles",
-        [{"mark": SEVERAL}],
-        [Finder(find_bubbles, "question")],
-        read_bubbles,
-        {"purpose": "election", "unranked": "last"},
-        unasked=["weight"],
-    ),
-]
+def _names_in(cell: str, known: set[str]) -> list[str]:
+    """Returns the cell's name, or several if it joins names whose folded forms are `known` on their own."""
+    for marks, enough in ((r"[|\n]", any), (r"[;/]|, ", all)):
+        parts = [part for part in re.split(marks, cell) if part.strip()]
+        if len(parts) > 1 and enough(folded(part) in known for part in parts):
+            return parts
+    return [cell.replace("\n", " ")]
+
+
+def _read(body: Body) -> Iterator[Batch]:
+    collector, columns = body.collector, body.reading.having("place")
+    known = set(map(folded, answers_in(columns)))
+    ids = item_ids(collector, padding_in(columns))
+    ties: list[list[int]] = []
+
+    def item_or_tie(cell: str) -> int:
+        """Returns an item's id, or for a tie its position in `ties`, counted down from below `NO_ITEM`."""
+        first, *others = [ids[name] for name in _names_in(cell, known)]
+        if not others:
+            return first
+        if not ties:
+            collector.note(f"Names that share a place, as in {quoted(cell)}, were read as tied.")
+        ties.append([first, *others])
+        return NO_ITEM - len(ties)
+
+    lookup = Lookup(item_or_tie)
+
+    def votes_of(chunk: Chunk) -> Votes:
+        cells = chunk.read(lookup, columns).ravel()
+        shared = np.flatnonzero(cells < NO_ITEM)
+        if not len(shared):
+            return unweighted(cells, np.full(len(chunk.rows), len(columns)))
+        tied = [ties[NO_ITEM - cell - 1] for cell in cells[shared].tolist()]
+        sizes = np.ones(len(cells), np.int64)
+        sizes[shared] = list(map(len, tied))
+        items = cells.repeat(sizes)
+        items[ranges(starts_of(sizes)[shared], sizes[shared])] = list(chain.from_iterable(tied))
+        lengths = sizes.reshape(-1, len(columns)).sum(axis=1)
+        return Votes(items, np.arange(len(cells)).repeat(sizes), lengths, np.ones(len(lengths), np.int64))
+
+    return body.batches(votes_of)
+
+
+LAYOUT = Layout(
+    [Shape("{place} are places, best first, and their cells are items", place=SEVERAL)],
+    [Finder(_find_numbered, "question"), Finder(_find_unnumbered, "fallback", needs_header=False)],
+    _read,
+    {"purpose": "poll", "unranked": "last"},
+    cells=(),
+    complete=_complete,
+)

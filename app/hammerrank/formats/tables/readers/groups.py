@@ -9,18 +9,18 @@ import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.votes import Votes
-from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import ROWS_PER_BATCH
 from hammerrank.formats.lookup import Lookup
+from hammerrank.formats.option_values import spelled
 from hammerrank.formats.phrases import joined, quoted
 from hammerrank.formats.tables.body import Body, Chunk, voter_id
 from hammerrank.formats.tables.columns import Column
-from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
-from hammerrank.formats.tables.readers.places import PADDING, item_ids
+from hammerrank.formats.tables.readers.numbers import gathered
 from hammerrank.formats.tables.rows import ListedRows, NumberedRow
+from hammerrank.formats.tables.table_reading import with_role
 from hammerrank.formats.tables.words import folded
-from hammerrank.option_names import option
+from hammerrank.formats.ways import Unclear, Way
 
 
 class Groups:
@@ -44,12 +44,6 @@ class Groups:
         return numbers
 
 
-def read_item_rows(body: Body) -> Iterator[Batch]:
-    names, numbers = body.reading.having("name"), body.reading.having("rank") + body.reading.having("score")
-    ids, keys = item_ids(body.collector), sort_keys(body)
-    return read_by_group(body, lambda chunk: (chunk.read(keys, numbers, np.float64), chunk.read(ids, names)))
-
-
 def read_by_group(
     body: Body,
     entries_of: Callable[[Chunk], tuple[Floats, Ints]],
@@ -60,8 +54,7 @@ def read_by_group(
     `entries_of` gives each row's sort keys and items. `kept` chooses among all, given each one's vote too.
     """
     reading, collector = body.reading, body.collector
-    grouping = reading.having("voter") + reading.having("round")
-    groups, parts, tag_values = Groups(grouping), [], []
+    groups, parts, tag_values = Groups(reading.having("voter", "round")), [], []
     for chunk in body.chunks():
         parts.append((groups.numbers_in(chunk), *entries_of(chunk)))
         if reading.tags:
@@ -94,45 +87,17 @@ def _tags_by_vote(
         chosen[owners[rows[::-1]]] = values[rows[::-1]]
         if len(others := rows[chosen[owners[rows]] != values[rows]]):
             both = joined([chosen[owners[others[0]]], values[others[0]]])
-            message = (
-                f"One vote has both {both} under {quoted(name)}, so that cannot be its tag. If they are "
-                f"separate votes, give column {column.index + 1} the role round in {option('columns')}."
-            )
-            raise body.collector.located(InvalidInput("invalid_tag", message), int(lines[others[0]]))
+            message = f"One vote has both {both} under {quoted(name)}, so that cannot be its tag."
+            options = body.reading.options
+            as_a_tag = {"tags": spelled([*options.tags, (str(column.index + 1), name)])}
+            way = Way("they are separate votes", with_role(options, column, "round") | as_a_tag)
+            raise body.collector.located(Unclear("invalid_tag", message, [way]), int(lines[others[0]]))
         by_vote.append(chosen.tolist())
     return body.tags.encoded(by_vote)
 
 
-def gathered(owners: Ints, keys: Floats, items: Ints, count: int) -> Votes:
-    order = np.lexsort((keys, owners))
-    order = order[~np.isnan(keys[order])]
-    places = np.cumsum(np.diff(keys[order], prepend=np.nan) != 0)
-    return Votes(items[order], places, np.bincount(owners[order], minlength=count), np.ones(count, np.int64))
-
-
-def read_judge_columns(body: Body) -> Iterator[Batch]:
-    judges, name = body.reading.having("judge"), body.reading.having("name")
-    ids, keys = Lookup(body.collector.items.find), sort_keys(body)
-    parts = []
-    for chunk in body.chunks():
-        # Beside a longer table, the last rows have neither a name nor a rank.
-        is_used = chunk.read(Lookup(bool), [*name, *judges]).sum(axis=1) > 0
-        used = Chunk(chunk.rows.where(is_used), chunk.collector, chunk.labels)
-        parts.append((used.read(keys, judges, np.float64), used.read(ids, name)))
-    if parts:
-        ranks, items = map(np.concatenate, zip(*parts, strict=True))
-        yield _by_column(ordered(ranks.T, items.T), judges, body)
-
-
-def read_list_columns(body: Body) -> Iterator[Batch]:
-    judges = body.reading.having("list")
-    ids = item_ids(body.collector, PADDING)
-    if parts := [chunk.read(ids, judges) for chunk in body.chunks()]:
-        items = np.concatenate(parts).T
-        yield _by_column(ordered(np.indices(items.shape, np.float64)[1], items), judges, body)
-
-
-def _by_column(votes: Votes, judges: Sequence[Column], body: Body) -> Batch:
+def by_column(votes: Votes, judges: Sequence[Column], body: Body) -> Batch:
+    """Makes a batch of a vote for each column, whose heading is its voter."""
     body.collector.unit = "Column"
     batch = Batch(votes, [voter_id(judge.heading) for judge in judges])
     names = {judge.index + 1: f" ({quoted(judge.heading)})" if judge.heading else "" for judge in judges}

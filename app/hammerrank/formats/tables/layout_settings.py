@@ -3,22 +3,20 @@
 import re
 from typing import Any
 
-from hammerrank.formats.exported_settings import settings_in_heading
-from hammerrank.formats.tables.layouts import all_layouts
 from hammerrank.formats.tables.table_reading import TableReading
 
 _SPOILT_MARK = re.compile(r"\W*(over|under)[ -]?vote\W*", re.IGNORECASE)
 
 
 def layout_settings(reading: TableReading) -> dict[str, Any]:
-    weight = reading.one("weight")
-    if weight and settings_in_heading(weight.heading):
+    if reading.header.exported_weights in reading.having("weight"):
         return {}  # our own export, whose heading says
     if is_from_civs_or_elekto(reading):
         return {"purpose": "election", "unranked": "ignore"}
     if _is_cast_vote_record(reading):
         return {"purpose": "election", "unranked": "last"}
-    return dict(all_layouts()[reading.layout].defaults)
+    defaults = dict(reading.layout.defaults)
+    return defaults | {"unranked": "ignore"} if reading.layout.offers_some else defaults
 
 
 def is_from_civs_or_elekto(reading: TableReading) -> bool:
