@@ -1,9 +1,15 @@
-"""Meek's count of 100,000 generated ballots, beside pref_voting's. Both times are CPU time."""
+"""Meek's count of 100,000 generated ballots, beside other programs'. All times are CPU time.
+
+OpenSTV is not on PyPI. To compare with it, set OPENSTV to the folder that holds its `ballots.py`.
+"""
 
 import importlib.util
+import os
 import signal
+import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -42,6 +48,27 @@ def peer_winners(profile, seats):
     return set(stv_meek(profile, num_seats=seats))
 
 
+def openstv_winners(rankings, names, seats):
+    from ballots import Ballots
+    from plugins import getMethodPlugins
+
+    ballots = Ballots()
+    ballots.names, ballots.numSeats = names, seats
+    for ranking in rankings:
+        ballots.appendBallot(ranking)
+    election = getMethodPlugins("byName", exclude0=False)["MeekSTV"](ballots)
+    election.runElection()
+    return {names[winner] for winner in election.winners}
+
+
+def openstv_seconds(votes, names, elected):
+    folder = os.environ["OPENSTV"]
+    sys.path += [folder, str(Path(folder).parent)]
+    count = partial(openstv_winners, [[item for (item,) in vote] for vote in votes], names, len(elected))
+    assert count() == set(elected)
+    return min(cpu_seconds(count) for _ in range(3))
+
+
 def cpu_seconds(work):
     """Stops the work if it takes longer than `PATIENCE_SECONDS`."""
 
@@ -69,6 +96,9 @@ def rows(seed):
         if equal_ranks:
             size += ", equal ranks"
         ours = Measured(min(cpu_seconds(partial(stv, source, seats)) for _ in range(3)))
+        if "OPENSTV" in os.environ and not equal_ranks:
+            seconds = openstv_seconds(votes, names, stv(source, seats)["elected"])
+            yield Row("Meek's count", "library", size, ours, "OpenSTV", seconds, 10)
         if seats > 5 or not importlib.util.find_spec("pref_voting"):
             yield Row("Meek's count", "library", size, ours)
             continue

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from hammerrank import InvalidInput
 from hammerrank.analysis.stv import StvReport, stv
 from hammerrank.engine.checkpoints import at_checkpoints, time_limit
-from hammerrank.engine.stv.ballots import distinct_ballots
+from hammerrank.engine.stv.ballots import gather_ballots
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import LimitExceeded
 from tests.stv import twin
@@ -22,7 +22,7 @@ def votes_in(one_round):
 
 def assert_agrees_with_twin(ballots, names, seats):
     votes = votes_of(ballots, names)
-    lot = distinct_ballots([votes], np.arange(len(names))).lot
+    lot = gather_ballots([votes], np.arange(len(names))).lot
     expected = list(twin.count(ballots, names, seats, lambda name: lot(names.index(name))))
     report = stv(source_from([votes], names), seats)
     for found, (exact, quota, elected, excluded) in zip(report["rounds"], expected, strict=True):
@@ -188,16 +188,14 @@ def test_a_count_can_be_dropped_between_transfers():
     assert len(passed) > 5
 
 
-def test_memory_follows_the_distinct_ballots():
-    names = list("ABCDE")
-    batch = Votes.concatenate([votes_of(ballots_of("A>B>C B>C=D E"), names)] * 300)
-
-    def peak(batches):
-        source = source_from([batch] * batches, names)
-        tracemalloc.start()
-        stv(source, 2)
-        _, most = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
-        return most
-
-    assert peak(60) < 1.5 * peak(2)
+def test_a_ballot_takes_a_few_bytes_for_each_candidate_on_it():
+    names = list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    batch = Votes.concatenate(
+        [votes_of(ballots_of(">".join(names) + " " + ">".join(names[::-1])), names)] * 200
+    )
+    source = source_from([batch] * 500, names)
+    tracemalloc.start()
+    stv(source, 1)
+    _, most = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert most < 16 * 500 * len(batch.items)

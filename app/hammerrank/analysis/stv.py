@@ -9,9 +9,9 @@ from typing_extensions import TypedDict
 from hammerrank.analysis.source import VoteSource
 from hammerrank.analysis.stv_sentences import count_sentence, round_sentence
 from hammerrank.engine.checkpoints import checkpoint
-from hammerrank.engine.stv.ballots import distinct_ballots
+from hammerrank.engine.stv.ballots import gather_ballots
 from hammerrank.engine.stv.meek import Reason, Round, Tie, meek_rounds
-from hammerrank.engine.weights import DECIMALS, MILLION, Weight, amount
+from hammerrank.engine.weights import DECIMALS, Weight, amount
 from hammerrank.errors import InvalidInput
 
 
@@ -70,13 +70,14 @@ def stv(source: VoteSource, seats: int, passed_over: Collection[int] = ()) -> St
     is_passed_over = np.isin(source.by_name, list(passed_over))
     standing = source.by_name[~is_passed_over]
     names = source.named(standing)
-    ballots = distinct_ballots((batch.votes for batch in source.scan("votes")), standing)
+    ballots = gather_ballots((batch.votes for batch in source.scan("votes")), standing)
+    weight = amount(int(ballots.weights.sum()), ballots.unit)
     counted = meek_rounds(ballots, seats)
     order = _final_order(counted, len(names))
-    rounds = _described(counted, order, names, ballots.millionths / MILLION)
+    rounds = _described(counted, order, names, weight)
     report: StvReport = {
         "seats": int(seats),
-        "votes": amount(ballots.millionths, MILLION),
+        "votes": weight,
         "elected": [name for each in rounds for name in each["elected"]],
         "items": [names[candidate] for candidate in order],
         "passed_over": source.named(source.by_name[is_passed_over]),

@@ -68,7 +68,9 @@ def widened(values: SmallInts, largest: int | np.int64) -> SmallInts:
 
 def sum_by_key(keys: Ints, columns: Ints) -> tuple[Ints, Ints]:
     """The distinct keys in order, each with the sum of its columns. Those that sum to zeros are dropped."""
-    order = keys.argsort(kind="stable")  # quick where they come in sorted runs, as they often do
+    # A stable sort is quick for keys in sorted runs, as they often are, and for any that fit two bytes.
+    are_small = keys.max(initial=0) <= np.iinfo(np.uint16).max
+    order = (keys.astype(np.uint16) if are_small else keys).argsort(kind="stable")
     keys = keys[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     sums = np.add.reduceat(columns.take(order, axis=1), starts, axis=1)

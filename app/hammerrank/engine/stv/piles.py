@@ -11,11 +11,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hammerrank.engine.arrays import Bools, Floats, Ints, ranges, starts_of, sum_by_key
+from hammerrank.engine.arrays import Bools, Floats, Ints, sum_by_key
 from hammerrank.engine.stv.ballots import MOST_CANDIDATES, Ballots
+from hammerrank.engine.stv.places import Places
 
 _NUMBER_BITS = MOST_CANDIDATES.bit_length()
 _KEY_BITS = 62
+_MARKS_AT_ONCE = 1 << 19  # every place that the moving ballots pass is held in memory
 
 
 class Piles:
@@ -31,26 +33,22 @@ class Piles:
         self._bit_of = np.zeros(ballots.candidates, key_type)
         self._elected_above = np.zeros(len(ballots.lengths), key_type)
         self._keys, self._weights = np.zeros(0, key_type), np.zeros((1, 0), np.int64)
-        self._place_bounds = np.flatnonzero(np.append(ballots.opens_place, True))
-        self._place = self._place_bounds.searchsorted(starts_of(ballots.lengths))
-        """For each ballot, the place at which it rests, or its `_end` if it is exhausted."""
-        self._end = np.append(self._place[1:], len(self._place_bounds) - 1)
-        self._is_reached = np.zeros(len(ballots.marks), np.bool_)
-        """Beside each mark, whether a ballot has reached its place."""
-        self._ballot_ends = ballots.lengths.cumsum()
+        self._places = places = Places(ballots)
+        self._place_bits = len(places.sizes).bit_length()
+        self._hopefuls_in = places.sizes.copy()
+        self._elected_in = np.zeros(len(places.sizes), key_type)
+        self._cursor = np.append(0, places.ends[:-1])
+        """For each ballot, how far it has got in the places' sequence."""
+        self._place = np.zeros(len(ballots.lengths), np.int64)
+        """For each ballot, the last place that it has reached."""
         self._put_down(np.arange(len(ballots.lengths)))
 
     def elect(self, candidate: int) -> None:
-        moved = self._pick_up(candidate)
-        self._bit_of[candidate] = 1 << len(self.elected)
+        self._decide(candidate, 1 << len(self.elected))
         self.elected.append(candidate)
-        self.is_hopeful[candidate] = False
-        self._put_down(moved)
 
     def exclude(self, candidate: int) -> None:
-        moved = self._pick_up(candidate)
-        self.is_hopeful[candidate] = False
-        self._put_down(moved)
+        self._decide(candidate, 0)
 
     def flow(self) -> "Flow":
         rest, candidates = _split(self._keys, _NUMBER_BITS)
@@ -58,52 +56,58 @@ class Piles:
         shares = self._weights[0] / self._ballots.weights.sum()
         return Flow(self._ballots.candidates, self.elected, candidates.astype(np.int64), shares, above, ties)
 
-    def _pick_up(self, candidate: int) -> Ints:
-        """Takes the ballots that rest on a hopeful candidate out of the piles of that place."""
-        marks = np.flatnonzero((self._ballots.marks == candidate) & self._is_reached)
-        ballots = self._ballot_ends.searchsorted(marks, "right")
-        keys, weights, _, _ = self._read_places(ballots)
-        self._add([keys], [-weights])
-        return ballots
+    def _decide(self, candidate: int, bit: int) -> None:
+        """Moves the ballots that rest on a hopeful candidate. `bit` is 0 for one that is excluded."""
+        holding = self._places.holding(candidate)
+        is_holding = np.zeros(len(self._places.sizes), np.bool_)
+        is_holding[holding] = True
+        moved = np.flatnonzero(is_holding[self._place])
+        self._add(self._visits(moved, self._place[moved]), -self._ballots.weights[moved])
+        self.is_hopeful[candidate] = False
+        self._bit_of[candidate] = bit
+        self._hopefuls_in[holding] -= 1
+        self._elected_in[holding] += bit
+        self._put_down(moved)
 
     def _put_down(self, ballots: Ints) -> None:
+        at_once = _MARKS_AT_ONCE // self._ballots.candidates
+        for start in range(0, len(ballots), at_once):
+            self._move_on(ballots[start : start + at_once])
+
+    def _move_on(self, ballots: Ints) -> None:
         """Moves each ballot on until it rests or is exhausted, and adds it to the piles on its way."""
-        all_keys, all_weights = [], []
+        visits, visitors = [], []
         while len(ballots):
-            keys, weights, hopefuls, elected = self._read_places(ballots)
-            all_keys.append(keys)
-            all_weights.append(weights)
-            moves_on = hopefuls == 0
-            ballots = ballots[moves_on]
-            self._elected_above[ballots] |= elected[moves_on]
-            self._place[ballots] += 1
-            ballots = ballots[self._place[ballots] < self._end[ballots]]
-        self._add(all_keys, all_weights)
+            places = self._places.sequence[self._cursor[ballots]].astype(np.int64)
+            self._place[ballots] = places
+            visits.append(self._visits(ballots, places))
+            visitors.append(ballots)
+            moving = np.flatnonzero(self._hopefuls_in[places] == 0)
+            ballots = ballots[moving]
+            self._elected_above[ballots] |= self._elected_in[places[moving]]
+            self._cursor[ballots] += 1
+            ballots = ballots[self._cursor[ballots] < self._places.ends[ballots]]
+        self._add(np.concatenate(visits), self._ballots.weights[np.concatenate(visitors)])
 
-    def _read_places(self, ballots: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-        """Marks these ballots' present places as reached.
+    def _visits(self, ballots: Ints, places: Ints) -> Ints:
+        """Each ballot's place and the elected candidates above it, as one number."""
+        return self._elected_above[ballots] << self._place_bits | places
 
-        Returns the keys and weights of their piles there, then each place's hopefuls and set of elected.
-        """
-        starts = self._place_bounds[self._place[ballots]]
-        sizes = self._place_bounds[self._place[ballots] + 1] - starts
-        marks, firsts = ranges(starts, sizes), starts_of(sizes)
-        self._is_reached[marks] = True
-        candidates = self._ballots.marks[marks].astype(np.int64)
+    def _add(self, visits: Ints, weights: Ints) -> None:
+        """Adds each weight to the piles that its visit feeds. Visits that are alike are summed first."""
+        visits, (weights,) = sum_by_key(visits, weights[None])
+        above, places = _split(visits, self._place_bits)
+        places = places.astype(np.int64)
+        candidates, sizes = self._places.members(places), self._places.sizes[places]
         is_hopeful, own_bit = self.is_hopeful[candidates], self._bit_of[candidates]
-        hopefuls = np.add.reduceat(is_hopeful, firsts, dtype=np.int64)
-        elected = np.add.reduceat(own_bit, firsts)
-        other_hopefuls = hopefuls.repeat(sizes)
+        other_hopefuls = self._hopefuls_in[places].repeat(sizes)
         other_hopefuls[is_hopeful] -= 1
-        keys = (elected.repeat(sizes) - own_bit) << _NUMBER_BITS | other_hopefuls
-        keys = keys << self._set_bits | self._elected_above[ballots].repeat(sizes)
+        keys = (self._elected_in[places].repeat(sizes) - own_bit) << _NUMBER_BITS | other_hopefuls
+        keys = keys << self._set_bits | above.repeat(sizes)
         keys = keys << _NUMBER_BITS | candidates
         is_fed = is_hopeful | (own_bit != 0)
-        return keys[is_fed], self._ballots.weights[ballots].repeat(sizes)[is_fed], hopefuls, elected
-
-    def _add(self, keys: list[Ints], weights: list[Ints]) -> None:
-        all_weights = np.concatenate([self._weights[0], *weights])
-        self._keys, self._weights = sum_by_key(np.concatenate([self._keys, *keys]), all_weights[None])
+        all_weights = np.concatenate([self._weights[0], weights.repeat(sizes)[is_fed]])
+        self._keys, self._weights = sum_by_key(np.concatenate([self._keys, keys[is_fed]]), all_weights[None])
 
 
 class Flow:
