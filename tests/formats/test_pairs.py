@@ -237,6 +237,6 @@ def test_under_winner_or_tie_equal_scores_tie():
 
 def test_wins_that_a_spreadsheet_took_for_fractions_are_not_ranked_as_such():
     rows = "X;Y;1.234E+00;900\nY;Z;2.000E+00;870\nX;Z;1.100E+00;650\n"
-    assert "Write it as 1234 or as 1.2340" in refusal("a;b;a_wins;b_wins\n" + rows).message
+    assert "Write it as 1100 or as 1.1000" in refusal("a;b;a_wins;b_wins\n" + rows).message
     assert read("a;b;a_wins;b_wins\nX;Y;1.234;9.00E+02\n").votes == ["1234:X>Y", "900:Y>X"]
     assert read("a;b;a_wins;b_wins\nX;Y;1.234E+03;900\n").votes == ["1234:X>Y", "900:Y>X"]

@@ -109,7 +109,7 @@ class Grid:
         return bool(self.share(test) - chance > max(0.15, 3 * spread))
 
     def is_on_one_scale(self, is_in_a_form: bool) -> bool:
-        """Whether the numbers are like ratings or shared-out points, and unlike codes, counters or measures."""
+        """Whether the numbers are like ratings or shared-out points, and unlike codes or measures."""
         numbers, top = self.numbers, self.numbers.max()
         if numbers.min() < 0 or len(set(numbers.tolist())) < 3:
             return False
