@@ -1,5 +1,10 @@
+import csv
+import io
 import json
 
+import pytest
+
+import hammerrank
 from tests.support.question import Question, ok, refused
 
 ASH = {"item": "Ash", "elo": 1200}
@@ -31,3 +36,54 @@ def test_an_anchor_must_be_one_of_the_items_once_there_are_any(server):
     refused(server.admin.put(Question(server).path, json=mistyped | {"items": TREES}), 422, "unknown_item")
     assert question.change()["anchor"] is None
     assert Question(server).create(anchor=ASH).change()["anchor"] == ASH
+
+
+BATTLES = ["Ash>Birch"] * 6 + ["Birch>Ash", "Cedar>Birch"] * 2 + ["Birch>Cedar"] * 5
+
+
+def ratings(question, view="ranking"):
+    return {row["item"]: row["elo"] for row in question.get(view)["ranking"]}
+
+
+def leaderboard(server):
+    question = Question(server).create(purpose="leaderboard", items=TREES, write_ins="open", anchor=ASH)
+    question.cast_all(BATTLES)
+    return question
+
+
+def test_weak_newcomers_leave_an_anchored_scale_where_it_was(server):
+    question = leaderboard(server)
+    before = ratings(question)
+    question.cast_all([f"Cedar>{name}" for name in "XYZ"] * 5)
+    assert before["Ash"] == ratings(question)["Ash"] == 1200
+    assert ratings(question)["Birch"] == pytest.approx(before["Birch"], abs=30)
+    question.change(anchor=None)
+    assert sum(ratings(question).values()) == pytest.approx(6000, abs=1)
+
+
+def test_the_intervals_are_on_the_anchored_scale_everywhere(server):
+    question = leaderboard(server)
+    low, high = question.get("confidence")["ranking"][0]["elo_interval"]
+    assert low < 1200 < high
+    assert ratings(question, "confidence") == ratings(question)
+    first = next(csv.DictReader(io.StringIO(server.admin.get(f"{question.path}/ranking.csv").text)))
+    assert [float(first[name]) for name in ("elo_low", "elo", "elo_high")] == [low, 1200, high]
+    for page in ("chart.svg", "report.html"):
+        assert f"1200 ({low:.0f}–{high:.0f})" in server.admin.get(f"/questions/{question.slug}/{page}").text
+    frame = hammerrank.rank(io.BytesIO(question.export()), confidence=True).to_frame("polars")
+    assert frame.select("elo_low", "elo", "elo_high").row(0) == (low, 1200, high)
+
+
+def test_an_anchor_follows_its_item_through_a_rename_a_merge_and_hiding(server):
+    question = leaderboard(server)
+    question.change_item(0, name="Old ash")
+    assert question.change(items=["Ash"])["anchor"] == {"item": "Old ash", "elo": 1200}
+    assert ratings(question)["Old ash"] == 1200
+
+    question.change_item(0, merge_into=1)
+    assert ratings(question)["Birch"] == 1200
+    assert hammerrank.rank(io.BytesIO(question.export())).to_frame("pandas").elo[0] == 1200
+    question.change_item(0, merge_into=None)
+    question.change_item(0, status="hidden")
+    assert "anchor" not in question.get("ranking")
+    assert "The scores average 1000" in server.admin.get(f"/questions/{question.slug}/report.html").text

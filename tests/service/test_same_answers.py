@@ -26,6 +26,7 @@ from hammerrank.analysis.segments import segments
 from hammerrank.analysis.source import Column
 from hammerrank.analysis.standings import standings_with_intervals
 from hammerrank.analysis.stv import proportional_count
+from hammerrank.analysis.summary import summary
 from hammerrank.analysis.tag_list import tag_list
 from hammerrank.analysis.trend import trend
 from hammerrank.engine.methods import METHODS
@@ -42,7 +43,7 @@ ITEMS = ["Ash", "Elm", "Fir", "Oak", "Yew"]
 COUNTS = "count", [1, 1, 1, 2, 7]
 WHOLE_WEIGHTS = "weight", [1, 800, 1_000, 1_200]
 SURVEY_WEIGHTS = "weight", [0.25, 1, 1.5, 3]
-REPORT_PARTS = ".verdict, .ranking, #pairs, #groups, .by-tag, #trend, #method, .notice"
+REPORT_PARTS = ".verdict, .ranking, #places, #pairs, #groups, .by-tag, #trend, #method, .notice"
 
 
 def reading_of(weights):
@@ -115,6 +116,7 @@ def answers_of_source(whole, subset):
         "explain": explanation(source, *map(source.names.index, ["Ash", "Oak"])),
         "confidence": confidence(source),
         "verdict": standings_with_intervals(source).verdict,
+        "summary": summary(source),
         "groups": groups(source),
         "segments": segments(source, "region"),
         "trend": trend(source),
@@ -125,7 +127,7 @@ def answers_of_source(whole, subset):
         scores = kendall_scores(source, *METHODS)
         found["kendall"] = {"methods": {name: round(one.average, 12) for name, one in scores.items()}}
         found["judges"], found["tags"] = judges(source), tag_list(source)
-    page = report_page(source.report(None, None), source.about("Trees", None))
+    page = report_page(source.report(None, None, with_groups=True), source.about("Trees", None))
     return json.loads(to_json(found)), Report(page).texts(REPORT_PARTS)
 
 
@@ -139,7 +141,7 @@ def answers_of_question(question, subset, expected):
         if name == "kendall":
             answer["methods"] = {method: round(score, 12) for method, score in answer["methods"].items()}
         found[name] = {field: answer[field] for field in fields}
-    page = question.admin.get(f"/questions/{question.slug}/report.html", params=subset)
+    page = question.admin.get(f"/questions/{question.slug}/report.html", params=subset | {"groups": True})
     return found, Report(page.text).texts(REPORT_PARTS)
 
 
@@ -195,7 +197,8 @@ def test_several_winners_are_the_same_by_every_route(new_question, method, unran
     content, reading = as_csv(list(generated_rows(random.Random(6), COUNTS))), reading_of(COUNTS)
     rules, reasons = Rules(method, unranked, "auto", "auto", 2, proportional), {"Ash": "It declined"}
     ballot = {"ballot_size": len(ITEMS)} if unranked == "ignore" else {}
-    stored = new_question(**vars(rules), **ballot, repeat="add", items=ITEMS)
+    settings = {name: value for name, value in vars(rules).items() if name != "pin"}
+    stored = new_question(**settings, **ballot, repeat="add", items=ITEMS)
     ok(stored.upload(content, **reading), 201)
     stored.change_item(0, passed_over=reasons["Ash"])
     stored.change(closed=True)
@@ -205,6 +208,16 @@ def test_several_winners_are_the_same_by_every_route(new_question, method, unran
         assert expected[0]["verdict"]["winners"]
         assert "Ash" not in expected[0]["verdict"]["items"]
         assert answers_of_question(stored, subset, expected[0]) == expected
+
+
+@pytest.mark.parametrize("weights", [COUNTS, SURVEY_WEIGHTS])
+def test_a_judged_summary_is_the_same_for_a_file_and_its_import(new_question, weights):
+    content, reading = as_csv(list(generated_rows(random.Random(7), weights))), reading_of(weights)
+    expected = hammerrank.rank(io.BytesIO(content), purpose="judging", confidence=True, **reading).summary
+    assert expected["reliability"]
+    stored = new_question(purpose="judging")
+    ok(stored.upload(content, **reading), 201)
+    assert stored.get("summary").items() >= expected.items()
 
 
 @pytest.mark.parametrize("weights", [COUNTS, WHOLE_WEIGHTS, SURVEY_WEIGHTS])

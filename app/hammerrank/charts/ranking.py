@@ -87,12 +87,12 @@ def _with_headline_figure(marks: Marks, summary: SummaryReport | None, shown: li
     """A poll's chart also gives each item's first choices, or its best-minus-worst score."""
     if not summary or not figures_shown(summary):
         return marks
-    figure, words = FIRST_CHOICES, "first choices"
+    figure, words, unit = FIRST_CHOICES, "first choices", "first"
     if summary["kind"] == "best-worst":
-        figure, words = BEST_MINUS_WORST, "best minus worst"
+        figure, words, unit = BEST_MINUS_WORST, "best minus worst", "net"
     by_item = {row["item"]: row for row in summary["items"]}
     rows = [
-        mark._replace(label=f"{mark.label} · {figure.cell(by_item[row.item])}".removeprefix(" · "))
+        mark._replace(label=f"{mark.label} · {figure.cell(by_item[row.item])} {unit}".removeprefix(" · "))
         for mark, row in zip(marks.rows, shown, strict=True)
     ]
     return marks._replace(heading=f"{marks.heading} · {words}", rows=rows)

@@ -89,7 +89,8 @@ def write_result_csv(standings: "Standings") -> bytes:
 
     Under a proportional count the elected come first, and no row has a rank.
     """
-    from hammerrank.analysis.ranking import as_elo, set_numbers
+    from hammerrank.analysis.ranking import set_numbers
+    from hammerrank.analysis.summary_table import figure_columns
 
     report, confidence = standings.ranking, standings.confidence
     rows: list[dict[str, Any]] = [
@@ -104,20 +105,22 @@ def write_result_csv(standings: "Standings") -> bytes:
         set_numbers(report),
         {row["item"]: row for row in confidence["ranking"]} if confidence else {},
     )
-    for row in rows:
+    figures = figure_columns(standings.summary, [row["item"] for row in rows])
+    for number, row in enumerate(rows):
+        row |= {name: column[number] for name, column in figures.items()}
         if found := sure.get(row["item"]):
             row["best_rank"], row["worst_rank"] = found["rank_interval"]
             row["score_low"], row["score_high"] = found["score_interval"] or (None, None)
             row["chance_first"] = found["chance_first"]
-            if standings.shows_elo and found["score_interval"]:
-                row["elo_low"], row["elo_high"] = map(as_elo, found["score_interval"])
+            if standings.shows_elo and found["elo_interval"]:
+                row["elo_low"], row["elo_high"] = found["elo_interval"]
         if not standings.shows_elo:
             row["elo"] = None
         row["outcome"] = standings.outcomes.get(row["item"])
         row["passed_over"] = as_spreadsheet_text(standings.line.passed_over.get(row["item"], ""))
         row |= {"set": sets.get(row["item"]), "item": as_spreadsheet_text(row["item"])}
     text = io.StringIO()
-    writer = csv.DictWriter(text, _RESULT_COLUMNS)
+    writer = csv.DictWriter(text, [*_RESULT_COLUMNS, *figures])
     writer.writeheader()
     writer.writerows(rows)
     return (_BYTE_ORDER_MARK + text.getvalue()).encode()

@@ -30,8 +30,3 @@ def report_lines(report: "ImportReport", result: Iterable[str] = ()) -> list[str
     if unread := report.get("unread_columns"):
         lines.append(f"Columns that were not read: {some_of(unread, _MOST_COLUMNS_SHOWN)}.")
     return [*filter(None, lines), *merges, *map(as_flags, report["notes"])]
-
-
-def lines_for_others(report: "ImportReport") -> list[str]:
-    """Says what was read, but leaves out the first vote, which is somebody's."""
-    return report_lines({**report, "first_vote": None})

@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.pair_table import PairTable
-from hammerrank.engine.ranking import name_order, rank
+from hammerrank.engine.ranking import name_order
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import Conflict, InvalidInput, Unavailable
 from hammerrank.formats import Batch, Reading
@@ -233,7 +233,7 @@ class QuestionImport(ABC):
         }
 
     def _result(self) -> list[str]:
-        return result_sentences(rank(*self._counted(), self.pending.question.rules()), self._names)
+        return result_sentences(*self._counted(), self._names, self.pending.question.rules())
 
     def _counted(self) -> tuple[PairTable, Ints]:
         """Returns the counts of the file's votes alone, and the ids of its shown items in name order."""
