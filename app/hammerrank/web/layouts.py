@@ -1,32 +1,9 @@
-"""What a page of results is built around. When it changes, an open page is drawn again."""
+"""What pages ask about the settings of a question, or of a whole topic."""
 
 from datetime import UTC, datetime
 from typing import Any
 
-from hammerrank.service.access import tokens
 from hammerrank.service.catalogue.question_settings import QuestionSettings
-
-LAYOUT_SETTINGS = (
-    "title",
-    "purpose",
-    "proportional",
-    "closed",
-    "voting",
-    "results",
-    "opens_at",
-    "closes_at",
-    "publish_ballots",
-    "published_tag",
-)
-
-
-def layout_of(subject: Any) -> str:
-    """A digest, for a question or a topic as the viewer may see it. Votes do not change it."""
-    facts = [
-        (*(one[name] for name in LAYOUT_SETTINGS), is_early(one), one["votes"] is None)
-        for one in subject.get("questions", [subject])
-    ]
-    return tokens.digest(subject["title"], repr(facts))[:12]
 
 
 def is_early(settings: dict[str, Any]) -> bool:

@@ -16,8 +16,9 @@ from hammerrank.markup.templating import environment
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.audit.setting_words import SETTINGS
 from hammerrank.web import assets
+from hammerrank.web.addresses import item_path
 from hammerrank.web.forms import NAMED_RULES, has_unusual_smoothing, new_forms, offered_settings, rule_of
-from hammerrank.web.layouts import is_early, layout_of, shared_settings
+from hammerrank.web.layouts import is_early, shared_settings
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -35,7 +36,7 @@ _templates.globals |= {
     "READING_OPTIONS": OPTIONS,
 }
 _templates.globals |= {
-    helper.__name__: helper for helper in (file_stem, is_early, layout_of, query, shared_settings)
+    helper.__name__: helper for helper in (file_stem, is_early, item_path, query, shared_settings)
 }
 _templates.globals |= {
     helper.__name__: helper for helper in (has_unusual_smoothing, new_forms, offered_settings, rule_of)

@@ -9,12 +9,11 @@ from hammerrank.web import (
     parts,
     questions,
     segments,
-    states,
     topics,
 )
 
 ROUTERS = [
-    *(module.router for module in (states, parts, segments, questions, ballots, topics, fit)),
+    *(module.router for module in (parts, segments, questions, ballots, topics, fit)),
     *(module.router for module in (downloads, home, admin)),
     admin.admin_router,
 ]

@@ -1,14 +1,15 @@
-"""A live ranking: the same read as a GET, repeated on a timer that all watchers share."""
+"""Streams, and their limit. A live ranking is the read of a GET, repeated on a timer that watchers share."""
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from hammerrank.errors import HammerrankError, RateLimited, Unavailable
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.results import answers
 from hammerrank.service.results.documents import Document
+from hammerrank.service.results.feeds import Feeds
 from hammerrank.service.results.views import Views
 from hammerrank.service.runtime import metrics
 from hammerrank.settings import Settings
@@ -17,6 +18,7 @@ from hammerrank.settings import Settings
 class Events:
     def __init__(self, settings: Settings, views: Views) -> None:
         self._settings, self._views = settings, views
+        self.pages = Feeds(views.context)
         self._open: Counter[str] = Counter()
         self._ticked: asyncio.Future[None] | None = None
         self._closing = False
@@ -26,7 +28,7 @@ class Events:
     ) -> AsyncGenerator[Document, None]:
         """Starts a stream or refuses now. Each read checks a key or session again, as it may be revoked."""
         await self._views.open(caller, slug)
-        self._require_room(caller.address)
+        self.require_room(caller.address)
 
         async def read() -> Document:
             current = await identify() if caller.is_trusted or caller.links else caller
@@ -35,20 +37,31 @@ class Events:
 
         return self._watch(caller.address, read)
 
-    def _require_room(self, address: str) -> None:
+    def require_room(self, address: str) -> None:
         most = self._settings.max_streams
         if self._closing or self._open.total() >= most:
             raise Unavailable("too_many_streams", "Too many people are watching live. Poll the ranking.")
         if 2 * self._open[address] >= most:
             raise RateLimited("too_many_streams", "Too many people on your network are watching live.")
 
+    @contextmanager
+    def counted(self, address: str) -> Iterator[None]:
+        """Counts a stream against the limit while it is open."""
+        self._open[address] += 1
+        metrics.STREAMS.inc()
+        try:
+            yield
+        finally:
+            metrics.STREAMS.dec()
+            self._open[address] -= 1
+            if not self._open[address]:
+                del self._open[address]
+
     async def _watch(
         self, address: str, read: Callable[[], Awaitable[Document]]
     ) -> AsyncGenerator[Document, None]:
         """Yields the ranking each time it changes, until `read` is refused."""
-        self._open[address] += 1
-        metrics.STREAMS.inc()
-        try:
+        with self.counted(address), suppress(HammerrankError):
             sent = None
             while not self._closing:
                 with suppress(Unavailable, RateLimited):  # the next tick tries again
@@ -56,16 +69,10 @@ class Events:
                         sent = document.etag
                         yield document
                 await asyncio.shield(self._next_tick())
-        except HammerrankError:
-            return
-        finally:
-            metrics.STREAMS.dec()
-            self._open[address] -= 1
-            if not self._open[address]:
-                del self._open[address]
 
     def close(self) -> None:
         self._closing = True
+        self.pages.close()
         self._tick()
 
     def _next_tick(self) -> asyncio.Future[None]:

@@ -1,69 +1,118 @@
-// Keeps a page of results up to date. It asks the server for the page's state: a new revision refreshes the live
-// parts, and a new layout, as after closing or unsealing, redraws the page.
+// Keeps a page true. The server streams the lines of it that change; where no stream can be had, it is fetched whole.
+// If the page has elements with data-live and an id, only they follow.
 
-import { api } from "./api.js";
-import { one } from "./dom.js";
-import "./sizing.js";
-import { redraw } from "./forms.js";
+import { randomHex, send } from "./api.js";
+import { all, one } from "./dom.js";
+import { morph, remember } from "./morph.js";
 import { adoptParts, expireLiveParts } from "./parts.js";
+import "./sizing.js";
+import { released } from "./taps.js";
 
-const QUICK_SECONDS = 1;
-const SLOW_SECONDS = 4;
-const SLOWING = 1.1; // each check that finds nothing new lengthens the pause by this factor
-const TIMEOUT_SECONDS = 8;
+const POLL_MILLISECONDS = 2000;
+const SILENCE_MILLISECONDS = 12_000; // the server speaks every 5 seconds
+// Over HTTP/1.1 a browser has six connections to a server, for all its windows and frames, and a stream keeps one.
+const MOST_STREAMS = 3;
 
-// Over HTTP/1.1 a browser has six connections to a server, for all its tabs and frames, and a stream keeps one.
-const mayStream = /^h[23]/.test(performance.getEntriesByType("navigation")[0]?.nextHopProtocol);
+const ownId = randomHex(8);
+const otherPages = new BroadcastChannel("hammerrank:streams");
+const newerStreams = new Set();
+const sharedAddress = one("[data-follows]")?.dataset.follows;
+const isWholePage = !one("[data-live]");
+let stream, timer;
+let turn = 0; // what was asked for in an earlier turn is not shown
 
-let timer, stream;
-let pause = QUICK_SECONDS;
-let latestCheck = 0;
+const address = () => sharedAddress || location.pathname + location.search;
 
-async function check() {
-  const request = ++latestCheck;
+function stop() {
+  turn += 1;
   clearTimeout(timer);
-  const watched = one("[data-watch]")?.dataset;
-  if (document.hidden || !watched) return stream?.close();
-  const isConnected = await catchUp(watched, request).then(() => true, () => false);
-  if (request !== latestCheck) return;
-  showConnection(isConnected);
-  if (isConnected && mayStream && watched.events) listen(watched.events);
-  const isQuick = watched.events && stream?.readyState !== EventSource.OPEN;
-  timer = setTimeout(check, 1000 * (isQuick ? pause : SLOW_SECONDS));
-  pause = Math.min(pause * SLOWING, SLOW_SECONDS);
-}
-
-async function catchUp(watched, request) {
-  const state = await api("GET", watched.watch, { seconds: TIMEOUT_SECONDS }).catch((error) => {
-    if (error.status === 404) return {};
-    throw error;
-  });
-  if (request !== latestCheck) return;
-  if (state.layout === watched.layout) return follow(state.revision);
+  if (stream) otherPages.postMessage({ id: ownId, isOpen: false });
   stream?.close();
-  await redraw();
+  stream = null;
 }
 
-function follow(revision) {
-  const watched = one("[data-watch]")?.dataset;
-  if (!watched?.events || watched.revision === String(revision)) return;
-  watched.revision = revision;
-  pause = QUICK_SECONDS;
+function follow() {
+  stop();
+  if (document.hidden) return;
+  if (newerStreams.size < MOST_STREAMS) listen();
+  else poll();
+}
+
+function listen() {
+  let lines = null;
+  // After a restart, the crowd comes back spread out, and to the cheaper stream.
+  const giveUp = () => {
+    if (!lines) return poll();
+    stop();
+    timer = setTimeout(follow, Math.random() * POLL_MILLISECONDS);
+  };
+  stream = new EventSource(address());
+  otherPages.postMessage({ id: ownId, isOpen: true });
+  timer = setTimeout(giveUp, SILENCE_MILLISECONDS);
+  stream.onerror = giveUp;
+  stream.onmessage = ({ data }) => {
+    clearTimeout(timer);
+    timer = setTimeout(giveUp, SILENCE_MILLISECONDS);
+    showConnection(true);
+    const pieces = JSON.parse(data);
+    if (!pieces) return;
+    lines = pieces.flatMap((piece) => (Array.isArray(piece) ? lines.slice(...piece) : piece.split("\n")));
+    show(lines.join("\n"), turn);
+  };
+}
+
+const poll = () => refresh(POLL_MILLISECONDS).catch(() => {});
+
+// Fetches the page at its present address, and follows that after a pause.
+export async function refresh(pause = 0) {
+  stop();
+  const ownTurn = turn;
+  let isConnected = false;
+  try {
+    const markup = await send("GET", address()).then((response) => response.text(), (error) => {
+      if (error.status < 429 && error.text.includes('id="main"')) return error.text; // it may have been deleted
+      throw error;
+    });
+    await show(markup, ownTurn);
+    isConnected = true;
+  } finally {
+    if (ownTurn === turn) {
+      showConnection(isConnected);
+      timer = setTimeout(follow, isConnected ? pause : POLL_MILLISECONDS);
+    }
+  }
+}
+
+async function show(markup, ownTurn) {
+  await released;
+  if (ownTurn !== turn) return;
+  const page = new DOMParser().parseFromString(markup, "text/html");
+  if (!isWholePage) {
+    for (const region of all("[data-live]")) morph(region, page.getElementById(region.id) ?? region.cloneNode(true));
+    return;
+  }
+  document.title = page.title;
+  if (!morph(one("main"), one("main", page))) return;
   expireLiveParts();
-}
-
-function listen(address) {
-  if (stream && stream.readyState !== EventSource.CLOSED) return;
-  stream = new EventSource(address);
-  stream.addEventListener("ranking", (event) => follow(JSON.parse(event.data).revision));
+  adoptParts();
 }
 
 function showConnection(isConnected) {
   document.documentElement.dataset.connection = isConnected ? "live" : "lost";
 }
 
-document.addEventListener("visibilitychange", check);
-addEventListener("online", check);
+otherPages.onmessage = ({ data }) => {
+  if (data.isOpen) newerStreams.add(data.id);
+  else newerStreams.delete(data.id);
+  if (stream && newerStreams.size >= MOST_STREAMS) poll();
+};
+document.addEventListener("visibilitychange", () => {
+  newerStreams.clear();
+  follow();
+});
+addEventListener("pagehide", stop);
+addEventListener("online", follow);
 addEventListener("offline", () => showConnection(false));
+if (isWholePage) remember(one("main"));
 adoptParts();
-check();
+follow();
