@@ -17,6 +17,7 @@ from hammerrank.analysis.pairs import PairsReport, pairs
 from hammerrank.analysis.ranking import RankingReport
 from hammerrank.analysis.segments import SegmentsReport, segments
 from hammerrank.analysis.stv import StvReport
+from hammerrank.analysis.summary import SummaryReport, summary
 from hammerrank.analysis.tag_list import TagsReport, tag_list
 from hammerrank.analysis.trend import TrendReport, trend
 from hammerrank.analysis.turnout import FinalTurnout
@@ -79,6 +80,9 @@ class ExplanationAnswer(AtRevision, Explanation): ...
 class ConfidenceAnswer(AtRevision, ConfidenceReport): ...
 
 
+class SummaryAnswer(AtRevision, SummaryReport): ...
+
+
 class GroupsAnswer(AtRevision, GroupsReport): ...
 
 
@@ -113,8 +117,8 @@ async def read_ranking(
 async def download_ranking(
     call: Call, slug: Slug, method: Method | None = None, subset: Chosen = None
 ) -> Response:
-    """Returns the ranking as CSV, with each item's intervals unless the question is a closed election."""
-    found = await answers.latest_standings(await call.view(slug, subset, method), CSV_TIMEOUT_SECONDS)
+    """Returns the ranking as CSV, with each item's intervals and figures unless the votes are a count."""
+    found = await answers.standings_with_summary(await call.view(slug, subset, method), CSV_TIMEOUT_SECONDS)
     intervals = None if found.is_stale else found.value.confidence  # a file cannot say that they are stale
     table = await call.in_thread(lambda: write_result_csv(replace(found.value, confidence=intervals)))
     return Response(table, 200, as_download(f"{file_stem(slug, subset)}-ranking.csv"), "text/csv")
@@ -161,6 +165,13 @@ async def read_confidence(
     """A 95% interval for each item's rank, and its chance of being first."""
     view = await call.view(slug, subset, method)
     return serve(call, (await view.get(confidence)).document)
+
+
+@router.get("/api/questions/{slug}/summary", response_model=SummaryAnswer)
+async def read_summary(call: Call, slug: Slug, subset: Chosen = None) -> Response:
+    """How many voted, each item's places, and the reliability. For the public, the places need 10 voters."""
+    view = await call.view(slug, subset)
+    return serve(call, (await view.get(summary, view.fewest_voters)).document)
 
 
 @router.get("/api/questions/{slug}/groups", response_model=GroupsAnswer)

@@ -4,7 +4,9 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
+
+from typing_extensions import TypedDict
 
 from hammerrank.engine.methods import METHODS, Method, MethodTraits
 from hammerrank.engine.methods.chances import Smoothing
@@ -15,6 +17,21 @@ MinVotes = float | Literal["auto"]
 
 MIN_SMOOTHING, MAX_SMOOTHING = 0.001, 1_000_000
 MOST_WINNERS = 100_000
+MOST_ELO = 100_000
+
+
+class Anchor(TypedDict):
+    """An item, and the Elo rating that it keeps. The other ratings follow from it."""
+
+    item: str
+    elo: float
+
+
+class Pin(NamedTuple):
+    """An anchor whose item has been found."""
+
+    item: int
+    elo: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,7 @@ class Rules:
     winners: int = 1
     proportional: bool = False
     """Whether the winners are those of Meek's count, and not the first of the ranking."""
+    pin: Pin | None = None
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)

@@ -79,6 +79,7 @@ topics = Table(
     Column("former_names", JSON, nullable=False, server_default="{}"),  # item ids, by the name's key
     _flag("limited"),  # made by a stranger, so what it may store is limited
     Column("merges", Text, nullable=False, server_default=""),  # for its list and its new questions
+    Column("creator_id", Integer),  # the creator link that made it
     sqlite_autoincrement=True,
 )
 
@@ -148,6 +149,8 @@ questions = Table(
     Column("winners", Integer, nullable=False, server_default="1"),
     _flag("proportional"),
     Column("passed_over", Text),  # JSON: the reasons, by item id
+    Column("anchor", Text),  # JSON: an item's name and its Elo rating
+    Column("ballots_per_judge", Integer),
     Index(None, "closes_at", **_where(HAS_DEADLINE)),
     sqlite_autoincrement=True,
 )
