@@ -11,7 +11,7 @@ from hammerrank.errors import Conflict, InvalidInput, NotFound
 from hammerrank.names import clean_name
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
-from hammerrank.service.catalogue import etags, item_details, picture_files
+from hammerrank.service.catalogue import anchors, etags, item_details, picture_files
 from hammerrank.service.catalogue.item_details import ItemDetails
 from hammerrank.service.catalogue.items import require_may_change, require_room
 from hammerrank.service.runtime.context import Context
@@ -164,8 +164,10 @@ def change_item(
             item_rows.show_in_open_questions(connection, found, item.id)
         if items.key(name) != items.key(item.name) and not stays_local:
             item_rows.add_former_name(connection, found, item.name, item.id)
-        item = changes.applied_to(item)._replace(name=name, status=changes.status or item.status)
-        item_rows.save(connection, found, [item])
+        changed = changes.applied_to(item)._replace(name=name, status=changes.status or item.status)
+        item_rows.save(connection, found, [changed])
+        if name != item.name:
+            anchors.follow_rename(connection, found.topic_id, item)
         if (changes.description, changes.link) != (None, None):
             item_details.store(connection, found, [changes.description, changes.link])
         return report_after_change(connection, found, item_id)

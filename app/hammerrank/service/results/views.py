@@ -171,7 +171,8 @@ class View:
         """A stale answer must not show an item since hidden, nor pass for a final result."""
         before, now = earlier.question, self.question
         is_counted_alike = before.rules() == now.rules() and before.passed_over == now.passed_over
-        return is_counted_alike and (before.items_stamp, before.closed) == (now.items_stamp, now.closed)
+        is_named_alike = before.items_stamp == now.items_stamp and before.anchor == now.anchor
+        return is_counted_alike and is_named_alike and before.closed == now.closed
 
     def _if_still_shown(self, answer: Answer[T]) -> Answer[T]:
         if answer.question.stamp != self.question.stamp:
