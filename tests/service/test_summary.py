@@ -90,7 +90,7 @@ def test_screens_have_best_and_worst_counts_which_hiding_an_item_leaves_alone(ne
     assert column(found, "best_minus_worst") == {"A": 1, "B": 0.25, "C": 0.25, "D": -0.5, "E": -1}
     report = Report(question.admin.get(f"/questions/{question.slug}/report.html").text)
     assert "24 votes cast so far, from 12 voters." in report.words
-    assert report.texts("#places tbody tr")[0] == "A 12 12 0 +1.00"
+    assert report.texts("#places tbody tr:first-child > :not(.spread)") == ["A", "12", "12", "0", "+1.00"]
     chart = question.admin.get(f"/questions/{question.slug}/chart.svg").text
     assert "24 votes from 12 voters" in chart
     assert "+1.00 net" in chart
@@ -101,7 +101,7 @@ def test_screens_have_best_and_worst_counts_which_hiding_an_item_leaves_alone(ne
 
 def test_the_places_follow_segments_and_are_kept_from_those_who_may_not_see_them(server, new_question):
     question, visitor = new_question(published_tag="region"), server.client()
-    ok(question.upload(survey()), 201)
+    ok(question.upload(survey(), tags="region"), 201)
     north = question.get("summary", visitor, tag="region:North")
     assert (north["voters"], column(north, "first_choices")) == (40, {"A": 40, "B": 0, "C": 0, "D": 0})
     refused(visitor.get(f"{question.path}/summary?tag=region:Island"), 403, "segment_hidden")
@@ -150,11 +150,14 @@ def test_the_reliability_is_near_the_share_of_the_spread_that_is_real(spread, si
 
 
 def test_the_ballots_that_the_reliability_calls_for_bring_it_near_the_standard():
-    early = judged(0.8, 5, 5)[1].summary["reliability"]
-    assert early["value"] < 0.7
-    assert f"About {early['more_ballots']} more ballots would bring it to the usual 0.8." in early["sentence"]
-    later = judged(0.8, 5, 5 + round(early["more_ballots"] / 40))[1].summary["reliability"]
-    assert later["value"] == pytest.approx(0.8, abs=0.06)
+    reached = []
+    for spread, size, looks in [(0.8, 5, 3), (0.8, 5, 5), (0.8, 2, 8), (0.6, 10, 6), (1.2, 2, 8)]:
+        early = judged(spread, size, looks)[1].summary["reliability"]
+        assert early["value"] < 0.7
+        assert f"About {early['more_ballots']:,} more ballots would bring it to" in early["sentence"]
+        looks += round(early["more_ballots"] * size / 200)
+        reached.append(judged(spread, size, looks)[1].summary["reliability"]["value"])
+    assert np.mean(reached) == pytest.approx(0.8, abs=0.05)
 
 
 def test_items_that_form_no_one_scale_have_no_reliability():

@@ -11,7 +11,6 @@ from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.ordering import Optimality
 from hammerrank.engine.ranking import Ranking
-from hammerrank.engine.rules import Anchor
 from hammerrank.engine.weights import Weight, amount, amounts
 
 MEAN_ELO, ELO_PER_SCORE = 1_000, 400 / math.log(10)
@@ -36,6 +35,13 @@ class SettingsUsed(TypedDict):
     unranked: str
     smoothing: Smoothing
     min_votes: float
+
+
+class Anchor(TypedDict):
+    """An item, and the Elo rating that it keeps. The other ratings follow from it."""
+
+    item: str
+    elo: float
 
 
 class KemenyProof(TypedDict):

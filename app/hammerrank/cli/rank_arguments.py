@@ -4,15 +4,18 @@ import argparse
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from hammerrank.cli.reading import add_reading_options, add_seat_options
 from hammerrank.cli.version import ShowVersion
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.purposes import PURPOSES
-from hammerrank.engine.rules import Anchor, MinVotes, Unranked
+from hammerrank.engine.rules import MinVotes, Unranked
 from hammerrank.engine.segments.periods import Period
 from hammerrank.names import DEFAULT_MAX_ITEMS
+
+if TYPE_CHECKING:
+    from hammerrank.analysis.ranking import Anchor
 
 PERIODS = get_args(Period)
 
@@ -145,7 +148,7 @@ def number_or_auto(text: str) -> MinVotes:
     return "auto" if text == "auto" else float(text)
 
 
-def item_and_rating(text: str) -> Anchor:
+def item_and_rating(text: str) -> "Anchor":
     item, _, rating = text.rpartition("=")
     with suppress(ValueError):
         if item:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Literal, NamedTuple, get_args
 
-from typing_extensions import TypedDict
-
 from hammerrank.engine.methods import METHODS, Method, MethodTraits
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.errors import InvalidInput
@@ -18,13 +16,6 @@ MinVotes = float | Literal["auto"]
 MIN_SMOOTHING, MAX_SMOOTHING = 0.001, 1_000_000
 MOST_WINNERS = 100_000
 MOST_ELO = 100_000
-
-
-class Anchor(TypedDict):
-    """An item, and the Elo rating that it keeps. The other ratings follow from it."""
-
-    item: str
-    elo: float
 
 
 class Pin(NamedTuple):

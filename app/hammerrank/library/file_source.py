@@ -14,7 +14,7 @@ from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.engine.pair_counter import PairCounter
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
 from hammerrank.engine.ranking import name_order
-from hammerrank.engine.rules import MOST_ELO, Anchor, Pin, Rules
+from hammerrank.engine.rules import MOST_ELO, Pin, Rules
 from hammerrank.engine.votes import final_targets
 from hammerrank.engine.weights import NO_VOTER
 from hammerrank.errors import InvalidInput
@@ -30,6 +30,7 @@ from hammerrank.subset import Subset
 from hammerrank.times import NO_TIME
 
 if TYPE_CHECKING:
+    from hammerrank.analysis.ranking import Anchor
     from hammerrank.analysis.report import Report
     from hammerrank.engine.segments.periods import Period
     from hammerrank.markup.report import About
@@ -135,7 +136,7 @@ def read_source(
     keep: Collection[Column],
     seed: int = 0,
     pass_over: Mapping[str, str] | None = None,
-    anchor: Anchor | None = None,
+    anchor: "Anchor | None" = None,
 ) -> Iterator[FileSource]:
     """Reads all the reading's `batches`. The columns to `keep` go to a temporary file, for later scans.
 
@@ -180,7 +181,7 @@ def _passed_over(reading: Reading, shown: list[int], asked: Mapping[str, str]) -
     return reasons
 
 
-def _pin(reading: Reading, shown: list[int], rules: Rules, asked: Anchor | None) -> Pin | None:
+def _pin(reading: Reading, shown: list[int], rules: Rules, asked: "Anchor | None") -> Pin | None:
     """The user's anchor, or else an archive's."""
     if asked is None:
         return _archived_pin(reading)

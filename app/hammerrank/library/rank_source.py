@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, get_args
 
 from hammerrank.analysis.confidence import confidence as confidence_of
+from hammerrank.analysis.ranking import Anchor
 from hammerrank.analysis.segments import segments
 from hammerrank.analysis.source import ranked
 from hammerrank.analysis.standings import standings, standings_with_intervals
@@ -17,7 +18,7 @@ from hammerrank.analysis.trend import trend as trend_of
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.purposes import Purpose
-from hammerrank.engine.rules import Anchor, MinVotes, Unranked, require_choice
+from hammerrank.engine.rules import MinVotes, Unranked, require_choice
 from hammerrank.engine.segments.periods import Period
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch

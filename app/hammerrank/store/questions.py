@@ -21,10 +21,11 @@ from sqlalchemy import (
     update,
 )
 
+from hammerrank.analysis.ranking import Anchor
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.purposes import PURPOSES, Purpose
-from hammerrank.engine.rules import Anchor, Rules, Unranked
+from hammerrank.engine.rules import Rules, Unranked
 from hammerrank.engine.weights import Weight, amount
 from hammerrank.errors import NotFound
 from hammerrank.store import bulk, journal

@@ -6,7 +6,8 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import Connection
 
-from hammerrank.engine.rules import MOST_ELO, Anchor
+from hammerrank.analysis.ranking import Anchor
+from hammerrank.engine.rules import MOST_ELO
 from hammerrank.names import single_spaced
 from hammerrank.service.catalogue.items import unknown_item
 from hammerrank.service.runtime.fields import Line, Request

@@ -6,9 +6,10 @@ from typing import Any, Literal, cast
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from hammerrank.analysis.ranking import Anchor
 from hammerrank.engine.methods import Method
 from hammerrank.engine.purposes import Purpose
-from hammerrank.engine.rules import Anchor, Unranked
+from hammerrank.engine.rules import Unranked
 from hammerrank.errors import Conflict
 from hammerrank.service.access import invite_tags, policy
 from hammerrank.service.access.callers import Caller
