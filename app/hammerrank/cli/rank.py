@@ -21,6 +21,7 @@ from hammerrank.engine.rules import Rules
 from hammerrank.errors import HammerrankError
 from hammerrank.formats import ReadOptions, read_votes
 from hammerrank.formats.extras.narrowing import require_times
+from hammerrank.formats.first_place import quoted_verdict
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.report_lines import report_lines
 from hammerrank.library.encoder import MAX_WEIGHT
@@ -174,10 +175,11 @@ def _result_lines(
     is_plain_filter = is_plain and not source.has_line
     if arguments.table or is_plain_filter:
         return source.result_notes()
-    verdict = standings_of(source, found).verdict
-    if verdict["kind"] == "never_met":  # a note says so, and lists the sets
+    if source.once(ranked).never_met and not source.rules.proportional:  # a note lists the sets
         return source.result_notes()
-    return [verdict["sentence"], *source.result_notes()]
+    if source.is_count or source.has_line or "confidence" in found:
+        return [standings_of(source, found).verdict["sentence"], *source.result_notes()]
+    return [quoted_verdict(source), *source.result_notes()]
 
 
 def _tell_what_was_read(source: FileSource, result: list[str], is_plain: bool) -> None:

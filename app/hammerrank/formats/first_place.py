@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from hammerrank.analysis.batch_source import BatchSource
-from hammerrank.analysis.source import ranked
+from hammerrank.analysis.source import VoteSource, ranked
 from hammerrank.engine.arrays import Ints
 from hammerrank.engine.pair_table import PairTable
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.rules import Rules
-from hammerrank.formats.phrases import joined
+from hammerrank.formats.phrases import joined, quoted
 
 _MOST_SETS_SHOWN = 5
 PROPORTIONAL_NOTE = (
@@ -19,10 +19,19 @@ PROPORTIONAL_NOTE = (
 
 def result_sentences(counts: PairTable, by_name: Ints, names: Sequence[str], rules: Rules) -> list[str]:
     """Returns the verdict that these counts give without intervals, or else the note on why there is none."""
-    from hammerrank.analysis.standings import ranked_standings
-
     source = BatchSource(batches=(), counted=counts, names=names, by_name=by_name, rules=rules)
-    return ranking_notes(source.once(ranked), names) or [ranked_standings(source).verdict["sentence"]]
+    return ranking_notes(source.once(ranked), names) or [quoted_verdict(source)]
+
+
+def quoted_verdict(source: VoteSource) -> str:
+    """Returns a sample's verdict without intervals. Its names are quoted, like all that is said of a file."""
+    from hammerrank.analysis.line import line_through
+    from hammerrank.analysis.ranking import ranking
+    from hammerrank.analysis.verdict import sample_verdict
+
+    line = line_through(source, source.once(ranked))
+    line = line._replace(above=list(map(quoted, line.above)), tied=list(map(quoted, line.tied)))
+    return sample_verdict(ranking(source), line, None)["sentence"]
 
 
 def ranking_notes(ranking: Ranking, names: Sequence[str]) -> list[str]:
