@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import tracemalloc
@@ -200,7 +201,9 @@ def test_the_table_and_the_chart_say_who_won(rank, tmp_path):
     texts = chart_of(rank, tmp_path, "51: A>B\n49: B>A\n", "FILE", "--unranked", "last")[1]
     assert {"A wins, beating every other candidate head to head.", "51–49"} <= set(texts)
     battles = "winner,loser\n" + "A,B\n" * 300 + "B,A\n" * 100
-    assert {"Elo score", "1095", "905"} <= set(chart_of(rank, tmp_path, battles, "FILE")[1])
+    texts = chart_of(rank, tmp_path, battles, "FILE")[1]
+    assert "Elo score" in texts
+    assert re.findall(r"(\d+) \(\d+–\d+\)", " ".join(texts)) == ["1095", "905"]
 
 
 def test_sets_that_never_met_are_named_and_nothing_is_said_to_come_first(rank, tmp_path):

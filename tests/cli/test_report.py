@@ -26,7 +26,7 @@ def test_a_files_report_has_every_part_and_changes_nothing_that_is_printed(rank,
     assert (status, printed) == rank(survey(), "--by", "region")[:2]
     page = Report((tmp_path / "out.html").read_bytes())
     assert page.texts("h1, h2") == [
-        *["Lunch", "The ranking", "Head to head", "Opinion groups", "By region", "Over time"],
+        *["Lunch", "The ranking", "First choices and places", "By region", "Over time", "Head to head"],
         *["How the file was read", "The method"],
     ]
     assert "It covers the 83 votes in “votes.txt”." in page.words

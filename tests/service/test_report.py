@@ -49,7 +49,7 @@ def surveyed(new_question):
 def test_an_organisers_report_has_every_part_and_no_small_segment(surveyed):
     page = report(surveyed)
     assert page.texts("h2") == [
-        *["The ranking", "Head to head", "Opinion groups", "By region", "By team", "Over time"],
+        *["The ranking", "First choices and places", "By region", "By team", "Over time", "Head to head"],
         *["Where the votes came from", "The log", "The method"],
     ]
     assert page.texts(".verdict") == [surveyed.get("verdict")["sentence"]]

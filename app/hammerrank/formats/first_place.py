@@ -1,6 +1,7 @@
 """What an import or a trial reading says of the result, so that its user can check the reading."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hammerrank.analysis.batch_source import BatchSource
 from hammerrank.analysis.source import VoteSource, ranked
@@ -30,7 +31,7 @@ def quoted_verdict(source: VoteSource) -> str:
     from hammerrank.analysis.verdict import sample_verdict
 
     line = line_through(source, source.once(ranked))
-    line = line._replace(above=list(map(quoted, line.above)), tied=list(map(quoted, line.tied)))
+    line = replace(line, above=list(map(quoted, line.above)), tied=list(map(quoted, line.tied)))
     return sample_verdict(ranking(source), line, None)["sentence"]
 
 
