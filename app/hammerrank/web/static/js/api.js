@@ -17,6 +17,8 @@ const WORDS = {
   internal_error: "Something went wrong on the server. Try again in a moment.",
 };
 
+const API_WORDS = / \([a-z_]+: [\w-]+\)/g; // as in "turn secrecy off (secret: false)"
+
 export class Refusal extends Error {
   static of(status, text) {
     let problem = {};
@@ -27,7 +29,7 @@ export class Refusal extends Error {
     }
     const { code, detail } = problem.status === status ? problem : {};
     const unexplained = { 0: UNREACHABLE, 413: "That is too large for the server." }[status] ?? NO_ANSWER;
-    return Object.assign(new Refusal(WORDS[code] ?? detail ?? unexplained), { status, code, text });
+    return Object.assign(new Refusal(WORDS[code] ?? detail?.replace(API_WORDS, "") ?? unexplained), { status, code, text });
   }
 
   // Whether the server may have done the work all the same.
