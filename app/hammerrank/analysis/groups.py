@@ -16,6 +16,8 @@ from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.weights import Weight
 
+NO_VOTERS = "These are comparisons of pairs that do not say who made them, so there are no voters to group."
+
 
 class PairDifference(TypedDict):
     above: str
@@ -59,6 +61,8 @@ def groups(
 ) -> GroupsReport:
     """The opinion groups that have at least `fewest` voters."""
     totals = source.once(group_totals, method, k)
+    if _are_lone_comparisons(source, totals):
+        return {"method": method, "k": 0, "message": NO_VOTERS, "groups": [], "map": []}
     shown = totals.shown(fewest)
     return {
         "method": method,
@@ -73,6 +77,14 @@ def group_totals(source: VoteSource, method: GroupMethod, k: int | None) -> Grou
     """The groups as they were found, with their members. Items go by their position in `by_name`."""
     unit, unranked = source.counts.unit, source.rules.unranked
     return total_groups(source.votes_by_voter, unit, source.by_name, unranked, method, k, source.seed)
+
+
+def _are_lone_comparisons(source: VoteSource, totals: GroupTotals) -> bool:
+    """Whether nothing ties one comparison to another, as in a table of pair counts."""
+    votes = totals.grouping.profile.votes
+    are_pairs = len(votes) > 0 and bool((votes.pair_counts <= 1).all())
+    leave_items_unjudged = len(source.by_name) > 2 and source.rules.unranked == "ignore"
+    return are_pairs and leave_items_unjudged and not len(totals.members.packed)
 
 
 def _describe(source: VoteSource, totals: GroupTotals, group: ShownGroup) -> GroupReport:

@@ -43,6 +43,8 @@ class Placing(Heading):
     of: int
     position: float
     """From 0 for first place to 1 for last."""
+    never_met: int
+    """Into how many sets that never met the items fall, or 0. The place is then within the item's set."""
 
 
 class Likeness(TypedDict):
@@ -88,7 +90,9 @@ class Scatter(TypedDict):
     y: Heading
     correlation: float | None
     points: list[Point]
-    """The ranks of each item that both questions rank."""
+    """The ranks of each item that both questions rank, within the largest set that met on both."""
+    never_met: int
+    """How many items are left out because they are not of that set."""
 
 
 class Relation(Heading):
@@ -122,14 +126,36 @@ class Order:
     """The ids of the items with too few votes for a rank."""
 
     @cached_property
+    def ranks_in_set(self) -> Ints:
+        """The ranks, counting only the items of the same set, since the order between sets means nothing."""
+        ranks = self.ranks.copy()
+        for members in self._members:
+            ranks[members] = self.ranks[members].searchsorted(self.ranks[members]) + 1
+        return ranks
+
+    @cached_property
     def positions(self) -> Floats:
-        return positions_of(self.ranks)
+        """From 0 for the first of a set to 1 for its last."""
+        positions = np.full(len(self.ids), np.nan)
+        for members in self._members:
+            positions[members] = positions_of(self.ranks_in_set[members])
+        return positions
+
+    @cached_property
+    def _members(self) -> list[Ints]:
+        return [np.flatnonzero(self.sets == number) for number in np.unique(self.sets)]
+
+    def places_of(self, item: int) -> list[int]:
+        """The item's index in these sequences, or nothing if it has no rank."""
+        return np.flatnonzero(self.ids == item).tolist()
 
     def rank_of(self, item: int) -> int | None:
-        return int(self.ranks[self.ids == item].sum()) or None
+        return int(self.ranks_in_set[self.ids == item].sum()) or None
 
-    def positions_at(self, ids: Ints) -> Floats:
-        return self.values_at(self.positions, ids, np.nan)
+    def positions_beside(self, item: int, ids: Ints) -> Floats:
+        """The positions of these ids, with NaN for those that are not in the item's set."""
+        is_in_its_set = np.isin(self.sets, self.sets[self.ids == item])
+        return self.values_at(np.where(is_in_its_set, self.positions, np.nan), ids, np.nan)
 
     def values_at(self, values: NDArray[Scalar], ids: Ints, unranked: float) -> NDArray[Scalar]:
         """From a value for each ranked item to one for each of these ids."""
@@ -180,26 +206,37 @@ def leaders(answered: Answered) -> Leaders:
     }
 
 
-def item_profile(questions: Sequence[Answered], names: Sequence[str], shown: Ints, item: int) -> ItemProfile:
+def item_profile(
+    questions: Sequence[Answered], names: Sequence[str], shown: Ints, item: int, name: str
+) -> ItemProfile:
     """Where `item` stands on each question, and which of the `shown` items are like it."""
-    positions = np.array([one.order.positions_at(shown) for one in questions]).reshape(-1, len(shown))
-    column = int(np.argmax(shown == item))
+    compared = np.union1d(shown, [item])
+    positions = np.array([one.order.positions_beside(item, compared) for one in questions])
+    positions = positions.reshape(-1, len(compared))
+    column = int(compared.searchsorted(item))
     placings: list[Placing] = [
-        {**one.heading, "rank": rank, "of": len(one.order.ids), "position": round(position, 4)}
-        for one, position in zip(questions, positions[:, column].tolist(), strict=True)
-        if not math.isnan(position) and (rank := one.order.rank_of(item))
+        {
+            **heading,
+            "rank": int(order.ranks_in_set[place]),
+            "of": int(np.count_nonzero(order.sets == order.sets[place])),
+            "position": round(float(order.positions[place]), 4),
+            "never_met": order.never_met,
+        }
+        for heading, order in questions
+        for place in order.places_of(item)
+        if not math.isnan(order.positions[place])
     ]
     placings.sort(key=lambda placing: placing["position"])
     others: list[Likeness] = [
         {"id": other, "item": names[other], "likeness": round(likeness, 4)}
-        for other, likeness in zip(shown.tolist(), likeness_to(column, positions).tolist(), strict=True)
+        for other, likeness in zip(compared.tolist(), likeness_to(column, positions).tolist(), strict=True)
         if not math.isnan(likeness)
     ]
     others.sort(key=lambda other: (-other["likeness"], other["item"]))
     half = (len(others) + 1) // 2
     return {
         "id": item,
-        "item": names[item],
+        "item": name,
         "highest": [placing for placing in placings if placing["position"] <= 0.5][:SHORTLIST],
         "lowest": [placing for placing in reversed(placings) if placing["position"] > 0.5][:SHORTLIST],
         "placings": placings,
@@ -236,15 +273,17 @@ def _lead_of_b(bout: Bout) -> float:
 
 
 def scatter(x: Answered, y: Answered) -> Scatter:
-    shared = (found.tolist() for found in np.intersect1d(x.order.ids, y.order.ids, return_indices=True))
+    in_x, in_y, apart = _met_on_both(x.order, y.order)
+    across, up = x.order.ranks_in_set.tolist(), y.order.ranks_in_set.tolist()
     return {
         "x": x.heading,
         "y": y.heading,
         "correlation": _correlation(x, y),
         "points": [
-            {"id": item, "item": x.order.names[i], "x": int(x.order.ranks[i]), "y": int(y.order.ranks[j])}
-            for item, i, j in zip(*shared, strict=True)
+            {"id": int(x.order.ids[i]), "item": x.order.names[i], "x": across[i], "y": up[j]}
+            for i, j in zip(in_x.tolist(), in_y.tolist(), strict=True)
         ],
+        "never_met": apart,
     }
 
 
@@ -262,4 +301,13 @@ def related(own: Answered, others: Sequence[Answered]) -> Related:
 
 
 def _correlation(first: Answered, second: Answered) -> float | None:
-    return correlation(first.order.positions, second.order.positions_at(first.order.ids))
+    in_first, in_second, _ = _met_on_both(first.order, second.order)
+    return correlation(first.order.positions[in_first], second.order.positions[in_second])
+
+
+def _met_on_both(x: Order, y: Order) -> tuple[Ints, Ints, int]:
+    """The most items that share a set in both orders, as indexes into each; and how many others both rank."""
+    _, in_x, in_y = np.intersect1d(x.ids, y.ids, return_indices=True)
+    pairs_of_sets = x.sets[in_x] * (y.never_met + 1) + y.sets[in_y]
+    is_kept = pairs_of_sets == np.bincount(pairs_of_sets, minlength=1).argmax()
+    return in_x[is_kept], in_y[is_kept], int(np.count_nonzero(~is_kept))

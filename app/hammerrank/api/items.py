@@ -11,7 +11,7 @@ from hammerrank.http.call import Call
 from hammerrank.http.routing import IfMatch, answers_in, routers, serve
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.catalogue import item_editing, picture_files
-from hammerrank.service.catalogue.item_editing import ItemChanges, ItemReport
+from hammerrank.service.catalogue.item_editing import ItemChanges, ItemReport, PictureSize
 from hammerrank.service.runtime.fields import RowId, Slug
 from hammerrank.service.voting import merging
 
@@ -54,9 +54,11 @@ async def change_item(
 
 
 @router.get(PICTURE, response_class=Response, responses=answers_in(picture_files.MEDIA_TYPE))
-async def read_item_picture(call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, v: str = "") -> Response:
+async def read_item_picture(
+    call: Call, kind: OwnerKind, slug: Slug, item_id: RowId, v: str = "", size: PictureSize = "full"
+) -> Response:
     """Returns the picture. Under the path that the item gives, with `v`, a browser may keep it for a day."""
-    version, picture = await call.run(item_editing.read_picture, Owner(kind, slug), item_id)
+    version, picture = await call.run(item_editing.read_picture, Owner(kind, slug), item_id, size)
     headers = {"cache-control": "private, max-age=86400"} if v == version else {}
     return Response(picture, 200, headers, picture_files.MEDIA_TYPE)
 

@@ -14,3 +14,9 @@ def item_path(topic: str, item_id: int, name: str) -> str:
     words = "-".join(_words_in(name.lower()))[:LONGEST_NAME]
     last_step = f"{item_id}-{words}".rstrip("-")
     return f"/topics/{topic}/items/{quote(last_step, safe='+')}"
+
+
+def id_in(last_step: str) -> int | None:
+    """The item's id in the last step of its address, whatever name follows it."""
+    found = re.fullmatch(r"([0-9]{1,9})(-.*)?", last_step)
+    return int(found[1]) if found else None

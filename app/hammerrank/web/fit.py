@@ -1,6 +1,6 @@
-"""The right tool: a page on which a visitor picks statements, and the list that its script fetches."""
+"""The right tool: a page on which a visitor picks statements, and sees the items that fit them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query, Response
 from pydantic import BaseModel
@@ -9,11 +9,12 @@ from hammerrank.http.call import Call
 from hammerrank.service.catalogue import topics
 from hammerrank.service.results.topic_results import MOST_STATEMENTS
 from hammerrank.service.runtime.fields import Slug
+from hammerrank.web.live import LiveRoute
 from hammerrank.web.rendering import page, page_router
 
 FIRST_ROWS, MORE_ROWS = 10, 100
 
-router = page_router()
+router = page_router(LiveRoute)
 
 
 class Choice(BaseModel):
@@ -24,15 +25,6 @@ class Choice(BaseModel):
 
 @router.get("/topics/{slug}/fit")
 async def show_fit(call: Call, slug: Slug, choice: Annotated[Choice, Query()]) -> Response:
-    return await page(call, "fit.html", **await _context(call, slug, choice))
-
-
-@router.get("/topics/{slug}/parts/fit")
-async def read_fit(call: Call, slug: Slug, choice: Annotated[Choice, Query()]) -> Response:
-    return await page(call, "parts/fit.html", **await _context(call, slug, choice))
-
-
-async def _context(call: Call, slug: str, choice: Choice) -> dict[str, Any]:
     """A shared link outlives a statement that is hidden or deleted, and says what it left out."""
     topic = await call.run(topics.get_topic, slug)
     visible = {one["slug"]: one for one in topic["questions"] if one["votes"] is not None}
@@ -42,13 +34,15 @@ async def _context(call: Call, slug: str, choice: Choice) -> dict[str, Any]:
     fit = None
     if want or avoid:  # one row more, since the last that is shown may tie with it
         fit = (await call.service.topic_results.fit(call.caller, slug, want, avoid, rows + 1)).read()
-    return {
-        "topic": topic,
-        "visible": list(visible.values()),
-        "chosen": [(one["wish"], one["question"]) for one in fit["statements"]] if fit else [],
-        "left_out": len({*choice.want, *choice.avoid} - usable - {""}),
-        "fit": fit,
-        "rows": rows,
-        "more": choice.more,
-        "most": MOST_STATEMENTS,
-    }
+    return await page(
+        call,
+        "fit.html",
+        topic=topic,
+        visible=list(visible.values()),
+        chosen=[(one["wish"], one["question"]) for one in fit["statements"]] if fit else [],
+        left_out=len({*choice.want, *choice.avoid} - usable - {""}),
+        fit=fit,
+        rows=rows,
+        more=choice.more,
+        most=MOST_STATEMENTS,
+    )

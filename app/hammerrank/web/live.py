@@ -38,7 +38,9 @@ class LiveRoute(Route):
         kept = (b"host", b"cookie", b"authorization") if has_rights else (b"host",)
         headers = [header for header in call.scope["headers"] if header[0] in kept]
         key = call.scope["scheme"], call.scope["path"], call.scope["query_string"], *headers
-        return _PageStream(call, key, self._subject(call), partial(self._draw, {**call.scope, "headers": headers}))
+        return _PageStream(
+            call, key, self._subject(call), partial(self._draw, {**call.scope, "headers": headers})
+        )
 
     def _subject(self, call: Call) -> Owner | None:
         slug = call.path_params.get("slug", "")

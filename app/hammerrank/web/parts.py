@@ -1,5 +1,6 @@
-"""The parts of a results page. The page holds them, and its script fetches them again as votes arrive."""
+"""The standings, and the parts of a results page that its script fetches while the reader has them open."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -9,42 +10,47 @@ from hammerrank.analysis.groups import groups
 from hammerrank.analysis.pairs import heat_map
 from hammerrank.analysis.panel import panel_sentence
 from hammerrank.analysis.ranking import set_numbers
+from hammerrank.analysis.summary import summary
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.marks import marks_for
+from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
+from hammerrank.errors import InvalidInput
 from hammerrank.http.call import Call
 from hammerrank.http.subsets import Chosen
 from hammerrank.service.catalogue import questions
 from hammerrank.service.results import answers
 from hammerrank.service.results.views import View
 from hammerrank.service.runtime.fields import Slug
-from hammerrank.web.rendering import as_public, html, page, page_router, render
+from hammerrank.web.rendering import html, page, page_router, render
 
 Extent = Literal["board", "top", "whole"]
 
 ROWS: dict[Extent, int | None] = {"board": 12, "top": 60, "whole": None}
-REFRESH_SECONDS = 0.5
-"""How long a refresh waits for new intervals before it shows the earlier ones."""
+INTERVAL_SECONDS = 0.1
+"""How long the ranking waits for new intervals before it shows the earlier ones, or none."""
 
 router = page_router()
-
-
-@router.get("/questions/{slug}/parts/standings")
-async def read_standings(call: Call, slug: Slug, whole: bool = False, subset: Chosen = None) -> Response:
-    view = await call.view(slug, subset)
-    return html(await standings(view, "whole" if whole else "top", REFRESH_SECONDS))
-
-
-@router.get("/questions/{slug}/parts/board")
-async def read_board(call: Call, slug: Slug) -> Response:
-    view = await call.service.views.open(as_public(call), slug)
-    return html(await standings(view, "board", REFRESH_SECONDS))
 
 
 @router.get("/questions/{slug}/parts/pairs")
 async def read_pairs(
     call: Call, slug: Slug, start: Annotated[int, Query(ge=0)] = 0, subset: Chosen = None
 ) -> Response:
-    return html(await pairs(await call.view(slug, subset), start))
+    view = await call.view(slug, subset)
+    question = await call.run(questions.get_question, slug)
+    grid = await view.get(heat_map, start)
+    draw = partial(
+        render, "parts/pairs.html", grid=grid.value, names=question["items"], is_pending=grid.is_stale
+    )
+    return html(await view.drawn("page-pairs", (grid.value.start, grid.is_stale), draw))
+
+
+@router.get("/questions/{slug}/parts/places")
+async def read_places(call: Call, slug: Slug, subset: Chosen = None) -> Response:
+    view = await call.view(slug, subset)
+    found = await view.get(summary, view.fewest_voters)
+    draw = partial(render, "parts/places.html", report=found.value, is_pending=found.is_stale)
+    return html(await view.drawn("page-places", (view.fewest_voters, found.is_stale), draw))
 
 
 @router.get("/questions/{slug}/parts/groups")
@@ -54,7 +60,12 @@ async def read_groups(call: Call, slug: Slug, subset: Chosen = None) -> Response
 
     def draw() -> str:
         report = {**found.value, "stale": found.is_stale}
-        return render("shared/groups.html", report=report, map=groups_map(found.value))
+        return render(
+            "parts/groups.html",
+            report=report,
+            map=groups_map(found.value),
+            fewest_public=FEWEST_PUBLIC_VOTERS,
+        )
 
     return html(await view.drawn("page-groups", (view.fewest_voters, found.is_stale), draw))
 
@@ -74,15 +85,16 @@ async def read_related(call: Call, slug: Slug) -> Response:
 
 @router.get("/questions/{slug}/parts/why")
 async def read_explanation(call: Call, slug: Slug, a: str, b: str, subset: Chosen = None) -> Response:
-    question = await call.run(questions.get_question, slug)
     view = await call.view(slug, subset)
-    why = await view.get(answers.explanation_by_names, a, b)
-    return await page(call, "parts/why.html", question=question, why=why.value, subset=subset)
+    try:
+        why = (await view.get(answers.explanation_by_names, a, b)).value
+    except InvalidInput:  # one was hidden, or merged into the other, while the explanation was open
+        why = None
+    return html(render("parts/why.html", question=view.question, why=why, subset=subset))
 
 
-async def standings(view: View, extent: Extent, timeout: float = 0) -> Markup:
-    """The intervals are left out if they take over `timeout`."""
-    found = await answers.latest_standings(view, timeout)
+async def standings(view: View, extent: Extent) -> Markup:
+    found = await answers.latest_standings(view, INTERVAL_SECONDS)
     report, verdict, confidence = found.value.ranking, found.value.verdict, found.value.confidence
 
     def draw() -> str:
@@ -107,15 +119,3 @@ async def standings(view: View, extent: Extent, timeout: float = 0) -> Markup:
         )
 
     return Markup(await view.drawn("page-standings", (extent, confidence is None, found.is_stale), draw))
-
-
-async def pairs(view: View, start: int = 0) -> Markup:
-    grid = await view.get(heat_map, start)
-
-    def draw() -> str:
-        slug = view.question.slug
-        return render(
-            "parts/pairs.html", slug=slug, grid=grid.value, is_pending=grid.is_stale, subset=view.subset
-        )
-
-    return Markup(await view.drawn("page-pairs", (grid.value.start, grid.is_stale), draw))

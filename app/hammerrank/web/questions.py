@@ -11,10 +11,12 @@ from hammerrank.service.access import log
 from hammerrank.service.catalogue import questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.catalogue.topics import TopicReport
+from hammerrank.service.results import answers
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.subset import Subset
 from hammerrank.web import parts
 from hammerrank.web.listing import ListingQuery
+from hammerrank.web.live import LiveRoute
 from hammerrank.web.rendering import as_public, page, page_router
 
 MISTAKES = {
@@ -22,7 +24,7 @@ MISTAKES = {
     "invalid_tag": "This address does not say clearly which votes to show.",
 }
 
-router = page_router()
+router = page_router(LiveRoute)
 
 
 @router.get("/questions/{slug}")
@@ -51,25 +53,30 @@ async def _results_page(
         if call.caller.is_trusted or question["managed"]
         else question
     )
-    standings = pairs = None
+    standings = None
     if question["votes"] is not None:
-        view = await call.view(slug, subset)
-        pairs = await parts.pairs(view)
-        # Last, since it starts work on the intervals, which slows whatever follows.
-        standings = await parts.standings(view, "whole" if whole else "top")
+        standings = await parts.standings(await call.view(slug, subset), "whole" if whole else "top")
     return await page(
         call,
         "results.html",
         question=question,
         topic=topic,
-        names=question["items"],
         standings=standings,
-        pairs=pairs,
         whole=whole,
+        asked=subset,
         subset=subset if standings else None,
         refusal=refusal,
         is_public=public["votes"] is not None,
+        is_subset_public=not subset or await _may_visitors_see(call, slug, subset),
     )
+
+
+async def _may_visitors_see(call: Call, slug: str, subset: Subset) -> bool:
+    try:
+        await answers.plain_standings(await call.service.views.open(as_public(call), slug, subset))
+    except Forbidden:
+        return False
+    return True
 
 
 @router.get("/questions/{slug}/log")

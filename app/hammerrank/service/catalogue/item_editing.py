@@ -1,10 +1,13 @@
 """Listing items, and changing one: its name, status, description, link, picture, or whether it can win."""
 
 from collections.abc import Sequence
+from threading import Lock
 from typing import BinaryIO, Literal, NamedTuple, Self
 
+from cachetools import LRUCache, cached
 from pydantic import model_validator
 from sqlalchemy import Connection
+from threading import Lock
 from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, InvalidInput, NotFound
@@ -21,6 +24,10 @@ from hammerrank.store import items as item_rows
 from hammerrank.store.items import DORMANT, Item, Items
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
+
+PictureSize = Literal["full", "thumbnail"]
+
+THUMBNAIL_BYTES = 10_000_000
 
 
 class ItemChanges(ItemDetails):
@@ -218,12 +225,25 @@ def set_picture(
         return report_after_change(connection, found, item_id)
 
 
-def read_picture(context: Context, caller: Caller, owner: Owner, item_id: int) -> tuple[str, bytes]:
+def read_picture(
+    context: Context, caller: Caller, owner: Owner, item_id: int, size: PictureSize
+) -> tuple[str, bytes]:
     """Returns the picture's hash and its bytes."""
     with context.database.read() as connection:
         found = owner.open(connection, caller, "read")
         items = item_rows.load(connection, found)
         for item in _visible(items, caller, found):
             if item.id == item_id and (key := item.picture_hash):
-                return key, contents.read(connection, found.topic_id, [key])[key]
+                read = _thumbnail if size == "thumbnail" else _stored_picture
+                return key, read(connection, found.topic_id, key)
     raise NotFound("unknown_picture", f"{owner.slug!r} has no picture of an item {item_id}.")
+
+
+def _stored_picture(connection: Connection, topic_id: int, key: str) -> bytes:
+    return contents.read(connection, topic_id, [key])[key]
+
+
+@cached(LRUCache(THUMBNAIL_BYTES, len), lambda _, topic_id, key: (topic_id, key), Lock())
+def _thumbnail(connection: Connection, topic_id: int, key: str) -> bytes:
+    """Made once by each worker, when it is first asked for."""
+    return picture_files.thumbnail(_stored_picture(connection, topic_id, key))

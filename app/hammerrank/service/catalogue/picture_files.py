@@ -1,4 +1,4 @@
-"""From an uploaded picture to the small WebP file that is stored."""
+"""From an uploaded picture to the small WebP file that is stored, and from that to a thumbnail."""
 
 import io
 import threading
@@ -15,6 +15,9 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 MEDIA_TYPE = "image/webp"
 LONGEST_SIDE = 800
 QUALITY = 80
+THUMBNAIL_SIDE = 72
+"""Twice the side of a picture in a ranking's row, for dense screens."""
+THUMBNAIL_QUALITY = 70
 
 _decoding = threading.Lock()
 """Pictures are decoded one at a time, as a picture takes 4 bytes a pixel, and copies of that."""
@@ -38,6 +41,16 @@ def encode(upload: bytes, settings: Settings, *, is_archived: bool = False) -> b
     except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
         message = "That file is damaged, or is not a JPEG, PNG, WebP or GIF picture."
         raise InvalidInput("invalid_picture", message) from error
+
+
+def thumbnail(stored: bytes) -> bytes:
+    """Returns the middle square of a stored picture, made small."""
+    from PIL import Image, ImageOps
+
+    encoded = io.BytesIO()
+    with Image.open(io.BytesIO(stored), formats=("WEBP",)) as image:
+        ImageOps.fit(image, (THUMBNAIL_SIDE, THUMBNAIL_SIDE)).save(encoded, "WEBP", quality=THUMBNAIL_QUALITY)
+    return encoded.getvalue()
 
 
 def _is_as_stored(image: "Image", file: bytes) -> bool:

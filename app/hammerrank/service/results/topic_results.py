@@ -58,11 +58,16 @@ class TopicResults:
 
     async def item_profile(self, caller: Caller, owner: Owner, item: int) -> Document:
         items, views = await self._open(caller, owner)
-        if item >= len(items) or items.all[item].status != "shown":
-            raise NotFound("unknown_item", f"{owner.slug!r} has no item {item}.")
-        return await self._report(
-            caller, views, lambda each: reports.item_profile(each, items.names, items.by_name, item)
-        )
+
+        def report(answered: list[Answered]) -> reports.ItemProfile:
+            names = [items.names[item]] if item in items.by_name else []
+            # A question that has closed, or has items of its own, can rank one that the topic does not show.
+            names += [one.order.names[place] for one in answered for place in one.order.places_of(item)]
+            if not names:
+                raise NotFound("unknown_item", f"{owner.slug!r} has no item {item}.")
+            return reports.item_profile(answered, items.names, items.by_name, item, names[0])
+
+        return await self._report(caller, views, report)
 
     async def face_off(self, caller: Caller, topic: str, a: str, b: str) -> Document:
         items, views = await self._open(caller, Owner("topics", topic))

@@ -1,7 +1,7 @@
 // The right tool. The address holds the choice; the ticks and the list follow it.
 
 import { all, make, on, one, toast } from "./dom.js";
-import { adoptParts, loadPart } from "./parts.js";
+import { refresh } from "./live.js";
 
 const NAMED = 3;
 
@@ -16,19 +16,25 @@ function choose(query) {
 
 async function follow() {
   const request = ++latestRequest;
-  const part = one("#fits [data-part]");
+  const list = one("#fit-list");
   shownQuery = location.search;
   const query = new URLSearchParams(shownQuery);
   for (const box of boxes()) box.checked = query.getAll(box.name).includes(box.value);
-  if (!part) return;
-  part.ariaBusy = "true";
-  const failure = await loadPart(part, `${location.pathname.replace(/fit$/, "parts/fit")}${location.search}`).catch((error) => error);
+  if (!list) return;
+  list.ariaBusy = "true";
+  const failure = await refresh().catch((error) => error);
   if (request !== latestRequest) return;
-  part.ariaBusy = null;
-  if (!failure) return;
-  // The earlier list would pass for the answer to the new choice.
-  part.replaceChildren(make("p", { className: "notice" }, failure.message), make("button", { onclick: follow }, "Try again"));
-  announce(failure.message);
+  list.ariaBusy = null;
+  showFailure(failure?.message);
+}
+
+// The earlier list would pass for the answer to the new choice, so a failure hides it.
+function showFailure(message) {
+  if (!one("#fit-list")) return;
+  one("#fit-list").hidden = Boolean(message);
+  one("#fit-failure").hidden = !message;
+  one("#fit-failure p").textContent = message ?? "";
+  announce(message);
 }
 
 // Names the best fits, for a screen reader and for a phone on which the list is out of sight.
@@ -37,7 +43,9 @@ function announce(problem) {
   const first = rows.flatMap((row) => [`${one(".rank", row).textContent}\u00a0`, make("bdi", {}, one("a", row).textContent), " "]);
   const words = problem ? [problem, " "] : first;
   const link = words.length ? [make("a", { href: "#fits" }, "See the list")] : [];
-  one("#first-fits")?.replaceChildren(...words, ...link);
+  const bar = one("#first-fits");
+  const wanted = make("p", {}, ...words, ...link);
+  if (bar && bar.textContent !== wanted.textContent) bar.replaceChildren(...wanted.childNodes); // or each vote would be read aloud
 }
 
 on("change", "#statements input", (box) => {
@@ -74,6 +82,6 @@ on("keydown", "#choice [type=checkbox]", (box, event) => {
 });
 
 addEventListener("popstate", () => location.search !== shownQuery && follow());
-addEventListener("drawn", () => announce());
-adoptParts();
+on("click", "#fit-failure button", follow);
+addEventListener("drawn", () => showFailure());
 announce();

@@ -99,6 +99,7 @@ async function show(markup, ownTurn) {
 
 function showConnection(isConnected) {
   document.documentElement.dataset.connection = isConnected ? "live" : "lost";
+  one("#disconnected")?.toggleAttribute("hidden", isConnected);
 }
 
 otherPages.onmessage = ({ data }) => {

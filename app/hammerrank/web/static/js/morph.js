@@ -18,7 +18,9 @@ export function morph(element, wanted) {
   const focused = document.activeElement;
   const tops = new Map(all("[data-row]", element).map((row) => [row, row.offsetTop]));
   updateChildren(element, wanted);
-  sources.set(element, wanted);
+  const source = sources.get(element).cloneNode(); // its own attributes are not at issue
+  source.append(...wanted.childNodes);
+  sources.set(element, source);
   if (focused !== document.activeElement) focused.focus({ preventScroll: true }); // moving a row takes it away
   if (!matchMedia("(prefers-reduced-motion)").matches) {
     const shifts = [...tops].map(([row, top]) => [row, top - row.offsetTop]);

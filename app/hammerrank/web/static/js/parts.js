@@ -2,6 +2,7 @@
 
 import { LONG_TIMEOUT_SECONDS, send } from "./api.js";
 import { all, make, one } from "./dom.js";
+import { morph } from "./morph.js";
 import { released } from "./taps.js";
 
 const RETRY_SECONDS = [1, 2, 4, 8, 15, 30];
@@ -62,45 +63,27 @@ class Part {
   async load(address = this.#element.dataset.part) {
     const element = this.#element;
     const request = ++this.#latestRequest;
-    const seconds = element.dataset.pace === "0" ? undefined : LONG_TIMEOUT_SECONDS;
-    const markup = await (await send("GET", address, { seconds })).text();
+    const markup = await (await send("GET", withChoice(address, element.dataset.takes), { seconds: LONG_TIMEOUT_SECONDS })).text();
     await released;
     if (request !== this.#latestRequest) return;
     element.dataset.part = address;
-    delete element.dataset.stale;
-    replaceContent(element, markup);
+    morph(element, make("div", { innerHTML: markup }));
   }
 
   #showFailure({ status }) {
-    const element = this.#element;
-    element.dataset.stale = "";
     if (status === 401) location.reload(); // to the sign-in form
-    if (element.children.length === 1 && this.#isPending) {
-      element.replaceChildren(make("p", { className: "quiet" }, "This could not be worked out just now. Trying again…"));
-    }
+    // What it showed may no longer be true.
+    morph(this.#element, make("div", {}, make("p", { className: "quiet" }, "This could not be worked out just now. Trying again…")));
     return false;
   }
 }
 
-// Keeps the reader's focus and scrolling, and slides rows to their new places.
-function replaceContent(element, markup) {
-  const keyed = (key) => one(`[data-key="${key}"]`, element);
-  const focused = element.contains(document.activeElement) && document.activeElement;
-  const scrolled = all(".scroller[data-key]", element).map((box) => [box.dataset.key, box.scrollLeft]);
-  const tops = new Map(all("[data-row]", element).map((row) => [row.dataset.row, row.offsetTop]));
-  element.innerHTML = markup;
-  for (const [key, left] of scrolled) keyed(key)?.scrollTo({ left });
-  if (focused) {
-    const twin = keyed(focused.dataset.key) ?? all("a", element).find((link) => link.href === focused.href);
-    twin?.focus({ preventScroll: true });
-  }
-  if (!matchMedia("(prefers-reduced-motion)").matches) {
-    const shifts = all("[data-row]", element).map((row) => [row, tops.get(row.dataset.row) - row.offsetTop]);
-    for (const [row, shift] of shifts.filter(([, shift]) => shift)) {
-      row.animate({ transform: [`translateY(${shift}px)`, "none"] }, { duration: 450, easing: "ease-out" });
-    }
-  }
-  element.dispatchEvent(new Event("drawn", { bubbles: true }));
+// Adds the reader's choice of a period, say, which the page's own address holds.
+function withChoice(address, name) {
+  const url = new URL(address, location.href);
+  const choice = new URLSearchParams(location.search).get(name);
+  if (name && choice) url.searchParams.set(name, choice);
+  return url;
 }
 
 export function adoptParts() {
@@ -111,7 +94,7 @@ export function adoptParts() {
 }
 
 export function expireLiveParts() {
-  for (const element of all("[data-part][data-pace]")) parts.get(element).expire();
+  for (const element of all("[data-part][data-pace]")) parts.get(element)?.expire();
 }
 
 export const loadPart = (element, address) => parts.get(element).load(address);

@@ -1,20 +1,36 @@
-// The results page: explanations on a click, the heat map's windows, and the reader's own group.
+// The results page: its folds and their choices, which the address holds; explanations; and the reader's own group.
 
-import { api, send } from "./api.js";
-import { attempt, on, one, openDialog } from "./dom.js";
+import { api } from "./api.js";
+import { all, attempt, on, one, openDialog } from "./dom.js";
 import "./live.js";
 import { loadPart } from "./parts.js";
 import { headersOf, keptInvite } from "./voter.js";
 
 const { question, topic, subset } = one("[data-question]").dataset;
 
+function putInAddress(name, values) {
+  const url = new URL(location.href);
+  url.searchParams.delete(name);
+  for (const value of values) url.searchParams.append(name, value);
+  history.replaceState(null, "", url);
+}
+
+const knownFolds = new WeakSet();
+
+// Folds also arrive later, when results are unsealed.
+function openNewFolds() {
+  const wanted = new URLSearchParams(location.search).getAll("open");
+  for (const fold of all(".fold").filter((fold) => !knownFolds.has(fold))) {
+    knownFolds.add(fold);
+    fold.open = wanted.includes(fold.id);
+    fold.addEventListener("toggle", () => putInAddress("open", all(".fold[open]").map(({ id }) => id)));
+  }
+}
+
 const explain = (control, a, b) => attempt(control, async () => {
   if (a === b) throw new Error("Choose two different items.");
   const query = new URLSearchParams([...new URLSearchParams(subset), ["a", a], ["b", b]]);
-  const response = await send("GET", `/questions/${question}/parts/why?${query}`).catch((error) => {
-    throw error.status === 422 ? new Error("One of those items is no longer shown. Reload the page.") : error;
-  });
-  one("#why > div").innerHTML = await response.text();
+  await loadPart(one("#why [data-part]"), `/questions/${question}/parts/why?${query}`);
   openDialog(one("#why"));
 });
 
@@ -22,7 +38,7 @@ async function markOwnGroup() {
   if (!one("[data-group]")) return;
   const headers = headersOf(keptInvite([`questions/${question}`, `topics/${topic}`])?.token);
   const own = await api("GET", `/api/questions/${question}/groups/mine${subset}`, { headers }).catch(() => null);
-  one(`[data-group="${own?.group}"] [data-own]`)?.removeAttribute("hidden");
+  for (const card of all("[data-group]")) one("[data-own]", card).hidden = card.dataset.group !== String(own?.group);
 }
 
 on("click", "button[data-a]", (button) => explain(button, button.dataset.a, button.dataset.b));
@@ -32,6 +48,13 @@ on("click", "td[data-explains]", (cell) => {
   explain(cell, ...headings.map((heading) => heading.dataset.name));
 });
 
+on("click", "[data-takes] button[value]", (button) => attempt(button, () => {
+  const part = button.closest("[data-part]");
+  putInAddress(part.dataset.takes, [button.value]);
+  return loadPart(part);
+}));
+
 on("submit", "[data-why]", (form) => explain(form, form.elements.a.value, form.elements.b.value));
-on("click", "[data-load]", (button) => attempt(button, () => loadPart(button.closest("[data-part]"), button.dataset.load)));
 on("drawn", "#groups", markOwnGroup);
+addEventListener("drawn", openNewFolds);
+openNewFolds();
