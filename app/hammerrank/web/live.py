@@ -1,4 +1,4 @@
-"""Routes whose pages can be followed. Asked for `text/event-stream`, one gives its page and then each change."""
+"""Routes whose pages can be followed: asked for an event stream, they give the page and then each change."""
 
 import re
 from collections.abc import Awaitable, Callable

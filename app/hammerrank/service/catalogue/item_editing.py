@@ -7,7 +7,6 @@ from typing import BinaryIO, Literal, NamedTuple, Self
 from cachetools import LRUCache, cached
 from pydantic import model_validator
 from sqlalchemy import Connection
-from threading import Lock
 from typing_extensions import TypedDict
 
 from hammerrank.errors import Conflict, InvalidInput, NotFound

@@ -19,7 +19,7 @@ def shown_items(context: Context, caller: Caller, slug: str) -> list[Item]:
 
 
 def linked_item(context: Context, caller: Caller, slug: str, item_id: int) -> ItemReport | None:
-    """The item as the topic shows it, or as a question that keeps it does, or else what it was merged into."""
+    """The item as the topic shows it, or as a question that keeps it does, or what it was merged into."""
     with context.database.read() as connection:
         topic = open_topic(connection, caller, "read", slug)
         shared = items.load(connection, topic)

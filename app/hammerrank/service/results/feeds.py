@@ -157,7 +157,8 @@ class Feeds:
             lifetime = 0 if waiting else SLOW_TICKS * self._tick
         is_due = state != feed.state or started >= feed.drawn_at + lifetime
         if is_due and not await self._draw(feed, state):
-            return await self._rest(feed, HEARTBEAT_SECONDS)
+            await self._rest(feed, HEARTBEAT_SECONDS)
+            return
         for news in feed.newcomers[:waiting]:
             news.set()
         del feed.newcomers[:waiting]
