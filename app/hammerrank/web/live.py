@@ -1,4 +1,4 @@
-"""Routes whose pages can be followed. Asked for `text/event-stream`, one gives its page and then each change."""
+"""Routes whose pages can be followed: asked for an event stream, they give the page and then each change."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -38,7 +38,9 @@ class LiveRoute(Route):
         kept = (b"host", b"cookie", b"authorization") if has_rights else (b"host",)
         headers = [header for header in call.scope["headers"] if header[0] in kept]
         key = call.scope["scheme"], call.scope["path"], call.scope["query_string"], *headers
-        return _PageStream(call, key, self._subject(call), partial(self._draw, {**call.scope, "headers": headers}))
+        return _PageStream(
+            call, key, self._subject(call), partial(self._draw, {**call.scope, "headers": headers})
+        )
 
     def _subject(self, call: Call) -> Owner | None:
         slug = call.path_params.get("slug", "")
