@@ -6,12 +6,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
-import hammerrank
 from benchmarks import generated_files as files
-from benchmarks.harness import COMMANDS, Measured, Row, best_seconds, measure_command
-from benchmarks.peers import arena_rank_command, arena_rank_warm_seconds
+from benchmarks.harness import COMMANDS, Row, measure_command
 
 RANK = COMMANDS / "rank"
 MILLION = 1_000_000
@@ -28,24 +24,9 @@ def rows(seed):
         # Keep compiled modules, as an installation does, whatever this shell says.
         env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": name}
         run = partial(measure_command, env=env)
-        yield from battle_rows(folder / "battles.csv", run, seed)
         yield from survey_rows(folder / "survey.csv", run, seed)
         yield from reader_rows(folder, run, seed)
         yield from output_rows(folder, run, seed)
-
-
-def battle_rows(path, run, seed):
-    files.write_battle_log(path, MILLION, seed)
-    size = "a million generated battles, 200 models, with judges"
-    ours, theirs = run([RANK, path, "--confidence"]), run(arena_rank_command(path))
-    note = f"under 250 MB: {'met' if ours.peak_mb < 250 else '**missed**'}; it takes {theirs.peak_mb:,.0f} MB"
-    yield Row("rank --confidence", "command", size, ours, "arena-rank", theirs.seconds, 5, note)
-
-    frame, theirs = pd.read_csv(path), arena_rank_warm_seconds(path)
-    without = "the same, without the judges, whom arena-rank does not read"
-    for label, given in ((size, frame), (without, frame.drop(columns="judge"))):
-        ours = Measured(best_seconds(partial(hammerrank.rank, given, confidence=True), 4))
-        yield Row("rank(DataFrame, confidence=True)", "library", label, ours, "arena-rank, warm", theirs, 5)
 
 
 def survey_rows(path, run, seed):

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -41,6 +42,31 @@ for _ in range(int(sys.argv[2])):
     pd.DataFrame(BradleyTerry(len(battles.competitors)).compute_ratings_and_cis(battles))
     print(time.perf_counter() - started)
 """
+
+
+# By default it would also shrink the effects, centre the features, and weigh every pair of models alike.
+ARENA_RANK_WITH_CONTROLS = """
+import json, sys, time
+import pandas as pd
+from arena_rank.models.contextual_bradley_terry import ContextualBradleyTerry
+from arena_rank.utils.data_utils import ContextualPairDataset
+frame = pd.read_csv(sys.argv[1], usecols=["model_a", "model_b", "winner", "length_a", "length_b"])
+seconds = []
+for _ in range(int(sys.argv[2])):
+    started = time.perf_counter()
+    frame["side"] = 1.0
+    frame["length"] = (frame.length_a - frame.length_b) / (frame.length_a + frame.length_b)
+    battles = ContextualPairDataset.from_pandas(
+        frame, ["side", "length"], reweighted=False, normalize_features=False
+    )
+    model = ContextualBradleyTerry(len(battles.competitors), 2, reg=0.0)
+    found = model.compute_ratings_and_cis(battles)
+    ratings = dict(zip(found["competitors"], found["ratings"].tolist()))
+    found["rating_lower"].tolist(), found["rating_upper"].tolist()  # JAX computes only when asked
+    seconds.append(time.perf_counter() - started)
+print(json.dumps({"ratings": ratings, "effects": found["coeffs"].tolist(), "seconds": min(seconds)}))
+"""
+ARENA_RANK_PYTHON = os.environ.get("ARENA_RANK_PYTHON", COMMANDS.parent / "arena_rank/bin/python")
 
 
 @functools.cache
@@ -88,10 +114,16 @@ def pref_voting_seconds_to_order(counts):
 
 def arena_rank_command(battle_log, rounds=1):
     """A leaderboard with its default intervals, which are its quickest, as its README makes one."""
-    return [COMMANDS.parent / "arena_rank/bin/python", "-c", ARENA_RANK, battle_log, str(rounds)]
+    return [ARENA_RANK_PYTHON, "-c", ARENA_RANK, battle_log, str(rounds)]
 
 
 def arena_rank_warm_seconds(battle_log):
     """From a DataFrame, once JAX has compiled."""
     printed = subprocess.run(arena_rank_command(battle_log, 4), capture_output=True, check=True).stdout
     return min(map(float, printed.split()))
+
+
+def arena_rank_with_controls(battle_log, rounds):
+    """Its ratings and effects under the side and the lengths, and its least time from a DataFrame."""
+    command = [ARENA_RANK_PYTHON, "-c", ARENA_RANK_WITH_CONTROLS, battle_log, str(rounds)]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

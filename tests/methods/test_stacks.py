@@ -6,6 +6,7 @@ import pytest
 from benchmarks.generated import generate_votes
 from hammerrank.engine.counts import Counts, CountStack
 from hammerrank.engine.methods import METHODS
+from hammerrank.engine.methods.bradley_terry import Posterior
 from hammerrank.engine.ranked_draws import rank_draws
 from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
@@ -39,10 +40,25 @@ def test_a_stack_is_ranked_as_each_of_its_draws_is_alone(method, items, votes, s
     assert np.array_equal(found.ranks, expected.ranks)
     assert (np.sort(found.ranks) == np.arange(1, items + 1)).all()
     if method == "bradley-terry":
-        assert found.scores == pytest.approx(expected.scores, abs=1e-7)
+        assert found.scores == pytest.approx(expected.scores, abs=1e-7 if items <= 30 else 1e-4)
 
 
 def test_tied_items_come_first_equally_often():
     real = rank(resampled(3, 30, 1)[0], np.arange(3), Rules())
     found = rank_draws([stack_of([Counts.empty(3)] * 600)], real, np.random.default_rng(0))
     assert (found.ranks == 1).mean(axis=0) == pytest.approx([1 / 3] * 3, abs=0.06)
+
+
+@pytest.mark.parametrize("meetings", [1, 100, 100_000])
+@pytest.mark.parametrize("items", [60, 200])
+@pytest.mark.parametrize("leagues", [2, 10])
+def test_a_draw_finds_the_gap_between_leagues_that_seldom_meet(items, meetings, leagues):
+    random, league = np.random.default_rng(0), np.arange(items) * leagues // items
+    wins = np.where(league[:, None] == league, meetings, 0)
+    np.fill_diagonal(wins, 0)
+    for first in np.flatnonzero(np.diff(league)):
+        wins[first, first + 1] = wins[first + 1, first] = 20
+    real, *draws = (Counts(one, 0 * one, one.sum(axis=1), 1) for one in [wins, *random.poisson([wins] * 4)])
+    near, exact = Posterior(real).scores, np.array([Posterior(draw).scores for draw in draws])
+    found = Posterior(stack_of(draws), near=near).scores
+    assert np.abs(found - exact).max() < np.std(exact - near) / 50

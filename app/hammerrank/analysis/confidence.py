@@ -4,8 +4,8 @@ from typing_extensions import TypedDict
 
 from hammerrank.analysis.ranking import EloScale, RankingReport
 from hammerrank.analysis.source import VoteSource, ranked
-from hammerrank.engine.confidence import LEVEL, measure_confidence
-from hammerrank.engine.resampling.sample import FEWEST_UNITS, SamplingUnit
+from hammerrank.engine.confidence import LEVEL, Confidence, measure_confidence
+from hammerrank.engine.resampling.sample import FEWEST_UNITS, SampleSize, SamplingUnit
 from hammerrank.engine.weights import Weight
 from hammerrank.errors import InvalidInput
 
@@ -49,12 +49,19 @@ def confidence(source: VoteSource) -> ConfidenceReport:
     if source.has_shares:
         message = "These results were given as shares, not counts, so there are no intervals."
         raise InvalidInput("no_counts", message)
-    ranking, names = source.once(ranked), source.names
+    if source.controls:
+        from hammerrank.analysis.controls import controlled
+
+        found = source.once(controlled)
+        return _describe(source, found.confidence, found.size)
+    ranking = source.once(ranked)
     with source.resampler() as resampler:
-        measured = measure_confidence(resampler, ranking, source.seed)
-        size = resampler.size
-        unit = size.unit()
-        voters, units = size.voters, size.count(unit)
+        return _describe(source, measure_confidence(resampler, ranking, source.seed), resampler.size)
+
+
+def _describe(source: VoteSource, measured: Confidence, size: SampleSize) -> ConfidenceReport:
+    ranking, names, unit = measured.ranking, source.names, size.unit()
+    voters, units = size.voters, size.count(unit)
     ordering = ranking.ordering
     separated = [*measured.separated.tolist(), None]
     rows: list[ItemConfidence] = [

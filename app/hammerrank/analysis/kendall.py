@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hammerrank.analysis.source import VoteSource
+from hammerrank.analysis.source import VoteSource, ranked
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.methods import Method
 from hammerrank.engine.ranking import rank
@@ -12,7 +12,10 @@ def kendall_scores(source: VoteSource, *methods: Method) -> dict[Method, Kendall
     """The score of each method's ranking, from one pass over the votes."""
     scores = {}
     for method in methods:
-        ranking = rank(source.counts, source.by_name, replace(source.rules, method=method))
+        if method == source.rules.method:
+            ranking = source.once(ranked)
+        else:
+            ranking = rank(source.counts, source.by_name, replace(source.rules, method=method))
         scores[method] = KendallScore(ranking.rank_by_id(len(source.names)), source.rules.unranked)
     for batch in source.scan("votes"):
         for score in scores.values():

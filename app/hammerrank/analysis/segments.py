@@ -94,6 +94,7 @@ class _TagValues:
 
 def segments(source: VoteSource, by: str, fewest: int = 0) -> SegmentsReport:
     """No segment of under `fewest` voters is shown, or can be had by subtracting those that are."""
+    source.require_no_controls()
     by = source.tag_name(by)
     values = _TagValues(by)
 

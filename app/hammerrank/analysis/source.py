@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, TypeVarTuple
 import numpy as np
 
 from hammerrank.analysis.turnout import FinalTurnout
-from hammerrank.engine.arrays import Ints
+from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.pair_table import PairTable
 from hammerrank.engine.purposes import PURPOSES, Purpose, PurposeTraits
 from hammerrank.engine.ranking import Ranking, rank
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
+from hammerrank.errors import InvalidInput
 from hammerrank.subset import Subset
 from hammerrank.tags import clean_tag_name, prompts_in
 
 if TYPE_CHECKING:
+    from hammerrank.analysis.controls import Effect
     from hammerrank.engine.resampling.draws import Resampler
     from hammerrank.engine.resampling.sample import SampledVotes
 
@@ -56,6 +58,8 @@ class VoteColumns:
     """Milliseconds, or `NO_TIME`."""
     prompts: Ints = field(default_factory=_no_numbers)
     """Keys, beside those of the voters. If it is empty, the tags hold any prompts."""
+    controls: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    """As a `Batch` has them. They come with the votes of a source that has controls."""
 
     def sampled(self) -> "SampledVotes":
         """The form that resampling takes, of a batch that holds the votes and the voters."""
@@ -77,6 +81,7 @@ class VoteColumns:
             [self.tags[row] for row in listed] if self.tags else (),
             self.times[rows] if len(self.times) else self.times,
             self.prompts[rows] if len(self.prompts) else self.prompts,
+            self.controls[rows] if len(self.controls) else self.controls,
         )
 
 
@@ -98,6 +103,8 @@ class VoteSource(ABC):
     """Whether voting has ended."""
     may_be_favourites: bool = False
     """Whether voters were offered every item, and those that they left out count as not judged."""
+    controls: Sequence[str] = ()
+    """What the ranking allows for: `side`, or two columns as `A:B`. Only a table of battles can have any."""
     subset: Subset | None = None
     seed: int = 0
     """It fixes whatever an analysis draws at random."""
@@ -150,6 +157,15 @@ class VoteSource(ABC):
         """The name of a tag as the votes spell it."""
         return clean_tag_name(wanted)
 
+    def require_no_controls(self) -> None:
+        """Refuses to compare parts of the votes under controls, since that test goes by the plain counts."""
+        if self.controls:
+            message = (
+                "Segments and the trend cannot allow for controls. "
+                "Choose one part of the votes by its tag or its times, and rank that."
+            )
+            raise InvalidInput("invalid_setting", message)
+
     def votes_by_voter(self) -> Iterator[tuple[Votes, Ints]]:
         """A pass in the form that the engine takes: each batch beside its voters' keys."""
         return ((batch.votes, batch.voters) for batch in self.scan("votes", "voters"))
@@ -164,7 +180,20 @@ class VoteSource(ABC):
         return nullcontext(resampler_of(read, self.counts, self.names))
 
 
+def effects(source: VoteSource) -> "list[Effect]":
+    """The effect of each of the source's controls."""
+    if not source.controls:
+        return []
+    from hammerrank.analysis.controls import controlled
+
+    return source.once(controlled).effects
+
+
 @counts_only
 def ranked(source: VoteSource) -> Ranking:
     """The engine's ranking, which most analyses start from."""
+    if source.controls:
+        from hammerrank.analysis.controls import controlled
+
+        return source.once(controlled).ranking
     return rank(source.counts, source.by_name, source.rules)

@@ -9,13 +9,14 @@ from hammerrank.analysis.count_verdict import count_verdict
 from hammerrank.analysis.left_out import leaders_if_last, with_both_readings
 from hammerrank.analysis.line import Line, line_through
 from hammerrank.analysis.ranking import RankedItem, RankingReport, ranking
-from hammerrank.analysis.source import VoteSource, counts_only, ranked
+from hammerrank.analysis.source import VoteSource, counts_only, effects, ranked
 from hammerrank.analysis.summary import SummaryReport
 from hammerrank.analysis.turnout import FinalTurnout
 from hammerrank.analysis.verdict import Verdict, has_leader, sample_verdict
 from hammerrank.engine.purposes import PURPOSES, Purpose
 
 if TYPE_CHECKING:
+    from hammerrank.analysis.controls import Effect
     from hammerrank.analysis.stv import StvReport
 
 Outcome = Literal["elected", "in", "above_the_line", "undecided", "passed_over"]
@@ -39,6 +40,7 @@ class Standings:
     line: Line
     has_line: bool
     """Whether there is more to winning than coming first."""
+    controls: "list[Effect]"
     confidence: ConfidenceReport | None = None
     summary: SummaryReport | None = None
     is_proportional: bool = False
@@ -131,6 +133,7 @@ def _standings(source: VoteSource, report: RankingReport, line: Line, verdict: V
         turnout=source.turnout,
         line=line,
         has_line=source.has_line,
+        controls=effects(source),
     )
 
 

@@ -92,6 +92,7 @@ class _Run(NamedTuple):
 
 def trend(source: VoteSource, period: Period | None = None, fewest: int = 0) -> TrendReport:
     """A period of under `fewest` voters joins a neighbour."""
+    source.require_no_controls()
     span = source.once(time_span)
     chosen, numbers = _periods(*(span or (0, 0)), period)
 

@@ -57,6 +57,7 @@ def ranking_chart(standings: Standings, title: str, subset: Subset | None = None
     title_size = 40 if text_width(title, 44) <= WIDTH - 2 * MARGIN else 28
     heading, y = [], _TITLE_BASELINE - _LINE_HEIGHT * title_size
     blocks = [(title, title_size, 700, _INK), (verdict["sentence"], 26, 400, _LEAD)]
+    blocks += [(effect["sentence"], 20, 400, _INK) for effect in standings.controls]
     if subset:
         blocks.insert(1, (f"Only the votes that match {subset.in_words()}", 22, 400, _INK))
     for number, (words, size, weight, fill) in enumerate(blocks):

@@ -35,7 +35,7 @@ from hammerrank.names import MAX_NAME_LENGTH
 from hammerrank.option_names import as_flags, for_command
 from hammerrank.subset import Subset, subset_of
 
-NEEDING_COLUMNS = ("by", "trend", "tag", "since", "until")
+NEEDING_COLUMNS = ("control", "by", "trend", "tag", "since", "until")
 NEEDING_VOTES = (*NEEDING_COLUMNS, "score", "confidence", "groups", "report")
 """With any of these options the votes are kept, and not only counted."""
 
@@ -99,6 +99,7 @@ def _reading_options(arguments: Namespace, subset: Subset | None) -> ReadOptions
     options = read_options(
         arguments,
         "auto" if asks_for_layouts else "plain",
+        control=tuple(arguments.control or ()),
         max_items=arguments.max_items,
         max_weight=MAX_WEIGHT,
         max_name_length=10 * MAX_NAME_LENGTH,  # nothing is stored, and URLs make long names

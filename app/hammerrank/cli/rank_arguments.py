@@ -103,6 +103,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     rules.add_argument("--anchor", type=item_and_rating, metavar="NAME=ELO", help="fix one item's Elo rating")
     rules.add_argument(
+        "--control",
+        action="append",
+        metavar="side|A:B",
+        help="in battles, allow for the side or for two columns, such as lengths; may be given again",
+    )
+    rules.add_argument(
         "--max-items", type=int, default=DEFAULT_MAX_ITEMS, metavar="N", help="default: %(default)s"
     )
 

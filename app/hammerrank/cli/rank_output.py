@@ -27,6 +27,8 @@ def print_json(source: VoteSource, found: dict[str, Any], question: str) -> None
         "verdict": standings.verdict,
         **found,
     }
+    if standings.controls:
+        document["controls"] = standings.controls
     if standings.is_proportional:
         document["rounds"] = standings.count
     if source.subset:
@@ -74,6 +76,8 @@ def _print_table(standings: "Standings") -> None:
     from hammerrank.cli.rank_tables import figures_lines, ranking_lines
 
     print(standings.verdict["sentence"], *summary_sentences(standings.summary), sep="\n")
+    for effect in standings.controls:
+        print(effect["sentence"])
     for name, reason in standings.line.passed_over.items():
         if reason:
             print(f"Why {name} is passed over: {reason}")

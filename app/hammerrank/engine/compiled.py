@@ -2,9 +2,10 @@
 
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
+from itertools import islice
 from time import thread_time
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -102,6 +103,16 @@ def load_numba_in_background() -> None:
     """For a server: from now on a short call stays interpreted while Numba loads, and waits for nothing."""
     global _may_load_in_background
     _may_load_in_background = True
+
+
+def with_foresight(parts: Iterable[R], count: int) -> Iterator[R]:
+    """Yields `count` parts of a job. If the first shows that Numba will pay, the rest do not wait for it."""
+    global _seconds_interpreted
+    before, rest = _seconds_interpreted, iter(parts)
+    yield from islice(rest, 1)
+    if (_seconds_interpreted - before) * (count - 1) >= SECONDS_TO_LOAD_NUMBA:
+        _seconds_interpreted += SECONDS_TO_LOAD_NUMBA
+    yield from rest
 
 
 def compiled_when_hot(function: Callable[P, R]) -> Callable[P, R]:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar
-from hammerrank.engine.ranked_draws import MOST_STACKED_ITEMS, rank_draws
+from hammerrank.engine.compiled import with_foresight
+from hammerrank.engine.ranked_draws import MOST_STACKED_ITEMS, RankedDraws, draws_per_stack, rank_draws
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.resampling.draws import Resampler, resampled_counts
 from hammerrank.errors import InvalidInput
@@ -36,27 +37,33 @@ class Confidence:
 
 def measure_confidence(resampler: Resampler, ranking: Ranking, seed: int = 0) -> Confidence:
     """`ranking` is that of the resampler's votes."""
-    if not hasattr(seed, "__index__") or seed < 0:
-        raise InvalidInput("invalid_setting", f"seed must be a whole number from 0 up, not {seed!r}.")
-    rules = ranking.rules
-    order, ranks, size = ranking.ordering.order, ranking.ordering.ranks, len(ranking.ranked)
+    rng, size = seeded(seed), len(ranking.ranked)
     if size < 2:
         ones, separated = np.ones((size, 2), np.int64), np.zeros(0, np.bool_)
         return Confidence(ranking, 0, ones, np.ones(size), np.zeros(size), separated, None)
+    unranked = ranking.rules.unranked
+    resampled = resampled_counts(resampler, ranking.ranked, ranking.counts, unranked, draw_count(size), rng)
+    stacks = with_foresight(resampled, draw_count(size) // draws_per_stack(size))
+    return read_from_draws(rank_draws(stacks, ranking, rng), ranking)
 
-    rng = np.random.default_rng(seed)
-    draws = _draw_count(size)
-    resampled = resampled_counts(resampler, ranking.ranked, ranking.counts, rules.unranked, draws, rng)
-    drawn = rank_draws(resampled, ranking, rng)
+
+def seeded(seed: int) -> np.random.Generator:
+    if not hasattr(seed, "__index__") or seed < 0:
+        raise InvalidInput("invalid_setting", f"seed must be a whole number from 0 up, not {seed!r}.")
+    return np.random.default_rng(seed)
+
+
+def read_from_draws(drawn: RankedDraws, ranking: Ranking) -> Confidence:
+    order, ranks, draws = ranking.ordering.order, ranking.ordering.ranks, len(drawn.ranks)
     drawn_ranks = drawn.ranks[:, order]
     upsets = (drawn_ranks[:, :-1] > drawn_ranks[:, 1:]).sum(axis=0)
     score_intervals = None
     if drawn.scores is not None and ranking.ordering.scores is not None:
-        score_intervals = _intervals(drawn.scores, ranking.ordering.scores)[order]
+        score_intervals = intervals_of(drawn.scores, ranking.ordering.scores)[order]
     return Confidence(
         ranking=ranking,
         draws=draws,
-        rank_intervals=_intervals(drawn_ranks, ranks),
+        rank_intervals=intervals_of(drawn_ranks, ranks),
         first_chances=(drawn_ranks == 1).mean(axis=0),
         above_leader_chances=(drawn_ranks < drawn_ranks[:, :1]).mean(axis=0),
         separated=(upsets < draws // DRAWS_PER_TAIL_DRAW) & (ranks[:-1] < ranks[1:]),
@@ -64,14 +71,14 @@ def measure_confidence(resampler: Resampler, ranking: Ranking, seed: int = 0) ->
     )
 
 
-def _draw_count(items: int) -> int:
+def draw_count(items: int) -> int:
     if items <= MOST_STACKED_ITEMS:
         return MOST_DRAWS
     affordable = min(MOST_DRAWS_OF_A_LONG_LIST, CELLS_IN_ALL_DRAWS // items**2)
     return DRAWS_PER_TAIL_DRAW * max(1, affordable // DRAWS_PER_TAIL_DRAW)
 
 
-def _intervals(drawn: NDArray[Scalar], actual: NDArray[Scalar]) -> NDArray[Scalar]:
+def intervals_of(drawn: NDArray[Scalar], actual: NDArray[Scalar]) -> NDArray[Scalar]:
     """The middle of each column, stretched where need be to hold the actual value."""
     drawn, tail = np.sort(drawn, axis=0), len(drawn) // DRAWS_PER_TAIL_DRAW
     return np.stack([np.minimum(drawn[tail - 1], actual), np.maximum(drawn[-tail], actual)], axis=1)

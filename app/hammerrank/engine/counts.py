@@ -18,6 +18,8 @@ DrawIndex = int | tuple[()]
 
 FEWEST_DENSE_VOTES = 500
 MOST_CELLS_PER_DENSE_PAIR = 20
+MOST_ITEMS_IN_EXACT_DRAWS = 30
+"""On a short list the scores of a draw are often equal, and must be found so for a lot to decide."""
 _LEFT_OUT = 255  # a place after every real one, in a byte
 
 

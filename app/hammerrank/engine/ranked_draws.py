@@ -1,6 +1,6 @@
 """Runs a ranking's method again on resampled counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +26,7 @@ class RankedDraws:
 
 
 def draws_per_stack(items: int) -> int:
-    return max(1, CELLS_PER_STACK // items**2)
+    return CELLS_PER_STACK // items**2 if items <= MOST_STACKED_ITEMS else 1
 
 
 def rank_draws(drawn: Iterable[PairCounts], ranking: Ranking, rng: np.random.Generator) -> RankedDraws:
@@ -37,9 +37,14 @@ def rank_draws(drawn: Iterable[PairCounts], ranking: Ranking, rng: np.random.Gen
         orderings = [traits.order_of_draw(stack, smoothing, ranking.ordering) for stack in drawn]
     else:
         orderings = [traits.order(stack, smoothing) for stack in drawn]
+    return ranked_by_lot(orderings, ranking, rng)
+
+
+def ranked_by_lot(orderings: Sequence[Ordering], ranking: Ranking, rng: np.random.Generator) -> RankedDraws:
+    """Joins the orderings of draws, and breaks their ties."""
     ranks = np.vstack([ordering.rank_by_item() for ordering in orderings])
     ranks = Ordering.without_ties(np.argsort(ranks + rng.random(ranks.shape))).rank_by_item()
-    if traits.basis != "log odds":
+    if ranking.rules.traits.basis != "log odds":
         return RankedDraws(ranks, None)
     scores = [ordering.scores for ordering in orderings if ordering.scores is not None]
     return RankedDraws(ranks, np.vstack(scores))

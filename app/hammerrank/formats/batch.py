@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hammerrank.engine.arrays import Ints
+from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import ROW_VOTER
 
@@ -29,6 +29,8 @@ class Batch:
     """For an archive that is being written, in place of `details`: each key's values, None for none."""
     prompts: list[str] | None = None
     """Beside each vote, if they are not among the tags."""
+    controls: Floats | None = None
+    """A row for each battle, with a value for each control: how far it favours the vote's first item."""
 
     def take(self, rows: Ints) -> "Batch":
         listed = rows.tolist()
@@ -38,7 +40,8 @@ class Batch:
         times = None if self.times is None else self.times[rows]
         columns = {name: [values[row] for row in listed] for name, values in self.columns.items()}
         prompts = None if self.prompts is None else [self.prompts[row] for row in listed]
-        return Batch(self.votes.take(rows), voters, details, tags, times, columns, prompts)
+        controls = None if self.controls is None else self.controls[rows]
+        return Batch(self.votes.take(rows), voters, details, tags, times, columns, prompts, controls)
 
     def counted(self) -> "Batch":
         """Returns the batch without the votes that an archive marks as not counted."""

@@ -262,6 +262,8 @@ class ReadOptions:
     """Imports' ids with their readings. The first that fits the file supplies what the options leave open."""
     needed_tags: tuple[str, ...] = ()
     """Those that a selection names. Each is one of `tags`, or a column that is kept as well."""
+    control: tuple[str, ...] = ()
+    """What a ranking of battles allows for: `side`, or two columns of numbers as `A:B`."""
     prompts: Literal["tag", "column", "none"] = "tag"
     """How prompts are kept. A `column` cannot be stored, but is far quicker where every row has its own."""
     max_items: int = DEFAULT_MAX_ITEMS

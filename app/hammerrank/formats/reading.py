@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from hammerrank.engine.arrays import Floats
 from hammerrank.engine.votes import final_targets
+from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import VoteCollector
 from hammerrank.formats.exported_settings import chosen_settings, names_passed_over
@@ -44,6 +45,9 @@ class Reading:
         self.options = collector.options
         if collector.options.wants_tags and collector.layout not in _WITH_TAGS:
             raise no_tags_in(collector.layout)
+        if collector.options.control and collector.layout != "battles":
+            message = f"{option('control')} is for a table of battles, not for {collector.layout}."
+            raise InvalidInput("invalid_setting", message)
         self.tag_names, self.kept = collector.tag_names, collector.kept
         """See `VoteCollector`. `kept` grows as batches are read."""
         self.merges = collector.merges

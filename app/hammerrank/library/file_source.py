@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from hammerrank.analysis.batch_source import BatchSource
-from hammerrank.analysis.source import Column, VoteColumns, ranked
+from hammerrank.analysis.source import Column, VoteColumns, effects, ranked
 from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.engine.pair_counter import PairCounter
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
@@ -80,7 +80,7 @@ class FileSource(BatchSource):
     def result_notes(self) -> list[str]:
         """What to know about the result, beside the verdict."""
         ranking = self.once(ranked)
-        notes = ranking_notes(ranking, self.names)
+        notes = ranking_notes(ranking, self.names) + [effect["sentence"] for effect in effects(self)]
         if self.subset:
             votes = count_of(self.counts.weight, "vote")
             notes.insert(0, f"Counted only {votes}: {self.subset.in_words()}.")
@@ -125,7 +125,8 @@ def with_needed_columns(
         tags.append(by)
     if needs_times or options.timezone or (subset and subset.has_times):
         options = replace(options, times=options.times or "auto")
-    return replace(options, needed_tags=tuple(tags), prompts="column" if needs_doubt or tags else "none")
+    needs_prompts = needs_doubt or tags or options.control
+    return replace(options, needed_tags=tuple(tags), prompts="column" if needs_prompts else "none")
 
 
 @contextmanager
@@ -143,6 +144,8 @@ def read_source(
     `given` holds the settings that the user or the file gave, and `pass_over` reasons by name.
     """
     purpose, rules = purpose_and_rules(given)
+    if reading.options.control:
+        keep = USUAL_COLUMNS
     if keep and "judges" in PURPOSES[purpose].shows:
         keep = (*keep, "voter_ids")
     if rules.proportional and not keep:
@@ -167,6 +170,7 @@ def read_source(
             rules=replace(rules, pin=_pin(reading, by_name.tolist(), rules, anchor)),
             purpose=purpose,
             is_closed=reading.is_closed,
+            controls=reading.options.control,
             seed=seed,
             kept=keep,
         )
@@ -240,6 +244,8 @@ def _columns_of(batch: Batch, keep: Collection[Column]) -> VoteColumns:
         columns["tags"] = batch.tags or [None] * size
     if "times" in keep:
         columns["times"] = np.full(size, NO_TIME) if batch.times is None else batch.times
+    if batch.controls is not None:
+        columns["controls"] = batch.controls
     return VoteColumns(batch.votes, **columns)
 
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import segment_marks, trend_marks
 from hammerrank.analysis.standings import Standings
 from hammerrank.analysis.summary_table import figure_columns
 from hammerrank.analysis.trend import TrendReport
+
+if TYPE_CHECKING:
+    from hammerrank.analysis.controls import Effect
 
 Columns = dict[str, list[Any]]
 
@@ -56,6 +59,18 @@ def trend_columns(report: TrendReport) -> Columns:
         for row in one["ranking"]
     ]
     return _columns(rows, "period", "since", "rank", "item", "differs")
+
+
+def control_columns(effects: "list[Effect]") -> Columns:
+    return {
+        "control": [one["control"] for one in effects],
+        "effect": [one["effect"] for one in effects],
+        "effect_low": [one["effect_interval"][0] for one in effects],
+        "effect_high": [one["effect_interval"][1] for one in effects],
+        "elo": [one["elo"] for one in effects],
+        "elo_low": [one["elo_interval"][0] for one in effects],
+        "elo_high": [one["elo_interval"][1] for one in effects],
+    }
 
 
 def _score_names(rows: Sequence[Mapping[str, Any]]) -> list[str]:

@@ -18,17 +18,24 @@ from hammerrank.analysis.verdict import Verdict
 from hammerrank.engine.purposes import Purpose
 from hammerrank.engine.rules import require_choice
 from hammerrank.errors import InvalidInput
-from hammerrank.library.long_tables import Columns, ranking_columns, segment_columns, trend_columns
+from hammerrank.library.long_tables import (
+    Columns,
+    control_columns,
+    ranking_columns,
+    segment_columns,
+    trend_columns,
+)
 from hammerrank.library.ranker import Result
 
 if TYPE_CHECKING:
+    from hammerrank.analysis.controls import Effect
     from hammerrank.analysis.report import Report
     from hammerrank.analysis.stv import StvReport
     from hammerrank.markup.report import About
 
 ROWS_SHOWN, COLUMNS_SHOWN = 60, 24
 
-Table = Literal["ranking", "segments", "trend"]
+Table = Literal["ranking", "segments", "trend", "controls"]
 Part = tuple[list[str], list[list[str]], list[str]]
 """The rows of a table, between the sentences that go over and under it."""
 
@@ -55,6 +62,11 @@ class RankResult(Result):
         """Those of the verdict. Under a proportional count they need not be the first of `order`."""
         return self.verdict["winners"]
 
+    @property
+    def controls(self) -> "list[Effect]":
+        """The effect of each control, with its interval."""
+        return self._standings.controls
+
     def to_frame(self, library: str | None = None, *, of: Table | None = None) -> Any:
         """A row for each ranked item, in each segment or period if those were asked for.
 
@@ -68,6 +80,8 @@ class RankResult(Result):
         if self.trend:
             tables["trend"] = trend_columns(self.trend)
         tables["ranking"] = ranking_columns(self._standings)
+        if self.controls:
+            tables["controls"] = control_columns(self.controls)
         chosen: str = of or next(iter(tables))
         require_choice("of", chosen, tables)
         columns = tables[chosen]

@@ -47,6 +47,7 @@ class StatedReading(TypedDict, total=False):
     encoding: str
     exact_names: bool
     max_items: int
+    control: str | Sequence[str]
 
 
 class VoteSet:
@@ -176,4 +177,6 @@ def _options(stated: StatedReading, headings: Sequence[str] = ()) -> ReadOptions
             given[name] = [numbers.get(str(column), column) for column in value]
         elif name == "tags":
             given[name] = numbers.get(str(value), value)
+    control = given.get("control", ())
+    given["control"] = (control,) if isinstance(control, str) else tuple(map(str, control))
     return ReadOptions(**given, max_weight=MAX_WEIGHT, max_name_length=10 * MAX_NAME_LENGTH)

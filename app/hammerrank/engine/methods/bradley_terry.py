@@ -7,19 +7,19 @@ A stack of draws is fitted as one problem, in which the items of different draws
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from hammerrank.engine.arrays import Floats, fill_diagonals
 from hammerrank.engine.checkpoints import checkpoint
-from hammerrank.engine.counts import CountStack, PairCounts
+from hammerrank.engine.counts import MOST_ITEMS_IN_EXACT_DRAWS, CountStack, PairCounts
 from hammerrank.engine.ordering import Ordering, levels_of
 from hammerrank.engine.pair_table import PairTable
 
 PRIOR_PRECISION = 0.1
 EQUAL_WITHIN = 1e-7
 DECIMALS = 9
-LAST_STEP_WITHIN = 2e-5  # the error left after a step is about its square
 SAFE_STEP = 1  # the curvature changes too little over a Newton step this short for it to lose
 SHORT_STEP = 0.1
 FIRST_REACH = 16
@@ -30,13 +30,27 @@ CELLS_PER_BLOCK = 1 << 14  # small enough to stay in the processor's cache
 SOLVE_DIRECTLY_UP_TO = 100
 SOLVE_STACKS_DIRECTLY_UP_TO = 30
 MAX_CONJUGATE_STEPS = 30
-ERROR_LEFT = 1e-8
-STACK_ERROR_LEFT = 1e-5  # the scores of draws need only be within EQUAL_WITHIN
+
+
+class Accuracy(NamedTuple):
+    last_step: float
+    """The fit ends with a step this short. The error left after it is about its square."""
+    error_left: float
+    """The share of its first squared error that the search for a step may leave."""
+    error_left_far_off: float
+    """The same, while steps are long."""
+
+
+EXACT = Accuracy(2e-5, 1e-8, 1e-8)
+ENOUGH_FOR_DRAWS = Accuracy(1e-2, 1e-6, 1e-3)
 
 
 def bradley_terry(counts: PairCounts, smoothing: object, near: Floats | None = None) -> Ordering:
-    """Orders the items by their fitted scores. Scores that are `near` the answer only save steps."""
-    scores = Posterior(counts, near=near).scores
+    """Orders the items by their fitted scores. A draw gives the real scores as `near`."""
+    return ordering_by(Posterior(counts, near=near).scores)
+
+
+def ordering_by(scores: Floats) -> Ordering:
     return Ordering.from_levels(levels_of(-scores, EQUAL_WITHIN), scores=scores.round(DECIMALS) + 0.0)
 
 
@@ -54,7 +68,9 @@ class Posterior:
         self._information = np.empty_like(self._won)
         """What `a`'s wins over `b` tell about the gap between them, at the scores last tried."""
         self._ones = np.ones(counts.appearances.shape)
-        self.scores = self._climb(self._from_records() if near is None else near * self._ones)
+        is_draw = isinstance(counts, CountStack) or near is not None
+        accuracy = ENOUGH_FOR_DRAWS if is_draw and len(counts) > MOST_ITEMS_IN_EXACT_DRAWS else EXACT
+        self.scores = self._climb(self._from_records() if near is None else near * self._ones, accuracy)
 
     def precision(self, damping: Floats | float = 0) -> Floats:
         """The inverse of the scores' covariance, were every comparison independent."""
@@ -65,8 +81,11 @@ class Posterior:
 
     def diagonal(self) -> Floats:
         """The diagonal of `precision`, which needs no matrix."""
+        return self._with_prior(self._shared_information(self._ones))
+
+    def _with_prior(self, information: Floats) -> Floats:
         # The prior must outlast rounding beside the largest weights, or the matrix turns singular.
-        return self._prior + self._shared_information(self._ones) * (1 + ROUNDING_MARGIN)
+        return self._prior + information * (1 + ROUNDING_MARGIN)
 
     def _from_records(self) -> Floats:
         """Scores to start from: the log odds of each record, which are close if opponents were random."""
@@ -74,16 +93,17 @@ class Posterior:
         record: Floats = np.log((1 + won) / (1 + lost))
         return _centred(record)
 
-    def _climb(self, scores: Floats) -> Floats:
+    def _climb(self, scores: Floats, accuracy: Accuracy) -> Floats:
         slope, reach, last_length = self._try(scores), float(FIRST_REACH), np.inf
         for _ in range(MAX_STEPS):
             checkpoint()
+            error_left = accuracy.error_left if reach == np.inf else accuracy.error_left_far_off
             # Damping each item by its own slope keeps its step within reach, and holds no other item back.
-            step = self._newton_step(slope, np.abs(slope) / reach)
+            step = self._newton_step(slope, np.abs(slope) / reach, error_left)
             length = np.abs(step).max()
             if reach == np.inf:
                 # Short steps shrink fast, until rounding errors beside huge weights are all that is left.
-                if length < LAST_STEP_WITHIN or last_length <= length < SHORT_STEP:
+                if length < accuracy.last_step or last_length <= length < SHORT_STEP:
                     scores += step
                     return _centred(scores)
                 last_length = length
@@ -118,26 +138,22 @@ class Posterior:
         counts, information = self._counts, self._information
         return counts.product(information, by_item) + counts.product(counts.mirrored(information), by_item)
 
-    def _newton_step(self, slope: Floats, damping: Floats) -> Floats:
+    def _newton_step(self, slope: Floats, damping: Floats, error_left: float) -> Floats:
         """The step to the top of the posterior, were it as curved everywhere as at the scores last tried."""
         counts, step = self._counts, None
-        if isinstance(counts, CountStack) and len(counts) > SOLVE_STACKS_DIRECTLY_UP_TO:
-            precision = self.precision(damping)
-            diagonal = precision.diagonal(axis1=-2, axis2=-1).copy()
-            times_precision = partial(np.matvec, precision)
+        is_stack = isinstance(counts, CountStack)
+        if len(counts) > (SOLVE_STACKS_DIRECTLY_UP_TO if is_stack else SOLVE_DIRECTLY_UP_TO):
+            times_shared: Callable[[Floats], Floats] = self._shared_information
+            if is_stack:  # one more matrix is small here, and halves the work
+                times_shared = partial(counts.product, self._information + counts.mirrored(self._information))
+            diagonal = self._with_prior(times_shared(self._ones)) + damping
             step = _conjugate_gradients(
-                times_precision, diagonal, slope, MAX_CONJUGATE_STEPS, STACK_ERROR_LEFT
-            )
-        elif len(counts) > SOLVE_DIRECTLY_UP_TO:
-            diagonal = self.diagonal() + damping
-            # A step over sparse counts is cheap, and a long chain of items needs one for each.
-            most_steps = len(counts) if isinstance(counts, PairTable) else MAX_CONJUGATE_STEPS
-            step = _conjugate_gradients(
-                lambda by_item: diagonal * by_item - self._shared_information(by_item),
+                lambda by_item: diagonal * by_item - times_shared(by_item),
                 diagonal,
                 slope,
-                most_steps,
-                ERROR_LEFT,
+                # A step over sparse counts is cheap, and a long chain of items needs one for each.
+                len(counts) if isinstance(counts, PairTable) else MAX_CONJUGATE_STEPS,
+                error_left,
             )
         if step is None:
             step = np.asarray(np.linalg.solve(self.precision(damping), slope[..., None])[..., 0], np.float64)

@@ -9,15 +9,15 @@ import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints, fill_diagonals
 from hammerrank.engine.checkpoints import checkpoint
-from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.counts import MOST_ITEMS_IN_EXACT_DRAWS, CountStack, PairCounts
 from hammerrank.engine.methods.chances import Chances, Smoothing, smoothed
 from hammerrank.engine.ordering import Ordering, levels_of
 from hammerrank.engine.pair_table import PairTable
 
 EQUAL_WITHIN = 1e-10
-CONVERGED_WITHIN = 1e-13
-DAMPING, LONG_LIST_DAMPING = 0.2, 0.05  # an undamped iteration can oscillate, most of all among few items
-LONG_LIST = 100
+CONVERGED_WITHIN, DRAWS_CONVERGED_WITHIN = 1e-13, 1e-6
+DAMPING = 0.2  # an undamped iteration can oscillate
+LIGHTLY_DAMPED_STEPS = 20
 MAX_STEPS = 10_000
 MOST_SPARSE_LEAN = 0.45
 
@@ -35,11 +35,14 @@ def stationary_mass(counts: PairCounts, chances: Chances) -> Floats:
     """The share of its time that the chain spends on each item. Low is good."""
     outflow, inflow = _flows(counts, chances)
     mass: Floats = 1 / outflow
-    damping = DAMPING if len(counts) < LONG_LIST else LONG_LIST_DAMPING
-    for _ in range(MAX_STEPS):
+    is_long_stack = isinstance(counts, CountStack) and len(counts) > MOST_ITEMS_IN_EXACT_DRAWS
+    tolerance = DRAWS_CONVERGED_WITHIN if is_long_stack else CONVERGED_WITHIN
+    for step in range(MAX_STEPS):
         checkpoint()
+        # Where the chances are about even, each step overshoots by just one item's share.
+        damping = 1 / len(counts) if step < LIGHTLY_DAMPED_STEPS else DAMPING
         balanced = inflow(mass) / outflow
-        if np.abs(balanced / mass - 1).max() < CONVERGED_WITHIN:
+        if np.abs(balanced / mass - 1).max() < tolerance:
             break
         mass = damping * mass + (1 - damping) * balanced
     mass /= mass.sum(axis=-1, keepdims=True)
@@ -62,7 +65,7 @@ def _flows(counts: PairCounts, chances: Chances) -> tuple[Floats, Callable[[Floa
         moves = chances.values.copy()
     # Nothing is subtracted here, so even a tiny mass is exact to its last digits.
     fill_diagonals(moves, 0)
-    return moves.sum(axis=-1), lambda mass: np.vecmat(mass, moves)
+    return np.matvec(moves, np.ones(len(counts))), lambda mass: np.vecmat(mass, moves)
 
 
 def _lean_product(counts: PairTable, chances: Chances) -> Callable[[Floats], Floats]:

@@ -6,12 +6,13 @@ which matter while votes are few and vanish beside many.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Ints, SmallInts
+from hammerrank.engine.arrays import Ints, SmallInts, flat_indices
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.counts import CountStack, PairCounts
 from hammerrank.engine.pair_table import PairTable
@@ -52,13 +53,7 @@ def resampler_of(
             if buckets.has_right_unit:
                 return buckets
             return _filled_buckets(read(), counts, names, buckets.size.unit())
-    none = np.zeros(0, np.int64)
-    together = SampledVotes(
-        Votes.concatenate(batch.votes for batch in held),
-        np.concatenate([none, *(batch.voters for batch in held)]),
-        np.concatenate([none, *(batch.prompts for batch in held)]),
-    )
-    return HeldVotes(together, size)
+    return HeldVotes(SampledVotes.concatenate(held), size)
 
 
 def _filled_buckets(
@@ -90,7 +85,7 @@ def resampled_counts(
     weight = max(1, round(real.total / resampler.size.votes)) * (buckets.unit // real.unit)
     if weight < buckets.unit:  # or a method's own prior would swamp weights that sum to 1
         buckets = replace(buckets, unit=weight)
-    for drawn in _summed(buckets, _times_taken(buckets, draws, rng), real):
+    for drawn in _summed(buckets, times_taken(buckets.totals, buckets.alike, draws, rng), real):
         drawn = drawn.under(unranked)
         for _ in range(RANDOM_VOTES_PER_ITEM):
             drawn = _with_random_votes(drawn, length, weight, rng)
@@ -98,12 +93,12 @@ def resampled_counts(
         yield drawn
 
 
-def _times_taken(buckets: BucketCounts, draws: int, rng: np.random.Generator) -> Ints:
+def times_taken(totals: Ints, alike: Ints, draws: int, rng: np.random.Generator) -> Ints:
     """How often each draw takes each bucket. It takes fewer than there are, which allows for few of them."""
-    alike = np.where(buckets.totals > 0, buckets.alike, 0)
-    shares = buckets.totals / (alike @ buckets.totals.astype(np.float64))
+    alike = np.where(totals > 0, alike, 0)
+    shares = totals / (alike @ totals.astype(np.float64))
     # Kish's effective size: buckets of unequal weight are worth fewer of equal weight.
-    effective = max(1 / (alike @ shares**2), FEWEST_UNITS)
+    effective = max(1 / float(alike @ shares**2), FEWEST_UNITS)
     taken = max(1, round(alike.sum() * (1 - UNITS_LEFT_OUT / effective)))
     filled = np.flatnonzero(alike)
     times = np.zeros((draws, len(alike)), np.int64)
@@ -114,7 +109,7 @@ def _times_taken(buckets: BucketCounts, draws: int, rng: np.random.Generator) ->
 def _summed(buckets: BucketCounts, times: Ints, real: PairCounts) -> Iterator[PairCounts]:
     """The counts that each row of `times` gives, in the form of `real`."""
     is_stacked = len(real) <= MOST_STACKED_ITEMS
-    per_stack = draws_per_stack(len(real)) if is_stacked else 1
+    per_stack = draws_per_stack(len(real))
     at_once = per_stack * max(1, CELLS_AT_ONCE // (per_stack * len(buckets.wins)))
     for start in range(0, len(times), at_once):
         some = times[start : start + at_once]
@@ -149,13 +144,24 @@ def _weighted_sums(counts: SmallInts, times: Ints) -> NDArray[np.floating]:
 
 def _with_random_votes(counts: PairCounts, length: int, weight: int, rng: np.random.Generator) -> PairCounts:
     """Deal every item into one vote of about this length. Matrices are changed in place."""
-    position = rng.random(counts.appearances.shape).argsort().astype(np.min_scalar_type(len(counts)))
-    vote = position % (len(counts) // length)
+    size = len(counts)
+    position = rng.random(counts.appearances.shape).argsort()
     if isinstance(counts, PairTable):
+        vote = position % (size // length)
         items, lengths = np.lexsort((position, vote)), np.bincount(vote)
         dealt = Votes(items, np.arange(len(items)), lengths, np.full(len(lengths), weight), unit=counts.unit)
-        return counts + PairTable.of(dealt, len(counts))
-    is_before = vote[..., None] == vote[..., None, :]
-    is_before &= position[..., None] < position[..., None, :]
-    counts.wins += np.where(is_before, weight, 0)
+        return counts + PairTable.of(dealt, size)
+    item_at = np.empty_like(position)
+    item_at.put(flat_indices(position), np.arange(size))  # `put` repeats the values for each draw
+    earlier, later = _positions_in_one_vote(size, size // length)
+    cells = (flat_indices(item_at) * size).take(earlier, axis=-1)
+    cells += item_at.take(later, axis=-1)
+    np.add.at(counts.wins.reshape(-1, copy=False), cells.ravel(), weight)
     return counts
+
+
+@lru_cache(maxsize=1)
+def _positions_in_one_vote(size: int, votes: int) -> tuple[Ints, ...]:
+    """Each earlier and later position that share a vote, when positions are dealt to the votes in turn."""
+    vote = np.arange(size) % votes
+    return np.nonzero(np.triu(vote[:, None] == vote, 1))

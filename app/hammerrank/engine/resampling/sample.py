@@ -27,6 +27,15 @@ class SampledVotes(NamedTuple):
     prompts: Ints
     """Keys from 0 up, and negative for a vote with no prompt."""
 
+    @classmethod
+    def concatenate(cls, batches: Sequence["SampledVotes"]) -> "SampledVotes":
+        none = np.zeros(0, np.int64)
+        return cls(
+            Votes.concatenate(batch.votes for batch in batches),
+            np.concatenate([none, *(batch.voters for batch in batches)]),
+            np.concatenate([none, *(batch.prompts for batch in batches)]),
+        )
+
     @property
     def people(self) -> Ints:
         """How many cast each vote. It is negative for a vote that is being taken out."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Self
 
 from hammerrank.errors import InvalidInput
@@ -44,11 +44,14 @@ class TableReading:
     time: "tuple[Column, TimeReader] | None" = None
     prompt: Column | None = None
     """If the prompts are read, but not as a tag."""
+    controls: Sequence[tuple[Column, ...]] = ()
+    """The two columns of each control, or none for the side."""
 
     @property
     def columns_read(self) -> list[Column]:
         time = self.time[0] if self.time else None
-        return [c for c in dict.fromkeys([*self.roles, *self.tags.values(), time, self.prompt]) if c]
+        read = [*self.roles, *self.tags.values(), time, self.prompt, *chain(*self.controls)]
+        return [column for column in dict.fromkeys(read) if column]
 
     def for_one_question(self, title: str) -> Self:
         """The reading of the rows of one question. The column that names it is then no prompt."""

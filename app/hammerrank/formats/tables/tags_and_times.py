@@ -116,7 +116,7 @@ def tag_called(wanted: str, tags: Mapping[str, Column], header: Header) -> tuple
     by_key = {name_key(name): (name, column) for name, column in tags.items()}
     if found := by_key.get(name_key(single_spaced(wanted))):
         return found
-    column = _column_called(wanted, header)
+    column = column_called(wanted, header)
     return next((name for name in tags if tags[name] is column), _name_of(column)), column
 
 
@@ -130,7 +130,7 @@ def listed_tags(entries: Pairs, header: Header) -> Iterator[tuple[Column, str]]:
     are_whole = all(columns_called(wanted, header.columns) for wanted, _ in entries)
     while entries:
         wanted, name, used = (*entries[0], 1) if are_whole else _longest_heading(entries, header)
-        column = _column_called(wanted, header)
+        column = column_called(wanted, header)
         if name_key(name.strip()) in map(name_key, column.answers):
             raise _value_for_a_name(column, name.strip())
         yield column, clean_tag_name(name) if name.strip() else ""
@@ -161,7 +161,7 @@ def _value_for_a_name(column: Column, value: str) -> InvalidInput:
     return InvalidInput("invalid_tag", message)
 
 
-def _column_called(wanted: str, header: Header) -> Column:
+def column_called(wanted: str, header: Header) -> Column:
     found = columns_called(wanted, header.columns)
     found = found or [c for c in header.columns if name_key(_name_of(c)) == name_key(single_spaced(wanted))]
     if not found:

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
+from hammerrank.engine.methods.controlled import SIDE
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
@@ -18,11 +19,13 @@ from hammerrank.formats.phrases import count_of, quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import as_no_answer, is_missing, value_of
 from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.controls import controls_in
 from hammerrank.formats.tables.readers.mirrored_games import MirroredGames
 from hammerrank.formats.tables.readers.numbers import number_in
 from hammerrank.formats.tables.readers.places import flag
 from hammerrank.formats.tables.words import TIE, folded, words_of
 from hammerrank.formats.ways import Unclear, Way
+from hammerrank.option_names import option
 
 FIRST, SECOND, TIED, UNPLAYED, UNKNOWN = range(5)
 RESULT = re.compile(r"(\d{1,3}|1/2|1⁄2) ?[-–:] ?(\d{1,3}|1/2|1⁄2)")
@@ -81,7 +84,7 @@ def read_battles(body: Body) -> Iterator[Batch]:
     labels = {verdict: _side_labels(sides, verdict, said) | stated.keys() for verdict in verdicts}
     mirrored = MirroredGames() if any(map(_is_opponent, sides)) and len(verdicts) < 2 else None
 
-    def votes_of(verdict: Column | None, chunk: Chunk) -> Votes:
+    def battles_in(verdict: Column | None, chunk: Chunk) -> Batch:
         nonlocal unplayed
         items = chunk.read(ids, sides)
         if verdict:
@@ -103,10 +106,17 @@ def read_battles(body: Body) -> Iterator[Batch]:
         items[outcomes == UNPLAYED] = NO_ITEM
         side_wins[:] += np.bincount(swapped[outcomes < TIED], minlength=2)
         places = np.column_stack([np.zeros_like(outcomes), outcomes != TIED])
-        return Votes(items.ravel(), places.ravel(), np.full(len(items), 2), np.ones(len(items), np.int64))
+        votes = Votes(items.ravel(), places.ravel(), np.full(len(items), 2), np.ones(len(items), np.int64))
+        batch = body.with_extras(votes, chunk)
+        if not reading.controls:
+            return batch
+        controls = controls_in(chunk, reading, is_played=outcomes != UNPLAYED)
+        return replace(batch, controls=np.where(swapped[:, None], -controls, controls))
 
-    readers = [partial(votes_of, verdict) for verdict in verdicts] or [partial(votes_of, None)]
-    yield from body.batches(*readers)
+    verdicts_or_none: Sequence[Column | None] = verdicts or (None,)
+    for chunk in body.chunks():
+        for verdict in verdicts_or_none:
+            yield collector.batch(battles_in(verdict, chunk), chunk.lines)
     if unplayed:
         collector.note(f"Skipped {count_of(unplayed, 'row')} with no result.")
     if mirrored and mirrored.skipped:
@@ -118,12 +128,15 @@ def read_battles(body: Body) -> Iterator[Batch]:
 
 
 def _note_side_bias(body: Body, sides: Sequence[Column], wins: list[int]) -> None:
-    """Adds a note if one side wins more often than a sign test allows."""
+    """Adds a note if one side wins more often than a sign test allows, and that is not allowed for."""
+    if SIDE in body.collector.options.control:
+        return
     if abs(wins[0] - wins[1]) - 1 > BIAS_DEVIATIONS * math.sqrt(sum(wins)):
         body.collector.note(
             f"The side {quoted(sides[wins.index(max(wins))].name)} won {max(wins):,} of the {sum(wins):,} "
             f"decided battles ({max(wins) / sum(wins):.0%}), which is more than chance allows. Either the "
-            "side sways the result, or the stronger items were put there more often."
+            "side sways the result, or the stronger items were put there more often. The rank command and "
+            f"the library tell which, and allow for it, under {option('control', SIDE)}."
         )
 
 

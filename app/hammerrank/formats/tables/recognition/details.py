@@ -8,6 +8,7 @@ from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.body_rows import marks_invalid_rows
 from hammerrank.formats.tables.cells import as_no_answer, is_unplaced, value_of
+from hammerrank.formats.tables.controls import with_controls
 from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
 from hammerrank.formats.tables.table_reading import TableReading, parse_roles, with_role
 from hammerrank.formats.tables.tags_and_times import with_tags_and_time
@@ -27,7 +28,7 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
     )
     if reading.having("sides"):
         reading = replace(reading, separator=options.separator or reading.separator)
-    reading = with_tags_and_time(reading)
+    reading = with_controls(with_tags_and_time(reading))
     require_plain_counts(reading)
     if "valid" in layout.extras and not reading.having("valid") and not reading.header.exported_weights:
         _require_no_invalid_rows(reading)
