@@ -15,7 +15,7 @@ from hammerrank.engine.fingerprints import scramble
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.methods.cycles import knots_of
 from hammerrank.engine.methods.kemeny_search import improved_order
-from hammerrank.engine.methods.lock import topological_order
+from hammerrank.engine.methods.lock import topological_orders
 from hammerrank.engine.methods.ranked_pairs import ranked_pairs
 from hammerrank.engine.methods.rough import rough
 from hammerrank.engine.methods.ties import with_shared_ranks
@@ -51,7 +51,7 @@ def quick_kemeny(counts: PairCounts, smoothing: Smoothing) -> Ordering:
 def fewest_disagreements(counts: PairCounts, start: Ints) -> tuple[Ints, Optimality]:
     """An order no worse than `start`, and as near to it as the majorities that it keeps allow."""
     kept, gap = _untangle(counts, start)
-    order = start[topological_order(kept)]
+    order = start[topological_orders(kept[None])[0]]
     found = disagreements(counts, order)
     return order, Optimality(found, found - gap)
 

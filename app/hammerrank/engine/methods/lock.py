@@ -9,14 +9,18 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Bools, Ints
+from hammerrank.engine.arrays import Bools, Floats, Ints, SmallInts, flat_indices
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled_when_hot
-from hammerrank.engine.counts import DrawIndex, PairCounts
+from hammerrank.engine.counts import CountStack, DrawIndex, PairCounts
 from hammerrank.engine.methods.chances import Chances
 
 PAIRS_PER_CALL = 1 << 15  # between calls, a long lock can change over to compiled code
+CELLS_PER_WORD = 8
+
+Items = NDArray[np.uint32]
 
 
 class Majorities(NamedTuple):
@@ -31,12 +35,15 @@ class Majorities(NamedTuple):
         values = chances.values.compress(chances.favoured.ravel())
         scale = 2.0 ** (63 - 2 * len(counts).bit_length())
         levels = ((1 - values) * scale).astype(np.int64)
-        # Numbering the chances is slow, and needed only if two differ in nothing but the bits cut off.
-        rising = np.sort(values)
-        gaps = rising[1:] - rising[:-1]
-        if ((gaps > 0) & (gaps < 1 / scale)).any():
+        # Numbering the chances is slow. Only the last bits of a chance are cut off, which no draw needs.
+        if not isinstance(counts, CountStack) and _are_any_closer_than(1 / scale, values):
             levels = np.unique_inverse(-values).inverse_indices
         return cls(counts, chances.favoured, levels)
+
+
+def _are_any_closer_than(distance: float, values: Floats) -> bool:
+    gaps = np.diff(np.sort(values))
+    return bool(((gaps > 0) & (gaps < distance)).any())
 
 
 def locked_order(majorities: Majorities, rough_order: Ints, draws: Iterable[DrawIndex]) -> Ints:
@@ -45,70 +52,90 @@ def locked_order(majorities: Majorities, rough_order: Ints, draws: Iterable[Draw
     bits = len(counts).bit_length()
     last = (1 << bits) - 1
     # Strongest first, then early winner, then late loser. One integer sorts ten times faster than three.
-    winner, loser = counts.on_both_sides(rough_order.argsort().astype(np.min_scalar_type(last << bits)))
+    position = rough_order.argsort().astype(np.min_scalar_type(last << bits))
+    winner, _ = counts.on_both_sides(position << bits)
+    _, loser = counts.on_both_sides(last - position)
     keys = levels << 2 * bits
-    keys |= (winner << bits | last - loser).compress(is_majority.ravel())
+    keys |= (winner | loser).compress(is_majority.ravel())
     sizes = is_majority.sum(axis=(-2, -1), dtype=np.int32)
-    ends = sizes.cumsum().reshape(sizes.shape)
-    order = rough_order.copy()
+    starts = sizes.cumsum().reshape(sizes.shape) - sizes
+    ends = np.array(starts)
     for draw in draws:
-        own_keys = keys[ends[draw] - sizes[draw] : ends[draw]]
-        own_keys.sort()
-        order[draw] = rough_order[draw][_lock_all(own_keys, len(counts))]
-    return order
+        ends[draw] += sizes[draw]
+        keys[starts[draw] : ends[draw]].sort()
+    order = _lock_all(keys, np.ravel(starts), np.ravel(ends), len(counts))
+    return rough_order.take(flat_indices(order)).reshape(rough_order.shape)
 
 
-def _lock_all(keys: Ints, size: int) -> Ints:
+def _lock_all(keys: Ints, starts: Ints, ends: Ints, size: int) -> Ints:
+    """An order for each draw, whose sorted keys lie between its start and its end."""
     bits = size.bit_length()
     last = (1 << bits) - 1
-    locked = np.zeros((size, size), np.bool_)
-    order, position = np.arange(size), np.arange(size)
-    for start in range(0, len(keys), PAIRS_PER_CALL):
+    locked = np.zeros((len(starts), size, size + -size % CELLS_PER_WORD), np.bool_)
+    order = np.tile(np.arange(size, dtype=np.uint32), (len(starts), 1))  # unsigned indices need no check
+    position = order.copy()
+    for done in range(0, len(keys), PAIRS_PER_CALL):
         checkpoint()
-        chunk = keys[start : start + PAIRS_PER_CALL]
-        _lock(chunk >> bits & last, ~chunk & last, locked, order, position)
-    if locked[order[:-1], order[1:]].all():  # no other order keeps every locked pair
-        return order
-    return topological_order(locked)
+        chunk = keys[done : done + PAIRS_PER_CALL]
+        winners, losers = (chunk >> bits).astype(np.uint32) & last, ~chunk.astype(np.uint32) & last
+        _lock(winners, losers, starts - done, ends - done, locked, order, position)
+    each_draw = np.arange(len(order))[:, None]
+    if locked[each_draw, order[:, :-1], order[:, 1:]].all():  # no other order keeps every locked pair
+        return order.astype(np.int64)
+    return topological_orders(locked)
 
 
-def topological_order(is_over: Bools) -> Ints:
-    """An order in which the next item is always the earliest that no remaining item is over."""
-    return _earliest_free_first(is_over, is_over.sum(axis=0))
-
-
-@compiled_when_hot
-def _lock(winners: Ints, losers: Ints, locked: Bools, order: Ints, position: Ints) -> None:
-    """Locks each pair that closes no cycle, and keeps `order` and its inverse `position` in agreement."""
-    under_loser = np.empty(len(order), np.bool_)
-    for pair in range(len(winners)):
-        winner, loser = winners[pair], losers[pair]
-        start, end = position[loser], position[winner]
-        if end < start:
-            locked[winner, loser] = True
-            continue
-        # Only the items between the two can lie on a chain from the loser to the winner.
-        under_loser.fill(False)
-        under_loser[loser] = True
-        between = order[start : end + 1]
-        for item in between:
-            if under_loser[item]:
-                if locked[item, winner]:
-                    break
-                np.logical_or(under_loser, locked[item], under_loser)
-        else:
-            locked[winner, loser] = True
-            rising = [item for item in between if not under_loser[item]]
-            sinking = [item for item in between if under_loser[item]]
-            for place, item in enumerate(rising + sinking, start):
-                order[place], position[item] = item, place
+def topological_orders(is_over: Bools) -> Ints:
+    """For each matrix, an order in which the next item is the earliest that no remaining item is over."""
+    square = is_over[..., : is_over.shape[1]]
+    return _earliest_free_first(is_over, square.sum(axis=1, dtype=np.int32))
 
 
 @compiled_when_hot
-def _earliest_free_first(locked: Bools, blockers: Ints) -> Ints:
-    order = np.empty(len(blockers), np.int64)
-    for position in range(len(order)):
-        item = order[position] = blockers.argmin()
-        blockers -= locked[item]
-        blockers[item] = len(order)
-    return order
+def _lock(
+    winners: Items, losers: Items, starts: Ints, ends: Ints, locks: Bools, orders: Items, positions: Items
+) -> None:
+    """Locks each pair that closes no cycle. A draw's order and its inverse, the positions, stay in step."""
+    under_loser, sinking = np.empty(locks.shape[2], np.bool_), np.empty_like(orders[0])
+    under_loser_words = under_loser.view(np.uint64)
+    for draw in range(len(locks)):
+        locked, order, position = locks[draw], orders[draw], positions[draw]
+        locked_words = locked.view(np.uint64)
+        for pair in range(max(starts[draw], 0), min(ends[draw], len(winners))):
+            winner, loser = winners[pair], losers[pair]
+            start, end = position[loser], position[winner]
+            if end < start:
+                locked[winner, loser] = True
+                continue
+            # Only the items between the two can lie on a chain from the loser to the winner.
+            under_loser_words.fill(0)
+            under_loser[loser] = True
+            for item in order[start:end]:
+                if under_loser[item]:
+                    if locked[item, winner]:
+                        break
+                    np.bitwise_or(under_loser_words, locked_words[item], under_loser_words)
+            else:
+                locked[winner, loser] = True
+                sunk = 0
+                for place in range(start, end + 1):
+                    item = order[place]
+                    if under_loser[item]:
+                        sinking[sunk] = item
+                        sunk += 1
+                    else:
+                        order[place - sunk], position[item] = item, place - sunk
+                for place, item in enumerate(sinking[:sunk], end + 1 - sunk):
+                    order[place], position[item] = item, place
+
+
+@compiled_when_hot
+def _earliest_free_first(locks: Bools, all_blockers: SmallInts) -> Ints:
+    orders = np.empty(all_blockers.shape, np.int64)
+    for draw in range(len(locks)):
+        blockers = all_blockers[draw]
+        for position in range(len(blockers)):
+            item = orders[draw, position] = blockers.argmin()
+            blockers -= locks[draw, item, : len(blockers)]
+            blockers[item] = len(blockers)
+    return orders
