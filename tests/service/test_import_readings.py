@@ -21,7 +21,7 @@ def test_a_stated_reading_is_applied_and_said_back(server):
 def test_the_command_takes_a_reading_and_says_it_back(server, tmp_path):
     (path := tmp_path / "games.csv").write_text("Elm,Oak,x\nElm,Fir,y\n")
     done = server.command("import", new_slug(), path, "--header", "0", "--columns", "2=winner,1=loser")
-    assert "Line 1 puts 'Oak' first, then 'Elm'.\n'Fir' and 'Oak' tie for first.\n" in done.stdout
+    assert "Line 1 puts 'Oak' first, then 'Elm'.\n'Fir' and 'Oak' tie.\n" in done.stdout
     assert "Columns that were not read" in done.stdout
 
 

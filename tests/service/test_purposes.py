@@ -106,7 +106,8 @@ def test_what_each_purpose_shows_once_closed(
     table = rank(content, "FILE", *flags, "--table", "--report", str(report))[1]
     pages = [server.admin.get(f"/questions/{question.slug}{page}").text for page in ("", "/report.html")]
     for page in (*pages, report.read_text("utf-8")):
-        assert {name for name in ("groups", "trend", "judges") if f'id="{name}"' in page} == sections
+        wanted = sections if page is pages[0] else sections - {"groups"}  # a report has them only on request
+        assert {name for name in ("groups", "trend", "judges") if f'id="{name}"' in page} == wanted
         assert ("Elo" in page, 'class="interval"' in page) == (has_elo, has_intervals)
     assert ("Elo" in server.admin.get(f"/questions/{question.slug}/chart.svg").text) == has_elo
     assert ("Elo (95%)" in table, "Ranks (95%)" in table) == (has_elo, has_intervals)

@@ -21,7 +21,7 @@ def test_a_saved_report_loads_nothing_shows_names_as_text_and_fits_a_phone_and_p
     assert requests == [saved.as_uri()]
     require_names_as_text(page)
     assert page.locator("script").count() == 0
-    assert page.locator(".standings, .heat, .groups, .segments, .trend").count() == 5
+    assert page.locator(".standings, .places, .heat, .segments, .trend").count() == 5
     assert set(page.locator(".segments tbody th").all_text_contents()) == set(NAMES)
     require_accessible(page)
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from hammerrank.engine.pair_table import PairTable
 from hammerrank.engine.purposes import purpose_and_rules
-from hammerrank.engine.ranking import rank
 from hammerrank.errors import InvalidInput, Suggestion
 from hammerrank.formats.checks import flaw_in
 from hammerrank.formats.first_place import result_sentences
@@ -105,9 +104,9 @@ def _size(reading: Reading) -> str:
 
 
 def _leader(reading: Reading, tables: Sequence[PairTable]) -> list[str]:
-    """Says who comes first under the settings that the file brings, unless some items never met."""
+    """Says who comes first under the settings that the file brings."""
     names = reading.names
     counts = PairTable.sum([table.with_size(len(names)) for table in tables])
     by_name = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
-    ranking = rank(counts, by_name, purpose_and_rules(reading.settings_under({}))[1].for_many_rankings())
-    return [] if ranking.never_met else result_sentences(ranking, names)
+    _, rules = purpose_and_rules(reading.settings_under({}))
+    return result_sentences(counts, by_name, names, rules.for_many_rankings())
