@@ -131,6 +131,23 @@ def test_a_question_with_no_votes_has_a_summary(server):
         assert (found["voters"], found["reliability"]) == (0, None)
 
 
+def test_a_secret_elections_summary_waits_for_the_close_and_a_polls_follows_an_undo(server, new_question):
+    election = new_question(voting="invite", items=["A", "B", "C"])
+    election.cast("A>B", election.invite())
+    ok(election.invite().post(f"{election.path}/abstentions", json={}), 201)
+    refused(server.client().get(f"{election.path}/summary"), 403, "results_hidden")
+    election.change(closed=True)
+    found = election.get("summary", server.client())
+    assert (found["votes"], found["voters"], found["items"]) == (1, 1, [])
+
+    poll = new_question()
+    poll.cast("A>B>C")
+    added = ok(poll.upload("C>B>A\n"), 201)["id"]
+    assert poll.get("summary")["voters"] == 2
+    ok(server.admin.delete(f"{poll.admin_path}/imports/{added}"), 204)
+    assert column(poll.get("summary"), "first_choices") == {"A": 1, "B": 0, "C": 0}
+
+
 def judged(spread, size, looks):
     """Returns the true scores of 200 items, and ballots that put each item before `looks` judges."""
     rng = np.random.default_rng(1)

@@ -38,10 +38,16 @@ class Respondents:
         self._unnamed_squares += (weights[~is_named] ** 2 / people).sum()
 
     def count(self) -> VoterCount:
-        _, owners, votes = np.unique(np.concatenate(self._keys), return_inverse=True, return_counts=True)
-        means = np.bincount(owners, np.concatenate(self._weights)) / votes
+        means = _mean_by_key(np.concatenate(self._keys), np.concatenate(self._weights))
         people = len(means) + self._unnamed_people
         weight, squares = means.sum() + self._unnamed_weight, means @ means + self._unnamed_squares
         is_weighted = weight**2 < people * squares * (1 - EQUAL_WITHIN)
         effective = round(weight**2 / squares) if is_weighted else None
         return VoterCount(people, len(means) + self._unnamed_votes, effective)
+
+
+def _mean_by_key(keys: Ints, weights: Floats) -> Floats:
+    if len(keys) and weights.min() == weights.max():  # sorting the keys alone is several times as fast
+        return np.full(1 + np.count_nonzero(np.diff(np.sort(keys))), weights[0])
+    _, owners, votes = np.unique(keys, return_inverse=True, return_counts=True)
+    return np.bincount(owners, weights) / votes
