@@ -38,7 +38,7 @@ FROM_COUNTS = {
 }
 FROM_VOTES = {
     "Results of one segment": "/questions/q0?tag=region:1",
-    "Live standings, with new intervals": "/questions/q0/parts/standings",
+    "First choices": "/questions/q0/parts/places",
     "Opinion groups": "/questions/q0/parts/groups",
     "Choice of segment": "/questions/q0/parts/narrowing",
     "Segments": "/questions/q0/parts/segments",

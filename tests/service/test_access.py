@@ -26,14 +26,13 @@ OPEN_TO_ALL = {
     *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],
     *["GET /api/questions/{slug}/next-ballot", "GET /questions/{slug}/vote", "GET /topics/{slug}/vote"],
     *["GET /questions/{slug}/qr.svg", "GET /topics/{slug}/qr.svg"],
-    *["GET /questions/{slug}/parts/state", "GET /questions/{slug}/parts/public-state"],
-    "GET /topics/{slug}/parts/state",
     # These leave out the results that the caller may not see, as the next test shows.
     *["GET /questions/{slug}", "GET /questions/{slug}/embed", "GET /questions/{slug}/room"],
     "GET /questions/{slug}/log",
     *["GET /topics/{slug}", "GET /topics/{slug}/items/{item_id}", "GET /api/{kind}/{slug}/items/{item_id}"],
-    *["GET /api/topics/{slug}/groups", "GET /topics/{slug}/fit", "GET /topics/{slug}/parts/fit"],
+    *["GET /api/topics/{slug}/groups", "GET /topics/{slug}/fit"],
     *["GET /topics/{slug}/face-off", "GET /api/topics/{slug}/face-off", "GET /api/topics/{slug}/leaders"],
+    "GET /topics/{slug}/scatter",
 }
 ORGANISERS_OWN = {"POST /api/admin/session", "DELETE /api/admin/session", "POST /api/admin/previews"}
 BODIES = {

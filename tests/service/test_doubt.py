@@ -172,7 +172,7 @@ def test_a_stale_table_and_its_sentence_go_by_the_same_bands(tmp_path, monkeypat
         question = Question(server).create(items=["A", "B"])
 
         def shown():
-            part = server.admin.get(f"/questions/{question.slug}/parts/standings").text
+            part = server.admin.get(f"/questions/{question.slug}").text
             page = BeautifulSoup(part, "html.parser")
             return page.select_one(".verdict").text, [one.text for one in page.select("td.range span")]
 

@@ -46,9 +46,9 @@ def test_a_closed_election_is_a_count_and_shows_no_intervals(server, new_questio
 def test_shares_say_only_who_is_first_and_the_page_waits_for_nothing(server):
     question = Question(server)
     ok(question.upload(",A,B,C\nA,,0.6,0.7\nB,0.4,,0.55\nC,0.3,0.45,\n", cells="shares"), 201)
-    verdict, standings = question.get("verdict"), page_of(question, "/parts/standings")
+    verdict, board, standings = question.get("verdict"), page_of(question, "/embed"), page_of(question, "")
     assert (verdict["sentence"], verdict["stale"]) == ("A comes first.", False)
-    assert ("data-pending" in standings, "shares, not counts" in standings) == (False, True)
+    assert ("data-pending" in board, "shares, not counts" in standings) == (False, True)
     assert question.get("ranking")["settings"]["smoothing"] == 5
 
 

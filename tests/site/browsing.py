@@ -133,6 +133,10 @@ def expect_done(page):
     page.locator("#toast").evaluate("toast => toast.replaceChildren()")
 
 
+def unfold(page, heading):
+    page.locator(".fold > summary", has_text=heading).click()
+
+
 def wait_until_drawn(page):
     """Needs a TALL window, as a part is fetched only when it is near the view."""
     expect(page.locator(PENDING)).to_have_count(0)

@@ -105,6 +105,9 @@ def require_accessible(page):
 @pytest.mark.parametrize("address", PAGES)
 def test_a_page_is_accessible_fits_a_phone_and_shows_names_as_text(visitors, slugs, address):
     page = visitors.open(address.format(**slugs), as_admin=address.startswith("/admin"), viewport=TALL)
+    if page.locator(".fold").count():
+        page.set_viewport_size({**TALL, "height": 6000})
+        page.locator(".fold").evaluate_all("all => all.forEach((one) => (one.open = true))")
     wait_until_drawn(page)
     require_names_as_text(page)
     if address not in WITHOUT_NAMES:
@@ -135,10 +138,20 @@ def test_a_rooms_screen_fits_twelve_long_names_without_scrolling(visitors, ask):
     question = ask(items=names, title=LONG_NAMES[0] * 2, closes_at="2090-01-01T00:00Z")
     question.cast(names)
     page = visitors.open(f"/questions/{question.slug}/room")
-    for size in [(1920, 1080), (1280, 720)]:
+    for size in [(1920, 1080), (1280, 720), (800, 600)]:
         assert layout_faults(page, *size) == []
         expect(page.locator(".standings tbody tr").nth(11)).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollHeight") == size[1]
+
+
+def test_the_embed_fits_twelve_rows_into_its_frame(visitors):
+    for slug in ("readable", "demo-judging"):
+        page = visitors.open(f"/questions/{slug}/embed")
+        wait_until_drawn(page)
+        for width in (360, 700):
+            assert layout_faults(page, width, 640) == []
+            expect(page.locator(".standings tbody tr").nth(11)).to_be_in_viewport(ratio=1)
+            assert page.evaluate("document.documentElement.scrollHeight") == 640
 
 
 def test_submit_comes_after_every_candidate_and_removing_a_row_does_not_scroll(visitors, ask):

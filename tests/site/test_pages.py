@@ -1,5 +1,6 @@
 """What pages hold and cost, seen without a browser."""
 
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -87,7 +88,7 @@ def test_hidden_results_are_on_no_page_even_after_the_admin_has_had_them_drawn(s
     question.cast("D>C>B>A", weight=98_765)
     path = f"/questions/{question.slug}"
     for view in (
-        "parts/standings",
+        "parts/places",
         "parts/pairs",
         "parts/groups",
         "parts/related",
@@ -120,7 +121,7 @@ def test_many_watchers_cost_one_ranking_and_one_rendering(site, ask):
     views = ("ranked_standings", "page-standings", "page-pairs")
     before = [computed(site, view) for view in views]
     question.get("confidence")
-    addresses = [f"/questions/{question.slug}/parts/{part}" for part in ("standings", "pairs")] * 20
+    addresses = [f"/questions/{question.slug}{view}" for view in ("", "/parts/pairs")] * 20
     with ThreadPoolExecutor(10) as pool:
         assert len({response.text for response in pool.map(watcher.get, addresses)}) == 2
     assert [computed(site, view) - count for view, count in zip(views, before, strict=True)] == [1, 1, 1]
@@ -145,7 +146,7 @@ def test_the_ranking_is_shown_though_its_intervals_hang_or_fail(tmp_path):
         drawn = []
         for slug in ("slow", "failing"):
             Question(server, slug).create(min_votes=0).cast("B>A")
-            for view in ("", "/parts/standings"):
+            for view in ("", "/embed"):
                 page = read(server.admin, f"/questions/{slug}{view}")
                 drawn.append((texts(page, ".standings tbody th"), bool(page.select(".tally[data-pending]"))))
     assert drawn == [(["B", "A"], True)] * 4
@@ -163,7 +164,10 @@ def test_pages_load_only_our_own_files_and_only_the_embed_may_be_framed(site):
 def test_an_error_is_a_page_for_people_and_json_for_programs(site):
     visitor = site.client()
     assert read(visitor, "/questions/none", 404).h1.text == "There is nothing here"
-    assert "'<i>' is not one of the items" in read(visitor, "/topics/languages/face-off?a=<i>", 422).text
+    for address, status in [("/questions/readable/log?page=x", 422), ("/topics/languages/none", 404)]:
+        page = read(visitor, address, status)
+        assert not re.search(rf"{status}|Unprocessable|Not Found|page:", page.text)
+        assert page.select_one("main .primary")["href"] == address.rpartition("/")[0]
     assert "since" in read(site.admin, "/admin/questions/readable/votes?since=soon", 422).text
     assert read(visitor, "/admin/questions/readable/votes", 401).h1.text == "Sign in"
     refused(visitor.get("/api/questions/none"), 404, "unknown_question")
@@ -188,7 +192,7 @@ def test_a_tie_for_first_is_shown_as_one_and_the_heat_map_says_how_ties_count(si
     assert "Place 3 is shared with 1 more" in page.text
     page = read(visitor, f"/questions/{topic}-1")
     assert texts(page, "td.rank") == ["=1", "=1", "=3", "=3"]
-    assert "counts half" in page.select_one(".pairs .legend").text
+    assert "counts half" in read(visitor, f"/questions/{topic}-1/parts/pairs").text
 
 
 def test_the_organiser_is_told_when_links_open_only_on_this_computer(site, ask):

@@ -1,14 +1,21 @@
 from playwright.sync_api import expect
 
-from tests.site.browsing import TALL, button, expect_standings, new_topic, pick, submit, wait_until_drawn
+from tests.site.browsing import (
+    TALL,
+    button,
+    expect_standings,
+    new_topic,
+    pick,
+    submit,
+    unfold,
+    wait_until_drawn,
+)
 from tests.support.question import Question
-
-POLL_MILLISECONDS = 4_000
 
 
 def test_a_second_window_changes_without_a_reload_and_keeps_its_focus(ask, visitors):
     question = ask(items=list("ABC"))
-    watcher = visitors.open(f"/questions/{question.slug}", viewport=TALL)
+    watcher = visitors.open(f"/questions/{question.slug}?open=pairs", viewport=TALL)
     expect(watcher.get_by_text("No votes yet")).to_be_visible()
     watcher.evaluate("window.isTheSameVisit = true")
     voter = visitors.open(f"/questions/{question.slug}/vote")
@@ -29,12 +36,15 @@ def test_a_page_that_is_refused_a_stream_still_follows_the_votes(ask, visitors):
     question = ask(items=list("AB"))
     page = visitors.open("/topics/languages")
     visitors.expect_errors("503")
-    page.route("**/events", lambda route: route.fulfill(status=503))
-    page.clock.install()
+    page.route(
+        "**/room",
+        lambda route: (
+            route.fulfill(status=503) if route.request.resource_type == "eventsource" else route.fallback()
+        ),
+    )
     page.goto(f"/questions/{question.slug}/room")
-    expect(page.locator("[data-pending]")).to_have_count(0)
+    expect(page.locator(".tag.live")).to_be_visible()
     question.cast("B>A")
-    page.clock.fast_forward(POLL_MILLISECONDS)
     expect_standings(page, "BA")
 
 
@@ -42,6 +52,7 @@ def test_a_click_on_a_square_a_row_or_the_form_explains_an_order(ask, visitors):
     question = ask(items=list("ABC"))
     question.cast_all(["A>B>C"] * 8 + ["B>C>A"] * 6 + ["C>A>B"] * 4)
     page = visitors.open(f"/questions/{question.slug}", viewport=TALL)
+    unfold(page, "Head to head")
     square = page.locator(".heat tbody tr").first.locator("td").nth(2)
     expect(square).to_have_text("44")
     for control, pair in [
@@ -62,8 +73,10 @@ def test_a_click_is_not_lost_to_an_update_that_arrives_during_it(ask, visitors):
     wait_until_drawn(page)
     button(page, "Why? A and B").hover()
     page.mouse.down()
-    with page.expect_request_finished(lambda request: request.url.endswith("/parts/standings")):
-        question.cast("B>A", weight=2)
+    question.cast("B>A", weight=2)
+    expect_standings(visitors.open(page.url), "BA")
+    page.wait_for_timeout(500)  # by which time the first page has been sent the same
+    expect_standings(page, "AB")
     page.mouse.up()
     expect(page.get_by_role("dialog")).to_contain_text("B is above A")
     expect_standings(page, "BA")
@@ -76,6 +89,7 @@ def test_a_voter_is_shown_their_own_opinion_group(ask, visitors):
     pick(page, *"FEDCBA")
     submit(page)
     page.get_by_role("link", name="Go to the results").click()
+    unfold(page, "Opinion groups")
     own = page.locator(".group-card", has=page.locator("[data-own]:visible"))
     expect(own.locator("ol li")).to_have_text(list("FEDCB"))
     expect(page.locator(".map .centre")).to_have_count(2)
@@ -86,7 +100,7 @@ def test_groups_that_fail_leave_the_page_working_and_are_asked_for_again(ask, vi
     page = visitors.open("/", viewport=TALL)
     visitors.expect_errors("503")
     page.route("**/parts/groups", lambda route: route.fulfill(status=503))
-    page.goto(f"/questions/{question.slug}")
+    page.goto(f"/questions/{question.slug}?open=groups")
     expect(page.locator("#groups")).to_contain_text("could not be worked out")
     page.unroute("**/parts/groups")
     expect(page.locator("#groups")).to_contain_text("there are no groups")
@@ -95,14 +109,10 @@ def test_groups_that_fail_leave_the_page_working_and_are_asked_for_again(ask, vi
 def test_a_rooms_screen_hides_results_even_from_the_admin_until_voting_closes(ask, visitors):
     question = ask(items=list("AB"), results="after-close")
     question.cast("B>A")
-    page = visitors.admin("/healthz")
-    page.clock.install()
-    page.goto(f"/questions/{question.slug}/room")
+    page = visitors.admin(f"/questions/{question.slug}/room")
     expect(page.get_by_text("The results are shown when voting closes")).to_be_visible()
     question.change(closed=True)
-    page.clock.fast_forward(POLL_MILLISECONDS)
     expect_standings(page, "BA")
-    visitors.expect_errors("403")
     question.change(results="admin")
     expect(page.get_by_text("Only the organiser sees the results")).to_be_visible()
 
@@ -113,8 +123,10 @@ def test_a_long_ranking_shows_its_top_and_moves_its_heat_map_on_request(ask, vis
     question.cast(names)
     page = visitors.open(f"/questions/{question.slug}")
     expect_standings(page, names[:60])
+    unfold(page, "Head to head")
     button(page, "Lower").click()
     expect(page.locator(".heat tbody th")).to_have_text(names[10:30])
+    assert page.url.endswith("?open=pairs&start=10")
     page.get_by_role("link", name="Show all 120").click()
     expect_standings(page, names)
 

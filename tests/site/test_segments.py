@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.site.browsing import PHONE, TALL, button, expect_standings, wait_until_drawn
+from tests.site.browsing import PHONE, TALL, button, expect_standings, unfold, wait_until_drawn
 from tests.support.tagged import import_dated, tagged
 
 
@@ -19,18 +19,24 @@ def regions(ask, **settings):
 def test_an_organiser_narrows_every_part_of_the_page_and_it_stays_live(ask, visitors):
     question = regions(ask)
     page = visitors.admin(f"/questions/{question.slug}", viewport={**PHONE, "height": TALL["height"]})
-    expect(page.locator("#segments h2")).to_have_text("By age")
+    unfold(page, "By segment")
+    expect(page.locator("#segments h3")).to_have_text("By age")
     button(page, "region").click()
     expect(page.locator("#segments .finding")).to_contain_text("differ by")
-    expect(page.locator("#segments h2")).to_have_text("By region")
+    expect(page.locator("#segments h3")).to_have_text("By region")
+    unfold(page, "Over time")
     expect(page.locator("#trend .trend")).to_be_visible()
     button(page, "week").click()
+    expect(page.locator("#trend .legend")).to_contain_text("Each week")
+    page.reload()  # the address holds the whole view
+    expect(page.locator("#segments h3")).to_have_text("By region")
     expect(page.locator("#trend .legend")).to_contain_text("Each week")
 
     page.get_by_text("Show only some of the votes").click()
     page.get_by_label("From (UTC)").fill("2026-01-10")
     button(page, "Show").click()
     expect(page.locator("#subset")).to_contain_text("from 2026-01-10")
+    expect(page.locator("#subset")).to_contain_text("visitors see all the votes")
     expect(page.get_by_label("From (UTC)")).to_have_value("2026-01-10")
     expect_standings(page, "BA")
     page.get_by_role("button", name="Why?").first.click()
@@ -44,9 +50,10 @@ def test_an_organiser_narrows_every_part_of_the_page_and_it_stays_live(ask, visi
 
 def test_a_visitor_follows_a_published_segment_and_is_told_of_one_that_is_not(ask, visitors):
     question = regions(ask, published_tag="region")
-    page = visitors.open(f"/questions/{question.slug}?tag=age:young", viewport=TALL)
+    page = visitors.open(f"/questions/{question.slug}?tag=age:young&open=segments&by=age", viewport=TALL)
     expect(page.locator("main")).to_contain_text("These are the results of all the votes.")
     wait_until_drawn(page)
+    expect(page.locator("#segments")).to_contain_text("a tag that only the organiser can see")
     assert "young" not in page.locator("main").inner_html()
     page.locator("#segments").get_by_role("link", name="North & East").click()
     expect(page.locator(".tally")).to_contain_text("30 votes")

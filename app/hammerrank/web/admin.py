@@ -10,7 +10,7 @@ from fastapi import Query, Response
 from hammerrank.analysis.judges import judges
 from hammerrank.errors import NotFound
 from hammerrank.http.call import Call
-from hammerrank.http.routing import AdminRoute, After
+from hammerrank.http.routing import After
 from hammerrank.service.access import credentials
 from hammerrank.service.access.invite_tags import MAX_INVITE_TAGS
 from hammerrank.service.access.owners import Owner, OwnerKind
@@ -26,13 +26,14 @@ from hammerrank.times import as_milliseconds
 from hammerrank.web.home import Catalogue, read_catalogue
 from hammerrank.web.layouts import shared_settings
 from hammerrank.web.listing import ListingQuery
+from hammerrank.web.live import LiveAdminRoute
 from hammerrank.web.rendering import page, page_router
 
 LOCAL_ADDRESS = re.compile(r"https?://(localhost|127[.\d]+|0\.0\.0\.0|\[::1?\])(:\d+)?")
 
 Search = Annotated[ListingQuery, Query()]
 
-router, admin_router = page_router(), page_router(AdminRoute)
+router, admin_router = page_router(), page_router(LiveAdminRoute)
 
 
 @router.get("/admin")

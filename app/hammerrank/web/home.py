@@ -10,12 +10,13 @@ from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.catalogue.topics import TopicSummary
+from hammerrank.web.live import LiveRoute
 from hammerrank.web.rendering import as_public, page, page_router
 from hammerrank.web.topics import show_topic
 
 PAGE_SIZE = 100
 
-router = page_router()
+router = page_router(LiveRoute)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 // Keeps a page true. The server streams the lines of it that change; where no stream can be had, it is fetched whole.
-// If the page has elements with data-live and an id, only they follow.
+// A page with data-follows follows whole. On any other, only the elements with data-live and an id do.
 
 import { randomHex, send } from "./api.js";
 import { all, one } from "./dom.js";
@@ -17,10 +17,11 @@ const ownId = randomHex(8);
 const otherPages = new BroadcastChannel("hammerrank:streams");
 const newerStreams = new Set();
 const sharedAddress = one("[data-follows]")?.dataset.follows;
-const isWholePage = !one("[data-live]");
+const isWholePage = sharedAddress !== undefined;
 let stream, timer;
 let turn = 0; // what was asked for in an earlier turn is not shown
 
+const followed = () => all(isWholePage ? "main" : "[data-live]");
 const address = () => sharedAddress || location.pathname + location.search;
 
 function stop() {
@@ -33,7 +34,7 @@ function stop() {
 
 function follow() {
   stop();
-  if (document.hidden) return;
+  if (document.hidden || !followed().length) return;
   if (newerStreams.size < MOST_STREAMS) listen();
   else poll();
 }
@@ -88,7 +89,10 @@ async function show(markup, ownTurn) {
   if (ownTurn !== turn) return;
   const page = new DOMParser().parseFromString(markup, "text/html");
   if (!isWholePage) {
-    for (const region of all("[data-live]")) morph(region, page.getElementById(region.id) ?? region.cloneNode(true));
+    for (const region of followed()) {
+      const wanted = page.getElementById(region.id);
+      if (wanted) morph(region, wanted);
+    }
     return;
   }
   document.title = page.title;
@@ -114,6 +118,11 @@ document.addEventListener("visibilitychange", () => {
 addEventListener("pagehide", stop);
 addEventListener("online", follow);
 addEventListener("offline", () => showConnection(false));
-if (isWholePage) remember(one("main"));
+// An admin's page that has been redrawn has new elements, and may have its first that follow.
+addEventListener("drawn", () => {
+  followed().forEach(remember);
+  if (!timer) follow();
+});
+followed().forEach(remember);
 adoptParts();
 follow();

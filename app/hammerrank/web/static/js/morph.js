@@ -6,14 +6,19 @@ import { all } from "./dom.js";
 // For each element on the page, the same element as the server last sent it.
 const sources = new WeakMap();
 
-export function remember(element, source = element.cloneNode(true)) {
+function pair(element, source) {
   sources.set(element, source);
-  for (const [index, child] of [...element.children].entries()) remember(child, source.children[index]);
+  for (const [index, child] of [...element.children].entries()) pair(child, source.children[index]);
+}
+
+// Call it before the reader or a script can have changed the element.
+export function remember(element) {
+  if (!sources.has(element)) pair(element, element.cloneNode(true));
 }
 
 // Gives `element` the content of `wanted`, and slides rows to their new places. Returns whether it changed.
 export function morph(element, wanted) {
-  if (!sources.has(element)) remember(element);
+  remember(element);
   if (sources.get(element).innerHTML === wanted.innerHTML) return false;
   const focused = document.activeElement;
   const tops = new Map(all("[data-row]", element).map((row) => [row, row.offsetTop]));
@@ -67,7 +72,7 @@ function updateChildren(element, wanted) {
 
 function copyOf(node) {
   const copy = document.importNode(node, true);
-  remember(copy, node);
+  pair(copy, node);
   return copy;
 }
 

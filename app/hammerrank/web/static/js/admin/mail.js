@@ -1,13 +1,9 @@
-// The Invites tab on a server that sends mail: the organiser's choices, sending, and following the outbox.
+// The Invites tab on a server that sends mail: the organiser's choices, and sending.
 
 import { LONG_TIMEOUT_SECONDS, api, send, sendOnce } from "../api.js";
-import { all, attempt, confirmed, counted, isBusy, on, one, toast } from "../dom.js";
+import { attempt, confirmed, counted, on, one, toast } from "../dom.js";
 import { redraw } from "../forms.js";
 import { mailedInvitesOf } from "./invite_list.js";
-import { released } from "../taps.js";
-
-const WHILE_SENDING_MILLISECONDS = 2000;
-const OTHERWISE_MILLISECONDS = 5000;
 
 const pathOf = (tail) => `${one("#mail-choices").dataset.path}/${tail}`;
 
@@ -70,23 +66,3 @@ on("click", "#send-invitations", async ({ form, textContent }) => {
     toast(`${counted(invites.length, "invitation")} will be mailed.`);
   });
 });
-
-// Only the parts that differ are replaced, so nothing that is being typed is disturbed.
-async function refresh() {
-  const before = one("#mail-progress");
-  const markup = await (await send("GET", location.href)).text();
-  await released;
-  if (!before?.isConnected || one("dialog[open]")) return;
-  for (const fresh of all("[data-live]", new DOMParser().parseFromString(markup, "text/html"))) {
-    const shown = document.getElementById(fresh.id);
-    const isInUse = shown && one('[aria-busy="true"]', shown);
-    if (shown && !isInUse && !isBusy(shown) && !shown.isEqualNode(fresh)) shown.replaceWith(fresh);
-  }
-}
-
-async function follow() {
-  if (!document.hidden) await refresh().catch(() => {}); // the next look may get through
-  setTimeout(follow, one("[data-sending]") ? WHILE_SENDING_MILLISECONDS : OTHERWISE_MILLISECONDS);
-}
-
-setTimeout(follow, WHILE_SENDING_MILLISECONDS);
