@@ -35,7 +35,6 @@ REAL = [
     "preflib/f1seasons-00052-00000071.soi",
     "battles/llmfao-crowd-comparisons.csv",
 ]
-TURNS = 3
 
 WORKER = """
 import functools, json, sys, time
@@ -97,16 +96,20 @@ def main():
     parser.add_argument("checkout", type=Path)
     parser.add_argument("--what", choices=GENERATED, default="confidence")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", metavar="TEXT", help="the rows whose names hold it")
+    parser.add_argument("--turns", type=int, default=3)
     arguments = parser.parse_args()
     print("Each cell has this checkout's time as a multiple of the other's, and in milliseconds.\n")
     print_line(["Votes", *(method if smoothing == 5 else f"{method}, auto" for method, smoothing in METHODS)])
     print_line(["---"] * (1 + len(METHODS)))
     with tempfile.TemporaryDirectory() as folder, worker(HERE) as ours, worker(arguments.checkout) as theirs:
         for name, path in inputs(arguments.what, Path(folder), arguments.seed):
+            if arguments.only not in name:
+                continue
             cells = []
             for method, smoothing in METHODS:
                 job = [arguments.what, str(path), method, smoothing]
-                turns = [(seconds(ours, job), seconds(theirs, job)) for _ in range(TURNS)]
+                turns = [(seconds(ours, job), seconds(theirs, job)) for _ in range(arguments.turns)]
                 own, other = map(min, zip(*turns, strict=True))
                 cells.append(f"{own / other:.2f} ({rounded(own * 1000)})")
             print_line([name, *cells])

@@ -37,8 +37,8 @@ def kemeny(counts: PairCounts, smoothing: Smoothing) -> Ordering:
 
 
 def quick_kemeny(counts: PairCounts, smoothing: Smoothing) -> Ordering:
-    """The default order, improved until no single move helps. For callers that need hundreds of orders."""
-    ordering = ranked_pairs(counts, smoothing)
+    """The rough order, improved until no single move helps. For callers that need hundreds of orders."""
+    ordering = rough(counts, smoothing)
     margins = counts.as_matrix(counts.margins().astype(np.float64))
     for draw in counts.draw_indices():
         order = improved_order(margins[draw], start=ordering.order[draw])

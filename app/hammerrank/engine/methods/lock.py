@@ -27,18 +27,21 @@ class Majorities(NamedTuple):
     counts: PairCounts
     is_majority: Bools
     """Whether each pair that the counts hold is one."""
+    cells: Ints
+    """Where the majorities are in the flattened `is_majority`."""
     levels: Ints
     """For each majority, draw after draw. The lower, the stronger. A level and two items fit 64 bits."""
 
     @classmethod
     def of(cls, counts: PairCounts, chances: Chances) -> Self:
-        values = chances.values.compress(chances.favoured.ravel())
+        cells = np.flatnonzero(chances.favoured)
+        values = chances.values.take(cells)
         scale = 2.0 ** (63 - 2 * len(counts).bit_length())
         levels = ((1 - values) * scale).astype(np.int64)
         # Numbering the chances is slow. Only the last bits of a chance are cut off, which no draw needs.
         if not isinstance(counts, CountStack) and _are_any_closer_than(1 / scale, values):
             levels = np.unique_inverse(-values).inverse_indices
-        return cls(counts, chances.favoured, levels)
+        return cls(counts, chances.favoured, cells, levels)
 
 
 def _are_any_closer_than(distance: float, values: Floats) -> bool:
@@ -48,7 +51,7 @@ def _are_any_closer_than(distance: float, values: Floats) -> bool:
 
 def locked_order(majorities: Majorities, rough_order: Ints, draws: Iterable[DrawIndex]) -> Ints:
     """The items in order, best first. In a stack, any draw but `draws` is left in its rough order."""
-    counts, is_majority, levels = majorities
+    counts, is_majority, cells, levels = majorities
     bits = len(counts).bit_length()
     last = (1 << bits) - 1
     # Strongest first, then early winner, then late loser. One integer sorts ten times faster than three.
@@ -56,7 +59,7 @@ def locked_order(majorities: Majorities, rough_order: Ints, draws: Iterable[Draw
     winner, _ = counts.on_both_sides(position << bits)
     _, loser = counts.on_both_sides(last - position)
     keys = levels << 2 * bits
-    keys |= (winner | loser).compress(is_majority.ravel())
+    keys |= (winner | loser).take(cells)
     sizes = is_majority.sum(axis=(-2, -1), dtype=np.int32)
     starts = sizes.cumsum().reshape(sizes.shape) - sizes
     ends = np.array(starts)

@@ -118,10 +118,10 @@ def _summed(buckets: BucketCounts, times: Ints, real: PairCounts) -> Iterator[Pa
         all_appearances = _weighted_sums(buckets.appearances, some).astype(np.int64)
         for first in range(0, len(some), per_stack):
             part = slice(first, first + per_stack)
-            wins = all_wins[part].take(buckets.rows, axis=1).astype(np.int64)
+            wins = all_wins[part].astype(np.int64).take(buckets.rows, axis=1)
             ties: Ints = np.broadcast_to(np.int64(0), wins.shape)
             if all_ties is not None:
-                ties = all_ties[part].take(buckets.rows, axis=1).astype(np.int64)
+                ties = all_ties[part].astype(np.int64).take(buckets.rows, axis=1)
             named, totals, unit = all_appearances[part], some[part] @ buckets.totals, buckets.unit
             if is_stacked:
                 yield CountStack.of_draws(wins, ties, named, totals, unit)
