@@ -12,7 +12,7 @@ from hammerrank.engine.ordering import Ordering
 from hammerrank.engine.ranking import Ranking
 
 MOST_STACKED_ITEMS = 100
-CELLS_PER_STACK = 1 << 16  # few enough that a stack's arrays stay in the processor's cache
+CELLS_PER_STACK = 1 << 17  # more spare few calls, and take more memory
 
 
 @dataclass(frozen=True, eq=False)

@@ -98,32 +98,35 @@ def topological_orders(is_over: Bools) -> Ints:
 def _lock(
     winners: Items, losers: Items, starts: Ints, ends: Ints, locks: Bools, orders: Items, positions: Items
 ) -> None:
-    """Locks each pair that closes no cycle. A draw's order and its inverse, the positions, stay in step."""
-    under_loser, sinking = np.empty(locks.shape[2], np.bool_), np.empty_like(orders[0])
-    under_loser_words = under_loser.view(np.uint64)
+    """Locks each pair that closes no cycle. A draw's order and its inverse, the positions, stay in step.
+
+    What a search finds under an item is locked under it too, which changes no order and spares later searches.
+    """
+    sinking = np.empty_like(orders[0])
     for draw in range(len(locks)):
         locked, order, position = locks[draw], orders[draw], positions[draw]
-        locked_words = locked.view(np.uint64)
+        words = locked.view(np.uint64)
         for pair in range(max(starts[draw], 0), min(ends[draw], len(winners))):
             winner, loser = winners[pair], losers[pair]
             start, end = position[loser], position[winner]
             if end < start:
                 locked[winner, loser] = True
                 continue
+            if locked[loser, winner]:
+                continue
             # Only the items between the two can lie on a chain from the loser to the winner.
-            under_loser_words.fill(0)
-            under_loser[loser] = True
+            under_loser = words[loser]
             for item in order[start:end]:
-                if under_loser[item]:
-                    if locked[item, winner]:
+                if locked[loser, item]:
+                    np.bitwise_or(under_loser, words[item], under_loser)
+                    if locked[loser, winner]:
                         break
-                    np.bitwise_or(under_loser_words, locked_words[item], under_loser_words)
             else:
                 locked[winner, loser] = True
                 sunk = 0
                 for place in range(start, end + 1):
                     item = order[place]
-                    if under_loser[item]:
+                    if item == loser or locked[loser, item]:
                         sinking[sunk] = item
                         sunk += 1
                     else:

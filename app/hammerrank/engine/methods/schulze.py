@@ -4,8 +4,6 @@ Markus Schulze, "A new monotonic, clone-independent, reversal symmetric, and Con
 single-winner election method", 2011.
 """
 
-import math
-
 import numpy as np
 
 from hammerrank.engine.arrays import Bools, Ints
@@ -15,6 +13,9 @@ from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.ordering import Ordering
 
 BITS = 62  # to a word, which keeps clear of the sign
+MODULUS = 67  # each power of two in a word leaves another remainder
+BIT_BY_REMAINDER = np.zeros(MODULUS, np.int64)
+BIT_BY_REMAINDER[(1 << np.arange(BITS)) % MODULUS] = np.arange(BITS)
 
 
 def winning_votes(counts: PairCounts) -> Ints:
@@ -90,12 +91,12 @@ def _connect(paths: Ints, winners: Ints, losers: Ints, strengths: Ints, stronges
             while starts:
                 start_bit = starts & -starts
                 starts ^= start_bit
-                start = start_word * BITS + math.frexp(start_bit)[1] - 1
+                start = start_word * BITS + BIT_BY_REMAINDER[start_bit % MODULUS]
                 for end_word in range(words):
                     ends = under[loser, end_word] & ~under[start, end_word]
                     under[start, end_word] |= ends
                     while ends:
-                        end = end_word * BITS + math.frexp(ends & -ends)[1] - 1
+                        end = end_word * BITS + BIT_BY_REMAINDER[(ends & -ends) % MODULUS]
                         ends &= ends - 1
                         over[end, start_word] |= start_bit
                         paths[start, end] = strengths[pair]
