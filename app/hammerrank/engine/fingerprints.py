@@ -61,8 +61,12 @@ def text_keys(texts: Sequence[str]) -> Ints:
     if longest * len(texts) > _LETTERS_AT_ONCE and len(texts) > 1:
         half = len(texts) // 2
         return np.concatenate([text_keys(texts[:half]), text_keys(texts[half:])])
-    letters = np.array(texts, f"U{longest}").view(np.uint32).reshape(-1, longest)  # padded with zeros
-    sums = letters @ scramble(np.arange(longest, dtype=np.uint64))
+    return letter_keys(np.array(texts, f"U{longest}").view(np.uint32).reshape(-1, longest))
+
+
+def letter_keys(letters: NDArray[np.uint8] | NDArray[np.uint32]) -> Ints:
+    """`text_keys` for texts that are rows of code points, padded with zeros."""
+    sums = np.einsum("tl,l->t", letters, scramble(np.arange(letters.shape[1], dtype=np.uint64)))
     return (scramble(sums) >> np.uint64(2)).view(np.int64)
 
 

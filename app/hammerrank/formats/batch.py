@@ -27,8 +27,10 @@ class Batch:
     """Beside each vote, or `NO_TIME`."""
     columns: dict[str, list[Any]] = field(default_factory=dict)
     """For an archive that is being written, in place of `details`: each key's values, None for none."""
-    prompts: list[str] | None = None
-    """Beside each vote, if they are not among the tags."""
+    prompts: Ints | None = None
+    """A key beside each vote, as `voter_keys` gives them, if they are not among the tags."""
+    voter_keys: Ints | None = None
+    """In place of `voters`, where the collector needs no ids."""
     controls: Floats | None = None
     """A row for each battle, with a value for each control: how far it favours the vote's first item."""
 
@@ -39,9 +41,9 @@ class Batch:
         tags = None if self.tags is None else [self.tags[row] for row in listed]
         times = None if self.times is None else self.times[rows]
         columns = {name: [values[row] for row in listed] for name, values in self.columns.items()}
-        prompts = None if self.prompts is None else [self.prompts[row] for row in listed]
-        controls = None if self.controls is None else self.controls[rows]
-        return Batch(self.votes.take(rows), voters, details, tags, times, columns, prompts, controls)
+        arrays = (self.prompts, self.voter_keys, self.controls)
+        rest: list[Any] = [None if values is None else values[rows] for values in arrays]
+        return Batch(self.votes.take(rows), voters, details, tags, times, columns, *rest)
 
     def counted(self) -> "Batch":
         """Returns the batch without the votes that an archive marks as not counted."""

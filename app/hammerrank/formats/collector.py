@@ -75,6 +75,8 @@ class VoteCollector:
         self.saved_reading: SavedReading | None = None
         self.read_like: int | None = None
         """The import whose reading completed the options."""
+        self.needs_voter_ids = True
+        """If it is turned off, later batches may have only the voters' keys, which is far quicker."""
         self.has_decimals = False
         self.has_counts = True
         """False if the weights are shares, which say nothing of how many people voted."""

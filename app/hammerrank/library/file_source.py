@@ -150,6 +150,7 @@ def read_source(
         keep = (*keep, "voter_ids")
     if rules.proportional and not keep:
         keep = BALLOTS_ONLY
+    reading.collector.needs_voter_ids = "voter_ids" in keep
     with ExitStack() as files:
         spool = _new_spool(files) if keep else None
         counter = PairCounter()
@@ -234,10 +235,12 @@ def _new_spool(files: ExitStack) -> Spool[VoteColumns]:
 def _columns_of(batch: Batch, keep: Collection[Column]) -> VoteColumns:
     size = len(batch.votes)
     columns: dict[str, Any] = {}
-    if "voters" in keep:
+    if "voters" in keep and batch.voter_keys is not None:
+        columns["voters"] = batch.voter_keys
+    elif "voters" in keep:
         columns["voters"] = voter_keys(batch.voters) if batch.voters else np.full(size, NO_VOTER)
-    if "voters" in keep and batch.prompts:
-        columns["prompts"] = voter_keys(batch.prompts)
+    if "voters" in keep and batch.prompts is not None:
+        columns["prompts"] = batch.prompts
     if "voter_ids" in keep:
         columns["voter_ids"] = batch.voters or [None] * size
     if "tags" in keep:

@@ -14,7 +14,15 @@ import numpy as np
 from narwhals.exceptions import DuplicateError
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.tables.rows import Cells, Rows, coded, first_of_each, numbered_in_order, one_by_one
+from hammerrank.formats.tables.rows import (
+    Cells,
+    Rows,
+    Spans,
+    coded,
+    first_of_each,
+    numbered_in_order,
+    one_by_one,
+)
 
 _CELLS_PER_BLOCK, _FEWEST_ROWS_PER_BLOCK = 500_000, 1_000
 
@@ -35,6 +43,22 @@ class FrameRows(Rows):
         keys = (np.column_stack([own[self.positions] for own in codes]) + offsets[:-1]).ravel()
         distinct, numbers = numbered_in_order(first_of_each(keys, offsets[-1]))
         return Cells(Cells(list(chain.from_iterable(texts)), keys[distinct]).listed(), numbers)
+
+    def spans(self, column: int) -> Spans | None:
+        series = self.columns[column][self.start : self.end]
+        if not (series.dtype == nw.String or series.dtype.is_integer()) or not find_spec("pyarrow"):
+            return None
+        import pyarrow as pa
+
+        try:
+            chunks = pa.chunked_array([series.to_arrow()]).cast(pa.large_string())
+        except (pa.ArrowException, UnicodeError):  # a column of objects may hold anything
+            return None
+        texts = chunks.fill_null("").combine_chunks()
+        _, offsets, data = texts.buffers()
+        edges = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+        own = np.frombuffer(data, np.uint8)[edges[0] : edges[-1]]
+        return Spans(own, edges[self.positions] - edges[0], np.diff(edges)[self.positions])
 
     def listed(self) -> list[list[str]]:
         columns = (_texts(series[self.start + self.positions]) for series in self.columns)

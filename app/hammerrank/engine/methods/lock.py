@@ -100,7 +100,7 @@ def _lock(
 ) -> None:
     """Locks each pair that closes no cycle. A draw's order and its inverse, the positions, stay in step.
 
-    What a search finds under an item is locked under it too, which changes no order and spares later searches.
+    What a search finds under an item is locked under it too, which changes no order and spares searches.
     """
     sinking = np.empty_like(orders[0])
     for draw in range(len(locks)):

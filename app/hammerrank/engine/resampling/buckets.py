@@ -19,7 +19,7 @@ from hammerrank.engine.votes import Votes
 MOST_BUCKETS = 128
 FEWEST_BUCKETS = 16
 CELLS_IN_ALL_BUCKETS = 32_000_000
-VOTES_AT_ONCE = 1 << 12
+VOTES_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)

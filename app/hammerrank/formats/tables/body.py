@@ -21,6 +21,7 @@ from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.tables.body_rows import body_rows
 from hammerrank.formats.tables.cells import are_plain_answers, is_missing
 from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.id_keys import id_keys
 from hammerrank.formats.tables.layout_settings import layout_settings
 from hammerrank.formats.tables.rows import Cells, Rows
 from hammerrank.formats.tables.table_reading import TableReading, relabelling
@@ -121,29 +122,31 @@ class Body:
 
     def with_extras(self, votes: Votes, chunk: Chunk) -> Batch:
         """Gives each vote the weight, voter, tags and time of its row."""
-        voters = None
+        voters, voter_keys = None, None
         if weight := self.reading.weight:
             counts = votes.weights / votes.unit  # of a cell such as `A > B * 40`
             weights = counts * chunk.read(self._weights, [weight], np.float64).ravel()
             votes = weighted(replace(votes, unit=1), weights)
-        if voter := self.reading.one("voter"):
+        voter = self.reading.one("voter")
+        if voter and self._are_keys_enough(chunk):
+            voter_keys = id_keys(chunk.rows, voter.index, _voter_ids)
+        elif voter:
             texts, codes = chunk.coded(voter)
-            ids = [text or None for text in texts] if are_plain_answers(texts) else list(map(voter_id, texts))
+            ids = _voter_ids(texts)
             if self.collector.is_export and voter.heading == CSV_ONE_VOTER_HEADING:
                 ids = [ROW_VOTER if mark else None for mark in ids]
             voters = np.array(ids, object)[codes].tolist()
         if self.reading.has_sampling_weights:
             voters = with_row_voters(votes, voters)
-        return Batch(
-            votes, voters, None, self.tags_in(chunk), self.times_in(chunk), prompts=self._prompts_in(chunk)
-        )
+        prompts = id_keys(chunk.rows, self.reading.prompt.index, as_prompts) if self.reading.prompt else None
+        tags, times = self.tags_in(chunk), self.times_in(chunk)
+        return Batch(votes, voters, tags=tags, times=times, prompts=prompts, voter_keys=voter_keys)
 
-    def _prompts_in(self, chunk: Chunk) -> list[str] | None:
-        if not self.reading.prompt:
-            return None
-        texts, codes = replace(chunk, labels={}).coded(self.reading.prompt)
-        prompts: list[str] = np.array(as_prompts(texts), object)[codes].tolist()
-        return prompts
+    def _are_keys_enough(self, chunk: Chunk) -> bool:
+        if self.collector.needs_voter_ids or self.reading.layout.name != "battles":
+            return False
+        may_change_ids = self.collector.is_export or self.reading.has_sampling_weights or chunk.labels
+        return not may_change_ids
 
     def tag_values_in(self, chunk: Chunk) -> list[list[str]]:
         """Returns each tag's values. The labels of a scale are for the votes, and do not apply here."""
@@ -167,6 +170,10 @@ def apply_reading(reading: TableReading, rows: Iterable[Rows], collector: VoteCo
     collector.defaults |= layout_settings(reading)
     collector.set_title(reading.title)
     return reading.layout.read(Body(reading, collector, rows))
+
+
+def _voter_ids(cells: list[str]) -> list[str | None]:
+    return [cell or None for cell in cells] if are_plain_answers(cells) else list(map(voter_id, cells))
 
 
 def voter_id(cell: str) -> str | None:

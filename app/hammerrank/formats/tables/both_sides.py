@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import islice
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import quoted
@@ -26,8 +27,12 @@ def _names(cell: str, mark: str) -> list[str]:
 def mark_in(column: Column, separator: str | None = None) -> str | None:
     """Returns the first mark that splits nearly every cell in two."""
     marks = _MARKS.get(separator, ()) if separator else [m for some in _MARKS.values() for m in some]
-    enough = max(0.9 * len(column.answers), 1)
-    return next((m for m in marks if sum(bool(_names(cell, m)) for cell in column.answers) >= enough), None)
+    most_misses = len(column.answers) // 10
+    for mark in marks if column.answers else ():
+        misses = (cell for cell in column.answers if not _names(cell, mark))
+        if len(list(islice(misses, most_misses + 1))) <= most_misses:
+            return mark
+    return None
 
 
 def _name(mark: str, side: int, cell: str) -> str:

@@ -8,6 +8,7 @@ from itertools import chain, count
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Ints
 from hammerrank.errors import InvalidInput
@@ -30,6 +31,14 @@ class Cells(NamedTuple):
     def listed(self) -> list[str]:
         cells: list[str] = np.array(self.texts, object)[self.codes].tolist()
         return cells
+
+
+class Spans(NamedTuple):
+    """Where each cell of a column lies in some UTF-8."""
+
+    data: NDArray[np.uint8]
+    starts: Ints
+    lengths: Ints
 
 
 def first_of_each(keys: Ints, limit: int) -> Ints:
@@ -86,6 +95,10 @@ class Rows(ABC):
     def test(self, column: int, holds: Callable[[str], bool]) -> Bools:
         texts, codes = self.cells([column])
         return np.fromiter(map(holds, texts), np.bool_, len(texts))[codes]
+
+    def spans(self, column: int) -> Spans | None:
+        """Returns the column's cells as bytes, if they are at hand in that form."""
+        return None
 
     @abstractmethod
     def cells(self, columns: Sequence[int]) -> Cells:
