@@ -76,7 +76,8 @@ class Battles:
 
 
 def win_chances(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chances: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chances
 
 
 def prior_precision(mean_weight: float) -> float:

@@ -6,7 +6,7 @@ edge insertions": most majorities agree with the order kept so far, and need no 
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from hammerrank.engine.methods.chances import Chances
 PAIRS_PER_CALL = 1 << 15  # between calls, a long lock can change over to compiled code
 CELLS_PER_WORD = 8
 
-Items = NDArray[np.uint32]
+Items = NDArray[np.integer[Any]]
 
 
 class Majorities(NamedTuple):

@@ -27,7 +27,7 @@ def id_keys(rows: Rows, column: int, ids_in: Callable[[list[str]], Sequence[str 
 
 
 def _keys_of_plain_ids(spans: Spans) -> Ints:
-    """A plain id is ASCII with a digit and no space, and does not start as -99 and #DIV/0! do."""
+    """A plain id is ASCII with a digit and no space, and does not start as -99, #DIV/0! or a quote does."""
     data, starts, lengths = spans
     width = 8 * max(1, -(-min(int(lengths.max(initial=0)), _LONGEST_PLAIN_ID) // 8))
     padded = np.concatenate([data, np.zeros(width, np.uint8)])
@@ -39,5 +39,5 @@ def _keys_of_plain_ids(spans: Spans) -> Ints:
     kinds = np.bitwise_or.reduce(words.T.copy())
     each_byte = np.uint64(0x0101010101010101)
     is_plain = (kinds & each_byte * _DIGIT > 0) & (kinds & each_byte * _ODD == 0) & (lengths <= width)
-    is_plain &= ~np.isin(letters[::width], [ord("-"), ord("#")])
+    is_plain &= ~np.isin(letters[::width], list(b'-#"'))
     return np.where(is_plain, letter_keys(letters.reshape(-1, width)), _NOT_PLAIN)
