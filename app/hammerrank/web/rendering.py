@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
 
 from hammerrank.engine.purposes import PURPOSES
 from hammerrank.engine.rules import MOST_WINNERS
 from hammerrank.formats import OPTIONS
 from hammerrank.http.call import Call
+from hammerrank.http.compression import CompressedResponse
 from hammerrank.http.routing import Route
 from hammerrank.http.subsets import file_stem, query
 from hammerrank.markup.templating import environment
@@ -62,7 +62,7 @@ def html(
     policy = POLICY if frameable else f"{POLICY}; frame-ancestors 'none'"
     # The address of an unlisted question is its only secret, so no link passes it on.
     own = {"content-security-policy": policy, "referrer-policy": "same-origin"}
-    return HTMLResponse(content, status, {**own, **(headers or {})})
+    return CompressedResponse(content, status, {**own, **(headers or {})}, "text/html")
 
 
 async def page(call: Call, template: str, *, frameable: bool = False, **context: object) -> Response:
