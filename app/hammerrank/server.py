@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from hammerrank.api.app import create_api
 from hammerrank.engine.compiled import load_numba_in_background
 from hammerrank.settings import load_settings
-from hammerrank.web import assets, errors, site
+from hammerrank.web import assets, errors, rendering, site
 
 SWITCH_SECONDS = 0.001
 ALLOCATIONS_PER_COLLECTION = 20_000
@@ -25,7 +25,10 @@ def create_app() -> FastAPI:
         for option, value in MALLOC_OPTIONS.items():
             ctypes.CDLL(None).mallopt(option, value)
     load_numba_in_background()
-    app = create_api(load_settings(), site.ROUTERS, [assets.FILES], errors.answer)
+    settings = load_settings()
+    branding = assets.Branding(settings)
+    rendering.use_branding(branding)
+    app = create_api(settings, site.ROUTERS, [assets.FILES, branding.files], errors.answer)
     # A commit gives up the GIL many times, and by default waits 5 ms to get it back.
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()  # the modules loaded so far need not be searched for garbage again

@@ -3,6 +3,7 @@
 import re
 from email.utils import formataddr, parseaddr
 from ipaddress import ip_network
+from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import unquote, urlsplit
 
@@ -25,6 +26,7 @@ from hammerrank.names import MAX_NAME_LENGTH
 CommaSeparated = Annotated[list[str], NoDecode]
 
 SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
+LOGO_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".webp")
 
 
 class Settings(BaseSettings):
@@ -38,6 +40,10 @@ class Settings(BaseSettings):
     access_log: bool = False
     who_may_create: Literal["admin", "anyone"] = "admin"
     creation_limit: str = "20/day"
+
+    site_name: str = Field("Hammerrank", max_length=100)
+    site_logo: Path | None = None
+    site_css: Path | None = None
 
     mail_from: str | None = None
     smtp_url: SecretStr | None = None
@@ -94,6 +100,26 @@ class Settings(BaseSettings):
         parse_many(rates)
         return rates
 
+    @field_validator("site_name")
+    @classmethod
+    def _name_site(cls, name: str) -> str:
+        if not name.strip():
+            raise ValueError("give a name that is not blank")
+        return " ".join(name.split())
+
+    @field_validator("site_logo", "site_css")
+    @classmethod
+    def _name_file(cls, file: Path | None, known: ValidationInfo) -> Path | None:
+        if file is None:
+            return None
+        if known.field_name == "site_logo" and file.suffix.lower() not in LOGO_SUFFIXES:
+            raise ValueError(f"name a file that ends in one of {', '.join(LOGO_SUFFIXES)}")
+        try:
+            file.open("rb").close()
+        except OSError as error:
+            raise ValueError(f"{file} cannot be read: {error.strerror}") from None
+        return file
+
     @field_validator("mail_rate")
     @classmethod
     def _name_one_rate(cls, rate: str) -> str:
@@ -104,12 +130,12 @@ class Settings(BaseSettings):
 
     @field_validator("mail_from")
     @classmethod
-    def _name_sender(cls, sender: str | None) -> str | None:
+    def _name_sender(cls, sender: str | None, known: ValidationInfo) -> str | None:
         if sender is None:
             return None
         name, address = parseaddr(sender)
         found = validate_email(address, allow_smtputf8=False, check_deliverability=False)
-        return formataddr((name, found.ascii_email or ""))
+        return formataddr((name or known.data.get("site_name"), found.ascii_email or ""))
 
     @field_validator("smtp_url")
     @classmethod

@@ -29,7 +29,7 @@ class JudgesReport(TypedDict):
     """First those for whom the evidence is strongest that they agree less than the others do."""
 
 
-def judges(source: VoteSource, min_votes: int = 1, limit: int = 100) -> JudgesReport:
+def judges(source: VoteSource, min_votes: int = 1, limit: int | None = 100) -> JudgesReport:
     voters, found = source.once(agreement)
     votes, comparisons, agreed = found
     order = np.lexsort((-comparisons, -_doubts(found)))

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, literal, select, update
 
 from hammerrank.errors import NotFound
 from hammerrank.store import journal, usage
@@ -104,6 +104,25 @@ def page(connection: Connection, after: str, limit: int, *, listed: bool) -> lis
     if listed:
         statement = statement.where(topics.c.listed)
     return list(map(Topic._make, connection.execute(statement)))
+
+
+class Creation(NamedTuple):
+    creator_id: int
+    kind: str
+    """`topics` or `questions`."""
+    slug: str
+    title: str
+
+
+def creations(connection: Connection) -> list[Creation]:
+    """Returns the topics, and then the lone questions, that were made with creator links."""
+    is_by_link = topics.c.creator_id.is_not(None)
+    of_topics = select(topics.c.creator_id, literal("topics"), topics.c.slug, topics.c.title)
+    of_topics = of_topics.where(is_by_link, topics.c.slug.is_not(None)).order_by(topics.c.id)
+    alone = select(topics.c.creator_id, literal("questions"), questions.c.slug, questions.c.title)
+    alone = alone.join_from(questions, topics).order_by(topics.c.id)
+    alone = alone.where(is_by_link, topics.c.slug.is_(None), questions.c.slug.is_not(None))
+    return [Creation._make(row) for statement in (of_topics, alone) for row in connection.execute(statement)]
 
 
 def create(connection: Connection, slug: str | None, exact_names: bool) -> int:

@@ -22,7 +22,7 @@ from hammerrank.service.results.answers import JudgeQuery
 from hammerrank.service.runtime.fields import RowId, Slug
 from hammerrank.service.voting import moderation
 from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
-from hammerrank.times import as_milliseconds
+from hammerrank.times import as_milliseconds, as_time
 from hammerrank.web.home import Catalogue, read_catalogue
 from hammerrank.web.layouts import shared_settings
 from hammerrank.web.listing import ListingQuery
@@ -31,6 +31,11 @@ from hammerrank.web.rendering import page, page_router
 LOCAL_ADDRESS = re.compile(r"https?://(localhost|127[.\d]+|0\.0\.0\.0|\[::1?\])(:\d+)?")
 
 Search = Annotated[ListingQuery, Query()]
+
+
+class JudgeSearch(JudgeQuery):
+    find: str = ""
+
 
 router, admin_router = page_router(), page_router(AdminRoute)
 
@@ -50,9 +55,8 @@ async def show_dashboard(call: Call, after: After = "") -> Response:
 
 @admin_router.get("/admin/creators")
 async def show_creators(call: Call) -> Response:
-    return await page(
-        call, "admin/creators.html", links=await call.run(credentials.list_all, "creator", None)
-    )
+    links = await call.run(credentials.list_all, "creator", None)
+    return await page(call, "admin/creators.html", links=links, made=await call.run(organisers.creations))
 
 
 @router.get("/admin/new/{kind}")
@@ -146,8 +150,11 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         )
     if query.until and not query.until.microsecond:  # the page shows whole seconds
         query.until = query.until.replace(microsecond=999_000)
+    # The page's script reads a time with no zone as local.
+    query.since, query.until = (time and as_time(as_milliseconds(time)) for time in (query.since, query.until))
+    labels = await call.run(administration.invite_labels, slug)
     if query.voter:
-        query.voter = query.voter.strip()
+        query.voter = await _voter_called(call, slug, query.voter.strip(), labels)
     which = query.model_dump(mode="json", include=set(VoteFilter.model_fields), exclude_none=True)
     # What is done to all that match must spare the votes that arrive after the page is drawn.
     now = datetime.now(UTC)
@@ -160,8 +167,18 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         given=dict(call.query_params),
         which={**which, "until": until.isoformat()} if which else {},
         found=await call.run(moderation.list_votes, slug, query),
-        labels=await call.run(administration.invite_labels, slug),
+        query=query,
+        labels=labels,
     )
+
+
+async def _voter_called(call: Call, slug: str, name: str, labels: dict[str, str]) -> str:
+    """Returns the id of the one invite with this name, unless the name is itself the id of some votes."""
+    invited = [voter for voter, label in labels.items() if label.casefold() == name.casefold()]
+    if len(invited) != 1:
+        return name
+    under_that_id = await call.run(moderation.list_votes, slug, VoteQuery(voter=name, limit=1))
+    return name if under_that_id["matching"] else invited[0]
 
 
 @admin_router.get("/admin/questions/{slug}/files")
@@ -176,17 +193,33 @@ async def show_topic_files(call: Call, slug: Slug) -> Response:
 
 
 @admin_router.get("/admin/questions/{slug}/judges")
-async def show_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> Response:
+async def show_judges(call: Call, slug: Slug, query: Annotated[JudgeSearch, Query()]) -> Response:
     return await _tab(call, Owner("questions", slug), "judges", query=query)
 
 
 @admin_router.get("/admin/questions/{slug}/parts/judges")
-async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> Response:
+async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeSearch, Query()]) -> Response:
     """Serves the table of judges apart from its page, as it reads every vote."""
     view = await call.view(slug, action="raw votes")
-    report = (await view.get(judges, query.min_votes, query.limit, fresh=True)).document.read()
+    report = (await view.get(judges, query.min_votes, None if query.find else query.limit, fresh=True)).value
+    excluded = await call.run(moderation.excluded_by_voter, slug)
     labels = await call.run(administration.invite_labels, slug)
-    return await page(call, "parts/judges.html", report=report, labels=labels)
+    wanted = query.find.strip().casefold()
+
+    def is_wanted(voter: str) -> bool:
+        return wanted in labels.get(voter, voter).casefold()
+
+    return await page(
+        call,
+        "parts/judges.html",
+        slug=slug,
+        query=query,
+        report=report,
+        labels=labels,
+        quota=view.question.ballots_per_judge,
+        found=await call.in_thread(lambda: [one for one in report["judges"] if is_wanted(one["voter"])]),
+        excluded={voter: number for voter, number in excluded.items() if is_wanted(voter)},
+    )
 
 
 async def _tab(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, Response
 
@@ -43,6 +44,11 @@ _templates.globals |= {
 _templates.globals |= {"is_admin": False, "has_links": False, "home": "Admin"}  # for error pages
 
 
+def use_branding(branding: assets.Branding) -> None:
+    """Gives every template its `site`. A worker calls this once, as it starts."""
+    _templates.globals["site"] = branding
+
+
 def page_router(route_class: type[Route] = Route) -> APIRouter:
     return APIRouter(route_class=route_class, include_in_schema=False)
 
@@ -65,7 +71,7 @@ def html(
     return CompressedResponse(content, status, {**own, **(headers or {})}, "text/html")
 
 
-async def page(call: Call, template: str, *, frameable: bool = False, **context: object) -> Response:
+async def page(call: Call, template: str, *, frameable: bool = False, **context: Any) -> Response:
     """Renders a page off the event loop, as a list may have thousands of rows."""
     caller, may_create = call.caller, call.service.may_create(call.caller)
     context |= {
@@ -76,4 +82,8 @@ async def page(call: Call, template: str, *, frameable: bool = False, **context:
         "base_address": call.base_address,
         "longest_vote": call.service.settings.max_visitor_items,
     }
-    return html(await call.in_thread(lambda: render(template, **context)), frameable=frameable)
+    subject = context.get("question") or context.get("topic")
+    is_listed = template == "home.html" or (isinstance(subject, dict) and subject["listed"])
+    headers = {"x-robots-tag": "all"} if is_listed else {}  # by default, it asks not to be indexed
+    content = await call.in_thread(lambda: render(template, **context))
+    return html(content, headers=headers, frameable=frameable)

@@ -6,6 +6,7 @@ from hammerrank.web import (
     downloads,
     fit,
     home,
+    indexing,
     parts,
     questions,
     segments,
@@ -15,6 +16,6 @@ from hammerrank.web import (
 
 ROUTERS = [
     *(module.router for module in (states, parts, segments, questions, ballots, topics, fit)),
-    *(module.router for module in (downloads, home, admin)),
+    *(module.router for module in (downloads, home, indexing, admin)),
     admin.admin_router,
 ]

@@ -113,7 +113,7 @@ def _require_voting(caller: Caller, question: Question) -> None:
         raise Conflict(
             "election_frozen",
             "This is a secret election, so only its invited voters can cast or withdraw a ballot. "
-            "A question made with secret: false also takes votes from keys and organisers.",
+            "A question without secrecy (secret: false) also takes votes from keys and organisers.",
         )
     if caller.role == "receipt" and not question.secret:
         raise Forbidden("wrong_scope", "This receipt is for another question.")

@@ -20,10 +20,10 @@ from hammerrank.service.catalogue.questions import QuestionReport, QuestionSumma
 from hammerrank.service.catalogue.topics import TopicChanges, TopicReport, TopicSummary
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import items, questions, topics
-from hammerrank.store.credentials import Scope, find_any
+from hammerrank.store.credentials import Scope, find_any, find_by_id
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.questions import Question
-from hammerrank.store.topics import Topic
+from hammerrank.store.topics import Creation, Topic
 
 SLUG_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 RANDOM_LETTERS = 16  # 79 bits
@@ -50,6 +50,8 @@ class Rights(NamedTuple):
     """The id of the caller's link for just this topic or question."""
     manages_topic: bool
     topic_title: str
+    creator: str | None
+    """For the admin, whose creator link made it or its topic."""
     has_votes: bool
     is_final: bool
     """Whether it, or one of its questions, can never reopen."""
@@ -81,7 +83,7 @@ def create_question(
         else:
             question_changes.create(connection, slug, changes, context.settings)
             if not changes.topic:
-                _limit_if_stranger(connection, caller, questions.get(connection, slug).topic_id)
+                _note_creator(connection, caller, questions.get(connection, slug).topic_id)
             _add_first_link(connection, questions.get(connection, slug), token)
         report = question_changes.report(connection, questions.get(connection, slug), caller)
         return {**report, "managed": True, "organiser_token": token}
@@ -97,7 +99,7 @@ def create_topic(context: Context, caller: Caller, changes: TopicChanges, retry_
         if earlier := _created_before(connection, token):
             slug = earlier
         else:
-            _limit_if_stranger(connection, caller, topics.create(connection, slug, changes.names == "exact"))
+            _note_creator(connection, caller, topics.create(connection, slug, changes.names == "exact"))
             topic_changes.save(connection, slug, changes, context.settings)
             _add_first_link(connection, topics.get(connection, slug), token)
         report = topic_changes.report(connection, topics.get(connection, slug), caller)
@@ -121,6 +123,12 @@ def organised(context: Context, caller: Caller) -> Organised:
     }
 
 
+def creations(context: Context, caller: Caller) -> list[Creation]:
+    policy.require(caller, "manage")
+    with context.database.read() as connection:
+        return topics.creations(connection)
+
+
 def require_may_create(context: Context, caller: Caller) -> None:
     policy.require_creating(caller, context.settings)
 
@@ -137,11 +145,13 @@ def rights(context: Context, caller: Caller, owner: Owner) -> Rights:
         reached = _frozen_within_reach(connection, found)
         views = items.load_many(connection, found.topic_id, reached)
         write_ins = freeze.sealed_write_ins(connection, found) if isinstance(found, Question) else ()
+        creator = find_by_id(connection, topic.creator_id) if topic.creator_id and caller.is_admin else None
     theirs = {item for view in set(views.values()) for item in view.active}
     return Rights(
         own_link=next((link.id for link in reversed(caller.links) if link.scope == Scope.of(found)), None),
         manages_topic=caller.manages(topic),
         topic_title=topic.title,
+        creator=creator.label if creator else None,
         has_votes=any(one.has_votes for one in own),
         is_final=any(one.is_frozen and one.closed for one in own),
         is_frozen=any(one.is_frozen for one in own),
@@ -158,9 +168,13 @@ def _frozen_within_reach(connection: Connection, owner: Topic | Question) -> lis
     return [one for one in questions.open_with_votes(connection, owner.topic_id) if one.secret]
 
 
-def _limit_if_stranger(connection: Connection, caller: Caller, topic_id: int) -> None:
+def _note_creator(connection: Connection, caller: Caller, topic_id: int) -> None:
+    """A stranger's topic gets quotas. Any other remembers the creator link, if one made it."""
+    creator_links = [link for link in caller.links if link.kind == "creator"]
     if not policy.is_known_creator(caller):
         topics.limit(connection, topic_id)
+    elif creator_links and not caller.is_admin:
+        topics.change(connection, topic_id, creator_id=creator_links[-1].id)
 
 
 def _add_first_link(connection: Connection, owner: Topic | Question, token: str) -> None:

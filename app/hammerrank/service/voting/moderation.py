@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hammerrank import tags
-from hammerrank.engine.weights import Weight, amount
+from hammerrank.engine.weights import ROW_VOTER, Weight, amount
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.service.access import invite_tags, policy, tokens
 from hammerrank.service.access.callers import Caller
@@ -31,6 +31,7 @@ from hammerrank.service.voting.delta import count_out
 from hammerrank.store import (
     bulk,
     credentials,
+    excluded,
     items,
     questions,
     scans,
@@ -121,6 +122,13 @@ def list_votes(context: Context, caller: Caller, slug: str, query: VoteQuery) ->
             "counted": votes.count(connection, question, counted) if query.status in (None, "counted") else 0,
             "next": found[-2].id if len(found) > query.limit else None,
         }
+
+
+def excluded_by_voter(context: Context, caller: Caller, slug: str) -> dict[str, int]:
+    """Returns how many excluded votes each voter has, if they have an id of their own."""
+    with context.database.read() as connection:
+        found = excluded.votes_by_voter(connection, open_question(connection, caller, "raw votes", slug))
+    return {voter: number for voter, number in found.items() if not voter.startswith(ROW_VOTER)}
 
 
 def exclude(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:

@@ -37,7 +37,7 @@ export function markIfChangedElsewhere(field, twin) {
 }
 
 // A label's first text, which is the field's name without its hint.
-function nameIn(label) {
+export function nameIn(label) {
   const texts = document.createTreeWalker(label, NodeFilter.SHOW_TEXT, (text) => {
     return text.data.trim() ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP;
   });

@@ -2,7 +2,7 @@
 
 import { randomHex, send } from "./api.js";
 import { all, one } from "./dom.js";
-import { isEdited, markIfChangedElsewhere } from "./edits.js";
+import { isEdited, markIfChangedElsewhere, nameIn } from "./edits.js";
 import { adoptParts } from "./parts.js";
 import { released } from "./taps.js";
 
@@ -29,6 +29,17 @@ function jsonValueOf(field) {
   if (field.type === "textarea" && !("text" in field.dataset)) return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
   if (field.value === field.dataset.null) return null;
   return "numeric" in field.dataset && !Number.isNaN(Number(field.value)) ? Number(field.value) : field.value;
+}
+
+// The server names a value that it refuses by its place, as in "settings.per_network: …". This names it by its label.
+export function withLabels(form, error) {
+  if (error.code !== "invalid_request") return error;
+  error.message = error.message.replace(/(?<=^|\. )([a-z_][^\s:]*): /g, (_, place) => {
+    const field = all("[name]", form).find(({ name }) => `${place}.`.includes(`${name.replace("-", ".")}.`));
+    const label = field?.closest("label");
+    return label ? `“${nameIn(label)}”: ` : "";
+  });
+  return error;
 }
 
 // Saving under an address in use would change what is there, so a chosen one is looked up first.

@@ -1,6 +1,6 @@
 // Times in the reader's own zone. The server writes them in UTC.
 
-import { all } from "./dom.js";
+import { all, on } from "./dom.js";
 
 const FORMAT = new Intl.DateTimeFormat("en-GB", {
   weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
@@ -9,16 +9,21 @@ const FORMAT = new Intl.DateTimeFormat("en-GB", {
 export const spelledTime = (time) => FORMAT.format(new Date(time));
 
 // Gives a time as a datetime-local field holds it.
-function fieldValue(text) {
-  const time = new Date(text);
-  return new Date(time - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+function fieldValue({ dataset, step }) {
+  const time = new Date(dataset.time);
+  const withSeconds = new Date(time - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+  return step ? withSeconds : withSeconds.slice(0, -3);
 }
 
 function localise() {
   for (const time of all("time[datetime]")) time.textContent = spelledTime(time.dateTime);
-  for (const field of all('[data-time]:not([data-time=""])')) field.defaultValue = fieldValue(field.dataset.time);
+  for (const field of all('[data-time]:not([data-time=""])')) field.defaultValue = fieldValue(field);
   for (const zone of all("[data-zone]")) zone.textContent = FORMAT.resolvedOptions().timeZone.replaceAll("_", " ");
 }
 
+// A form that the browser itself sends would give no zone, which to the server means UTC.
+on("formdata", "form", (form, { formData }) => {
+  for (const field of all("[data-time]", form)) if (field.value) formData.set(field.name, new Date(field.value).toISOString());
+});
 addEventListener("drawn", localise);
 localise();

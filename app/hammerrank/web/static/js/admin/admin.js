@@ -11,11 +11,11 @@ import { LONG_TIMEOUT_SECONDS, api, send, sendOnce } from "../api.js";
 import "../copy.js";
 import { attempt, confirmed, counted, make, on, one, openDialog, toast } from "../dom.js";
 import { conflictNote, isEdited, revealConflict } from "../edits.js";
-import { fieldsOf, redraw } from "../forms.js";
+import { fieldsOf, redraw, withLabels } from "../forms.js";
 import { inviteListOf, inviteTagsOf } from "./invite_list.js";
 import { adoptParts } from "../parts.js";
 import { shrink, upload } from "./pictures.js";
-import { settingsOf } from "./voter_questions.js";
+import { settingsOf } from "./settings.js";
 import "./sign_in.js";
 import "./upload.js";
 
@@ -103,8 +103,8 @@ async function perform(element, fields) {
     if (fields && !Object.keys(request.body).length) throw new Error("Nothing is filled in or changed, so nothing was saved.");
     const before = adds && (await api("GET", path));
     const response = SHOWN_ONCE.includes(then)
-      ? await sendOnce(method, path, request).catch((error) => showTrueState(error, "Try again here: it will not be made twice."))
-      : await send(method, path, request).catch(showTrueState);
+      ? await sendOnce(method, path, request).catch((error) => showTrueState(withLabels(element, error), "Try again here: it will not be made twice."))
+      : await send(method, path, request).catch((error) => showTrueState(withLabels(element, error)));
     const outcome = adds
       ? describeAdded(adds, (await response.json())[adds].length - before[adds].length, fields[adds]?.length)
       : await AFTERWARDS[then](response, element.dataset);

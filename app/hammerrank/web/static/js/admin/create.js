@@ -3,14 +3,16 @@
 
 import { api, sendOnce } from "../api.js";
 import { all, attempt, on, one } from "../dom.js";
-import { fieldsOf, freeSlug } from "../forms.js";
+import { freeSlug, withLabels } from "../forms.js";
 import { picturePicker } from "./pictures.js";
+import { settingsOf } from "./settings.js";
 
 const VOTES_PER_NETWORK = { replace: "10", add: "200" };
 
 const form = one("[data-create]");
 const PURPOSES = JSON.parse(form.dataset.purposes);
-const isTopic = form.dataset.create === "topics";
+const kind = form.dataset.create;
+const isTopic = kind === "topics";
 const named = (name) => form.elements[isTopic ? `settings.${name}` : name];
 const boxOf = (name) => one(`[data-setting="${name}"]`, form);
 const fieldOf = (name) => one("[name]", boxOf(name));
@@ -44,6 +46,8 @@ function applyChoices() {
   const asksAboutLeftOut = purpose.asksAboutLeftOut && leftOutQuestion !== null;
   if (leftOutQuestion) show(leftOutQuestion, asksAboutLeftOut);
   const offersEveryItem = asksAboutLeftOut && one(":checked", leftOutQuestion)?.value === "last";
+  const typedItems = form.elements.items.value.split("\n").filter((line) => line.trim());
+  one("#anchor-items").replaceChildren(...typedItems.map((line) => new Option(line.trim())));
   const isNeedless = {
     unranked: asksAboutLeftOut,
     ballot_size: offersEveryItem,
@@ -68,20 +72,49 @@ function isSent(field) {
   return field.type !== "radio" || field.checked;
 }
 
-// What has been made, or may have been, so that trying again makes no second one.
-let made = null;
+// The last request that made something, or may have.
+let latest = null;
+
+// It is safe to repeat. The admin's slug is chosen here, and anybody else's by the server.
+async function save(request) {
+  if (request.isSaved) return;
+  if (request.slug) await api("PUT", `/api/${kind}/${request.slug}`, { body: request.body });
+  else request.slug = (await (await sendOnce("POST", `/api/${kind}`, { body: request.body })).json()).slug;
+  request.isSaved = true;
+}
+
+// Saving again can only add, so what was made from a form that has since been corrected is made anew.
+async function discard(request) {
+  if (!request.slug) await save(request); // its answer was lost, and only that names it
+  const path = `/${kind}/${request.slug}`;
+  try {
+    const made = await api("GET", `/api${path}`);
+    const { invites } = await api("GET", `/api/admin${path}/invites`);
+    const hasVotes = (made.questions ?? [made]).some((question) => question.votes || question.held);
+    if (hasVotes || invites.length) throw new Error(`“${made.title}” was made by your first try, and is in use. Change it on its own page, which “${one("a.eyebrow").textContent}” lists.`);
+    await api("DELETE", `/api${path}`);
+  } catch (error) {
+    if (error.status !== 404) throw error;
+  }
+}
 
 async function create() {
   await pictures.opened();
-  const kind = form.dataset.create;
-  const body = fieldsOf(form, isSent);
-  const chosen = one("[data-slug]", form)?.value;
-  const isAdmin = chosen !== undefined;
-  if (isAdmin && made?.chosen !== chosen) made = { chosen, slug: await freeSlug(form, kind, body.title ?? "") };
-  if (made) await api("PUT", `/api/${kind}/${made.slug}`, { body });
-  else made = await (await sendOnce("POST", `/api/${kind}`, { body })).json();
-  await pictures.attach(`/api/${kind}/${made.slug}`);
-  location.assign(`/admin/${kind}/${made.slug}`);
+  const body = settingsOf(form, isSent);
+  const chosen = one("[data-slug]", form)?.value; // only the admin has this field
+  const typed = JSON.stringify([body, chosen]);
+  if (latest?.typed !== typed) {
+    if (latest) await discard(latest);
+    latest = null;
+    const slug = chosen === undefined ? null : await freeSlug(form, kind, body.title ?? "");
+    latest = { typed, body, slug };
+  }
+  await save(latest).catch((error) => {
+    if (!error.isUncertain) latest = null;
+    throw withLabels(form, error);
+  });
+  await pictures.attach(`/api/${kind}/${latest.slug}`);
+  location.assign(`/admin/${kind}/${latest.slug}`);
 }
 
 function noteChange({ target }) {

@@ -20,6 +20,13 @@ const titleOf = (form) => one("[data-title]", form)?.value.trim();
 const kindOf = (form) => (one("[data-as-topic]", form)?.checked ? "topics" : form.dataset.kind);
 const previewsOf = (form) => (form.dataset.upload ? `${form.dataset.kind}/${form.dataset.upload}/previews` : "previews");
 
+// A browser will not send a file that has changed since it was chosen, and reports that as a failure of the network.
+async function requireUnchanged(file) {
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw Object.assign(new Error(`“${file.name}” has been changed or moved since you chose it. Choose it again.`), { isFileStale: true });
+  });
+}
+
 // Only XMLHttpRequest reports an upload's progress.
 async function post(path, options, file, { signal, onprogress = null }) {
   const request = new XMLHttpRequest();
@@ -31,6 +38,7 @@ async function post(path, options, file, { signal, onprogress = null }) {
   request.setRequestHeader("Content-Type", "application/octet-stream");
   request.send(file);
   await new Promise((resolve) => (request.onloadend = resolve));
+  if (request.status === 0 && !signal?.aborted) await requireUnchanged(file);
   if (![200, 201].includes(request.status)) throw Refusal.of(request.status, request.responseText);
   return JSON.parse(request.responseText);
 }
@@ -48,10 +56,23 @@ async function upload(form, isDryRun, signal) {
   };
   const slow = setTimeout(() => (meter.hidden = false), 300);
   const options = { ...fieldsOf(form), dry_run: isDryRun, filename: file.name };
-  return post(`${kind}/${slug}/imports`, options, file, { signal, onprogress }).finally(() => {
+  try {
+    return await post(`${kind}/${slug}/imports`, options, file, { signal, onprogress });
+  } catch (error) {
+    if (error.isFileStale) dropFile(form);
+    throw error;
+  } finally {
     clearTimeout(slow);
     meter.hidden = true;
-  });
+  }
+}
+
+// While the field holds a file, choosing that one again would be no change.
+function dropFile(form) {
+  one('[type="file"]', form).value = "";
+  one(".preview", form).replaceChildren();
+  one(".primary", form).disabled = true;
+  showTable(form, {});
 }
 
 async function preview(form, { keepsTable = false } = {}) {
