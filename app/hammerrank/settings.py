@@ -67,7 +67,7 @@ class Settings(BaseSettings):
     max_queued_votes: PositiveInt = 2_000
     max_queued_analyses: PositiveInt = 64
     analysis_threads: PositiveInt = 1
-    max_streams: PositiveInt = 4_000
+    max_streams: PositiveInt = 12_000
     event_seconds: PositiveFloat = 1
     cache_bytes: PositiveInt = 200_000_000
     lock_seconds: PositiveFloat = 3

@@ -142,9 +142,9 @@ def _mail_test(context: Context, arguments: Namespace) -> None:
     if not settings.smtp_url:
         needed = "HAMMERRANK_SMTP_URL, HAMMERRANK_MAIL_FROM and HAMMERRANK_PUBLIC_URL"
         raise Conflict("mail_is_off", f"Mail is off. Set {needed}.")
-    text = f"Mail from Hammerrank works. Its links will begin with {settings.public_url}"
+    text = f"Mail from {settings.site_name} works. Its links will begin with {settings.public_url}"
     try:
-        smtp.send_now(settings, address, Letter(subject="A test from Hammerrank", text=text))
+        smtp.send_now(settings, address, Letter(subject=f"A test from {settings.site_name}", text=text))
     except smtp.Outage as outage:
         raise Conflict(outage.code, f"{outage.message} ({outage.reply})") from None
     print(f"The mail server took a message for {address}. Check that it arrives, and not as spam.")

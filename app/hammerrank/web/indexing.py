@@ -9,6 +9,7 @@ from hammerrank.http.call import Call
 from hammerrank.http.compression import CompressedResponse
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.catalogue import item_editing, questions, topics
+from hammerrank.web.addresses import item_path
 from hammerrank.web.rendering import as_public, page_router, render
 
 MOST_ADDRESSES = 50_000
@@ -46,4 +47,4 @@ async def _listed_paths(call: Call) -> AsyncIterator[str]:
     for topic in listed_topics:
         for item in await run(public, item_editing.list_items, Owner("topics", topic["slug"])):
             if item["status"] == "shown":
-                yield f"/topics/{topic['slug']}/items/{item['id']}"
+                yield item_path(topic["slug"], item["id"], item["name"])

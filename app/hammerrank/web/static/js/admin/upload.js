@@ -4,7 +4,7 @@ import { LONG_TIMEOUT_SECONDS, Refusal, api } from "../api.js";
 import { all, attempt, counted, make, on, one, openDialog, toast } from "../dom.js";
 import { fieldsOf, freeSlug, redraw } from "../forms.js";
 import { ANY_VALUE, describe, votesIn, withChoices } from "./upload_report.js";
-import { showTable, statedRoles } from "./upload_table.js";
+import { showTable, statedRoles, withoutUnread } from "./upload_table.js";
 
 const OPPOSITES = { again: "only_new", only_new: "again" };
 
@@ -146,6 +146,7 @@ function changed(form, field) {
 // The roles are those of the table as it is shown, so its sheet and header are stated with them.
 function stateRoles(form, menu) {
   fieldOf(form, "columns").value = statedRoles(form, menu);
+  fieldOf(form, "tags").value = withoutUnread(form, fieldOf(form, "tags").value, shownTable);
   for (const name of ["sheet", "header"]) fieldOf(form, name).value ||= shownTable.options[name] ?? "";
   if (!fieldOf(form, "columns").value.includes("=question")) fieldOf(form, "question").value = "";
   preview(form, { keepsTable: true });

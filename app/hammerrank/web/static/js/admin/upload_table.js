@@ -45,6 +45,20 @@ function markUnread(form) {
   });
 }
 
+// The value of the option `tags`, less the columns that their menus say are not read.
+export function withoutUnread(form, tags, { columns }) {
+  const unread = columns.filter((_, index) => menusOf(form)[index].value === UNREAD);
+  const entries = tags.match(/(?:"[^"]*"|[^,])+/g) ?? [];
+  const isUnread = (entry) => {
+    const [, inQuotes, bare] = entry.match(/^\s*(?:"([^"]*)"|([^=]*))/);
+    const name = (inQuotes ?? bare).trim().toLowerCase();
+    if (/^\d+$/.test(name)) return unread.some(({ number }) => number === Number(name));
+    const column = columns.find(({ heading }) => heading.toLowerCase() === name) ?? columns.find(({ heading }) => heading.toLowerCase().includes(name));
+    return unread.includes(column);
+  };
+  return entries.filter((entry) => !isUnread(entry)).join(",");
+}
+
 // The value of the option `columns`, after this menu was changed.
 export function statedRoles(form, changed) {
   const menus = menusOf(form);
