@@ -21,6 +21,7 @@ OPEN_TO_ALL = {
     ],
     # Settings, items and the caller's own votes.
     *["GET /api/questions/{slug}", "GET /api/topics/{slug}", "GET /api/{kind}/{slug}/items"],
+    *["GET /robots.txt", "GET /sitemap.xml"],
     "GET /api/{kind}/{slug}/items/{item_id}/picture",
     "POST /api/{kind}/{slug}/lost-links",
     *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],

@@ -207,7 +207,8 @@ def test_votes_are_found_by_an_invites_name_unless_that_is_a_voters_id(ask, site
     question = judged(ask, site)
     ok(question.upload(json_lines(("D>A", "Bo"))), 201)
     page = visitors.admin(f"/admin/questions/{question.slug}/votes?voter=ann+lee")
-    expect(page.get_by_role("heading", level=2)).to_have_text("2 votes found by Ann Lee")
+    expect(page.get_by_role("heading", level=2)).to_have_text("2 votes found")
+    expect(page.locator("#filters .tag")).to_have_text("Ann Lee")
     page.goto(f"/admin/questions/{question.slug}/votes?voter=Bo")
     expect(page.get_by_role("heading", level=2)).to_have_text("1 vote found")
 
@@ -306,3 +307,60 @@ def test_a_judges_share_is_set_and_cleared(ask, site, visitors):
         button(page, "Save settings").click()
         expect_done(page)
         assert ok(site.admin.get(question.path))["ballots_per_judge"] == stored
+
+
+def test_names_typed_on_one_line_are_queried_before_they_become_one_item(site, visitors):
+    page, title = new_question_form(visitors, site, "admin"), new_slug()
+    fill_poll(page, title, "Soup, Pie, Tacos")
+    button(page, "Create and get the link").click()
+    expect(page.locator("#confirm")).to_contain_text("“Soup, Pie, Tacos” is one item")
+    button(page, "Cancel").click()
+    page.locator("[name=items]").fill("Soup, hot\nPie")
+    create(page, site)
+    assert [one.names() for one in titled(site, title)] == [["Soup, hot", "Pie"]]
+
+
+def test_one_voters_votes_and_only_the_buttons_that_apply_are_on_a_phones_first_screen(ask, site, visitors):
+    question = ask()
+    question.cast("A>B", site.client())
+    page = visitors.admin(f"/admin/questions/{question.slug}/judges", viewport=PHONE)
+    wait_for_parts(page)
+    expect(page.get_by_role("rowheader")).to_have_text(re.compile(r"^Visitor \w{8}$"))
+    link(page, "Review or exclude").click()
+    expect(page.locator(".votes li > p").first).to_be_in_viewport()
+    expect(button(page, "Restore all that match")).to_have_count(0)
+    assert "~visitor" not in page.locator("main").inner_text()
+    button(page, "Exclude all that match").click()
+    confirm(page)
+    expect(button(page, "Restore all that match")).to_be_visible()
+    expect(button(page, "Exclude all that match")).to_have_count(0)
+
+
+def test_the_overview_says_when_the_link_to_the_results_shows_none(ask, visitors):
+    question = ask(results="after-close")
+    page = visitors.admin(f"/admin/questions/{question.slug}")
+    expect(page.get_by_text("Visitors see no results there")).to_be_visible()
+    button(page, "Close voting").click()
+    expect(page.get_by_text("Visitors see no results there")).to_have_count(0)
+
+
+def test_a_closed_question_asks_for_no_file(ask, visitors):
+    page = visitors.admin(f"/admin/questions/{ask(closed=True).slug}/files")
+    expect(page.get_by_text("Voting is closed, so no file can be uploaded")).to_be_visible()
+    expect(page.locator("[type=file]")).to_have_count(0)
+
+
+def test_an_uploads_note_names_a_setting_as_the_form_does(ask, visitors):
+    page = open_upload(visitors, f"/admin/questions/{ask().slug}/files")
+    choose_file(page, "A\nB\nA>B>C>D\n")
+    expect_preview(page, "“Counts as last” in the question’s Settings")
+    assert not API_WORD.search(page.locator(".preview").text_content())
+
+
+def test_fields_side_by_side_are_level_and_an_items_links_are_apart(ask, visitors):
+    page = visitors.admin("/admin/new/questions")
+    results, size = (page.locator(f"[name={name}]").bounding_box() for name in ("results", "ballot_size"))
+    assert results["y"] == pytest.approx(size["y"], abs=3)
+    page.goto(f"/admin/questions/{ask().slug}/items")
+    first, second = (one.bounding_box() for one in page.locator(".editable li").first.locator("a").all())
+    assert second["x"] - first["x"] - first["width"] >= 12

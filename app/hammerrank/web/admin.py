@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Query, Response
@@ -11,7 +12,7 @@ from hammerrank.analysis.judges import judges
 from hammerrank.errors import NotFound
 from hammerrank.http.call import Call
 from hammerrank.http.routing import AdminRoute, After
-from hammerrank.service.access import credentials
+from hammerrank.service.access import credentials, tokens
 from hammerrank.service.access.invite_tags import MAX_INVITE_TAGS
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.catalogue import administration, organisers
@@ -76,8 +77,8 @@ async def show_overview(call: Call, kind: OwnerKind, slug: Slug) -> Response:
     owner = Owner(kind, slug)
     turnout = await call.run(credentials.turnout, owner)
     own = (await call.run(organisers.rights, owner)).own_link
-    tokens = [token for token, link in (await call.held_links()).items() if link == own]
-    link = call.admin_link(tokens[0], f"/{kind}/{slug}") if tokens else None
+    held = [token for token, link in (await call.held_links()).items() if link == own]
+    link = call.admin_link(held[0], f"/{kind}/{slug}") if held else None
     return await _tab(call, owner, "overview", turnout=turnout, organiser_link=link)
 
 
@@ -151,7 +152,9 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
     if query.until and not query.until.microsecond:  # the page shows whole seconds
         query.until = query.until.replace(microsecond=999_000)
     # The page's script reads a time with no zone as local.
-    query.since, query.until = (time and as_time(as_milliseconds(time)) for time in (query.since, query.until))
+    query.since, query.until = (
+        time and as_time(as_milliseconds(time)) for time in (query.since, query.until)
+    )
     labels = await call.run(administration.invite_labels, slug)
     if query.voter:
         query.voter = await _voter_called(call, slug, query.voter.strip(), labels)
@@ -169,6 +172,7 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         found=await call.run(moderation.list_votes, slug, query),
         query=query,
         labels=labels,
+        name_of=partial(_voter_name, labels),
     )
 
 
@@ -179,6 +183,16 @@ async def _voter_called(call: Call, slug: str, name: str, labels: dict[str, str]
         return name
     under_that_id = await call.run(moderation.list_votes, slug, VoteQuery(voter=name, limit=1))
     return name if under_that_id["matching"] else invited[0]
+
+
+def _voter_name(labels: dict[str, str], voter: str) -> str:
+    """Returns the name on the voter's invite, or their id. One that we made up is shortened."""
+    if voter in labels:
+        return labels[voter]
+    if tokens.is_unique(voter):
+        kind, _, digits = voter.removeprefix(tokens.OUR_MARK).partition(":")
+        return f"{kind.capitalize()} {digits[:8]}"
+    return voter
 
 
 @admin_router.get("/admin/questions/{slug}/files")
@@ -203,11 +217,11 @@ async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeSearch, Quer
     view = await call.view(slug, action="raw votes")
     report = (await view.get(judges, query.min_votes, None if query.find else query.limit, fresh=True)).value
     excluded = await call.run(moderation.excluded_by_voter, slug)
-    labels = await call.run(administration.invite_labels, slug)
+    name_of = partial(_voter_name, await call.run(administration.invite_labels, slug))
     wanted = query.find.strip().casefold()
 
     def is_wanted(voter: str) -> bool:
-        return wanted in labels.get(voter, voter).casefold()
+        return wanted in name_of(voter).casefold()
 
     return await page(
         call,
@@ -215,7 +229,7 @@ async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeSearch, Quer
         slug=slug,
         query=query,
         report=report,
-        labels=labels,
+        name_of=name_of,
         quota=view.question.ballots_per_judge,
         found=await call.in_thread(lambda: [one for one in report["judges"] if is_wanted(one["voter"])]),
         excluded={voter: number for voter, number in excluded.items() if is_wanted(voter)},

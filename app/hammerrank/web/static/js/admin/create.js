@@ -2,7 +2,7 @@
 // what they start from. A setting that was changed by hand stays as it is, and one that is hidden is not sent.
 
 import { api, sendOnce } from "../api.js";
-import { all, attempt, on, one } from "../dom.js";
+import { all, attempt, confirmed, on, one } from "../dom.js";
 import { freeSlug, withLabels } from "../forms.js";
 import { picturePicker } from "./pictures.js";
 import { settingsOf } from "./settings.js";
@@ -17,6 +17,7 @@ const named = (name) => form.elements[isTopic ? `settings.${name}` : name];
 const boxOf = (name) => one(`[data-setting="${name}"]`, form);
 const fieldOf = (name) => one("[name]", boxOf(name));
 const leftOutQuestion = one("[data-left-out]", form); // a topic's form has none
+const typedItems = () => form.elements.items.value.split("\n").map((line) => line.trim()).filter(Boolean);
 const changedByHand = new Set();
 
 const pictures = picturePicker(form.elements.items);
@@ -46,8 +47,6 @@ function applyChoices() {
   const asksAboutLeftOut = purpose.asksAboutLeftOut && leftOutQuestion !== null;
   if (leftOutQuestion) show(leftOutQuestion, asksAboutLeftOut);
   const offersEveryItem = asksAboutLeftOut && one(":checked", leftOutQuestion)?.value === "last";
-  const typedItems = form.elements.items.value.split("\n").filter((line) => line.trim());
-  one("#anchor-items").replaceChildren(...typedItems.map((line) => new Option(line.trim())));
   const isNeedless = {
     unranked: asksAboutLeftOut,
     ballot_size: offersEveryItem,
@@ -121,10 +120,20 @@ function noteChange({ target }) {
   const box = target.closest("[data-setting]");
   if (box) changedByHand.add(box.dataset.setting);
   if (target.name === "voters") changedByHand.add("voters");
+  if (target.name === "anchor-item") one("#anchor-items").replaceChildren(...typedItems().map((name) => new Option(name)));
   applyChoices();
+}
+
+// Names with commas between them are most likely meant as several items.
+async function isListMeant() {
+  const [first, ...others] = typedItems();
+  if (!first || others.length || !/[,;\t]/.test(first)) return true;
+  return confirmed(`“${first}” is one item. To make it several, cancel and put each on a line of its own.`, "Create with one item");
 }
 
 form.addEventListener("input", noteChange);
 form.addEventListener("change", noteChange);
-on("submit", "[data-create]", () => attempt(form, create));
+on("submit", "[data-create]", async () => {
+  if (await isListMeant()) attempt(form, create);
+});
 applyChoices();

@@ -5,6 +5,14 @@ import { counted, make, one } from "../dom.js";
 const NAMES_SHOWN = 12;
 const OPTION = /`([a-z_]+)=([^`]*)`/;
 export const ANY_VALUE = "…";
+// The words for options that a form may have no field for, as they are chosen elsewhere.
+const CHOSEN_ELSEWHERE = {
+  "unranked=last": "“Counts as last” in the question’s Settings",
+  "unranked=ignore": "“Is not judged” in the question’s Settings",
+  "exact_names=true": "a new question that keeps apart names that differ only in case",
+  "question=…": "the Files tab of one question",
+  "tag=…": "the menus on the results page",
+};
 
 function withOffers(form, message) {
   const [before, name, value] = message.split(OPTION, 3);
@@ -26,7 +34,7 @@ export function withChoices(form, message, suggestions) {
 
 function offer(form, name, value) {
   const field = one(`[name="${name}"]`, form);
-  if (!field) return value === ANY_VALUE ? name : `${name}: ${value}`; // as a setting of a question that exists
+  if (!field) return CHOSEN_ELSEWHERE[`${name}=${value}`] ?? name.replaceAll("_", " ");
   const button = make("button", { type: "button", className: "offer" }, wordsFor(field, value));
   Object.assign(button.dataset, { sets: name, value });
   return button;
