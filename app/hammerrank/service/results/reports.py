@@ -29,17 +29,25 @@ async def read_report(view: View, by: Sequence[str], with_groups: bool) -> bytes
     tags = list(dict.fromkeys(map(view.allowed_tag, by))) or await tags_to_compare_by(view, fresh=True)
     # It states the minute in which it was made, so it is served no longer than that.
     minute = int(time.time() // 60)
-    return (
-        await view.get(report_file, tuple(tags), with_groups, view.is_organiser, minute, fresh=True)
-    ).value
+    site_name = view.context.settings.site_name
+    found = await view.get(
+        report_file, tuple(tags), with_groups, view.is_organiser, minute, site_name, fresh=True
+    )
+    return found.value
 
 
 def report_file(
-    source: StoredSource, tags: Sequence[str], with_groups: bool, for_organiser: bool, minute: int
+    source: StoredSource,
+    tags: Sequence[str],
+    with_groups: bool,
+    for_organiser: bool,
+    minute: int,
+    site_name: str,
 ) -> bytes:
     connection, question = source.snapshot.connection, source.question
     description = contents.texts(connection, question.topic_id, [question.description_hash])
     about = About(
+        site_name=site_name,
         title=question.title,
         topic=topics.by_id(connection, question.topic_id).title if question.topic else None,
         description=description[question.description_hash],
