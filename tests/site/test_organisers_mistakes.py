@@ -1,5 +1,6 @@
 """A hurried organiser's mistakes, and what the pages do about them."""
 
+import os
 import re
 
 import pytest
@@ -118,6 +119,7 @@ def test_a_file_that_changed_on_disk_is_asked_for_again(site, visitors, tmp_path
     page, file = open_upload(visitors), tmp_path / "games.csv"
     visitors.expect_errors("ERR_UPLOAD_FILE_CHANGED")
     file.write_text(BATTLES)
+    os.utime(file, (1e9, 1e9))  # the browser notices no change within a second
     page.set_input_files("[type=file]", file)
     expect_preview(page, "2 votes")
     file.write_text(BATTLES + "Elm,Fir,model_a,North,old\n")
