@@ -142,8 +142,9 @@ def test_spam_is_excluded_by_its_source_and_restored_and_a_voter_is_erased(ask, 
     do(page, "Restore all that match")
     assert (question.total(), question.order()) == (55, "B>A")
 
+    page.get_by_text("Filter by time").click()
     page.get_by_label("Source").fill("")
-    page.get_by_label("From (UTC)").fill("2001-01-01T00:00")
+    page.get_by_label("From").fill("2001-01-01T00:00")
     page.get_by_label("Voter", exact=True).fill("v3")
     button(page, "Filter").click()
     expect(page.get_by_role("heading", name="1 vote found")).to_be_visible()

@@ -74,10 +74,11 @@ def test_a_first_try_that_has_had_a_vote_is_not_thrown_away(site, visitors):
     assert first.total() == 1
 
 
-def test_a_form_corrected_after_a_lost_answer_leaves_no_second_question(site, visitors):
+@pytest.mark.parametrize("mistake", ["Tpyo", "Refused as too long " * 20], ids=["made", "refused"])
+def test_a_form_corrected_after_a_lost_answer_leaves_no_second_question(site, visitors, mistake):
     page, title = new_question_form(visitors, site, "creator"), new_slug()
-    visitors.expect_errors("ERR_FAILED")
-    fill_poll(page, title, "Soup\nTpyo")
+    visitors.expect_errors("ERR_FAILED", "422")
+    fill_poll(page, title, f"Soup\n{mistake}")
     page.route("**/api/questions", lambda route: (route.fetch(), route.abort()), times=1)
     button(page, "Create and get the link").click()
     expect(message(page)).to_contain_text("cannot be reached")
@@ -231,6 +232,8 @@ def test_every_tab_gives_and_takes_times_in_the_browsers_zone(ask, visitors):
     expect(page.get_by_label("From")).to_have_value("2026-05-03T04:59:30")
     page.goto(f"/admin/questions/{question.slug}/votes?until=2026-05-01T20:00")
     expect(page.get_by_label("Until")).to_have_value("2026-05-02T05:00")
+    for extreme in ("since=0001-01-01T00:00%2B05:00", "until=9999-12-31T23:59:59-05:00"):
+        assert page.goto(f"/admin/questions/{question.slug}/votes?{extreme}").ok
 
 
 SECRET = {"purpose": "poll", "voting": "invite", "secret": True, "results": "after-close"}

@@ -23,7 +23,7 @@ from hammerrank.service.results.answers import JudgeQuery
 from hammerrank.service.runtime.fields import RowId, Slug
 from hammerrank.service.voting import moderation
 from hammerrank.service.voting.moderation import VoteFilter, VoteQuery
-from hammerrank.times import as_milliseconds, as_time
+from hammerrank.times import as_milliseconds
 from hammerrank.web.home import Catalogue, read_catalogue
 from hammerrank.web.layouts import shared_settings
 from hammerrank.web.listing import ListingQuery
@@ -151,10 +151,7 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         )
     if query.until and not query.until.microsecond:  # the page shows whole seconds
         query.until = query.until.replace(microsecond=999_000)
-    # The page's script reads a time with no zone as local.
-    query.since, query.until = (
-        time and as_time(as_milliseconds(time)) for time in (query.since, query.until)
-    )
+    query.since, query.until = _with_zone(query.since), _with_zone(query.until)
     labels = await call.run(administration.invite_labels, slug)
     if query.voter:
         query.voter = await _voter_called(call, slug, query.voter.strip(), labels)
@@ -174,6 +171,11 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         labels=labels,
         name_of=partial(_voter_name, labels),
     )
+
+
+def _with_zone(time: datetime | None) -> datetime | None:
+    """A time with no zone is UTC to the server, but would be local to the page's script."""
+    return time.replace(tzinfo=UTC) if time and not time.tzinfo else time
 
 
 async def _voter_called(call: Call, slug: str, name: str, labels: dict[str, str]) -> str:

@@ -8,6 +8,7 @@ import { picturePicker } from "./pictures.js";
 import { settingsOf } from "./settings.js";
 
 const VOTES_PER_NETWORK = { replace: "10", add: "200" };
+const NOTHING_THERE = [404, 412, 413, 422]; // it has been deleted, or was refused for what it says
 
 const form = one("[data-create]");
 const PURPOSES = JSON.parse(form.dataset.purposes);
@@ -84,16 +85,16 @@ async function save(request) {
 
 // Saving again can only add, so what was made from a form that has since been corrected is made anew.
 async function discard(request) {
-  if (!request.slug) await save(request); // its answer was lost, and only that names it
-  const path = `/${kind}/${request.slug}`;
   try {
+    if (!request.slug) await save(request); // its answer was lost, and only that names it
+    const path = `/${kind}/${request.slug}`;
     const made = await api("GET", `/api${path}`);
     const { invites } = await api("GET", `/api/admin${path}/invites`);
     const hasVotes = (made.questions ?? [made]).some((question) => question.votes || question.held);
-    if (hasVotes || invites.length) throw new Error(`“${made.title}” was made by your first try, and is in use. Change it on its own page, which “${one("a.eyebrow").textContent}” lists.`);
+    if (hasVotes || invites.length) throw new Error(`Your first try made “${made.title}”, which is in use already. Change it on its own page.`);
     await api("DELETE", `/api${path}`);
   } catch (error) {
-    if (error.status !== 404) throw error;
+    if (!NOTHING_THERE.includes(error.status)) throw error;
   }
 }
 
@@ -109,7 +110,7 @@ async function create() {
     latest = { typed, body, slug };
   }
   await save(latest).catch((error) => {
-    if (!error.isUncertain) latest = null;
+    if (NOTHING_THERE.includes(error.status)) latest = null;
     throw withLabels(form, error);
   });
   await pictures.attach(`/api/${kind}/${latest.slug}`);
