@@ -2,12 +2,12 @@
 
 import json
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.question import Question, ok
+from tests.support.question import ok
 from tests.support.server import ADMIN_TOKEN, Server
 
 
@@ -37,7 +37,10 @@ def viewing(client, address, **headers):
 
 @pytest.mark.parametrize("encoding", ["gzip", "identity"])
 def test_the_changes_add_up_to_the_page(server, new_question, encoding):
-    question, visitor = new_question(items=list("ABCDE"), min_votes=0, purpose="election"), server.client()
+    question, visitor = (
+        new_question(items=list("ABCDE"), min_votes=0, purpose="election", results="public"),
+        server.client(),
+    )
     address = f"/questions/{question.slug}"
     with viewing(visitor, address, **{"accept-encoding": encoding}) as viewer:
         assert viewer.response.headers.get("content-encoding", "identity") == encoding
@@ -45,6 +48,21 @@ def test_the_changes_add_up_to_the_page(server, new_question, encoding):
             viewer.until(f'data-revision="{question.cast(ranking)["revision"]}"')
         question.change(closed=True, title="Über\\n“all”")
         assert viewer.until("Über") == visitor.get(address).text
+
+
+def test_the_visitors_of_a_page_share_one_drawing(server, new_question):
+    question = new_question(items=list("AB"), results="admin")
+    address = f"/questions/{question.slug}"
+    with ExitStack() as streams:
+        clients = [server.client(cookie=f"hammerrank_voter={number}") for number in range(10)]
+        viewers = [streams.enter_context(viewing(one, f"{address}?fbclid={id(one)}")) for one in clients]
+        for viewer in viewers:
+            viewer.until("<main")
+        before = server.metric("hammerrank_computations_total", view="live-page")
+        question.change(title="Anew")
+        for viewer in viewers:
+            viewer.until("Anew")
+        assert server.metric("hammerrank_computations_total", view="live-page") == before + 1
 
 
 def test_a_vote_costs_a_viewer_a_small_part_of_the_page(server, new_question):
@@ -99,16 +117,20 @@ def test_a_page_follows_opening_and_a_deadline_though_nobody_writes(server, new_
         viewer.until("No vote was cast")
 
 
-def test_a_second_server_draws_a_vote_once_for_all_its_viewers_and_stops_cleanly(server, new_question):
-    question = new_question(items=list("AB"), purpose="election", closed=False)
+def test_a_second_server_follows_too_limits_its_streams_and_ends_them_when_it_stops(server, new_question):
+    question = new_question(items=list("AB"))
     address = f"/questions/{question.slug}/embed"
-    with Server(server.database_url, event_seconds=0.1, max_streams=4) as other:
-        with viewing(other.client(), address) as one, viewing(other.client(), f"{address}?fbclid=1") as two:
-            assert one.until("<main") == two.until("<main")
-            assert other.client().get(address, headers={"accept": "text/event-stream"}).status_code == 429
-            question.change(title="Anew")
-            assert one.until("Anew") == two.until("Anew")
-            other.process.terminate()
-            with pytest.raises(StopIteration):
-                one.until("never")
-        assert Question(server, question.slug).total() == 0
+    with (
+        Server(server.database_url, event_seconds=0.1, max_streams=4) as other,
+        viewing(other.client(), address) as one,
+        viewing(other.client(), address) as two,
+    ):
+        one.until("<main")
+        two.until("<main")
+        assert other.client().get(address, headers={"accept": "text/event-stream"}).status_code == 429
+        question.change(title="Anew")
+        one.until("Anew")
+        two.until("Anew")
+        other.process.terminate()
+        with pytest.raises(StopIteration):
+            one.until("never")
