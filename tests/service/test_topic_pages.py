@@ -89,7 +89,7 @@ def test_pair_counts_have_no_voters_to_group_but_the_battles_of_named_judges_do(
     ok(counts.upload(",A,B,C\nA,,60,70\nB,40,,55\nC,30,45,\n"), 201)
     report = counts.get("groups")
     assert (report["k"], report["map"], "no voters to group" in report["message"]) == (0, [], True)
-    battles = new_question()
+    battles = new_question(repeat="add")
     battles.cast_all([{"ranking": list(pair), "voter": f"v{n}"} for n in range(30) for pair in ("AB", "BC")])
     assert battles.get("groups")["map"]
 

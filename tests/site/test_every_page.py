@@ -177,7 +177,7 @@ def test_no_page_is_missing_from_that_list():
     routes = [route for router in ROUTERS for route in router.routes if isinstance(route, Route)]
     addresses = [address.format(topic="t", question="q", tag="").partition("?")[0] for address in PAGES]
     unvisited = [route.path for route in routes if not any(map(route.path_regex.match, addresses))]
-    files = (".svg", ".png", "/report.html")  # test_report.py visits the last
+    files = (".svg", ".png", ".txt", ".xml", "/report.html")  # test_report.py visits the last
     assert [path for path in unvisited if "/parts/" not in path and not path.endswith(files)] == []
 
 

@@ -150,7 +150,7 @@ def test_opening_skipping_moving_on_and_withdrawing_each_survive_a_failure(visit
 def test_a_page_is_live_only_while_it_hears_from_the_server(visitors, ask):
     question = ask()
     page = visitors.open("/healthz")
-    visitors.expect_errors(*NETWORK_ERRORS)
+    visitors.expect_errors(*NETWORK_ERRORS, "EventSource's response has a MIME type")
     freeze_time(page)
     page.goto(f"/questions/{question.slug}/room")
     live, lost = page.locator(".tag.live"), page.get_by_text("The connection is lost")

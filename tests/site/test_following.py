@@ -57,7 +57,7 @@ def test_every_public_page_follows_its_subject(site, visitors):
         return lambda: ok(site.admin.put(path, json=fields))
 
     assert unchanged_by(put(title="Trees")) == set()
-    assert unchanged_by(lambda: first.cast("Ash>Elm>Oak", weight=3)) == {"front", "log"}
+    assert unchanged_by(lambda: first.cast("Ash>Elm>Oak", weight=3)) == {"front"}
     assert unchanged_by(lambda: first.change_item(0, name="Holm oak")) == {"front"}
     assert "face-off" not in unchanged_by(put(items=["Fir"]))
     assert "{topic}" not in unchanged_by(put(settings={"closed": True}))

@@ -11,6 +11,8 @@ from hammerrank.service.catalogue.items import shown_id
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import items, questions
 from hammerrank.store.items import Item
+from hammerrank.store.questions import Question
+from hammerrank.store.topics import Topic
 
 
 def shown_items(context: Context, caller: Caller, slug: str) -> list[Item]:
@@ -26,7 +28,7 @@ def linked_item(context: Context, caller: Caller, slug: str, item_id: int) -> It
         if item_id >= len(shared):
             return None
         own = questions.of_topic(connection, topic.topic_id)
-        owners = [topic, *(one for one in own if policy.may_see_results(caller, one))]
+        owners: list[Topic | Question] = [topic, *(one for one in own if policy.may_see_results(caller, one))]
         for wanted in (item_id, shared.counted_as(shared.all[item_id]).id):
             for owner in owners:
                 known = items.load(connection, owner)
