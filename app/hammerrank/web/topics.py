@@ -22,13 +22,14 @@ router = page_router(LiveRoute)
 async def show_topic(call: Call, slug: Slug) -> Response:
     topic = await call.run(topics.get_topic, slug)
     shown = await call.run(item_links.shown_items, slug)
-    leaders = (await call.service.topic_results.leaders(call.caller, slug)).read()["questions"]
+    leaders = (await call.service.topic_results.leaders(call.caller, slug)).read()
     return await page(
         call,
         "topic.html",
         topic=topic,
         shown=shown,
-        leaders={one["question"]: one for one in leaders},
+        leaders={one["question"]: one for one in leaders["questions"]},
+        is_stale=leaders["stale"],
     )
 
 
