@@ -13,6 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 from hammerrank.errors import HammerrankError
 from hammerrank.service.access.owners import Owner
+from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.batcher import Batcher
 from hammerrank.service.runtime.context import Context
 from hammerrank.store import questions, topics
@@ -171,6 +172,7 @@ class Feeds:
         """Returns whether it got the page."""
         if (text := await feed.draw()) is None:
             return False
+        metrics.COMPUTATIONS.labels("live-page").inc()
         feed.state, feed.drawn_at = state, time.monotonic()
         feed.goes_by_clock = feed.subject is None or DRAW_AGAIN in text
         if feed.edition is None or text != feed.edition.text:
