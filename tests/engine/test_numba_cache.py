@@ -87,3 +87,13 @@ def test_in_a_server_a_short_call_does_not_wait_for_numba(monkeypatch):
     for loader in set(threading.enumerate()) - others:
         loader.join(60)
     assert (function(calls, 2**62), calls[0]) == (0, 2)  # only compiled code wraps round
+
+
+@pytest.mark.parametrize(("parts", "is_due"), [(3, False), (100, True)])
+def test_a_long_job_loads_numba_after_its_first_part(monkeypatch, parts, is_due):
+    monkeypatch.setattr(loading, "_seconds_interpreted", 0.0)
+    job = loading.with_foresight(range(parts), parts)
+    next(job)
+    loading._seconds_interpreted += loading.SECONDS_TO_LOAD_NUMBA / 10
+    assert list(job) == list(range(1, parts))
+    assert (loading._seconds_interpreted >= loading.SECONDS_TO_LOAD_NUMBA) == is_due

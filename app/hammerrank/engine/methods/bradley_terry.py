@@ -42,7 +42,7 @@ class Accuracy(NamedTuple):
 
 
 EXACT = Accuracy(2e-5, 1e-8, 1e-8)
-ENOUGH_FOR_DRAWS = Accuracy(1e-2, 1e-6, 1e-3)
+ENOUGH_FOR_DRAWS = Accuracy(3e-2, 1e-6, 1e-3)
 
 
 def bradley_terry(counts: PairCounts, smoothing: object, near: Floats | None = None) -> Ordering:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Bools, Floats, Ints, SmallInts, flat_indices
+from hammerrank.engine.arrays import Bools, Floats, Ints, flat_indices
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.compiled import compiled_when_hot
 from hammerrank.engine.counts import CountStack, DrawIndex, PairCounts
@@ -88,12 +88,6 @@ def _lock_all(keys: Ints, starts: Ints, ends: Ints, size: int) -> Ints:
     return topological_orders(locked)
 
 
-def topological_orders(is_over: Bools) -> Ints:
-    """For each matrix, an order in which the next item is the earliest that no remaining item is over."""
-    square = is_over[..., : is_over.shape[1]]
-    return _earliest_free_first(is_over, square.sum(axis=1, dtype=np.int32))
-
-
 @compiled_when_hot
 def _lock(
     winners: Items, losers: Items, starts: Ints, ends: Ints, locks: Bools, orders: Items, positions: Items
@@ -136,12 +130,17 @@ def _lock(
 
 
 @compiled_when_hot
-def _earliest_free_first(locks: Bools, all_blockers: SmallInts) -> Ints:
-    orders = np.empty(all_blockers.shape, np.int64)
-    for draw in range(len(locks)):
-        blockers = all_blockers[draw]
-        for position in range(len(blockers)):
+def topological_orders(is_over: Bools) -> Ints:
+    """For each matrix, an order in which the next item is the earliest that no remaining item is over."""
+    draws, size, width = is_over.shape
+    orders = np.empty((draws, size), np.int64)
+    for draw in range(draws):
+        blockers = np.zeros(width, np.int32)
+        blockers[size:] = size  # the padding is never free
+        for item in range(size):
+            np.add(blockers, is_over[draw, item], blockers)
+        for position in range(size):
             item = orders[draw, position] = blockers.argmin()
-            blockers -= locks[draw, item, : len(blockers)]
-            blockers[item] = len(blockers)
+            np.subtract(blockers, is_over[draw, item], blockers)
+            blockers[item] = size
     return orders
