@@ -95,10 +95,18 @@ async function show(markup, ownTurn) {
     }
     return;
   }
+  if (needsOtherStyles(page)) return location.reload();
   document.title = page.title;
   if (!morph(one("main"), one("main", page))) return;
   expireLiveParts();
   adoptParts();
+}
+
+// After an upgrade, or when the front page has become a topic's.
+function needsOtherStyles(page) {
+  const sheetsOf = (root) => all('link[rel="stylesheet"]', root).map((link) => link.getAttribute("href"));
+  const loaded = sheetsOf(document);
+  return sheetsOf(page).some((sheet) => !loaded.includes(sheet));
 }
 
 function showConnection(isConnected) {
