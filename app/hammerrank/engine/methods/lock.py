@@ -137,8 +137,8 @@ def topological_orders(is_over: Bools) -> Ints:
     for draw in range(draws):
         blockers = np.zeros(width, np.int32)
         blockers[size:] = size  # the padding is never free
-        for item in range(size):
-            np.add(blockers, is_over[draw, item], blockers)
+        for row in is_over[draw]:
+            np.add(blockers, row, blockers)
         for position in range(size):
             item = orders[draw, position] = blockers.argmin()
             np.subtract(blockers, is_over[draw, item], blockers)
