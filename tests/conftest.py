@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from tests.support import processes
 from tests.support.databases import is_repetition
 from tests.support.exhaustive import EXHAUSTIVE
+from tests.support.mail import MailServer
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.question import Question
 from tests.support.required import missing
@@ -67,3 +68,16 @@ def server(new_database):
 @pytest.fixture(scope="session")
 def new_question(server):
     return lambda **settings: Question(server).create(**settings)
+
+
+@pytest.fixture(scope="module")
+def post(tmp_path_factory):
+    with MailServer(tmp_path_factory.mktemp("mail")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def mailer(post, new_database):
+    """A server that sends its mail to `post`."""
+    with post.hammerrank(new_database(), who_may_create="anyone") as server:
+        yield server

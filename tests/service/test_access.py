@@ -24,6 +24,7 @@ OPEN_TO_ALL = {
     "GET /api/{kind}/{slug}/items/{item_id}/picture",
     "POST /api/{kind}/{slug}/lost-links",
     *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],
+    "GET /api/questions/{slug}/voter-state",
     *["GET /api/questions/{slug}/next-ballot", "GET /questions/{slug}/vote", "GET /topics/{slug}/vote"],
     *["GET /questions/{slug}/qr.svg", "GET /topics/{slug}/qr.svg"],
     *["GET /questions/{slug}/parts/state", "GET /questions/{slug}/parts/public-state"],

@@ -10,21 +10,9 @@ from hammerrank.service.runtime.context import Context
 from hammerrank.service.sweep import RETENTION, sweep
 from hammerrank.settings import Settings
 from hammerrank.store.tables import metadata
-from tests.support.mail import MailServer, eventually, settled
+from tests.support.mail import eventually, settled
 from tests.support.question import Question, Topic, ok, refused
 from tests.support.server import sql
-
-
-@pytest.fixture(scope="module")
-def post(tmp_path_factory):
-    with MailServer(tmp_path_factory.mktemp("mail")) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def mailer(post, new_database):
-    with post.hammerrank(new_database(), who_may_create="anyone") as server:
-        yield server
 
 
 def addresses(count):
@@ -120,6 +108,24 @@ def test_users_text_adds_no_header(post, mailer):
     mail = post.mail(ann)
     assert (mail["Bcc"], mail["To"], mail.get_content_type()) == (None, ann, "text/plain")
     assert "RCPT TO:<z@example.org>" in mail.get_content()
+
+
+def test_a_reminder_goes_to_the_judges_who_are_behind_and_says_how_far(post, mailer):
+    question, emails = election(mailer, ballot_size=2, ballots_per_judge=2), addresses(5)
+    idle, behind, done, undid, excluded = emails
+    invite(question, *emails)
+    settled(mailer, question.admin_path)
+    for one in (behind, done, undid, excluded):
+        ok(vote(question, post.token(one)), 201)
+    for one in (done, undid):
+        last = ok(vote(question, post.token(one), "B>C"), 201)["id"]
+    ok(mailer.client(voter_token=post.token(undid)).delete(f"{question.path}/votes/{last}"), 204)
+    question.moderate("exclude", voter=roll(question)[-1]["voter"])
+    ok(mailer.admin.post(f"{question.admin_path}/reminders"), 202)
+    settled(mailer, question.admin_path)
+    assert [len(post.received[one]) for one in emails] == [2, 2, 1, 2, 1]
+    assert "left to do: 2." in post.mail(idle, 2).get_content()
+    assert "left to do: 1." in post.mail(behind, 2).get_content()
 
 
 def test_a_reminder_spares_voters_and_leaves_no_trace_of_who_they_were(post, mailer):

@@ -89,14 +89,21 @@ def test_whichever_request_of_a_vote_fails_it_is_told_and_trying_again_adds_one_
     visitors.expect_errors(*NETWORK_ERRORS)
     freeze_time(page)
     network = Network(page)
-    requests = [question.slug, "/voters", "/votes", "/votes/mine"]
+    # The state is read before the vote and after it. Only a first vote asks for a token.
     faults = in_turn(["lost", "gateway", "hung", "portal"])
-    trials = [(fault, ending) for ending in requests for fault in next(faults)]
-    trials += [("answer lost", ending) for ending in ("/votes", "/votes/mine")]
-    for count, (fault, ending) in enumerate(trials, 1):
+    trials = [(next(faults)[0], "/voters")]
+    trials += [(fault, step) for step in ("before", "/votes", "after") for fault in next(faults)]
+    trials += [("answer lost", step) for step in ("/votes", "after")]
+    for count, (fault, step) in enumerate(trials, 1):
         for name in "AB":
             button(page, name).press("Enter")
-        network.spoil(fault, lambda request, ending=ending: request.url.endswith(ending))
+
+        def is_wanted(request, step=step, count=count):
+            if "/voter-state" in request.url:
+                return step == ("after" if question.total() == count else "before")
+            return request.url.endswith(step)
+
+        network.spoil(fault, is_wanted)
         button(page, "Submit ranking").press("Enter")
         network.wait()
         expect(message(page)).to_contain_text("will not count your vote twice")
@@ -107,7 +114,7 @@ def test_whichever_request_of_a_vote_fails_it_is_told_and_trying_again_adds_one_
         button(page, "Submit ranking").press("Enter")
         button(page, "Rank some more").press("Enter")
         votes = counted_votes(question)
-        assert (len(votes), votes[0]) == (count, list("ABC" if is_changed else "AB")), (fault, ending)
+        assert (len(votes), votes[0]) == (count, list("ABC" if is_changed else "AB")), (fault, step)
 
 
 def test_a_ballot_takes_no_edit_while_its_vote_is_on_the_way(visitors, ask):
@@ -133,10 +140,10 @@ def test_opening_skipping_moving_on_and_withdrawing_each_survive_a_failure(visit
     page.goto(f"/topics/{topic}/vote")
     button(page, "Try again").click()
     expect(button(page, "Skip")).to_be_visible()
-    network.spoil("lost", lambda request: request.url.endswith("/items"))
+    network.spoil("lost", lambda request: request.url.endswith("items=true"))
     button(page, "Skip").click()
     expect(message(page)).to_contain_text("cannot be reached")
-    network.spoil("lost", lambda request: request.url.endswith("/items"))
+    network.spoil("lost", lambda request: request.url.endswith("items=true"))
     pick(page, "A")
     submit(page)  # the next question did not come, so this one's receipt does
     network.spoil("answer lost", lambda request: request.method == "DELETE")

@@ -1,4 +1,4 @@
-"""A vote whose request or answer is lost: none is withdrawn, lost or doubled without its voter asking."""
+"""A vote whose request or answer is lost, where the ballots differ. `test_both_ballots.py` has the rest."""
 
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +8,6 @@ from tests.site.controls import cards, choose_first, message, wait_until_idle
 from tests.support.question import Question
 
 ANSWER_LOST = ("**/votes", lambda route: (route.fetch(), route.abort()))
-READ_BACK_LOST = ("**/votes/mine", lambda route: route.abort())
 REQUEST_LOST = ("**/votes", lambda route: route.abort())
 AB, ABC, CD = list("AB"), list("ABC"), list("CD")
 
@@ -45,12 +44,11 @@ def expect_shown_as_counted(page, places):
     expect(page.locator("#ballot .stored .places")).to_have_text(places)
 
 
-@pytest.mark.parametrize("fault", [ANSWER_LOST, READ_BACK_LOST], ids=["answer", "read back"])
 @pytest.mark.parametrize("second", [CD, AB], ids=["another", "the same"])
-def test_a_vote_that_a_reload_shows_as_counted_stands_beside_the_next(open_page, ask, fault, second):
+def test_a_vote_that_a_reload_shows_as_counted_stands_beside_the_next(open_page, ask, second):
     question = ask(repeat="add")
     page = open_page(ballot(question))
-    submit_in_vain(page, AB, fault)
+    submit_in_vain(page, AB)
     page.reload()
     expect_shown_as_counted(page, "A > B")
     expect(ranked(page)).to_have_count(0)
@@ -75,7 +73,7 @@ def test_one_who_edits_a_ranking_that_was_stored_unseen_chooses_what_stands(open
     page = open_page(ballot(question))
     submit_in_vain(page, AB)
     submit(page, "C")
-    expect(message(page)).to_contain_text("Your earlier ranking was saved after all")
+    expect(message(page)).to_contain_text("An earlier ranking of yours was saved")
     expect_shown_as_counted(page, "A > B")
     assert counted_votes(question) == [AB]
     if withdraws:
@@ -168,17 +166,14 @@ def choose_in_vain(page, fault=ANSWER_LOST):
     return pair
 
 
-@pytest.mark.parametrize("reloads", [False, True])
 @pytest.mark.parametrize("then", ["the same", "the other", "neither"])
-def test_a_choice_whose_answer_was_lost_is_one_vote_until_it_is_undone(open_page, ask, then, reloads):
+def test_a_choice_whose_answer_was_lost_is_one_vote_until_it_is_undone(open_page, ask, then):
     question = ask(ballot_size=2)
     page = open_page(ballot(question))
     pair = choose_in_vain(page)
-    if reloads:
-        page.reload()
     press(page, {"the same": pair[0], "the other": pair[1], "neither": "Can\u2019t decide"}[then])
     if then != "the same":
-        expect(message(page)).to_contain_text(f"Your earlier choice of “{pair[0]}” was saved after all")
+        expect(message(page)).to_contain_text(f"Your earlier choice of “{pair[0]}” on that pair was saved")
     expect(page.locator("#compared")).to_have_text("1 vote")
     assert counted_votes(question) == [pair]
     press(page, "Undo", pair[1])
@@ -191,7 +186,7 @@ def test_a_choice_whose_answer_was_lost_is_not_doubled_once_an_item_is_renamed(o
     pair = choose_in_vain(page)
     question.change_item(0, name="Z")
     press(page, pair[1])
-    expect(message(page)).to_contain_text("this choice was not saved")
+    expect(message(page)).to_contain_text("on that pair was saved")
     assert question.total() == 1
 
 

@@ -4,20 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.site.browsing import PHONE, Visitors, ballot, button, confirm, pick, submit
-from tests.support.mail import MailServer, link_in, settled
+from tests.support.mail import link_in, settled
 from tests.support.question import Question, ok
-
-
-@pytest.fixture(scope="module")
-def post(tmp_path_factory):
-    with MailServer(tmp_path_factory.mktemp("mail")) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def mailer(post, new_database):
-    with post.hammerrank(new_database()) as server:
-        yield server
 
 
 @pytest.fixture

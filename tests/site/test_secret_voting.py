@@ -51,6 +51,26 @@ def test_a_lost_answer_and_a_reload_neither_lose_nor_double_a_vote(visitors, sit
     assert counted_at_the_close(question) == [["A"], ["A", "B"]]
 
 
+def test_a_ranking_that_never_arrived_does_not_replace_the_vote_when_its_receipt_is_fetched(
+    visitors, site, ask
+):
+    question, (link, _) = election(site, ask, write_ins="open")
+    visitors.expect_errors("ERR_FAILED")
+    page = visitors.open(link)
+    pick(page, "A")
+    page.route("**/votes", FAULTS["answer lost"], times=1)
+    button(page, "Submit ranking").press("Enter")
+    expect(message(page)).to_contain_text("will not count your vote twice")
+    page.get_by_label("write one in").fill("Tpyo")
+    page.keyboard.press("Enter")
+    page.route("**/votes", FAULTS["lost"], times=1)
+    button(page, "Submit ranking").press("Enter")
+    expect(message(page)).to_contain_text("will not count your vote twice")
+    page.reload()
+    expect_vote(page, "A")
+    assert (counted_at_the_close(question), question.names()) == ([["A"]], list("ABCD"))
+
+
 def test_on_another_device_the_link_is_spent_and_the_receipt_changes_the_vote(visitors, site, ask):
     question, (link, _) = election(site, ask)
     visitors.expect_errors("409")

@@ -12,9 +12,10 @@ from hammerrank.http.routing import JSON, routers
 from hammerrank.service.access import identity, tokens
 from hammerrank.service.results.suggestions import Ballot, BallotQuery
 from hammerrank.service.runtime.fields import Slug, VoteId
-from hammerrank.service.voting import own_votes
+from hammerrank.service.voting import own_votes, voter_state
 from hammerrank.service.voting.own_votes import OwnVotes
 from hammerrank.service.voting.submissions import BatchAnswer, Vote, VoteAnswer, VoteBatch
+from hammerrank.service.voting.voter_state import VoterState
 
 IDEMPOTENT = {
     "parameters": [
@@ -90,6 +91,12 @@ async def own_votes_on_question(call: Call, slug: Slug) -> OwnVotes:
     return await call.run(own_votes.own_votes, slug)
 
 
+@router.get("/api/questions/{slug}/voter-state")
+async def read_voter_state(call: Call, slug: Slug, items: bool = False) -> VoterState:
+    """The question and the caller's votes on it, as a ballot needs them. `items` adds the items' details."""
+    return await call.run(voter_state.read, slug, items, call.fields.get("idempotency-key"))
+
+
 @router.delete("/api/questions/{slug}/votes/{vote_id}", status_code=204)
 async def retract_vote(call: Call, slug: Slug, vote_id: VoteId) -> None:
     await call.service.voting.retract(call.caller, slug, vote_id)
@@ -128,5 +135,5 @@ async def next_ballot(call: Call, slug: Slug, query: Annotated[BallotQuery, Quer
 
 @router.get("/api/topics/{slug}/progress")
 async def own_progress_in_topic(call: Call, slug: Slug) -> Progress:
-    """The questions on which the caller has a vote."""
+    """The questions on which the caller has a vote, or as many as a judge is asked for."""
     return {"answered": await call.run(own_votes.questions_answered, slug)}

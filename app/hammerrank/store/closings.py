@@ -5,13 +5,14 @@ from collections.abc import Collection
 from dataclasses import asdict
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from hammerrank.analysis.turnout import FinalTurnout
-from hammerrank.store import ballot_boxes
+from hammerrank.store import credentials, turnout
+from hammerrank.store.credentials import Credential, Scope
 from hammerrank.store.questions import Question
-from hammerrank.store.tables import closings, credentials, mailed_links, votes
-from hammerrank.store.votes import COUNTED, STANDING, count
+from hammerrank.store.tables import closings
+from hammerrank.store.votes import COUNTED, count
 
 
 class Closing(NamedTuple):
@@ -42,48 +43,23 @@ def turnout_at_close(connection: Connection, question: Question) -> FinalTurnout
 
 def count_turnout(connection: Connection, question: Question) -> FinalTurnout:
     """Counts who was invited and who voted. Call it at the close, once the ballot box has been counted."""
-    used = _used_invites(connection, question)
-    invited = _live_invites(connection, question) | used
-    return FinalTurnout(len(invited), len(used), count(connection, question, COUNTED))
+    roll = turnout.of_invites(connection, [question], _invites_to(connection, question))
+    return FinalTurnout(len(roll.invited), len(roll.progress), count(connection, question, COUNTED))
 
 
 def count_deliveries(connection: Connection, question: Question) -> Counter[str]:
     """Counts those invited by their `delivery`, or as `unsent`. It is empty if none was to be mailed."""
-    used = _used_invites(connection, question)
-    has_link = select(mailed_links).where(mailed_links.c.invite_id == credentials.c.id).exists()
-    invites = connection.execute(
-        select(credentials, has_link.label("has_link")).where(_opens(question))
-    ).all()
-    counts: Counter[str] = Counter()
+    invites = _invites_to(connection, question)
     if all(invite.delivery == "hand" and not invite.email for invite in invites):
-        return counts
-    for invite in invites:
-        if invite.id in used:
-            counts[invite.delivery] += 1
-        elif not invite.revoked:
-            counts[invite.delivery if invite.has_link or invite.delivery == "hand" else "unsent"] += 1
-    return counts
+        return Counter()
+    roll = turnout.of_invites(connection, [question], invites)
+    reached = credentials.invites_with_links(connection, [one.id for one in invites]).union(roll.progress)
+    return Counter(
+        one.delivery if one.id in reached or one.delivery == "hand" else "unsent" for one in roll.invited
+    )
 
 
-def _opens(question: Question) -> ColumnElement[bool]:
-    in_scope = (credentials.c.question_id == question.id) | (credentials.c.topic_id == question.topic_id)
-    return in_scope & (credentials.c.kind == "invite")
-
-
-def _used_invites(connection: Connection, question: Question) -> set[int]:
-    if question.secret:
-        return ballot_boxes.spent_invites(connection, question.topic_id).get(question.id, set())
-    return _invites_with_votes(connection, question)
-
-
-def _live_invites(connection: Connection, question: Question) -> set[int]:
-    """The ids of the question's invites and of its topic's, unless they are revoked."""
-    statement = select(credentials.c.id).where(_opens(question), ~credentials.c.revoked)
-    return set(connection.scalars(statement))
-
-
-def _invites_with_votes(connection: Connection, question: Question) -> set[int]:
-    """The ids of the invites that have a standing vote on a question that is not secret."""
-    statement = select(credentials.c.id).join_from(credentials, votes, votes.c.voter == credentials.c.voter)
-    stands = (votes.c.question_id == question.id, votes.c.status.in_(STANDING))
-    return set(connection.scalars(statement.where(*stands)))
+def _invites_to(connection: Connection, question: Question) -> list[Credential]:
+    """Returns the question's own invites and its topic's."""
+    scopes = Scope.opening(question)
+    return [invite for scope in scopes for invite in credentials.of_scope(connection, "invite", scope)]

@@ -12,9 +12,8 @@ from hammerrank.store.database import Database, lock_catalogue
 from hammerrank.store.journal import InviteChange
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
-from hammerrank.store.tables import credentials, mailed_links, outbox, votes
+from hammerrank.store.tables import credentials, mailed_links, outbox
 from hammerrank.store.topics import Topic
-from hammerrank.store.votes import STANDING
 
 Kind = Literal["admin", "session", "creator", "organiser", "key", "invite"]
 Delivery = Literal["mail", "corrected", "hand"]
@@ -220,6 +219,15 @@ def add_link(connection: Connection, invite_id: int, token_hash: str) -> None:
     connection.execute(insert(mailed_links).values(token_hash=token_hash, invite_id=invite_id))
 
 
+def invites_with_links(connection: Connection, invite_ids: Sequence[int]) -> set[int]:
+    """Returns those of the invites for which a link has been mailed."""
+    statement = select(mailed_links.c.invite_id).distinct()
+    found: set[int] = set()
+    for chunk in bulk.in_chunks(invite_ids):
+        found.update(connection.scalars(statement.where(mailed_links.c.invite_id.in_(chunk))))
+    return found
+
+
 def remove_link(connection: Connection, token_hash: str) -> None:
     connection.execute(delete(mailed_links).where(mailed_links.c.token_hash == token_hash))
 
@@ -249,14 +257,6 @@ def remove_tags(connection: Connection, scope: Scope, voter: str | None = None) 
     if voter is not None:
         which &= credentials.c.voter == voter
     _update(connection, which, {"tags": None})
-
-
-def invitees_who_voted(connection: Connection, scope: Scope) -> set[str]:
-    statement = select(credentials.c.voter).where(
-        _within("invite", scope),
-        select(votes.c.id).where(votes.c.voter == credentials.c.voter, votes.c.status.in_(STANDING)).exists(),
-    )
-    return set(connection.scalars(statement).all())
 
 
 def address_key(database: Database) -> bytes:

@@ -423,11 +423,24 @@ def discard_range(connection: Connection, question: Question, after: int, import
     connection.execute(statement)
 
 
-def questions_answered(connection: Connection, voter: str) -> set[str]:
-    """Returns the slugs of the questions on which this voter has a standing vote."""
-    statement = select(questions.c.slug).join_from(votes, questions).distinct()
-    stands = _status_under(questions.c.pending_change).in_(STANDING)
-    return set(connection.scalars(statement.where(votes.c.voter == voter, stands, VISIBLE)))
+_STATUSES = (
+    select(votes.c.voter, votes.c.question_id, _status_under(questions.c.pending_change).label("seen_status"))
+    .join_from(votes, questions)
+    .where(votes.c.voter.in_(bindparam("voters", expanding=True)), VISIBLE)
+    .subquery()
+)
+_COUNT_STANDING = (
+    select(_STATUSES, func.count()).where(_STATUSES.c.seen_status.in_(STANDING)).group_by(*_STATUSES.c)
+)
+
+
+def count_standing(connection: Connection, voters: Sequence[str]) -> dict[tuple[str, int], dict[str, int]]:
+    """Counts these voters' standing votes by status, for each voter and question id."""
+    found: dict[tuple[str, int], dict[str, int]] = defaultdict(dict)
+    for chunk in bulk.in_chunks(voters):
+        for voter, question_id, status, number in connection.execute(_COUNT_STANDING, {"voters": chunk}):
+            found[voter, question_id][status] = number
+    return found
 
 
 class Trace(NamedTuple):

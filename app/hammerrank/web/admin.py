@@ -119,6 +119,8 @@ def _found_by(invite: credentials.CredentialReport) -> str:
     words = [invite["label"], invite.get("email", ""), *invite["tags"].values()]
     if "mail" in invite:
         words.append(invite["mail"]["state"])
+    if "ballots" in invite and invite["ballots"]["is_behind"]:
+        words.append("behind")
     return " ".join(words)
 
 

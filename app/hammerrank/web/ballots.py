@@ -22,7 +22,7 @@ router = page_router()
 
 @router.get("/questions/{slug}/vote")
 async def show_ballot(call: Call, slug: Slug) -> Response:
-    question = await call.run(questions.get_question, slug)
+    question = questions.summary((await call.view(slug, action="read")).question, call.caller)
     return await _voting_page(
         call, Owner("questions", slug), question["title"], question["topic"], [question]
     )
@@ -37,10 +37,11 @@ async def show_ballots(call: Call, slug: Slug) -> Response:
 async def _voting_page(
     call: Call, owner: Owner, title: str, topic: str | None, asked: Sequence[QuestionSummary]
 ) -> Response:
-    listed = await call.run(item_editing.list_items, owner)
+    is_topic = owner.kind == "topics"
+    listed = await call.run(item_editing.list_items, owner) if is_topic else []
     setup = {
         "topic": topic,
-        "isTopic": owner.kind == "topics",
+        "isTopic": is_topic,
         "isAdmin": call.caller.is_admin,
         # A voter's own clock may be wrong.
         "now": time.time() * 1000 if any(question["opens_at"] for question in asked) else None,

@@ -18,12 +18,13 @@ from hammerrank.service.access.owners import Owner
 from hammerrank.service.access.preconditions import etag_of, require_etag
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import Line, Request
-from hammerrank.store import ballot_boxes, credentials, mailings, outbox
+from hammerrank.store import credentials, mailings, outbox, topics
 from hammerrank.store.credentials import Credential, Kind, NewCredential, Scope
 from hammerrank.store.database import lock_catalogue
 from hammerrank.store.outbox import MailKind, MailState
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
+from hammerrank.store.turnout import ByQuestion, Progress, ballots_wanted, of_invites
 from hammerrank.times import as_time
 
 MAX_INVITES_AT_ONCE = 10_000
@@ -78,6 +79,13 @@ class MailStatus(TypedDict):
     reason: str | None
 
 
+class JudgeBallots(TypedDict):
+    done: int
+    wanted: int
+    is_behind: bool
+    """Whether the judge has ballots left, and can still do them."""
+
+
 class CredentialReport(TypedDict):
     id: int
     label: str
@@ -90,6 +98,8 @@ class CredentialReport(TypedDict):
     etag: NotRequired[str]
     """The ETag of an invite's tags, for `If-Match`."""
     voted: NotRequired[bool]
+    ballots: NotRequired[JudgeBallots]
+    """Over the questions that have `ballots_per_judge`."""
     email: NotRequired[str]
     mail: NotRequired[MailStatus]
 
@@ -274,22 +284,31 @@ def list_all(context: Context, caller: Caller, kind: Kind, owner: Owner | None) 
 def turnout(context: Context, caller: Caller, owner: Owner) -> Turnout:
     with context.database.read() as connection:
         found = owner.open(connection, caller, "manage")
+        opened = topics.questions_of(connection, found)
         invites = credentials.of_scope(connection, "invite", Scope.of(found))
-        voters = credentials.invitees_who_voted(connection, Scope.of(found))
-        spent = set().union(*ballot_boxes.spent_invites(connection, found.topic_id).values())
+        roll = of_invites(connection, opened, invites)
+        wanted = {one: number for one in opened if (number := ballots_wanted(connection, one))}
         mails = outbox.of_scope(connection, Scope.of(found), "invitation")
         mails += outbox.of_scope(connection, Scope.of(found), "result")
-    voted = {invite.id for invite in invites if invite.voter in voters or invite.id in spent}
-    reports: dict[int, CredentialReport] = {
-        one.id: {**_report(one), "voted": one.id in voted} for one in invites
-    }
+    reports: dict[int, CredentialReport] = {}
+    for invite in invites:
+        reports[invite.id] = {**_report(invite), "voted": invite.id in roll.progress}
+        if wanted:
+            reports[invite.id]["ballots"] = _ballots_of(invite, roll.progress.get(invite.id, {}), wanted)
     for mail in mails:
         reports[mail.invite_id]["mail"] = {"kind": mail.kind, "state": mail.state, "reason": mail.reason}
-    return {
-        "invited": sum(not invite.revoked or invite.id in voted for invite in invites),
-        "voted": len(voted),
-        "invites": list(reports.values()),
-    }
+    return {"invited": len(roll.invited), "voted": len(roll.progress), "invites": list(reports.values())}
+
+
+def _ballots_of(invite: Credential, progress: ByQuestion, wanted: dict[Question, int]) -> JudgeBallots:
+    """Sums a judge's ballots over the questions. More than enough on one makes up for no other."""
+    done, is_behind = 0, False
+    for question, number in wanted.items():
+        own = progress.get(question.id, Progress())
+        done += min(own.ballots, number)
+        if not question.closed and not own.is_finished(number):
+            is_behind = True
+    return {"done": done, "wanted": sum(wanted.values()), "is_behind": is_behind and not invite.revoked}
 
 
 def revoke(context: Context, caller: Caller, kind: Kind, owner: Owner | None, credential_id: int) -> None:

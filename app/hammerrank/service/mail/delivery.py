@@ -16,12 +16,12 @@ from hammerrank.service.mail.organising import takes_votes
 from hammerrank.service.mail.results import Announcement
 from hammerrank.service.mail.smtp import Refusal
 from hammerrank.settings import Settings
-from hammerrank.store import credentials, mailings, outbox, topics, votes
-from hammerrank.store.ballot_boxes import BallotBox
+from hammerrank.store import credentials, mailings, outbox, topics, turnout
 from hammerrank.store.credentials import Credential
 from hammerrank.store.outbox import Mail
 from hammerrank.store.questions import Question
 from hammerrank.store.stamps import now
+from hammerrank.store.turnout import Progress
 
 FIRST_RETRY = 5_000
 LONGEST_RETRY = 3_600_000
@@ -58,7 +58,8 @@ def prepare(
         outbox.change(connection, mail, attempts=min(mail.attempts + 1, MOST_ATTEMPTS_HELD))
         return None
     opened = topics.questions_of(connection, owner)
-    if mail.kind == "reminder" and not _has_yet_to_vote(connection, invite, opened):
+    left = _ballots_left(connection, invite, opened) if mail.kind == "reminder" else 0
+    if mail.kind == "reminder" and not left:
         _give_up(connection, mail, None)
         return None
     if addresses.is_over(connection, owner):
@@ -67,7 +68,7 @@ def prepare(
     token = tokens.new_token("invite")
     credentials.add_link(connection, invite.id, tokens.digest(token))
     link = f"{letters.page_of(settings, owner)}/vote#invite={token}"
-    letter = letters.with_link(mail.kind, owner, opened, mailings.get(connection, invite.scope), link)
+    letter = letters.with_link(mail.kind, owner, opened, mailings.get(connection, invite.scope), link, left)
     return Prepared(invite.email, letter, tokens.digest(token))
 
 
@@ -109,10 +110,12 @@ def _give_up(connection: Connection, mail: Mail, reason: str | None) -> None:
     outbox.remove(connection, [mail])
 
 
-def _has_yet_to_vote(connection: Connection, invite: Credential, opened: list[Question]) -> bool:
-    answered = votes.questions_answered(connection, invite.voter or "")
+def _ballots_left(connection: Connection, invite: Credential, opened: list[Question]) -> int:
+    """Counts the ballots that the invite has yet to do, on the questions that take votes now."""
+    progress = turnout.of_voter(connection, opened, invite.voter or "", invite)
+    left = 0
     for question in filter(takes_votes, opened):
-        is_spent = question.has_sealed_votes and BallotBox(connection, question).is_spent(invite.id)
-        if not is_spent and question.slug not in answered:
-            return True
-    return False
+        own, wanted = progress.get(question.id, Progress()), turnout.ballots_wanted(connection, question)
+        if not own.is_finished(wanted):
+            left += (wanted or 1) - own.ballots
+    return left

@@ -32,15 +32,23 @@ def page_of(settings: Settings, owner: Topic | Question) -> str:
 
 
 def with_link(
-    kind: MailKind, owner: Topic | Question, opened: Sequence[Question], mailing: Mailing, link: str
+    kind: MailKind,
+    owner: Topic | Question,
+    opened: Sequence[Question],
+    mailing: Mailing,
+    link: str,
+    ballots_left: int = 0,
 ) -> Letter:
     """`opened` are the questions that the link opens."""
     subject, opening = OPENINGS[kind]
     advice = "The link is yours alone. Do not forward this mail: whoever has the link can vote as you."
     if kind != "invitation":
         advice += " Your earlier links still work, and all open the same ballot."
+    first = f"{opening} “{owner.title}”."
+    if ballots_left and any(question.ballots_per_judge for question in opened):
+        first += f" Ballots that you have left to do: {ballots_left:,}."
     paragraphs = [
-        f"{opening} “{owner.title}”.",
+        first,
         mailing.message,
         _times([question for question in opened if not question.closed], ZoneInfo(mailing.time_zone)),
         f"Vote here:\n{link}",

@@ -1,7 +1,9 @@
 """The next ballot: which few items to put before a voter."""
 
 import threading
+import time
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,7 +18,8 @@ from hammerrank.engine.purposes import PURPOSES
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import named, shown_id
 from hammerrank.service.catalogue.question_settings import MOST_BALLOT_ITEMS
-from hammerrank.service.results.cache import key_for
+from hammerrank.service.results.cache import Answer, key_for
+from hammerrank.service.results.stored_source import answer_key
 from hammerrank.service.results.views import View, Views
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.fields import NamedRanking, Request
@@ -28,6 +31,10 @@ from hammerrank.store.questions import Question
 
 DEFAULT_SIZE = 5
 MOST_COUNTED_ITEMS = 1_000_000
+PLANNER_NANOSECONDS = 5 * 10**9
+"""A request that finds the planner older than this has it renewed."""
+MOST_MISSED = 0.05
+"""The share of the votes that a planner may lack. The benchmarks simulate dealing with as old a one."""
 
 
 class BallotQuery(Request):
@@ -75,6 +82,13 @@ def ballot_planner(source: VoteSource) -> BallotPlanner:
     return BallotPlanner(source.counts, standing, rules)
 
 
+def _deals_alike(before: Question, now: Question) -> bool:
+    """Whether the two states of a question differ only by a small share of its votes."""
+    has_same_items = before.items_stamp == now.items_stamp and before.passed_over == now.passed_over
+    has_same_rules = before.rules() == now.rules() and before.purpose == now.purpose
+    return has_same_items and has_same_rules and abs(now.weight - before.weight) <= MOST_MISSED * now.weight
+
+
 def _works_on_cut_off(question: Question) -> bool:
     return PURPOSES[question.purpose].deals_by_cut_off and question.winners > 1
 
@@ -97,13 +111,24 @@ class Suggestions:
         if question.unranked == "last":
             return None
         if view.is_shown:
-            return (await view.get(ballot_planner)).value
+            return await self._recent_planner(view)
         # A choice made from the votes says something about hidden results. Only a cut-off is worth that.
         if question.secret or not _works_on_cut_off(question):
             return None
         unhidden = await self.views.open(Caller("admin", view.caller.address), question.slug)
-        planner = (await unhidden.get(ballot_planner)).value
+        planner = await self._recent_planner(unhidden)
         return None if planner.is_sharing_looks else planner
+
+    async def _recent_planner(self, view: View) -> BallotPlanner:
+        """Returns the last planner while it is nearly right, and has a newer one made in the background."""
+        key = answer_key(view.question, None, view.method, ballot_planner, ())
+        last: Answer[BallotPlanner] | None = self.views.cache.get(key)
+        if last is None or not _deals_alike(last.question, view.question):
+            return (await view.get(ballot_planner)).value
+        if time.monotonic_ns() - last.read_at > PLANNER_NANOSECONDS:
+            with suppress(TimeoutError):
+                await view.get(ballot_planner, timeout=0)
+        return last.value
 
     def _ballot(self, view: View, query: BallotQuery, planner: BallotPlanner | None) -> Ballot:
         question, caller = view.question, view.caller

@@ -16,7 +16,7 @@ from hammerrank.service.voting import secret_ballots, vote_ids
 from hammerrank.service.voting.delta import count_out
 from hammerrank.service.voting.ledger import voter_excluded
 from hammerrank.service.voting.secret_ballots import SecretVoting, goes_in_box
-from hammerrank.store import items, questions, scans, vote_text, votes
+from hammerrank.store import items, questions, scans, turnout, vote_text, votes
 from hammerrank.store.ballot_boxes import BallotBox
 from hammerrank.store.items import Item, Items
 from hammerrank.store.questions import Question
@@ -50,13 +50,16 @@ class OwnVotes(TypedDict):
 
 def own_votes(context: Context, caller: Caller, slug: str) -> OwnVotes:
     with context.database.read() as connection:
-        question = open_question(connection, caller, "read", slug)
-        if caller.voter is None:
-            return {"votes": [], "has_voted": False}
-        known = items.load(connection, question)
-        if goes_in_box(caller, question) and (caller.credential or not question.closed):
-            return _sealed(BallotBox(connection, question), caller, known)
-        found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), MOST_SHOWN)
+        return read(context, connection, caller, open_question(connection, caller, "read", slug), MOST_SHOWN)
+
+
+def read(context: Context, connection: Connection, caller: Caller, question: Question, most: int) -> OwnVotes:
+    if caller.voter is None:
+        return {"votes": [], "has_voted": False}
+    known = items.load(connection, question)
+    if goes_in_box(caller, question) and (caller.credential or not question.closed):
+        return _sealed(BallotBox(connection, question), caller, known)
+    found = votes.page(connection, question, Selection(voter=caller.voter, statuses=STANDING), most)
     reports: list[OwnVote] = []
     for vote in found:
         places = [
@@ -105,11 +108,14 @@ def questions_answered(context: Context, caller: Caller, topic: str) -> list[str
     with context.database.read() as connection:
         topic_id = open_topic(connection, caller, "read", topic).topic_id
         own = questions.of_topic(connection, topic_id)
-        answered = votes.questions_answered(connection, caller.voter) if caller.voter else set()
-        if caller.role == "invite" and (invite := caller.credential):
-            boxes = {one.slug: BallotBox(connection, one) for one in own if one.has_sealed_votes}
-            answered |= {slug for slug, box in boxes.items() if box.is_spent(invite.id)}
-    return [one.slug for one in own if one.slug in answered]
+        invite = caller.credential if caller.role == "invite" else None
+        progress = turnout.of_voter(connection, own, caller.voter, invite) if caller.voter else {}
+        answered = []
+        for question in own:
+            wanted = None if question.closed else turnout.ballots_wanted(connection, question)
+            if question.id in progress and progress[question.id].is_finished(wanted):
+                answered.append(question.slug)
+    return answered
 
 
 def retract(context: Context, caller: Caller, slug: str, vote_id: int) -> None:

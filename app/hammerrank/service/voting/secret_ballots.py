@@ -42,7 +42,7 @@ class SecretVoting:
         if caller.credential is None:
             self._box.replace(self._key_of_holder(caller), self._places(submission))
             return {**answer, "replaced": SEALED_ID, "code": vote_ids.code_of_secret(caller.voter or "")}
-        receipt = self._new_receipt(submission)
+        receipt = _receipt_for(self._question, caller, submission.idempotency_key)
         voter = ballot_voter(receipt)
         if not self._box.is_spent(caller.credential.id):
             self._box.add(caller.credential.id, key_of(voter), self._places(submission))
@@ -65,13 +65,6 @@ class SecretVoting:
             raise unknown_receipt()
         return key_of(caller.voter)
 
-    def _new_receipt(self, submission: Submission) -> str:
-        """Derives a receipt from the Idempotency-Key, which is never stored, so a retry gets it again."""
-        if (key := submission.idempotency_key) is None:
-            return tokens.new_token("receipt")
-        retries.require_unguessable(key, "can read the vote")
-        return tokens.new_token("receipt", seed=f"{self._question.id} {submission.caller.voter} {key}")
-
     def _places(self, submission: Submission) -> Places:
         if not submission.votes:
             return []
@@ -80,6 +73,23 @@ class SecretVoting:
         places = vote_text.decode(resolver.stored_ranking(submission.votes[0]))
         written_in = {item.id: item.name for item in resolver.write_ins.rows}
         return [[written_in.get(item, item) for item in place] for place in places]
+
+
+def _receipt_for(question: Question, caller: Caller, key: str | None) -> str:
+    """Derives a receipt from the Idempotency-Key, which is never stored, so a retry gets it again."""
+    if key is None:
+        return tokens.new_token("receipt")
+    retries.require_unguessable(key, "can read the vote")
+    return tokens.new_token("receipt", seed=f"{question.id} {caller.voter} {key}")
+
+
+def find_receipt(connection: Connection, question: Question, caller: Caller, key: str) -> str | None:
+    """Returns the receipt of the vote that this invite cast with this Idempotency-Key, if it cast one."""
+    if not question.secret or caller.role != "invite":
+        return None
+    receipt = _receipt_for(question, caller, key)
+    is_cast = BallotBox(connection, question).find(key_of(ballot_voter(receipt))) is not None
+    return receipt if is_cast else None
 
 
 def unknown_receipt() -> NotFound:

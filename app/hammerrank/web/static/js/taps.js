@@ -27,7 +27,10 @@ addEventListener("click", (event) => {
   place = control.getBoundingClientRect();
   shieldLastTap();
 }, true);
-addEventListener("keydown", () => (place = null), true);
+addEventListener("keydown", (event) => {
+  place = null;
+  if (event.repeat && event.key === "Enter" && event.target.closest(CONTROLS)) event.preventDefault(); // a held key is one press
+}, true);
 addEventListener("close", shieldLastTap, true);
 
 // The second tap may arrive on the next page.

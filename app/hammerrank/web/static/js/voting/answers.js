@@ -1,7 +1,7 @@
 // What a voter is asked about themselves before the ballot. The answers go with each vote as its tags.
 
 import { all, isolated, make, one } from "../dom.js";
-import { isSame } from "./own_votes.js";
+import { isSame } from "./voter_state.js";
 import { showStep, spelledTags } from "./steps.js";
 
 const DECLINED = "Prefer not to say";

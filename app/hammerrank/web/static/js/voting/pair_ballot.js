@@ -1,148 +1,150 @@
-// A ballot of two items: one tap is one vote, and the next pair follows. A pair that was asked is remembered.
+// A ballot of two items: one tap is one vote, and the next pair follows. The server knows which pairs the voter has
+// answered. The draft holds only the `current` pair and the `skipped` ones.
 
 import { cardFor } from "./cards.js";
 import { all, counted, isolated, make, on, one } from "../dom.js";
-import { isAlreadyCast } from "./own_votes.js";
-import { shuffled } from "../ranking.js";
+import { shuffled, spelledRanking } from "../ranking.js";
 import { showStep } from "./steps.js";
 
-const PAIRS_REMEMBERED = 5000;
+const keyOf = (names) => JSON.stringify(names.toSorted());
 
 export class PairBallot {
-  #session; // the argument of `open`
-  #state; // kept in the browser: `seen` pairs, the `current` one as ids, and how many votes were `cast`
-  #pair;
-  #upcoming;
-  #last; // the latest vote, until it is undone
-  #isHeld;
+  #ballot;
+  #view; // the argument of `show`
+  #pair; // the ids on the screen, or the name of a write-in
+  #dealt = []; // the server's latest suggestion
 
-  // `perform(work)` runs each action.
-  constructor(perform) {
-    on("click", "#pair .chip", ({ dataset: { name } }) => perform(() => this.#choose(name)));
-    on("click", "#undecided", () => perform(() => this.#skip()));
-    on("click", "#undo-pair", () => perform(() => this.#undo()));
-    on("submit", "#pair-adding", (form) => perform(() => this.#add(form)));
+  constructor(ballot) {
+    this.#ballot = ballot;
+    const onClick = (selector, work) => on("click", selector, (button) => ballot.perform(() => work(button)));
+    onClick("#pair .chip", ({ dataset }) => this.#choose(dataset.name));
+    onClick("#undecided", () => this.#skip());
+    onClick("#undo-pair", () => this.#undo());
+    onClick("#drop-suggestion", () => this.#change({ current: [] }));
+    onClick("#ask-skipped-pairs", () => this.#change({ skipped: [] }));
+    onClick("#more-pairs", () => this.#change({ wantsMore: true }));
+    on("submit", "#pair-adding", (form) => ballot.perform(() => this.#add(form)));
   }
 
-  // `items` are those to compare. `suggest()` gives two names, `check()` throws if the ballot has changed,
-  // and `voted()` is told of each vote.
-  async open(session) {
-    const { question, items, memory, latest } = session;
-    const state = memory.get(`pairs:${question.slug}`) ?? { seen: [], cast: 0 };
-    const current = items.filter(({ id }) => state.current?.includes(id));
-    const pair = current.length === 2 ? shuffled(current) : this.#unseen(await session.suggest(), items, state.seen);
-    this.#session = session;
-    this.#state = state;
-    this.#last = null;
-    this.#isHeld = latest?.status === "held";
-    this.#show(pair);
+  get #draft() {
+    return this.#view.state.draft ?? { current: [], skipped: [] };
   }
 
-  // The suggested pair, or else any that is left.
-  #unseen(names, items, seen) {
-    const taken = new Set(seen);
-    const suggested = names.map((name) => items.find((item) => item.name === name));
-    if (suggested.length === 2 && suggested.every(Boolean) && !taken.has(keyOf(suggested))) return suggested;
-    const mixed = shuffled(items);
-    for (const first of mixed) {
-      const second = mixed.find((other) => other !== first && !taken.has(keyOf([first, other])));
-      if (second) return shuffled([first, second]);
-    }
-    return null;
+  // The skip that Undo takes back, if no vote has followed it.
+  get #lastSkip() {
+    const skip = this.#draft.skipped.at(-1);
+    return skip?.ballots === this.#view.state.ballots ? skip : null;
   }
 
-  #show(pair) {
-    const { question, items, memory, facts, suggest } = this.#session;
-    const place = all("#pair .chip").indexOf(document.activeElement);
-    const isOnward = !one("#pairs").hidden && one("#heading").textContent === question.title;
+  get #suggestion() {
+    return this.#pair.find((entry) => typeof entry === "string");
+  }
+
+  // `names` are the items to compare, and `suggest()` gives two of them.
+  async show(view) {
+    const { state, facts, suggest } = view;
+    const isOnward = !one("#pairs").hidden && this.#view.state.question.slug === state.question.slug;
+    const deal = () => suggest().then((names) => (this.#dealt = names), () => []); // without it, any pair is asked
+    if (!isOnward) await deal();
+    this.#view = view;
+    const thanks = facts.thanks && !this.#draft.wantsMore;
+    const pair = thanks ? [] : this.#openPair();
+    this.#pair = state.idsOf(pair);
+    state.saveDraft({ ...this.#draft, current: this.#pair });
+
     const focused = document.activeElement;
-    this.#pair = pair;
-    this.#state.current = pair?.map(({ id }) => id);
-    memory.set(`pairs:${question.slug}`, this.#state);
-    one("#pair").replaceChildren(...(pair ?? []).map(cardFor));
-    one("#compared").textContent = counted(this.#state.cast, "vote");
-    one("#moves").textContent = pair ? `${pair[0].name}, or ${pair[1].name}?` : "No pair is left.";
-    one("#last-pair").textContent = this.#last?.ranking.map(isolated).join(" over ") ?? "";
-    showStep("pairs", question.title, { ...facts, pair, exhausted: !pair, held: this.#isHeld, undo: this.#last });
-    if (isOnward && pair) (all("#pair .chip")[place] ?? focused).focus({ preventScroll: true });
+    const place = all("#pair .chip").indexOf(focused);
+    const itemOf = (name) => state.items.find((item) => item.name === name) ?? { name };
+    one("#pair").replaceChildren(...pair.map(itemOf).map(cardFor));
+    for (const scrolled of all("#pair .wide .description")) scrolled.tabIndex = 0;
+    one("#moves").textContent = pair.length ? `${pair[0]}, or ${pair[1]}?` : "No pair is left.";
+    showStep("pairs", state.question.title, { ...facts, ...this.#facts(), thanks, pair: pair.length, exhausted: !pair.length && !thanks });
+    if (isOnward) (all("#pair .chip")[place] ?? focused).focus({ preventScroll: true });
     // The next pair and its pictures are fetched while the voter looks at this one.
-    const seen = pair ? [...this.#state.seen, keyOf(pair)] : this.#state.seen;
-    const upcoming = { pair: this.#unseen([], items, seen) };
-    this.#upcoming = upcoming;
-    suggest().then((names) => {
-      upcoming.pair = this.#unseen(names, items, seen);
-      for (const { picture } of upcoming.pair ?? []) if (picture) make("img", { src: picture });
-    }, () => {}); // without a suggestion, the random pair is asked
+    deal().then((names) => {
+      for (const { picture } of names.map(itemOf)) if (picture) make("img", { src: picture });
+    });
   }
 
-  #moveOn() {
-    this.#session.votes.settle(keyOf(this.#pair));
-    this.#state.seen = [...this.#state.seen, keyOf(this.#pair)].slice(-PAIRS_REMEMBERED);
-    this.#show(this.#upcoming.pair);
+  #facts() {
+    const { state } = this.#view;
+    const { latest } = state;
+    const mayUndo = !this.#suggestion && (this.#lastSkip || (latest && latest.status !== "excluded"));
+    return {
+      compared: counted(state.ballots, "vote"),
+      held: latest?.status === "held",
+      skipped: this.#draft.skipped.length,
+      suggestion: this.#suggestion && isolated(this.#suggestion),
+      undo: mayUndo && (this.#lastSkip ? "You skipped a pair" : spelledRanking(latest.ranking)),
+    };
+  }
+
+  // The current pair, or else the dealt one, or else any: the first that is neither answered nor skipped.
+  #openPair() {
+    const { state, names } = this.#view;
+    const { current, skipped } = this.#draft;
+    const asked = new Set([...state.pairs, ...skipped.map(({ pair }) => pair)].map((pair) => keyOf(state.namesOf(pair))));
+    const isOffered = (name) => names.includes(name) || !state.question.items.includes(name);
+    const isOpen = (pair) => new Set(pair).size === 2 && !asked.has(keyOf(pair));
+    const kept = state.namesOf(current).filter(isOffered);
+    const preferred = [kept, this.#dealt.filter((name) => names.includes(name))].find(isOpen);
+    if (preferred) return preferred;
+    const mixed = shuffled(names);
+    for (const first of mixed) {
+      const second = mixed.find((other) => isOpen([first, other]));
+      if (second) return [first, second];
+    }
+    return [];
+  }
+
+  #change(fields, state = this.#view.state) {
+    state.saveDraft({ ...this.#draft, ...fields });
+    return this.#ballot.show(state);
+  }
+
+  // A lost answer, or another tab, may have settled the pair on the screen, and the organiser may have removed an item.
+  #whyOvertaken(now) {
+    const pair = now.namesOf(this.#pair);
+    if (pair.length < 2) return "One of those two has been removed, so nothing was saved.";
+    const answer = now.pairs.map((ids) => now.namesOf(ids)).find((names) => keyOf(names) === keyOf(pair));
+    return answer && `Your earlier choice of “${answer[0]}” on that pair was saved, and stands.`;
   }
 
   async #choose(winner) {
-    const { votes, check } = this.#session;
-    const ranking = [winner, this.#pair.find(({ name }) => name !== winner).name];
-    let answer;
-    try {
-      await check();
-      answer = await votes.send(ranking, keyOf(this.#pair));
-    } catch (error) {
-      if (isAlreadyCast(error)) return this.#explainEarlierChoice();
-      if (error.isUncertain) error.message += " Choosing again will not count your vote twice.";
-      throw error;
-    }
-    await this.#moveOnFrom({ ...answer, ranking });
-  }
-
-  // The other item was chosen before, and that was stored though its answer was lost.
-  async #explainEarlierChoice() {
-    await this.#stopAtStoredChoice();
-    this.#moveOn(); // the vote was not found: it has been withdrawn, or an item renamed
-    throw new Error("You had chosen on that pair already, so this choice was not saved.");
-  }
-
-  async #moveOnFrom({ id, status, ranking }) {
-    this.#last = { id, ranking, pair: this.#pair };
-    this.#isHeld = status === "held";
-    this.#state.cast++;
-    this.#moveOn();
-    await this.#session.voted();
+    const loser = this.#view.state.namesOf(this.#pair).find((name) => name !== winner);
+    const { after, vote } = await this.#ballot.send([winner, loser], (now) => this.#whyOvertaken(now));
+    const failure = !vote && (this.#whyOvertaken(after) ?? "You voted in another window just now. Choose again.");
+    await this.#change(vote ? { current: [] } : {}, after);
+    if (failure) throw new Error(failure);
   }
 
   async #skip() {
-    if (this.#session.votes.isUnanswered(keyOf(this.#pair))) await this.#stopAtStoredChoice();
-    this.#moveOn();
-  }
-
-  // If the server has a vote on this pair, this moves on as after any vote, and throws to tell the voter.
-  async #stopAtStoredChoice() {
-    const isOnThisPair = ({ ranking }) => ranking.length === 2 && this.#pair.every(({ name }) => ranking.includes(name));
-    const stored = (await this.#session.votes.list()).find(isOnThisPair);
-    if (!stored) return;
-    await this.#moveOnFrom(stored);
-    throw new Error(`Your earlier choice of “${stored.ranking[0]}” was saved after all. Press Undo to take it back.`);
+    const now = await this.#view.state.reread();
+    const failure = this.#whyOvertaken(now);
+    if (failure) {
+      await this.#ballot.show(now);
+      throw new Error(failure);
+    }
+    if (this.#suggestion) return this.#compareWithAnother(this.#suggestion);
+    await this.#change({ skipped: [...this.#draft.skipped, { pair: this.#pair, ballots: now.ballots }] }, now);
   }
 
   async #undo() {
-    const { id, pair } = this.#last;
-    await this.#session.votes.withdraw(id, "add");
-    this.#state.seen = this.#state.seen.filter((key) => key !== keyOf(pair));
-    this.#state.cast--;
-    this.#last = null;
-    this.#show(pair);
+    const { state } = this.#view;
+    if (this.#lastSkip) return this.#change({ current: this.#lastSkip.pair, skipped: this.#draft.skipped.slice(0, -1) });
+    await this.#change({ current: state.idsOf(state.latest.ranking.flat()) }, await state.withdraw());
   }
 
-  // A write-in becomes an item with the first vote that names it.
+  // A write-in is saved by the first vote that names it.
   async #add(form) {
-    const { items, find } = this.#session;
-    const typed = one("input", form).value.trim().normalize();
-    if (!typed) return;
-    if (find(typed)) throw new Error(`“${find(typed)}” is one of the items already.`);
+    const name = this.#ballot.typedName(form);
+    if (this.#view.state.find(name)) throw new Error(`“${name}” has been suggested or listed already.`);
     form.reset();
-    this.#show([{ id: typed, name: typed }, shuffled(items)[0]]);
+    if (name) await this.#compareWithAnother(name);
+  }
+
+  #compareWithAnother(name) {
+    const ids = shuffled(this.#view.state.idsOf(this.#view.names));
+    return this.#change({ current: [name, ids.find((id) => !this.#pair.includes(id)) ?? ids[0]] });
   }
 }
-
-const keyOf = (pair) => pair.map(({ id }) => id).sort().join();

@@ -17,6 +17,7 @@ export function showStep(name, heading, facts = {}, vote = null) {
   for (const element of all("[data-when]", shown)) element.hidden = !facts[element.dataset.when];
   for (const element of all("[data-says]", shown)) element.textContent = facts[element.dataset.says] || "";
   for (const time of all("[data-moment]", shown)) time.textContent = facts[time.dataset.moment] ? spelledTime(facts[time.dataset.moment]) : "";
+  for (const bar of all("progress", shown)) Object.assign(bar, facts.bar);
   if (vote) one(".stored", shown).append(describe(vote, facts));
   for (const problem of all(".problem")) problem.replaceChildren();
   one("#heading").textContent = heading;

@@ -1,10 +1,10 @@
 // Voting through a topic: tick the items you know, then take one question after another.
 
 import { api } from "../api.js";
-import { Ballot, act, factsOf, obstacle, reloadAt } from "./ballot.js";
-import { all, counted, make, on, one, toast } from "../dom.js";
+import { Ballot, act, obstacle, reloadAt } from "./ballot.js";
+import { all, counted, make, on, one } from "../dom.js";
 import { shuffled } from "../ranking.js";
-import { isCountedWhole, showStep } from "./steps.js";
+import { showStep } from "./steps.js";
 
 function showProgress(isShown) {
   for (const element of all("[data-progress]")) element.hidden = !isShown;
@@ -28,20 +28,16 @@ export async function startTopic(setup) {
   let current = isAhead(saved.current) || voter.memory.get(`draft:${saved.current}`) ? saved.current : order.find(isAhead);
 
   const ballot = new Ballot(setup, {
-    read({ slug }, isAnswered) {
+    shown({ slug }, isAnswered) {
       if (isAnswered) answered.add(slug);
       else answered.delete(slug);
+      drawProgress();
     },
-    async cast(question, vote) {
-      answered.add(question.slug);
-      skipped.delete(question.slug);
+    async answered({ question }) {
       Object.assign(one("#previous a"), { href: `/questions/${question.slug}`, textContent: question.title });
       one("#previous").hidden = question.votes === null;
-      // The receipt is shown only if there is more to say than this, or the next question does not come.
-      const hasMovedOn = !question.secret && isCountedWhole(vote) && (await moveOn().then(() => true, () => false));
-      if (hasMovedOn) return toast("Your vote is counted.");
-      showStep("receipt", question.title, factsOf(question), vote);
-      drawProgress();
+      await moveOn();
+      return true;
     },
   });
 

@@ -1,6 +1,6 @@
 // The voting page: finds out who is voting, then opens one ballot or takes them through a topic.
 
-import { Ballot, act, factsOf } from "./ballot.js";
+import { Ballot, act } from "./ballot.js";
 import "../copy.js";
 import { confirmed, on, one } from "../dom.js";
 import "../filter.js";
@@ -13,18 +13,10 @@ import { Voter } from "../voter.js";
 const setup = JSON.parse(one("#voting").dataset.setup);
 const title = one("#heading").textContent;
 const owners = [...(setup.isTopic ? [] : [`questions/${setup.questions[0].slug}`]), `topics/${setup.topic}`];
-const isSecret = setup.questions.some(({ secret }) => secret);
-const voter = new Voter(owners, isSecret);
+const voter = new Voter(owners, setup.questions.some(({ secret }) => secret));
 setup.voter = voter;
 const clockError = setup.now ? Date.now() - setup.now : 0;
 setup.millisecondsUntil = (time) => Date.parse(time) - (Date.now() - clockError);
-
-function startQuestion([listed]) {
-  const ballot = new Ballot(setup, {
-    cast: (question, vote) => showStep("receipt", question.title, { ...factsOf(question), onward: question.voting === "public" }, vote),
-  });
-  return ballot.open(listed, setup.topic && voter.memory.get(`known:${setup.topic}`));
-}
 
 async function nameInvitee() {
   one("#invitee bdi").textContent = await voter.identify();
@@ -41,7 +33,8 @@ on("click", "#retry", () => location.reload());
 await act(async () => {
   try {
     if (voter.invite) await nameInvitee();
-    await (setup.isTopic ? startTopic(setup) : startQuestion(setup.questions));
+    if (setup.isTopic) await startTopic(setup);
+    else await new Ballot(setup).open(setup.questions[0], setup.topic && voter.memory.get(`known:${setup.topic}`));
   } catch (error) {
     one("#failure").textContent = error.message;
     showStep("unavailable", title, { failed: true, [error.code === "invalid_token" ? "dead" : "retry"]: true });

@@ -1,0 +1,93 @@
+"""All that a ballot needs to know of one question and its voter, read in one snapshot."""
+
+from typing import NotRequired
+
+from sqlalchemy import Connection
+
+from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.owners import open_question
+from hammerrank.service.catalogue import item_editing, questions
+from hammerrank.service.catalogue.item_editing import ItemReport
+from hammerrank.service.catalogue.questions import QuestionReport
+from hammerrank.service.runtime.context import Context
+from hammerrank.service.voting import own_votes, secret_ballots
+from hammerrank.service.voting.own_votes import OwnVotes
+from hammerrank.store import items, turnout, vote_text, votes
+from hammerrank.store.items import Items
+from hammerrank.store.questions import Question
+from hammerrank.store.turnout import Progress
+from hammerrank.store.votes import STANDING, Selection
+
+RECENT_VOTES = 10
+
+
+class VoterState(OwnVotes):
+    question: QuestionReport
+    created_at: int
+    """When the question was made, in milliseconds. It tells the question from an earlier one of its slug."""
+    items: NotRequired[list[ItemReport]]
+    """The shown items, if they were asked for."""
+    turn: int
+    """How many votes the caller has cast, with those since replaced or withdrawn."""
+    ballots: int
+    """How many of them stand."""
+    ballots_wanted: int | None
+    is_excluded: bool
+    pairs: list[list[int | str]]
+    """The two items of each standing vote on a pair: the id of a shown item, or else its name."""
+    pending: list[str]
+    """The items of the caller's standing votes that wait for approval."""
+    hidden: list[str]
+    """The items of any of the caller's votes that were turned down or hidden."""
+    receipt: NotRequired[str]
+    """The receipt of the secret vote that was cast with the request's Idempotency-Key."""
+
+
+def read(context: Context, caller: Caller, slug: str, with_items: bool, retry_key: str | None) -> VoterState:
+    with context.database.read() as connection:
+        question = open_question(connection, caller, "read", slug)
+        known = items.load(connection, question)
+        cast = _all_votes(connection, question, known, caller)
+        progress = Progress()
+        if cast and caller.voter:
+            progress = turnout.of_voter(connection, [question], caller.voter, None).get(question.id, progress)
+        standing = [ids for ids, stands in cast if stands]
+        in_standing = [known.all[item] for item in sorted(set().union(*standing))]
+        in_any = [known.all[item] for item in sorted(set().union(*(ids for ids, _ in cast)))]
+        recent = own_votes.read(context, connection, caller, question, RECENT_VOTES)
+        state: VoterState = {
+            "votes": recent["votes"],
+            "has_voted": recent["has_voted"],
+            "question": questions.report(connection, question, caller),
+            "created_at": question.created_at,
+            "turn": len(cast),
+            "ballots": progress.ballots,
+            "ballots_wanted": turnout.ballots_wanted(connection, question),
+            "is_excluded": progress.is_excluded and not caller.manages(question),
+            "pairs": [[_id_or_name(known, item) for item in ids] for ids in standing if len(ids) == 2],
+            "pending": [item.name for item in in_standing if item.status == "pending"],
+            "hidden": [item.name for item in in_any if item.status not in ("shown", "pending")],
+        }
+        if with_items:
+            state["items"] = item_editing.reports(connection, question, known, known.shown)
+        if retry_key and (receipt := secret_ballots.find_receipt(connection, question, caller, retry_key)):
+            state["receipt"] = receipt
+    return state
+
+
+def _all_votes(
+    connection: Connection, question: Question, known: Items, caller: Caller
+) -> list[tuple[list[int], bool]]:
+    """Returns the items of each vote that the caller has cast openly, and whether that vote stands."""
+    if caller.voter is None or secret_ballots.goes_in_box(caller, question):
+        return []
+    cast = []
+    for vote in votes.page(connection, question, Selection(voter=caller.voter), question.last_vote_id):
+        places = vote_text.merged(vote_text.decode(vote.ranking), known.targets)
+        cast.append(([item for place in places for item in place], vote.status in STANDING))
+    return cast
+
+
+def _id_or_name(known: Items, item: int) -> int | str:
+    """A waiting item's id would tell how many names others have written in."""
+    return item if known.all[item].status == "shown" else known.names[item]
