@@ -11,7 +11,7 @@ from benchmarks.harness import Measured, Row, best_seconds
 from tests.support.question import Question
 from tests.support.server import Server
 
-ITEMS, VOTES, BATCH = 1_500, 150_000, 5_000
+ITEMS, VOTES, BATCH = 1_500, 150_000, 2_000
 SECONDS = 12
 """Long enough for the planner to be renewed twice."""
 TARGET_SECONDS = 0.02

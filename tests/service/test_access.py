@@ -138,6 +138,8 @@ def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_
                 text = (
                     next(response.iter_text(), "") if "/events" in path else response.read().decode("latin-1")
                 )
+            if path.endswith("/voter-state"):  # the two questions were not made at the same moment
+                text = re.sub(r'"created_at":\d+', "", text)
             answers[path.replace(secret.slug, "")] = (response.status_code, text.replace(secret.slug, ""))
             assert response.status_code < 500, pattern
         return answers

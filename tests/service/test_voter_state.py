@@ -4,7 +4,7 @@ import random
 
 from tests.support.databases import on_sqlite
 from tests.support.mail import eventually
-from tests.support.question import Topic, ok
+from tests.support.question import Topic, ok, refused
 
 
 def roll(server, path):
@@ -61,6 +61,13 @@ def test_who_is_behind_follows_undo_exclusion_revoking_and_closing(server, new_q
     assert not any(is_behind for _, _, is_behind in ballots(server, path))
     live, final = roll(server, path), question.get("ranking")["turnout"]
     assert (live["invited"], live["voted"]) == (final["invited"], final["voted"]) == (4, 3)
+
+
+@on_sqlite
+def test_a_number_of_ballots_needs_votes_that_add_up(server, new_question):
+    question = new_question(voting="invite", ballots_per_judge=3)
+    assert (question.change()["repeat"], question.change()["purpose"]) == ("add", "judging")
+    refused(server.admin.patch(question.path, json={"repeat": "replace"}), 422, "invalid_setting")
 
 
 def test_in_a_topic_each_question_asks_for_its_own_ballots_and_no_more_pairs_than_it_has(server):

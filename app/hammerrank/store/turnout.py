@@ -38,9 +38,7 @@ class Roll(NamedTuple):
 
 def ballots_wanted(connection: Connection, question: Question) -> int | None:
     """Returns how many ballots each judge is asked for, which is never more pairs than there are."""
-    if question.ballots_per_judge is None or question.repeat != "add":
-        return None
-    if question.ballot_size != 2:
+    if question.ballots_per_judge is None or question.ballot_size != 2:
         return question.ballots_per_judge
     known = items.load(connection, question)
     dealt = len(known.shown) - len(known.passed_over(question))

@@ -143,6 +143,8 @@ def initial_values(changes: QuestionChanges, inherited: dict[str, Any]) -> dict[
     if given.get("ballot_size"):  # a voter cannot rank what they were not offered
         given |= {"unranked": "ignore"} | ({"repeat": "add"} if given["ballot_size"] == 2 else {})
         given |= (inherited if inherited.get("ballot_size") else {}) | own
+    if given.get("ballots_per_judge"):
+        given = {"repeat": "add", **given}
     write_ins = "off" if changes.items or changes.topic else "open"
     values = {**DEFAULTS, "write_ins": write_ins, **with_purpose(given)}
     can_be_secret = not _not_secret(values["voting"], values["repeat"], values["results"] == "public")
@@ -194,6 +196,10 @@ def require_consistent(question: Question) -> None:
             "invalid_setting",
             f"{message} Let a second vote count as well (repeat: add), with no secrecy (secret: false).",
         )
+    if question.ballots_per_judge and question.repeat != "add":
+        message = "A judge who is asked for several ballots casts several votes, which must add up."
+        advice = "Count a second vote too (repeat: add), or ask for no number (ballots_per_judge: null)."
+        raise InvalidInput("invalid_setting", f"{message} {advice}")
     is_live = question.results == "public" and not question.closed
     if question.secret and (needed := _not_secret(question.voting, question.repeat, is_live)):
         raise InvalidInput(
