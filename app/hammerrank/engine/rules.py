@@ -4,9 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Literal, get_args
-
-from typing_extensions import TypedDict
+from typing import Literal, NamedTuple, get_args
 
 from hammerrank.engine.methods import METHODS, Method, MethodTraits
 from hammerrank.engine.methods.chances import Smoothing
@@ -20,10 +18,10 @@ MOST_WINNERS = 100_000
 MOST_ELO = 100_000
 
 
-class Anchor(TypedDict):
-    """An item, and the Elo rating that it keeps. The other ratings follow from it."""
+class Pin(NamedTuple):
+    """An anchor whose item has been found."""
 
-    item: str
+    item: int
     elo: float
 
 
@@ -36,6 +34,7 @@ class Rules:
     winners: int = 1
     proportional: bool = False
     """Whether the winners are those of Meek's count, and not the first of the ranking."""
+    pin: Pin | None = None
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)

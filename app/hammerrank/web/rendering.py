@@ -2,22 +2,24 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
 
 from hammerrank.engine.purposes import PURPOSES
 from hammerrank.engine.rules import MOST_WINNERS
 from hammerrank.formats import OPTIONS
 from hammerrank.http.call import Call
+from hammerrank.http.compression import CompressedResponse
 from hammerrank.http.routing import Route
 from hammerrank.http.subsets import file_stem, query
 from hammerrank.markup.templating import environment
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.audit.setting_words import SETTINGS
 from hammerrank.web import assets
+from hammerrank.web.addresses import item_path
 from hammerrank.web.forms import NAMED_RULES, has_unusual_smoothing, new_forms, offered_settings, rule_of
-from hammerrank.web.layouts import is_early, layout_of, shared_settings
+from hammerrank.web.layouts import is_early, shared_settings
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -35,12 +37,17 @@ _templates.globals |= {
     "READING_OPTIONS": OPTIONS,
 }
 _templates.globals |= {
-    helper.__name__: helper for helper in (file_stem, is_early, layout_of, query, shared_settings)
+    helper.__name__: helper for helper in (file_stem, is_early, item_path, query, shared_settings)
 }
 _templates.globals |= {
     helper.__name__: helper for helper in (has_unusual_smoothing, new_forms, offered_settings, rule_of)
 }
 _templates.globals |= {"is_admin": False, "has_links": False, "home": "Admin"}  # for error pages
+
+
+def use_branding(branding: assets.Branding) -> None:
+    """Gives every template its `site`. A worker calls this once, as it starts."""
+    _templates.globals["site"] = branding
 
 
 def page_router(route_class: type[Route] = Route) -> APIRouter:
@@ -62,10 +69,10 @@ def html(
     policy = POLICY if frameable else f"{POLICY}; frame-ancestors 'none'"
     # The address of an unlisted question is its only secret, so no link passes it on.
     own = {"content-security-policy": policy, "referrer-policy": "same-origin"}
-    return HTMLResponse(content, status, {**own, **(headers or {})})
+    return CompressedResponse(content, status, {**own, **(headers or {})}, "text/html")
 
 
-async def page(call: Call, template: str, *, frameable: bool = False, **context: object) -> Response:
+async def page(call: Call, template: str, *, frameable: bool = False, **context: Any) -> Response:
     """Renders a page off the event loop, as a list may have thousands of rows."""
     caller, may_create = call.caller, call.service.may_create(call.caller)
     context |= {
@@ -76,4 +83,8 @@ async def page(call: Call, template: str, *, frameable: bool = False, **context:
         "base_address": call.base_address,
         "longest_vote": call.service.settings.max_visitor_items,
     }
-    return html(await call.in_thread(lambda: render(template, **context)), frameable=frameable)
+    subject = context.get("question") or context.get("topic")
+    is_listed = template == "home.html" or (isinstance(subject, dict) and subject["listed"])
+    headers = {"x-robots-tag": "all"} if is_listed else {}  # by default, it asks not to be indexed
+    content = await call.in_thread(lambda: render(template, **context))
+    return html(content, headers=headers, frameable=frameable)

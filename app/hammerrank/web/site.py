@@ -6,15 +6,15 @@ from hammerrank.web import (
     downloads,
     fit,
     home,
+    indexing,
     parts,
     questions,
     segments,
-    states,
     topics,
 )
 
 ROUTERS = [
-    *(module.router for module in (states, parts, segments, questions, ballots, topics, fit)),
-    *(module.router for module in (downloads, home, admin)),
+    *(module.router for module in (parts, segments, questions, ballots, topics, fit)),
+    *(module.router for module in (downloads, home, indexing, admin)),
     admin.admin_router,
 ]

@@ -1,8 +1,10 @@
 """Listing items, and changing one: its name, status, description, link, picture, or whether it can win."""
 
 from collections.abc import Sequence
+from threading import Lock
 from typing import BinaryIO, Literal, NamedTuple, Self
 
+from cachetools import LRUCache, cached
 from pydantic import model_validator
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
@@ -11,7 +13,7 @@ from hammerrank.errors import Conflict, InvalidInput, NotFound
 from hammerrank.names import clean_name
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.owners import Owner
-from hammerrank.service.catalogue import etags, item_details, picture_files
+from hammerrank.service.catalogue import anchors, etags, item_details, picture_files
 from hammerrank.service.catalogue.item_details import ItemDetails
 from hammerrank.service.catalogue.items import require_may_change, require_room
 from hammerrank.service.runtime.context import Context
@@ -21,6 +23,10 @@ from hammerrank.store import items as item_rows
 from hammerrank.store.items import DORMANT, Item, Items
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
+
+PictureSize = Literal["full", "thumbnail"]
+
+THUMBNAIL_BYTES = 10_000_000
 
 
 class ItemChanges(ItemDetails):
@@ -164,8 +170,10 @@ def change_item(
             item_rows.show_in_open_questions(connection, found, item.id)
         if items.key(name) != items.key(item.name) and not stays_local:
             item_rows.add_former_name(connection, found, item.name, item.id)
-        item = changes.applied_to(item)._replace(name=name, status=changes.status or item.status)
-        item_rows.save(connection, found, [item])
+        changed = changes.applied_to(item)._replace(name=name, status=changes.status or item.status)
+        item_rows.save(connection, found, [changed])
+        if name != item.name:
+            anchors.follow_rename(connection, found.topic_id, item)
         if (changes.description, changes.link) != (None, None):
             item_details.store(connection, found, [changes.description, changes.link])
         return report_after_change(connection, found, item_id)
@@ -216,12 +224,25 @@ def set_picture(
         return report_after_change(connection, found, item_id)
 
 
-def read_picture(context: Context, caller: Caller, owner: Owner, item_id: int) -> tuple[str, bytes]:
+def read_picture(
+    context: Context, caller: Caller, owner: Owner, item_id: int, size: PictureSize
+) -> tuple[str, bytes]:
     """Returns the picture's hash and its bytes."""
     with context.database.read() as connection:
         found = owner.open(connection, caller, "read")
         items = item_rows.load(connection, found)
         for item in _visible(items, caller, found):
             if item.id == item_id and (key := item.picture_hash):
-                return key, contents.read(connection, found.topic_id, [key])[key]
+                read = _thumbnail if size == "thumbnail" else _stored_picture
+                return key, read(connection, found.topic_id, key)
     raise NotFound("unknown_picture", f"{owner.slug!r} has no picture of an item {item_id}.")
+
+
+def _stored_picture(connection: Connection, topic_id: int, key: str) -> bytes:
+    return contents.read(connection, topic_id, [key])[key]
+
+
+@cached(LRUCache(THUMBNAIL_BYTES, len), lambda _, topic_id, key: (topic_id, key), Lock())
+def _thumbnail(connection: Connection, topic_id: int, key: str) -> bytes:
+    """Made once by each worker, when it is first asked for."""
+    return picture_files.thumbnail(_stored_picture(connection, topic_id, key))
