@@ -137,11 +137,12 @@ def test_the_votes_tab_finds_what_it_shows_and_acts_on_no_more(visitors, site, a
     question, voter = ask(), site.client()
     for ranking in ("A>B", "B>A"):
         question.cast(ranking, voter)
-    page = visitors.admin(f"/admin/questions/{question.slug}/votes")
+    page = visitors.admin(f"/admin/questions/{question.slug}/votes", timezone_id="UTC")
     shown = page.locator(".votes li").first.locator(".facts")
-    second, voter_id = shown.locator("span").nth(1).text_content(), shown.get_by_text("voter ").text_content()
+    second = shown.locator("time").get_attribute("datetime")[:19]
+    voter_id = shown.get_by_text("voter ").text_content()
     page.get_by_text("Filter by").click()
-    page.get_by_label("Until").evaluate("(field, value) => (field.value = value)", second.replace(" ", "T"))
+    page.get_by_label("Until").evaluate("(field, value) => (field.value = value)", second)
     page.get_by_label("Voter", exact=True).fill(voter_id.removeprefix("voter"))
     button(page, "Filter").click()
     expect(page.get_by_role("heading", name="2 votes found, 1 counted")).to_be_visible()
