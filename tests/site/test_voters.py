@@ -140,10 +140,10 @@ def test_the_votes_tab_finds_what_it_shows_and_acts_on_no_more(visitors, site, a
     page = visitors.admin(f"/admin/questions/{question.slug}/votes", timezone_id="UTC")
     shown = page.locator(".votes li").first.locator(".facts")
     second = shown.locator("time").get_attribute("datetime")[:19]
-    voter_id = shown.get_by_text("voter ").text_content()
+    voter_id = shown.get_by_text("by ").text_content()
     page.get_by_text("Filter by").click()
     page.get_by_label("Until").evaluate("(field, value) => (field.value = value)", second)
-    page.get_by_label("Voter", exact=True).fill(voter_id.removeprefix("voter"))
+    page.get_by_label("Voter", exact=True).fill(voter_id.removeprefix("by"))
     button(page, "Filter").click()
     expect(page.get_by_role("heading", name="2 votes found, 1 counted")).to_be_visible()
 
