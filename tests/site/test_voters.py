@@ -59,6 +59,19 @@ def test_ticks_and_drafts_belong_to_their_voter(visitors, site):
     expect(ranked(page)).to_have_text(["D", "C"])
 
 
+def test_a_topic_made_anew_asks_again_what_the_voter_knows(visitors, site):
+    slug = new_topic(site)
+    page = visitors.open(f"/topics/{slug}/vote")
+    button(page, "Tick all").click()
+    button(page, "Continue").click()
+    expect(button(page, "Skip")).to_be_visible()
+    ok(site.admin.delete(f"/api/topics/{slug}"), 204)
+    ok(site.admin.put(f"/api/topics/{slug}", json={"items": list("WXYZ"), "questions": ["New"]}), 201)
+    page.reload()
+    expect(button(page, "Continue")).to_be_visible()
+    expect(page.locator("#known :checked")).to_have_count(0)
+
+
 def test_a_topic_resumes_where_it_was_left_with_its_draft_and_its_skips(visitors, site):
     topic = Topic(site, "ABCDE", {"write_ins": "open"}, **{f"q{number}": {} for number in range(4)})
     page = visitors.open(f"/topics/{topic.slug}/vote")

@@ -182,12 +182,17 @@ def _with_zone(time: datetime | None) -> datetime | None:
 
 
 async def _voter_called(call: Call, slug: str, name: str, labels: dict[str, str]) -> str:
-    """Returns the id of the one invite with this name, unless the name is itself the id of some votes."""
-    invited = [voter for voter, label in labels.items() if label.casefold() == name.casefold()]
-    if len(invited) != 1:
+    """Returns the id of the one voter whom the pages call this, unless the name is itself an id."""
+    if (await call.run(moderation.list_votes, slug, VoteQuery(voter=name, limit=1)))["matching"]:
         return name
-    under_that_id = await call.run(moderation.list_votes, slug, VoteQuery(voter=name, limit=1))
-    return name if under_that_id["matching"] else invited[0]
+    invited = [voter for voter, label in labels.items() if label.casefold() == name.casefold()]
+    if len(invited) == 1:
+        return invited[0]
+    kind, _, digits = name.lower().partition(" ")
+    prefix = tokens.our_voter(kind, digits)
+    if digits and tokens.is_unique(prefix):
+        return await call.run(moderation.only_voter_starting_with, slug, prefix) or name
+    return name
 
 
 def _voter_name(labels: dict[str, str], voter: str) -> str:

@@ -15,6 +15,7 @@ from hammerrank.service.catalogue import item_editing, questions, topics
 from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.mail import lost_links
 from hammerrank.service.runtime.fields import Slug
+from hammerrank.service.voting import voter_state
 from hammerrank.web.rendering import page, page_router
 
 router = page_router()
@@ -41,6 +42,7 @@ async def _voting_page(
     listed = await call.run(item_editing.list_items, owner) if is_topic else []
     setup = {
         "topic": topic,
+        "topicKey": await call.run(voter_state.topic_key, topic) if topic else None,
         "isTopic": is_topic,
         "isAdmin": call.caller.is_admin,
         # A voter's own clock may be wrong.

@@ -31,13 +31,13 @@ from hammerrank.service.voting.delta import count_out
 from hammerrank.store import (
     bulk,
     credentials,
-    excluded,
     items,
     questions,
     scans,
     stored_answers,
     topics,
     vote_text,
+    voters,
     votes,
 )
 from hammerrank.store.items import Items
@@ -124,10 +124,17 @@ def list_votes(context: Context, caller: Caller, slug: str, query: VoteQuery) ->
         }
 
 
+def only_voter_starting_with(context: Context, caller: Caller, slug: str, prefix: str) -> str | None:
+    with context.database.read() as connection:
+        question = open_question(connection, caller, "raw votes", slug)
+        found = voters.starting_with(connection, question, prefix, 2)
+    return found[0] if len(found) == 1 else None
+
+
 def excluded_by_voter(context: Context, caller: Caller, slug: str) -> dict[str, int]:
     """Returns how many excluded votes each voter has, if they have an id of their own."""
     with context.database.read() as connection:
-        found = excluded.votes_by_voter(connection, open_question(connection, caller, "raw votes", slug))
+        found = voters.excluded_votes(connection, open_question(connection, caller, "raw votes", slug))
     return {voter: number for voter, number in found.items() if not voter.startswith(ROW_VOTER)}
 
 

@@ -4,8 +4,9 @@ from typing import NotRequired
 
 from sqlalchemy import Connection
 
+from hammerrank.service.access import tokens
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.access.owners import open_question
+from hammerrank.service.access.owners import open_question, open_topic
 from hammerrank.service.catalogue import item_editing, questions
 from hammerrank.service.catalogue.item_editing import ItemReport
 from hammerrank.service.catalogue.questions import QuestionReport
@@ -73,6 +74,13 @@ def read(context: Context, caller: Caller, slug: str, with_items: bool, retry_ke
         if retry_key and (receipt := secret_ballots.find_receipt(connection, question, caller, retry_key)):
             state["receipt"] = receipt
     return state
+
+
+def topic_key(context: Context, caller: Caller, slug: str) -> str:
+    """Returns what a browser keeps a voter's ticks under. A later topic with this slug has another."""
+    with context.database.read() as connection:
+        topic = open_topic(connection, caller, "read", slug)
+    return tokens.digest(context.secret.hex(), str(topic.topic_id))[:16]
 
 
 def _all_votes(

@@ -11,19 +11,19 @@ function showProgress(isShown) {
 }
 
 export async function startTopic(setup) {
-  const { topic, voter, items } = setup;
+  const { topic, topicKey, voter, items } = setup;
   const title = one("#heading").textContent;
   const readAnswered = async () => new Set((await api("GET", `/api/topics/${topic}/progress`, { headers: voter.headers })).answered);
   let answered = await readAnswered();
   const open = setup.questions.filter((question) => !obstacle(question, setup));
   const listed = setup.questions.filter((question) => open.includes(question) || answered.has(question.slug));
-  const saved = voter.memory.get(`progress:${topic}`) ?? { order: [], skipped: [] };
+  const saved = voter.memory.get(`progress:${topicKey}`) ?? { order: [], skipped: [] };
   // Most visitors stop early, so a random order spreads their votes. An election keeps its own.
   const slugs = open.map(({ slug }) => slug);
   const order = voter.invite ? slugs : [...new Set([...saved.order, ...shuffled(slugs)])].filter((slug) => slugs.includes(slug));
   const skipped = new Set(saved.skipped);
   const needsTicks = items.length > 2 && open.some((question) => question.unranked === "ignore");
-  const known = () => (voter.memory.get(`known:${topic}`) ?? []).filter((id) => items.some((item) => item.id === id));
+  const known = () => (voter.memory.get(`known:${topicKey}`) ?? []).filter((id) => items.some((item) => item.id === id));
   const isAhead = (slug) => order.includes(slug) && !answered.has(slug) && !skipped.has(slug);
   let current = isAhead(saved.current) || voter.memory.get(`draft:${saved.current}`) ? saved.current : order.find(isAhead);
 
@@ -60,7 +60,7 @@ export async function startTopic(setup) {
   const moveOn = () => show(order.find((slug) => slug !== current && isAhead(slug)));
 
   function drawProgress() {
-    voter.memory.set(`progress:${topic}`, { order, skipped: [...skipped], current });
+    voter.memory.set(`progress:${topicKey}`, { order, skipped: [...skipped], current });
     const done = listed.filter(({ slug }) => answered.has(slug)).length;
     showProgress(listed.length > 0);
     one("#change-known").hidden = !needsTicks;
@@ -77,10 +77,10 @@ export async function startTopic(setup) {
   }
 
   const tickedIds = () => all("#known input:checked").map((box) => Number(box.value));
-  const saveTicks = () => voter.memory.set(`ticking:${topic}`, tickedIds());
+  const saveTicks = () => voter.memory.set(`ticking:${topicKey}`, tickedIds());
 
   function askForTicks() {
-    const ticked = voter.memory.get(`ticking:${topic}`) ?? known();
+    const ticked = voter.memory.get(`ticking:${topicKey}`) ?? known();
     for (const box of all("#known input")) box.checked = ticked.includes(Number(box.value));
     showProgress(false);
     showStep("ticking", "Which of these do you know?");
@@ -93,8 +93,8 @@ export async function startTopic(setup) {
   on("change", "#known", saveTicks);
   on("submit", "#ticking", () => act(() => {
     if (tickedIds().length < 2) throw new Error("Tick at least two.");
-    voter.memory.set(`known:${topic}`, tickedIds());
-    voter.memory.set(`ticking:${topic}`, null);
+    voter.memory.set(`known:${topicKey}`, tickedIds());
+    voter.memory.set(`ticking:${topicKey}`, null);
     return show(current);
   }));
   on("click", "#change-known", askForTicks);

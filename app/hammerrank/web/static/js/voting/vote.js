@@ -34,7 +34,7 @@ await act(async () => {
   try {
     if (voter.invite) await nameInvitee();
     if (setup.isTopic) await startTopic(setup);
-    else await new Ballot(setup).open(setup.questions[0], setup.topic && voter.memory.get(`known:${setup.topic}`));
+    else await new Ballot(setup).open(setup.questions[0], setup.topic && voter.memory.get(`known:${setup.topicKey}`));
   } catch (error) {
     one("#failure").textContent = error.message;
     showStep("unavailable", title, { failed: true, [error.code === "invalid_token" ? "dead" : "retry"]: true });
