@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,7 +29,6 @@ def test_one_western_name_is_read_as_windows_1252(name, ending):
         ("cp1250", "Dvořák;Černý;Růžička"),
         ("cp1251", "Чай;Кофе;Вода"),
         ("cp1253", "Αθήνα;Πάτρα;Βόλος"),
-        ("cp1254", "İstanbul;Muğla;Eskişehir"),
         ("gbk", "绿茶;咖啡;牛奶"),
         ("big5", "臺北;高雄;臺中"),
         ("cp932", "東京;大阪;さっぽろ"),
@@ -46,6 +47,25 @@ def test_what_windows_saves_elsewhere_is_read_and_the_option_is_named(encoding, 
 @pytest.mark.parametrize("name", ["Muñoz", "Peña"])
 def test_a_short_spanish_file_is_not_taken_for_polish(name):
     assert read(f"Ann,{name}\n1,2\n2,1\n1,2\n".encode("cp1252")).names == ["Ann", name]
+
+
+def test_a_longer_spanish_file_is_not_taken_for_slovak():
+    names = ["Inés", "Núñez", "Jesús", "Málaga", "Muñoz", "Raúl", "Peña"]
+    generator = random.Random(1)
+    content = "".join(",".join(generator.sample(names, 4)) + "\n" for _ in range(30))
+    assert sorted(read(content.encode("cp1252")).names) == sorted(names)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("windows-1252", "Benoît;Anaïs;Nîmes"), ("windows-1254", "İstanbul;Muğla;Eskişehir")],
+)
+def test_letters_that_fit_two_encodings_are_asked_about(encoding, names):
+    content = f"{names}\n1;2;3\n2;1;3\n1;3;2\n".encode(encoding)
+    error = refusal(content)
+    assert error.code == "ambiguous_encoding"
+    [right] = [one for one in error.suggestions if names.split(";")[0] in one.assumption]
+    assert read(content, **right.options).names == names.split(";")
 
 
 def test_a_line_that_breaks_the_files_encoding_is_named():

@@ -2,12 +2,15 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, filterfalse
 from typing import BinaryIO
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.phrases import quoted
+from hammerrank.formats.ways import Unclear, Way
 from hammerrank.option_names import option
 
 BLOCK_BYTES = 1 << 19
@@ -18,8 +21,10 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("cp874", "cp932", "cp949", "gb18030", "big5"),
 )
-_WESTERN_WORDS = b"de la \n"
-"""Added to the sample, since chardet takes no prior. A lone `Muñoz` scores the same as Polish `Muńoz`."""
+_WESTERN = "windows-1252"
+_CLEAR_LEAD = 2.8
+"""On a few French names, another encoding can score nearly so many times what Windows-1252 does."""
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 
 
 class TextFile:
@@ -82,21 +87,40 @@ def _unmarked(block: str) -> str:
     return block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
 
 
-def _sample_of(block: bytes) -> bytes:
-    """Returns the lines that tell encodings apart, which many lines of ASCII would outweigh."""
-    if b"\0" in block:  # UTF-16 and UTF-32 cannot be cut at a byte
-        return block
-    lines = dict.fromkeys(filterfalse(bytes.isascii, block.split(b"\n")))
-    return b"\n".join([*lines, _WESTERN_WORDS])
-
-
 def _encoding_of(source: BinaryIO) -> str:
     """Finds the encoding from the first block that is not ASCII, which is the same in all of them."""
     blocks = iter(lambda: source.read(BLOCK_BYTES) + source.readline(BLOCK_BYTES), b"")
-    for block in filterfalse(bytes.isascii, blocks):
-        import chardet
+    sample = next(filterfalse(bytes.isascii, blocks), None)
+    if sample is None:
+        return "utf-8"
+    if b"\0" not in sample:  # UTF-16 and UTF-32 cannot be cut at a byte
+        # Many lines of ASCII would outweigh those that tell encodings apart.
+        sample = b"\n".join(dict.fromkeys(filterfalse(bytes.isascii, sample.split(b"\n")))) + b"\n"
+    scores = _scores(sample)
+    best = next(iter(scores))
+    if best == _WESTERN or not scores.get(_WESTERN):
+        return best
+    # Spanish as a whole scores better as Slovak, so only the words that would differ can decide.
+    words = dict.fromkeys(_WORD.findall(sample))
+    disputed = [word for word in words if word.decode(best, "replace") != word.decode(_WESTERN, "replace")]
+    on_disputed = _scores(b",".join(disputed) + b"\n")
+    if not disputed or on_disputed.get(_WESTERN, 0) >= on_disputed.get(best, 0):
+        return _WESTERN
+    if scores[best] >= _CLEAR_LEAD * scores[_WESTERN]:
+        return best
+    ways = [
+        Way(f"it has the word {quoted(disputed[0].decode(encoding, 'replace'))}", {"encoding": encoding})
+        for encoding in (_WESTERN, best)
+    ]
+    message = f"The text is not UTF-8, and its letters fit both {_WESTERN} and {best}."
+    raise Unclear("ambiguous_encoding", message, ways)
 
-        sample = _sample_of(block)
-        found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
-        return str(found or "utf-8").lower()
-    return "utf-8"
+
+def _scores(sample: bytes) -> dict[str, float]:
+    """Returns how well each encoding fits, the best first."""
+    import chardet
+
+    found = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS
+    )
+    return {str(one["encoding"] or "utf-8").lower(): one["confidence"] for one in found}
