@@ -118,7 +118,7 @@ def require_not_secret(question: Question) -> None:
     if question.secret:
         message = (
             "A secret election counts only its voters' own ballots, so no file can be imported into it. "
-            "A question with secret: false takes imports."
+            "A question without secrecy (secret: false) takes imports."
         )
         raise Conflict("election_frozen", message)
 
