@@ -168,6 +168,10 @@ def test_baskets_whose_names_never_change_order_are_asked_about():
         ("A * 18\nB > A\nB > A\nA > C * 3\nB > C\n", ["18:A", "B>A", "B>A", "3:A>C", "B>C"]),
         ("A * 18\nB > A\nA > B\nB > A\n", ["18:A", "B>A", "A>B", "B>A"]),
         ("A * 18\nB;A\nA;B\nB;A\n", ["18:A", "B>A", "A>B", "B>A"]),
+        ("C * 18\nB > A\nA > B\nB > A\n", ["18:C", "B>A", "A>B", "B>A"]),
+        ("C * 18\n\nB;A\nA;B\nB;A\n", ["18:C", "B>A", "A>B", "B>A"]),
+        ("C,D * 18\nB,A\nA,B\nB,A\n", ["18:C>D", "B>A", "A>B", "B>A"]),
+        ("Lunch\n\nC * 18\nB > A\nA > B\nB > A\n", ["18:C", "B>A", "A>B", "B>A"]),
         ("A\nB > A * 2\nC > A * 3\nB > C\nC > B\n", ["A", "2:B>A", "3:C>A", "B>C", "C>B"]),
     ],
 )

@@ -14,7 +14,7 @@ from hammerrank.analysis.source import ranked
 from hammerrank.cli.rank_arguments import parse_arguments
 from hammerrank.cli.rank_files import write_chart, write_report
 from hammerrank.cli.rank_output import print_json, print_text
-from hammerrank.cli.reading import TABLE_OPTIONS, open_source, read_options, with_progress
+from hammerrank.cli.reading import TABLE_OPTIONS, open_source, read_options, stdin_is_binary, with_progress
 from hammerrank.cli.streams import write_utf8
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
 from hammerrank.engine.rules import Rules
@@ -93,7 +93,9 @@ def _run(arguments: Namespace) -> None:
 
 
 def _reading_options(arguments: Namespace, subset: Subset | None) -> ReadOptions:
-    asks_for_layouts = arguments.file or _has_any(arguments, *TABLE_OPTIONS, *NEEDING_COLUMNS)
+    asks_for_layouts = (
+        arguments.file or _has_any(arguments, *TABLE_OPTIONS, *NEEDING_COLUMNS) or stdin_is_binary()
+    )
     options = read_options(
         arguments,
         "auto" if asks_for_layouts else "plain",

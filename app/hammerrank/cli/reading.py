@@ -5,11 +5,14 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any, BinaryIO
+from contextlib import contextmanager, nullcontext
+from io import BufferedReader
+from pathlib import Path
+from typing import Any, BinaryIO, cast
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import OPTIONS, Batch, ReadOptions
+from hammerrank.formats.packed import GZIP, PARQUET, ZIP
 from hammerrank.formats.phrases import quoted
 
 TABLE_OPTIONS = [name for name in OPTIONS if name not in ("format", "encoding", "exact_names")]
@@ -39,14 +42,21 @@ def read_options(arguments: argparse.Namespace, default_format: str = "auto", **
     return ReadOptions(**stated, **limits)
 
 
+def stdin_is_binary() -> bool:
+    """Whether standard input is a compressed file, a workbook or Parquet, which cannot be plain text."""
+    if sys.stdin.isatty():
+        return False
+    return cast(BufferedReader, sys.stdin.buffer).peek().startswith((GZIP, ZIP, PARQUET))
+
+
 @contextmanager
 def open_source(path: str, seekable: bool = True) -> Iterator[BinaryIO]:
     """Opens the file, or standard input for `-`. A pipe that must be seekable is copied to a file."""
     try:
-        source = open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-")  # noqa: SIM115
+        opened = nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise InvalidInput("unreadable_file", f"Cannot open {quoted(path, 200)}: {error.strerror}.") from None
-    with source:
+    with opened as source:
         if not seekable or (source.seekable() and not source.tell()):
             yield source
             return

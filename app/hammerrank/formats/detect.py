@@ -12,11 +12,11 @@ from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import Row, VoteCollector
 from hammerrank.formats.json_votes import is_json, read_json
 from hammerrank.formats.lists.doubts import NotLists, refuse_table
-from hammerrank.formats.lists.reader import EXPORT_MARK, read_lists
+from hammerrank.formats.lists.reader import EXPORT_MARK, ends_in_count, may_have_counts, read_lists
 from hammerrank.formats.lists.shape import lines_to_skip, read_headerless
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import CONTAINERS, LIST_SEPARATORS, TABLE_LAYOUTS
-from hammerrank.formats.packed import GZIP, ZIP, start_of, unpacked
+from hammerrank.formats.packed import GZIP, PARQUET, ZIP, start_of, unpacked
 from hammerrank.formats.tables.choice import no_ranking, proposals_in, read_chosen, sheets_called
 from hammerrank.formats.tables.recognition import propose_headerless
 from hammerrank.formats.tables.sheets import Sheet, delimited_sheet
@@ -35,8 +35,6 @@ _RECOGNISERS = {"votekit": is_votekit} | {name: layout.recognises for name, layo
 
 _MARKUP = re.compile(r"\s*(```|<[?!]|<(html|svg|table)\b|<\w[^<>]*(xmlns|>\s*\n))", re.IGNORECASE)
 """Not every tag, since a CIVS header may start with a name such as `<b>Ann</b>`."""
-_PARQUET = b"PAR1\x15"
-"""With the byte that starts a page, since a name may start with PAR1."""
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as xlsx or CSV",
     b"%PDF-": "a PDF. Export the votes as xlsx or CSV",
@@ -50,9 +48,13 @@ class Tables:
     sheets: list[Sheet]
     as_lists: Callable[[], Iterator[Batch]] | None = None
     """For rows that may have no header."""
+    starts_with_count: bool = False
+    """Whether the first line ends as `A, B * 40` does, which a header seldom would."""
 
     def read(self, collector: VoteCollector) -> Iterator[Batch]:
-        if proposals := proposals_in(self.sheets, collector):
+        proposals = proposals_in(self.sheets, collector)
+        is_settled = collector.options.states_a_table or any(not one.doubt for one in proposals)
+        if proposals and (is_settled or not self.starts_with_count):
             return read_chosen(proposals, self.sheets, collector)
         reason = None
         if self.as_lists and not collector.options.states_a_table:
@@ -76,14 +78,14 @@ def open_file(source: BinaryIO, collector: VoteCollector) -> Tables | Iterator[B
     """Returns batches if the file has a syntax that says how to read it, and otherwise its tables."""
     given, source = source, unpacked(source, collector.options.max_bytes)
     magic = start_of(source)
-    if source is not given and magic.startswith((GZIP, ZIP, _PARQUET)):
+    if source is not given and magic.startswith((GZIP, ZIP, PARQUET)):
         raise InvalidInput(
             "unknown_layout", "The compressed file holds one that is no text. Unpack it first."
         )
     for start, advice in _UNSUPPORTED.items():
         if magic.startswith(start):
             raise InvalidInput("unknown_layout", f"The file is {advice}.")
-    if magic.startswith(_PARQUET):
+    if magic.startswith(PARQUET):
         from hammerrank.formats.tables.parquet import parquet_sheet
 
         collector.unit, collector.encoding = "Row", "parquet"
@@ -118,7 +120,9 @@ def _open_text(text: TextFile, collector: VoteCollector) -> Tables | Iterator[Ba
     if wanted in ("json", "jsonl") or (wanted not in CONTAINERS and is_json(head)):
         found = read_json(text, collector)
         return Tables(found) if isinstance(found, list) else found
-    return Tables([delimited_sheet(text, wanted)], partial(read_headerless, text, collector))
+    starts_with_count = may_have_counts(head) and ends_in_count(head.partition("\n")[0])
+    as_lists = partial(read_headerless, text, collector)
+    return Tables([delimited_sheet(text, wanted)], as_lists, starts_with_count)
 
 
 def _open_workbook(source: BinaryIO, collector: VoteCollector) -> Tables | Iterator[Batch]:

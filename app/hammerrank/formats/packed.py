@@ -5,7 +5,8 @@ from typing import BinaryIO, cast
 from hammerrank.errors import InvalidInput, TooLarge
 from hammerrank.formats.phrases import count_of, some_of
 
-GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+GZIP, ZIP, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15"
+"""How each starts. Parquet's has the first byte of a page, since a name may start with PAR1."""
 
 # A small upload must not cost what a large one does. Votes shrink to about a tenth.
 _GROWTH, _FREE_BYTES = 150, 4_000_000

@@ -103,6 +103,10 @@ def split_count(line: str) -> tuple[str, str]:
     return (vote, count.rstrip(" \t,;")) if is_count else (line, "1")
 
 
+def ends_in_count(line: str) -> bool:
+    return split_count(line)[0] != line
+
+
 def without_counts(block: str, lines: Sequence[int], collector: VoteCollector) -> tuple[str, Floats]:
     votes, counts = zip(*map(split_count, lines_of(block)), strict=True)
     require_plain_weights([count.strip() for count in dict.fromkeys(counts)])

@@ -8,7 +8,14 @@ from itertools import chain, takewhile
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import VoteCollector
 from hammerrank.formats.lists.doubts import MOST_TITLE_ROWS, NotLists, refuse_headed, require_lists
-from hammerrank.formats.lists.reader import may_have_counts, read_lists, split_count, split_line, unquoted
+from hammerrank.formats.lists.reader import (
+    ends_in_count,
+    may_have_counts,
+    read_lists,
+    split_count,
+    split_line,
+    unquoted,
+)
 from hammerrank.formats.options import LIST_SEPARATORS
 from hammerrank.formats.tables.rows import NumberedRow
 from hammerrank.formats.tables.sheets import separator_hint, without_quoted_cells
@@ -27,7 +34,11 @@ def read_headerless(text: TextFile, collector: VoteCollector) -> Iterator[Batch]
     if separator := LIST_SEPARATORS.get(collector.options.format):
         return read_lists(text.blocks(), separator, collector, has_counts=has_counts)
     hint = separator_hint(text.head)
-    lines, skip = _first_lines(text, has_counts, has_hint=bool(hint))
+    lines, skip = _first_lines(text, has_hint=bool(hint))
+    first_counted = None
+    if has_counts:
+        first_counted = next((number for number, line in lines if ends_in_count(line)), None)
+        lines = [(number, split_count(line)[0]) for number, line in lines]
     if collector.options.format != "lists" and (found := _JSON_LINE.search(text.head)):
         line = text.head.count("\n", 0, found.end()) + 1
         raise NotLists(f"line {line} looks like JSON, though the file does not start as JSON")
@@ -40,16 +51,16 @@ def read_headerless(text: TextFile, collector: VoteCollector) -> Iterator[Batch]
     for number, content in lines:
         with collector.at(number):
             rows.append((number, [unquoted(cell) for cell in split_line(content, separator) if cell != "="]))
+        if number == first_counted:  # a count says that the names come again, unlike those of a title
+            rows.append(rows[-1])
     skip = lines_to_skip(rows, collector, has_arrows=separator == ">") or skip
     return read_lists(blocks, separator, collector, skip, has_counts=has_counts)
 
 
-def _first_lines(text: TextFile, has_counts: bool, has_hint: bool) -> tuple[list[tuple[int, str]], int]:
-    """Returns the first filled lines without their counts, and how many comment lines come before them."""
+def _first_lines(text: TextFile, has_hint: bool) -> tuple[list[tuple[int, str]], int]:
+    """Returns the first filled lines, and how many comment lines come before them."""
     numbered = enumerate(lines_of(text.head)[:_SAMPLE_LINES], 1)
     lines = [(number, line) for number, line in numbered if line.strip()]
-    if has_counts and "*" in text.head:
-        lines = [(number, split_count(line)[0]) for number, line in lines]
     skip = 0
     while len(lines) > 1 and (_COMMENT.match(lines[0][1]) or (has_hint and not skip)):
         skip = lines.pop(0)[0]
