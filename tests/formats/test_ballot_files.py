@@ -167,7 +167,7 @@ def test_a_debian_rank_from_ten_up_is_a_letter():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (PREFLIB + "1: 1,2\n1: 1,9\n", "Line 7: The header names no alternative '9'"),
+        (PREFLIB + "1: 1,2\n1: 1,9\n", "Line 7: There is no candidate '9'"),
         (PREFLIB + "1: 1,{2,3\n", "Line 6"),
         (PREFLIB + "-1: 1,2\n", "Line 6: A weight is a"),
         ("# DATA TYPE: wmd\n" + PREFLIB, "hold no rankings"),

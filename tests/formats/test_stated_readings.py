@@ -7,7 +7,6 @@ import pytest
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats import ReadOptions, read_rows
-from hammerrank.formats.ballots import BALLOT_FORMATS
 from hammerrank.formats.options import BALLOT_LAYOUTS
 from hammerrank.formats.preview import preview_table
 from hammerrank.formats.tables.rows import in_blocks
@@ -162,10 +161,6 @@ def test_a_table_in_memory_is_read_as_a_file_is():
     assert used_up(as_lists).votes == ["2>1"]
     with pytest.raises(InvalidInput, match="Row 3: 'x' is not a rank"):
         used_up(read_rows(["A", "B"], lambda: in_blocks(rows)))
-
-
-def test_every_ballot_format_can_be_named():
-    assert set(BALLOT_LAYOUTS) == set(BALLOT_FORMATS)
 
 
 def test_a_question_without_a_title_is_named_by_its_own_columns():

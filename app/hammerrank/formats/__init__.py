@@ -1,15 +1,10 @@
 """Bytes to votes and back. Knows no database."""
 
-from typing import TYPE_CHECKING
-
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.export import EXPORT_TYPES, Export, write_result_csv, write_votes
 from hammerrank.formats.options import FORMATS, OPTIONS, ROLES, ReadOptions
 from hammerrank.formats.reading import Reading, read_rows, read_votes
 from hammerrank.formats.spreadsheet import as_spreadsheet_text
-
-if TYPE_CHECKING:
-    from hammerrank.formats.report import ImportReport
 
 __all__ = [
     "EXPORT_TYPES",
@@ -18,7 +13,6 @@ __all__ = [
     "ROLES",
     "Batch",
     "Export",
-    "ImportReport",
     "ReadOptions",
     "Reading",
     "as_spreadsheet_text",
@@ -27,12 +21,3 @@ __all__ = [
     "write_result_csv",
     "write_votes",
 ]
-
-
-def __getattr__(name: str) -> object:
-    if name != "ImportReport":
-        raise AttributeError(name)
-    # It needs typing_extensions, which a plain `rank` run should not pay for.
-    from hammerrank.formats.report import ImportReport
-
-    return ImportReport

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,10 +54,13 @@ class VoteCollector:
         self.layout = "lists"
         self.encoding: str | None = None
         self.defaults: dict[str, Any] = {}
+        """The question settings that the layout brings."""
         self.archive: dict[str, Any] | None = None
+        """The first line of our own JSON Lines export. Its items have the first ids, in order."""
         self.is_export = False
         """Whether Hammerrank wrote the file from a question's votes."""
         self.merges: dict[int, int] = {}
+        """Each item that an archive has merged, and the one that it was merged into."""
         self.notes: list[str] = []
         self.unit = "Line"
         """What the numbers in messages count."""
@@ -83,9 +86,9 @@ class VoteCollector:
     def total_weight(self) -> Weight:
         return amount(self._millionths, MILLION)
 
-    def for_another_question(self) -> "VoteCollector":
+    def for_another_question(self) -> Self:
         """Returns a new collector, which has only what is known of the file as a whole."""
-        other = VoteCollector(self.options)
+        other = type(self)(self.options)
         other.encoding, other.unit, other.notes = self.encoding, self.unit, list(self.notes)
         other.read_like = self.read_like
         return other

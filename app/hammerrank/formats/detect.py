@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import BinaryIO
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.ballots import BALLOT_FORMATS
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import Row, VoteCollector
 from hammerrank.formats.json_votes import is_json, read_json
@@ -15,24 +15,15 @@ from hammerrank.formats.lists.doubts import NotLists, refuse_table
 from hammerrank.formats.lists.reader import EXPORT_MARK, ends_in_count, may_have_counts, read_lists
 from hammerrank.formats.lists.shape import lines_to_skip, read_headerless
 from hammerrank.formats.lookup import Lookup
-from hammerrank.formats.options import CONTAINERS, LIST_SEPARATORS, TABLE_LAYOUTS
+from hammerrank.formats.options import BALLOT_LAYOUTS, CONTAINERS, LIST_SEPARATORS, TABLE_LAYOUTS
 from hammerrank.formats.packed import GZIP, PARQUET, ZIP, start_of, unpacked
 from hammerrank.formats.tables.choice import no_ranking, proposals_in, read_chosen, sheets_called
 from hammerrank.formats.tables.recognition import propose_headerless
 from hammerrank.formats.tables.sheets import Sheet, delimited_sheet
 from hammerrank.formats.text import TextFile
-from hammerrank.formats.votekit import is_votekit, read_votekit
 from hammerrank.option_names import option
 
-Reader = Callable[[TextFile, VoteCollector], Iterator[Batch]]
-
-_READERS: dict[str, Reader] = {
-    **{name: layout.read for name, layout in BALLOT_FORMATS.items()},
-    "votekit": read_votekit,
-    **dict.fromkeys(["lists", *LIST_SEPARATORS], read_headerless),
-}
-_RECOGNISERS = {"votekit": is_votekit} | {name: layout.recognises for name, layout in BALLOT_FORMATS.items()}
-
+_BALLOT_FORMATS = {name: import_module(f"hammerrank.formats.ballots.{name}") for name in BALLOT_LAYOUTS}
 _MARKUP = re.compile(r"\s*(```|<[?!]|<(html|svg|table)\b|<\w[^<>]*(xmlns|>\s*\n))", re.IGNORECASE)
 """Not every tag, since a CIVS header may start with a name such as `<b>Ann</b>`."""
 _UNSUPPORTED = {
@@ -108,15 +99,16 @@ def _open_text(text: TextFile, collector: VoteCollector) -> Tables | Iterator[Ba
         raise InvalidInput("empty_file", "The file is empty.")
     if head.startswith(EXPORT_MARK):
         return read_lists(text.blocks(), "\t", collector)
-    if wanted in _READERS:
-        return _READERS[wanted](text, collector)
+    if wanted in ("lists", *LIST_SEPARATORS):
+        return read_headerless(text, collector)
     if wanted == "auto" and not collector.options.states_a_table:
         if _MARKUP.match(head):
             message = "The file starts with a code fence or markup. Save only the votes, as plain text."
             raise InvalidInput("unknown_layout", message)
-        for layout, recognises in _RECOGNISERS.items():
-            if recognises(head):
-                return _READERS[layout](text, collector)
+        wanted = next((name for name, module in _BALLOT_FORMATS.items() if module.recognises(head)), wanted)
+    if wanted in _BALLOT_FORMATS:
+        collector.layout = wanted
+        return iter(_BALLOT_FORMATS[wanted].read(text, collector))
     if wanted in ("json", "jsonl") or (wanted not in CONTAINERS and is_json(head)):
         found = read_json(text, collector)
         return Tables(found) if isinstance(found, list) else found

@@ -26,8 +26,8 @@ from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 DEFAULT_MAX_WEIGHT = 1_000_000
 
 LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ",", "spaces": " "}
-BALLOT_LAYOUTS = ("preflib", "abif", "blt", "cvotes", "debian")
-"""The keys of `BALLOT_FORMATS`, whose readers a plain `rank` should not wait to import."""
+BALLOT_LAYOUTS = ("votekit", "preflib", "cvotes", "debian", "abif", "blt")
+"""The modules of `ballots`, those with the plainest signs first."""
 TABLE_LAYOUTS = (
     *("item-columns", "place-columns", "ranking-cells", "bubbles", "slots", "entries", "battles"),
     *("best-worst", "screen-columns", "screen-rows"),
@@ -37,7 +37,7 @@ CONTAINERS = ("csv", "tsv", "xlsx")
 """These say how cells are stored; the layout is still recognised from them."""
 
 FORMATS = (
-    *("auto", "plain", "lists", *LIST_SEPARATORS, "json", "jsonl", "votekit"),
+    *("auto", "plain", "lists", *LIST_SEPARATORS, "json", "jsonl"),
     *BALLOT_LAYOUTS,
     *CONTAINERS,
     *TABLE_LAYOUTS,

@@ -1,12 +1,11 @@
 """The one way in for every file: `rank`, `hammerrank import`, the HTTP import and the upload page."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
-from hammerrank.engine.arrays import Floats
 from hammerrank.engine.votes import final_targets
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import VoteCollector
@@ -41,67 +40,33 @@ SHORT_BY_NATURE = (
 _WITH_TAGS = (*TABLE_LAYOUTS, "json", "jsonl", "archive")
 
 
-class Reading:
-    """A file being read. Its source must stay open until `batches` is used up."""
+class Reading(VoteCollector):
+    """A file being read, with what has been found so far. Its source must stay open to the last batch."""
 
-    def __init__(self, collector: VoteCollector, batches: Iterator[Batch]) -> None:
-        self.collector = collector
+    def start(self, batches: Iterable[Batch]) -> Self:
+        """Takes a reader's batches, and reads as far as the first votes, which settles what a file states."""
         filled = (batch for batch in batches if len(batch.votes))
-        # Reading as far as the first votes settles all that a layout declares.
         self.as_cast: Iterator[Batch] = chain(list(islice(filled, 1)), filled)
         """Read either this or `batches`, which has an archive's merges applied."""
-        self.options = collector.options
-        if collector.options.wants_tags and collector.layout not in _WITH_TAGS:
-            raise no_tags_in(collector.layout)
-        self.tag_names, self.kept = collector.tag_names, collector.kept
-        """See `VoteCollector`. `kept` grows as batches are read."""
-        self.merges = collector.merges
-        """Each item that an archive has merged, and the one that it was merged into."""
+        if self.options.wants_tags and self.layout not in _WITH_TAGS:
+            raise no_tags_in(self.layout)
         targets = final_targets(self.merges)
         self.batches: Iterator[Batch] = (replace(one, votes=one.votes.merge(targets)) for one in self.as_cast)
         """Can be read once, and raises `InvalidInput` at a bad row. No batch is empty."""
-        self.names: list[str] = collector.items.names
-        """By item id. Grows as batches are read."""
-        self.defaults: dict[str, Any] = collector.defaults | (
-            {"names": "exact"} if collector.items.exact else {}
-        )
-        """The question settings that the layout brings."""
+        if self.items.exact:
+            self.defaults["names"] = "exact"
         self._passed_over = names_passed_over(str(self.defaults.pop("passed_over", "")))
-        self.archive: dict[str, Any] | None = collector.archive
-        """The first line of our own JSON Lines export. Its items have the first ids, in order."""
-        self.is_export = collector.is_export
-        """Whether Hammerrank wrote the file from a question's votes."""
-        self.saved_reading, self.read_like = collector.saved_reading, collector.read_like
-        """What a later file can start from, and the import whose reading this one started from."""
+        return self
 
     @property
-    def rows(self) -> int:
-        """How many votes have been read so far."""
-        return self.collector.rows
-
-    @property
-    def has_counts(self) -> bool:
-        """Whether the weights count people. Shares of wins do not, and so allow no intervals."""
-        return self.collector.has_counts
-
-    @property
-    def has_decimals(self) -> bool:
-        """Whether any weight so far has decimals. Each row is then one voter, whatever it weighs."""
-        return self.collector.has_decimals
+    def names(self) -> list[str]:
+        """The items' names, by id. The list grows as batches are read."""
+        return self.items.names
 
     @property
     def is_closed(self) -> bool:
         """Whether voting had ended. Only an archive can say that it had not."""
         return bool(self.defaults.get("closed", True))
-
-    @property
-    def layout(self) -> str:
-        return self.collector.layout
-
-    @property
-    def weight_by_length(self) -> Floats:
-        """The weight of the votes so far that name so many items."""
-        return self.collector.weight_by_length
 
     def settings_under(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the settings that the file brings, under those that the user gave. None is not given."""
@@ -123,44 +88,40 @@ class Reading:
 
     def report(self, unranked: str) -> "ImportReport":
         """Says what was read, once `batches` is used up. The votes are counted under `unranked`."""
-        collector = self.collector
         return {
-            "layout": collector.layout,
-            "encoding": collector.encoding,
+            "layout": self.layout,
+            "encoding": self.encoding,
             "items": len(self.names),
-            "votes": collector.total_weight,
-            "rows": collector.rows,
-            "blank_rows": collector.blank_rows,
-            "merged": collector.items.merged,
-            "notes": [*collector.notes, *self._closing_notes(unranked)],
-            "first_vote": collector.first_vote,
-            "unread_columns": collector.unread_columns,
+            "votes": self.total_weight,
+            "rows": self.rows,
+            "blank_rows": self.blank_rows,
+            "merged": self.items.merged,
+            "notes": [*self.notes, *self._closing_notes(unranked)],
+            "first_vote": self.first_vote,
+            "unread_columns": self.unread_columns,
         }
 
     def _closing_notes(self, unranked: str) -> Iterator[str]:
-        collector = self.collector
-        yield from self.kept.tag_sentences(collector.rows)
-        if collector.time_column:
-            yield from self.kept.time_sentences(
-                collector.rows, collector.time_column, collector.first_stray_time
-            )
-        if collector.items.renamed:
-            yield f"Items declared under one name were kept apart as {some_of(collector.items.renamed)}."
-        if missing := collector.items.missing_values:
+        yield from self.kept.tag_sentences(self.rows)
+        if self.time_column:
+            yield from self.kept.time_sentences(self.rows, self.time_column, self.first_stray_time)
+        if self.items.renamed:
+            yield f"Items declared under one name were kept apart as {some_of(self.items.renamed)}."
+        if missing := self.items.missing_values:
             yield (
                 f"Passed over {some_of(sorted(missing))}, which programs write for a missing value. "
                 f"If it is a name, add {option('exact_names', True)}."
             )
-        if lookalikes := collector.items.lookalikes():
+        if lookalikes := self.items.lookalikes():
             yield f"These names look alike, but are separate items: {some_of(lookalikes, 6)}."
-        if collector.rows_with_repeats:
+        if self.rows_with_repeats:
             yield (
-                f"An item is repeated in {count_of(collector.rows_with_repeats, 'row')}, first at "
-                f"{collector.unit.lower()} {collector.first_repeat}. It keeps its best place."
+                f"An item is repeated in {count_of(self.rows_with_repeats, 'row')}, first at "
+                f"{self.unit.lower()} {self.first_repeat}. It keeps its best place."
             )
-        cut_short = float(collector.weight_by_length[: len(self.names) - len(self.hidden_items())].sum())
-        if cut_short > collector.total_weight / 2 and collector.layout not in ("plain", *SHORT_BY_NATURE):
-            share = f"{int(100 * cut_short / collector.total_weight)}%"
+        cut_short = float(self.weight_by_length[: len(self.names) - len(self.hidden_items())].sum())
+        if cut_short > self.total_weight / 2 and self.layout not in ("plain", *SHORT_BY_NATURE):
+            share = f"{int(100 * cut_short / self.total_weight)}%"
             yield f"{share} of the votes leave items out. {_WHAT_UNRANKED_DOES[unranked]}"
 
 
@@ -168,8 +129,8 @@ def read_votes(source: BinaryIO, options: ReadOptions | None = None) -> Reading:
     """Recognise the layout and start reading. Anything unclear raises `InvalidInput`."""
     options = options or ReadOptions()
     if options.format == "plain":
-        collector = VoteCollector(options)
-        return Reading(collector, read_plain(source, collector))
+        reading = Reading(options)
+        return reading.start(read_plain(source, reading))
     from hammerrank.formats.detect import read_any
 
     return _read_or_suggest(partial(read_any, source), options)
@@ -193,19 +154,19 @@ def read_rows(
     return _read_or_suggest(start, options or ReadOptions())
 
 
-def _read_or_suggest(start: Callable[[VoteCollector], Iterator[Batch]], options: ReadOptions) -> Reading:
-    collector = VoteCollector(options)
+def _read_or_suggest(read: Callable[[VoteCollector], Iterator[Batch]], options: ReadOptions) -> Reading:
+    reading = Reading(options)
 
     def read_again(other: ReadOptions) -> list[Reading]:
-        trial = VoteCollector(other)
-        return [Reading(trial, start(trial))]
+        trial = Reading(other)
+        return [trial.start(read(trial))]
 
     def batches() -> Iterator[Batch]:
         try:
-            yield from start(collector)
+            yield from read(reading)
         except Unclear as error:
             from hammerrank.formats.trials import with_suggestions
 
-            raise with_suggestions(error, collector.options, read_again, collector.rows) from None
+            raise with_suggestions(error, reading.options, read_again, reading.rows) from None
 
-    return Reading(collector, batches())
+    return reading.start(batches())

@@ -9,7 +9,6 @@ from typing import BinaryIO
 import numpy as np
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.collector import VoteCollector
 from hammerrank.formats.detect import Tables, open_file
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.options import ReadOptions
@@ -44,8 +43,8 @@ def read_topic(source: BinaryIO, options: ReadOptions | None = None) -> list[Rea
 
 
 def _read_questions(source: BinaryIO, options: ReadOptions) -> list[Reading]:
-    collector = VoteCollector(options)
-    if collector.options.question is not None:
+    collector = Reading(options)
+    if options.question is not None:
         raise InvalidInput(
             "invalid_setting", f"A topic takes every question. Leave out {option('question')}."
         )
@@ -54,7 +53,7 @@ def _read_questions(source: BinaryIO, options: ReadOptions) -> list[Reading]:
     if not isinstance(found, Tables) or not proposals:
         batches = list(found.read(collector) if isinstance(found, Tables) else found)
         collector.defaults.setdefault("title", UNTITLED)
-        return [Reading(collector, iter(batches))]
+        return [collector.start(batches)]
     certain = [proposal for proposal in proposals if not proposal.doubt] or [
         Proposal(choose(proposals, collector))
     ]
@@ -75,15 +74,19 @@ def _title_of(proposal: Proposal, has_other_sheets: bool, has_other_questions: b
 
 
 def _questions(
-    proposed: TableReading, sheets: Sequence[Sheet], shared: VoteCollector, read: set[Column]
+    proposed: TableReading, sheets: Sequence[Sheet], shared: Reading, read: set[Column]
 ) -> Iterator[Reading]:
     try:
         reading = completed(proposed, shared.options)
     except InvalidInput as error:
         raise error.reworded(f"{quoted(proposed.title)}: {error.message}") from None
+
+    def read_whole(question: TableReading, rows: Iterable[Rows], collector: Reading) -> Reading:
+        return collector.start(list(read_rows_as(question, rows, sheets, collector, read)))
+
     collector = shared.for_another_question()
     if not (column := reading.one("question")):
-        yield _read(reading, body_rows(reading, collector), sheets, collector, read)
+        yield read_whole(reading, body_rows(reading, collector), collector)
         return
     rows_by_title: dict[str, list[NumberedRow]] = defaultdict(list)
     # Rows share their cells' strings, which repeat, so that a large file fits in memory.
@@ -97,15 +100,5 @@ def _questions(
         for line, row in zip(rows.lines.tolist(), table.tolist(), strict=True):
             rows_by_title[title_of[row[column.index]]].append((line, row))
     for title, own in rows_by_title.items():
-        blocks = [ListedRows.of(own)]
-        yield _read(reading.for_one_question(title), blocks, sheets, collector.for_another_question(), read)
-
-
-def _read(
-    reading: TableReading,
-    rows: Iterable[Rows],
-    sheets: Sequence[Sheet],
-    collector: VoteCollector,
-    read: set[Column],
-) -> Reading:
-    return Reading(collector, iter(list(read_rows_as(reading, rows, sheets, collector, read))))
+        question = reading.for_one_question(title)
+        yield read_whole(question, [ListedRows.of(own)], collector.for_another_question())

@@ -80,7 +80,7 @@ def _tried(ways: Sequence[Way], options: ReadOptions, read: Read, enough: int) -
     results = [_result(reading, enough) for reading in readings]
     if not any(reading.rows for reading in readings):
         return
-    flaw = flaw_in(readings[0].collector)
+    flaw = flaw_in(readings[0])
     questions = f"{len(readings):,} questions. The first has " if len(readings) > 1 else ""
     result = f"{questions}{results[0]} {flaw or ''}".rstrip()
     yield _Trial(Suggestion(f"If {_assumed(ways)}", result, stated), is_flawed=bool(flaw))
@@ -93,15 +93,15 @@ def _result(reading: Reading, enough: int) -> str:
         if len(reading.names) <= _MOST_ITEMS_TO_RANK:
             tables.append(PairTable.of(batch.votes, len(reading.names)))
         if reading.rows > enough:
-            return f"{_size(reading)} at the start of the file. {reading.collector.first_vote}"
+            return f"{_size(reading)} at the start of the file. {reading.first_vote}"
     can_rank = tables and len(reading.names) <= _MOST_ITEMS_TO_RANK
     return " ".join(
-        [f"{_size(reading)}. {reading.collector.first_vote}", *(_leader(reading, tables) if can_rank else [])]
+        [f"{_size(reading)}. {reading.first_vote}", *(_leader(reading, tables) if can_rank else [])]
     )
 
 
 def _size(reading: Reading) -> str:
-    return f"{count_of(len(reading.names), 'item')}, {count_of(reading.collector.total_weight, 'vote')}"
+    return f"{count_of(len(reading.names), 'item')}, {count_of(reading.total_weight, 'vote')}"
 
 
 def _leader(reading: Reading, tables: Sequence[PairTable]) -> list[str]:

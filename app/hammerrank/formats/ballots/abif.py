@@ -7,13 +7,13 @@ from contextlib import suppress
 from itertools import accumulate
 
 from hammerrank.errors import InvalidInput
+from hammerrank.formats.ballots.syntax import Candidates, bad_line
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import Row, VoteCollector
 from hammerrank.formats.exported_settings import STATEMENTS
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.text import TextFile
-from hammerrank.option_names import option
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _DECLARATION = re.compile(
@@ -29,7 +29,7 @@ _CHOICE = re.compile(
 _NOT_SIMPLE = re.compile(r'[\[\]"#=,/]')
 
 
-def is_abif(head: str) -> bool:
+def recognises(head: str) -> bool:
     lines = [line.strip() for line in head.split("\n", 2_000)[:2_000]]
     lines = [line for line in lines if line and line[0] not in "#{"]
     declares = any(re.search(r':\s*[\["]', line) and _DECLARATION.fullmatch(line) for line in lines[:20])
@@ -38,8 +38,7 @@ def is_abif(head: str) -> bool:
     return declares or is_empty_export or 2 * len(votes) >= len(lines) > 0
 
 
-def read_abif(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
-    collector.layout = "abif"
+def read(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
     tokens = _read_declarations(text, collector)
     if not collector.is_export:
         collector.set_election()
@@ -59,11 +58,7 @@ def read_abif(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
         if not line or line[0] in "#{=":
             return None
         if not (vote := _VOTE.match(line)):
-            message = (
-                f"An ABIF vote looks like '27: A>B=C', not {quoted(line)}. "
-                f"For lists, add {option('format', 'lists')}."
-            )
-            raise InvalidInput("invalid_row", message)
+            raise bad_line(line, "An ABIF vote", "27: A>B=C")
         weight, order = weights[vote[1]], vote[2].strip()
         if not order or order[0] == "#":
             return Row([])
@@ -75,21 +70,18 @@ def read_abif(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
     return collector.parse(enumerate(text.lines(), 1), row_of)
 
 
-def _read_declarations(text: TextFile, collector: VoteCollector) -> dict[str, int]:
+def _read_declarations(text: TextFile, collector: VoteCollector) -> Candidates:
     """Reads the declared names in a pass of their own, since one may follow the votes that use it."""
-    tokens: dict[str, int] = {}
+    tokens = Candidates(collector)
     for number, line in enumerate(map(str.strip, text.lines()), 1):
         if line.startswith(("=", "{")):
             with collector.at(number):
                 if line[0] == "{":
                     _read_metadata(line, collector)
-                elif not (found := _DECLARATION.fullmatch(line)):
-                    message = f"A declaration looks like '=G:[Go]', not {quoted(line)}."
-                    raise InvalidInput("invalid_row", message)
-                elif (token := _unquoted(found[1])) in tokens:
-                    raise InvalidInput("invalid_row", f"{quoted(token)} is declared twice.")
+                elif found := _DECLARATION.fullmatch(line):
+                    tokens.declare(_unquoted(found[1]), _unquoted(found[2]))
                 else:
-                    tokens[token] = collector.items.declare(_unquoted(found[2]) or token)
+                    raise bad_line(line, "A declaration", "=G:[Go]")
     return tokens
 
 
@@ -120,15 +112,14 @@ def _ordered_choices(order: str) -> tuple[list[str], list[int]]:
         parts.append(part.groups(""))
         position = part.end()
     choices, scores, marks = zip(*parts, strict=True)
+    given = [float(score) for score in scores if score]
+    best_first = sorted(given, reverse=True)
     if "," not in marks:
-        given = [float(score) for score in scores if score]
-        if given != sorted(given, reverse=True):
+        if given != best_first:
             raise InvalidInput("invalid_row", "The scores go against the order that > and = give.")
         return list(choices), list(accumulate((mark == ">" for mark in marks[:-1]), initial=0))
     if not all(scores):
-        raise InvalidInput(
-            "invalid_row", "Commas give no order. Use > and =, or score each item: 'A/5, B/3'."
-        )
-    by_score = sorted(zip(map(float, scores), choices, strict=True), key=lambda scored: -scored[0])
-    values = [score for score, _ in by_score]
-    return [choice for _, choice in by_score], [values.index(score) for score in values]
+        message = "Commas give no order. Use > and =, or score each item: 'A/5, B/3'."
+        raise InvalidInput("invalid_row", message)
+    by_score = sorted(zip(given, choices, strict=True), key=lambda scored: -scored[0])
+    return [choice for _, choice in by_score], [best_first.index(score) for score in best_first]

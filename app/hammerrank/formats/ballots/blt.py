@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.ballots.blt_names import names_after_ballots, names_in_cells
-from hammerrank.formats.ballots.rows import row_of_places
+from hammerrank.formats.ballots.syntax import Candidates, row_of_places, whole_number
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import Row, VoteCollector
 from hammerrank.formats.items import NO_ITEM
 from hammerrank.formats.lookup import Lookup
-from hammerrank.formats.phrases import count_of, quoted, some_of
+from hammerrank.formats.phrases import count_of, some_of
 from hammerrank.formats.text import TextFile
 
 Ballots = Iterator[tuple[int, list[str]]]
@@ -30,7 +30,7 @@ _OPTION = re.compile(r"\[([^\[\]]*)\]")
 _FIRST_CANDIDATE = re.compile(r'"?Candidate ?1"?,', re.IGNORECASE)
 
 
-def is_blt(head: str) -> bool:
+def recognises(head: str) -> bool:
     head = _COMMENT_LINE.sub("", head)
     if (start := _START.match(head)) and not _WITH_COMMAS.match(head):
         return bool(_END_OF_BALLOTS.search(head) or (start[1].startswith(" ") and _BALLOT_LINE.search(head)))
@@ -47,19 +47,15 @@ def is_blt(head: str) -> bool:
     return len(rows) > 1000 and are_candidates and 10 * sum(row[0] in row[1:] for row in rows) > len(rows)
 
 
-def read_blt(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
-    collector.layout = "blt"
+def read(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
     collector.set_election()
     walk = _first_pass(text, collector)  # the names come last
-    numbers = _declare(walk, collector)
-    collector.set_seats(int(walk.header[1][:18]), proportional=True)
+    candidates = _declare(walk, collector)
+    collector.set_seats(walk.header[1], proportional=True)
 
-    def place_of(token: str) -> list[int]:
-        if unknown := [number for number in token.split("=") if number.lstrip("0") not in numbers]:
-            raise InvalidInput("unknown_item", f"There is no candidate {quoted(unknown[0])}.")
-        return [numbers[number.lstrip("0")] for number in token.split("=")]
-
-    places, weights = Lookup(place_of), Lookup(collector.weight)
+    # Numbers may be padded with zeros. A bare = names no candidate.
+    places = Lookup(lambda tie: [candidates[number.lstrip("0") or tie] for number in tie.split("=")])
+    weights = Lookup(collector.weight)
     places["-"] = places["0"] = []  # a skipped place
 
     def row_of(ballot: list[str]) -> Row:
@@ -76,7 +72,8 @@ class _Walk:
     text: TextFile
     collector: VoteCollector
     by_line: bool
-    header: list[str] = field(default_factory=list)
+    header: list[int] = field(default_factory=list)
+    """The numbers of candidates and of seats."""
     withdrawn: set[str] = field(default_factory=set)
     nicknames: list[str] = field(default_factory=list)
     has_ids: bool = False
@@ -117,7 +114,7 @@ class _Walk:
                     return
 
     def is_no_candidate(self, token: str) -> bool:
-        return token.isdecimal() and int(token[:18]) > int(self.header[0][:18])
+        return token.isdecimal() and int(token[:18]) > self.header[0]
 
     def _tokens(self, line: str, number: int) -> list[str]:
         bare = line.partition("#")[0].partition('"')[0]
@@ -131,13 +128,9 @@ class _Walk:
             bare, self.has_ids = re.sub(r"\([^()]*\)", " ", bare), True
         tokens = bare.split()
         while tokens and len(self.header) < 2:
-            self.header.append(tokens.pop(0))
             with self.collector.at(number):
-                if not self.header[-1].isdecimal():
-                    raise InvalidInput(
-                        "invalid_file", "A BLT file starts with its numbers of items and seats."
-                    )
-                self.collector.items.require_room(int(self.header[0][:18]))
+                self.header.append(whole_number(tokens.pop(0), "A BLT file's count of items or seats"))
+                self.collector.items.require_room(self.header[0])
         return tokens
 
     def _read_option(self, option: re.Match[str]) -> str:
@@ -207,9 +200,9 @@ def _are_weights(starts: set[str], walk: _Walk) -> bool:
     return len(starts) < 2 or any(not start.isdecimal() or walk.is_no_candidate(start) for start in starts)
 
 
-def _declare(walk: _Walk, collector: VoteCollector) -> dict[str, int]:
-    """Declares the candidates, and returns the item id for each one's number and nickname."""
-    count = int(walk.header[0][:18])
+def _declare(walk: _Walk, collector: VoteCollector) -> Candidates:
+    """Declares the candidates, each under its number and any nickname."""
+    count = walk.header[0]
     names = (names_in_cells if walk.has_commas else names_after_ballots)(walk.tail or [], count)
     if len(names) < count:
         message = f"The file declares {count:,} candidates, but names {len(names):,} after its ballots."
@@ -221,8 +214,8 @@ def _declare(walk: _Walk, collector: VoteCollector) -> dict[str, int]:
     walk.withdrawn = {nicknamed.get(number, number) for number in walk.withdrawn}
     if withdrawn := [name for number, name in numbered.items() if number in walk.withdrawn]:
         collector.note(f"Withdrawn, and left out of every vote: {some_of(withdrawn)}.")
-    ids = {
-        number: NO_ITEM if number in walk.withdrawn else collector.items.declare(name)
-        for number, name in numbered.items()
-    }
-    return ids | {nickname: ids[number] for nickname, number in nicknamed.items()}
+    candidates = Candidates(collector)
+    for number, name in numbered.items():
+        candidates[number] = NO_ITEM if number in walk.withdrawn else collector.items.declare(name)
+    candidates.update({nickname: candidates[number] for nickname, number in nicknamed.items()})
+    return candidates

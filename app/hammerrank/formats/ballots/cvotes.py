@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.ballots.rows import row_of_places
+from hammerrank.formats.ballots.syntax import bad_line, row_of_places, whole_number
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import Row, VoteCollector
 from hammerrank.formats.items import NO_ITEM
@@ -23,17 +23,17 @@ _DEFAULT_SEATS = 100
 _BLANK_VOTE = "/EMPTY_RANKING/"
 
 
-def is_cvotes(head: str) -> bool:
+def recognises(head: str) -> bool:
     return head.lstrip().startswith("#") and bool(_PARAMETER.search(head))
 
 
-def read_cvotes(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
-    collector.layout = "cvotes"
+def read(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
     header = list(takewhile(lambda line: line.strip()[:1] in ("", "#"), text.lines()))
-    parameters = {name.lower(): value.strip() for name, value in _PARAMETER.findall("\n".join(header))}
+    stated = _PARAMETER.findall("\n".join(header))
+    parameters = {name.lower(): value.partition("#")[0].strip() for name, value in stated}
     collector.set_election("last" if _flag(parameters, "implicit ranking", "true") else "ignore")
     has_weights = _flag(parameters, "weight allowed", "false")
-    names = filter(None, map(str.strip, parameters.get("candidates", "").partition("#")[0].split(";")))
+    names = filter(None, map(str.strip, parameters.get("candidates", "").split(";")))
     candidates = {name: collector.items.declare(name) for name in dict.fromkeys(names)}
     _read_seats(parameters, len(candidates), collector)
     strangers: list[str] = []
@@ -54,7 +54,7 @@ def read_cvotes(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
         if not (line := line.partition("#")[0].rpartition("||")[2].strip()):
             return None
         if not (vote := _VOTE.fullmatch(line)):
-            raise InvalidInput("invalid_row", f"A vote looks like 'A > B = C ^7 * 42', not {quoted(line)}.")
+            raise bad_line(line, "A vote", "A > B = C ^7 * 42")
         ranking, weight, times = vote.groups("1")
         if vote[2] and not has_weights:
             collector.note("Weights after ^ were not used, since the file has no '#/Weight Allowed: true'.")
@@ -66,25 +66,21 @@ def read_cvotes(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
         places = [[ids[name] for name in tie.split("=")] for tie in ranking.split(">")]
         return row_of_places(places, weights[times])
 
-    lines = enumerate(text.lines(), 1)
-    yield from collector.parse(((number, line) for number, line in lines if number > len(header)), row_of)
+    yield from collector.parse(islice(enumerate(text.lines(), 1), len(header), None), row_of)
     if strangers:
         collector.note(f"Not among the candidates, and left out of every vote: {some_of(strangers)}.")
 
 
 def _read_seats(parameters: dict[str, str], candidates: int, collector: VoteCollector) -> None:
-    stated = parameters.get("number of seats", "1").partition("#")[0].strip()
-    if not stated.isdecimal():
-        raise InvalidInput("invalid_file", f"'#/Number of Seats' is a whole number, not {quoted(stated)}.")
-    seats = int(stated[:18])
+    seats = whole_number(parameters.get("number of seats", "1"), "'#/Number of Seats'")
     if seats != _DEFAULT_SEATS or candidates > seats:
         methods = parameters.get("voting methods") or parameters.get("voting method", "")
-        first = re.split("[;#]", methods)[0].strip().lower()
+        first = methods.partition(";")[0].strip().lower()
         collector.set_seats(seats, proportional=first in ("stv", "single transferable vote"))
 
 
 def _flag(parameters: dict[str, str], name: str, default: str) -> bool:
-    value = parameters.get(name, default).partition("#")[0].strip().lower()
+    value = parameters.get(name, default).lower()
     if value not in ("true", "false"):
         raise InvalidInput("invalid_file", f"'#/{name.title()}' is true or false, not {quoted(value)}.")
     return value == "true"

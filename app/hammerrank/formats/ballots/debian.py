@@ -16,12 +16,11 @@ _OPTION = re.compile(r"^[ \t|/]*+Option +([0-9]{1,2}|[A-Z]) *-+> *:(.*)", re.MUL
 _BALLOT = re.compile(r"(V: *)?([-0-9A-Z]+)(?:\s|$)")
 
 
-def is_debian(head: str) -> bool:
+def recognises(head: str) -> bool:
     return "Option " in head and bool(_OPTION.search(head))
 
 
-def read_debian(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
-    collector.layout = "debian"
+def read(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
     collector.set_election()
     collector.defaults["method"] = "schulze"
     collector.note("Debian's rules on quorum, supermajorities and the default option were not applied.")
@@ -35,21 +34,15 @@ def read_debian(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
             options.append(collector.items.declare(option[2]))
             return None
         ballot = _BALLOT.match(line := line.strip())
-        if ballot and len(ballot[2]) == len(options) and "0" not in ballot[2] and _is_ballot(ballot):
-            ranked = sorted(
-                (mark, item) for mark, item in zip(ballot[2], options, strict=True) if mark != "-"
-            )
+        marks = ballot[2] if ballot else ""
+        # Early sheets have no `V:`, and a word can be as long as a ballot.
+        is_ballot = ballot and (ballot[1] or not marks.isalpha())
+        if is_ballot and len(marks) == len(options) and "0" not in marks:
+            ranked = sorted((mark, item) for mark, item in zip(marks, options, strict=True) if mark != "-")
             return Row([item for _, item in ranked], [int(mark, 36) for mark, _ in ranked])
-        if line.startswith("V:") or (options and ballot and re.search("[0-9]", ballot[2])):
-            message = (
-                f"A ballot has a rank or - for each of the {len(options)} options, unlike {quoted(line)}."
-            )
-            raise InvalidInput("invalid_row", message)
+        if line.startswith("V:") or (options and re.search("[0-9]", marks)):
+            rule = f"A ballot has a rank or - for each of the {len(options)} options"
+            raise InvalidInput("invalid_row", f"{rule}, unlike {quoted(line)}.")
         return None
 
     return collector.parse(enumerate(text.lines(), 1), row_of)
-
-
-def _is_ballot(line: re.Match[str]) -> bool:
-    """Whether the line is a ballot. Early sheets have no `V:`, and a word can be as long as a ballot."""
-    return bool(line[1]) or not line[2].isalpha()

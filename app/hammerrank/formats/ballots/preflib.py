@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.ballots.rows import row_of_places
+from hammerrank.formats.ballots.syntax import Candidates, bad_line, row_of_places, whole_number
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import Row, VoteCollector
 from hammerrank.formats.exported_settings import STATEMENTS
@@ -22,7 +22,7 @@ _PLACE = re.compile(r"\{([^{}]*+)\}|([^,\s][^,]*)")
 _ORDINAL_TYPES = ("soc", "soi", "toc", "toi")
 
 
-def is_preflib(head: str) -> bool:
+def recognises(head: str) -> bool:
     if head.lstrip().startswith("#") and _HEADER.search(head):
         return True
     old = _OLD_START.match(head)
@@ -36,10 +36,9 @@ def is_preflib(head: str) -> bool:
     return in_order and len(lines) > count + 1 > 2 and bool(_OLD_TOTALS.fullmatch(lines[count + 1]))
 
 
-def read_preflib(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
-    collector.layout = "preflib"
+def read(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
     lines = ((number, line.strip()) for number, line in enumerate(text.lines(), 1) if line.strip())
-    ids: Lookup[int] = Lookup(lambda token: _declared(token, ids))
+    ids = Candidates(collector)
     is_old = not text.head.lstrip().startswith("#")
     votes, stated = (_read_old_header if is_old else _read_header)(lines, ids, collector)
     weights = Lookup(collector.weight)
@@ -49,7 +48,7 @@ def read_preflib(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
             return None
         weight, colon, order = line.partition("," if is_old else ":")
         if not colon and not is_old:
-            raise InvalidInput("invalid_row", f"A vote looks like '13: 1,{{4,3}},2', not {quoted(line)}.")
+            raise bad_line(line, "A vote", "13: 1,{4,3},2")
         if "{" not in order:
             return Row([ids[token] for token in order.split(",") if token], None, weights[weight])
         places = [(tie or single).split(",") for tie, single in _PLACE.findall(order)]
@@ -63,28 +62,12 @@ def read_preflib(text: TextFile, collector: VoteCollector) -> Iterator[Batch]:
         )
 
 
-def _declared(token: str, ids: Lookup[int]) -> int:
-    if not token.strip():
-        return -1
-    if token.strip() not in ids:
-        raise InvalidInput("unknown_item", f"The header names no alternative {quoted(token.strip())}.")
-    return ids[token.strip()]
+def _declare(number: str, name: str, ids: Candidates) -> None:
+    whole_number(number, "An alternative's number")
+    ids.declare(number, name.strip())
 
 
-def _declare(number: str, name: str, ids: Lookup[int], collector: VoteCollector) -> None:
-    if not number.isdecimal() or number in ids:
-        raise InvalidInput("invalid_file", f"An alternative needs a number of its own, not {quoted(number)}.")
-    ids[number] = collector.items.declare(name.strip() or number)
-
-
-def _item_count(text: str, collector: VoteCollector) -> int:
-    if not text.isdecimal():
-        raise InvalidInput("invalid_file", f"The number of alternatives cannot be {quoted(text)}.")
-    collector.items.require_room(int(text[:18]))
-    return int(text[:18])
-
-
-def _read_header(lines: Lines, ids: Lookup[int], collector: VoteCollector) -> tuple[Lines, str]:
+def _read_header(lines: Lines, ids: Candidates, collector: VoteCollector) -> tuple[Lines, str]:
     """Returns the lines of votes, and the number of voters that the header states."""
     count, stated = 0, ""
     for number, line in lines:
@@ -95,9 +78,10 @@ def _read_header(lines: Lines, ids: Lookup[int], collector: VoteCollector) -> tu
         label, value = " ".join(label.upper().split()), value.strip()
         with collector.at(number):
             if label.startswith("ALTERNATIVE NAME "):
-                _declare(label.rpartition(" ")[2], value, ids, collector)
+                _declare(label.rpartition(" ")[2], value, ids)
             elif label == "NUMBER ALTERNATIVES":
-                count = _item_count(value, collector)
+                count = whole_number(value, "The number of alternatives")
+                collector.items.require_room(count)
             elif label == "NUMBER VOTERS":
                 stated = value
             elif label == "TITLE":
@@ -109,18 +93,19 @@ def _read_header(lines: Lines, ids: Lookup[int], collector: VoteCollector) -> tu
                 raise InvalidInput("unknown_layout", message)
     if not ids:
         for item in range(1, count + 1):
-            _declare(str(item), "", ids, collector)
+            ids.declare(str(item), "")
     return lines, stated
 
 
-def _read_old_header(lines: Lines, ids: Lookup[int], collector: VoteCollector) -> tuple[Lines, str]:
+def _read_old_header(lines: Lines, ids: Candidates, collector: VoteCollector) -> tuple[Lines, str]:
     number, line = next(lines)
     with collector.at(number):
-        count = _item_count(line.rstrip(", "), collector)
+        count = whole_number(line.rstrip(", "), "The number of alternatives")
+        collector.items.require_room(count)
     for number, line in islice(lines, count):
         item, _, name = line.partition(",")
         with collector.at(number):
-            _declare(item.strip(), name.rstrip(", "), ids, collector)
+            _declare(item.strip(), name.rstrip(", "), ids)
     number, line = next(lines, (number + 1, ""))
     if not (totals := _OLD_TOTALS.fullmatch(line)):
         message = f"After the {count:,} names come three totals, as in '475,475,31', not {quoted(line)}."
