@@ -117,7 +117,7 @@ def test_names_that_only_look_alike_are_pointed_out():
 
 
 def test_the_report_says_what_unranked_does_to_votes_cut_short():
-    assert "66% of the votes leave items out. Under unranked: ignore" in read("A\nB\nA,B,C\n").notes
+    assert "66% of the votes leave items out. A vote says nothing about" in read("A\nB\nA,B,C\n").notes
     assert "tie for last place" in read("2: A\n1: A>B\n").notes
     assert read("A,B\nB,A\n").notes == ""
 

@@ -108,7 +108,8 @@ def _open_text(text: TextFile, collector: VoteCollector) -> Tables | Iterator[Ba
         wanted = next((name for name, module in _BALLOT_FORMATS.items() if module.recognises(head)), wanted)
     if wanted in _BALLOT_FORMATS:
         collector.layout = wanted
-        return iter(_BALLOT_FORMATS[wanted].read(text, collector))
+        batches: Iterator[Batch] = _BALLOT_FORMATS[wanted].read(text, collector)
+        return batches
     if wanted in ("json", "jsonl") or (wanted not in CONTAINERS and is_json(head)):
         found = read_json(text, collector)
         return Tables(found) if isinstance(found, list) else found

@@ -43,8 +43,7 @@ _RESULT_COLUMNS = (
     *("elo_low", "elo_high", "outcome", "passed_over"),
 )
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel takes UTF-8 for the system's code page
-_CHUNK_CHARACTERS = 1 << 16
-_LINES_PER_PIECE = 200
+_LINES_PER_PIECE = 1_000
 
 _json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -81,7 +80,7 @@ def write_votes(format: str, export: Export) -> Iterator[bytes]:
     writers = {"jsonl": _jsonl, "csv": _csv, "tsv": _tsv, "preflib": _preflib, "abif": _abif}
     if format in ("tsv", "preflib", "abif"):
         _require_fit(format, export)
-    return _in_chunks(writers[format](export))
+    return _in_pieces(writers[format](export))
 
 
 def write_result_csv(standings: "Standings") -> bytes:
@@ -123,16 +122,9 @@ def write_result_csv(standings: "Standings") -> bytes:
     return (_BYTE_ORDER_MARK + text.getvalue()).encode()
 
 
-def _in_chunks(pieces: Iterable[str]) -> Iterator[bytes]:
-    held, size = [], 0
-    for piece in pieces:
-        held.append(piece)
-        size += len(piece)
-        if size >= _CHUNK_CHARACTERS:
-            yield "".join(held).encode()
-            held, size = [], 0
-    if held:
-        yield "".join(held).encode()
+def _in_pieces(lines: Iterator[str]) -> Iterator[bytes]:
+    while some := "".join(islice(lines, _LINES_PER_PIECE)):
+        yield some.encode()
 
 
 class _Speller:
@@ -175,7 +167,7 @@ def _jsonl(export: Export) -> Iterator[str]:
         if batch.tags:
             members = {text: f',"tags":{_json(decode(text))}' if text else "" for text in set(batch.tags)}
             pieces.append(map(members.__getitem__, batch.tags))
-        yield from _joined(map("".join, zip(*pieces, repeat("}\n"), strict=False)))
+        yield from map("".join, zip(*pieces, repeat("}\n"), strict=False))
 
 
 def _json_members(name: str, values: Sequence[Any], for_none: str = "") -> Iterable[str]:
@@ -191,11 +183,6 @@ def _json_members(name: str, values: Sequence[Any], for_none: str = "") -> Itera
     if len(distinct) == len(values):
         return members
     return map(dict(zip(distinct, members, strict=True)).__getitem__, values)
-
-
-def _joined(lines: Iterator[str]) -> Iterator[str]:
-    while some := "".join(islice(lines, _LINES_PER_PIECE)):
-        yield some
 
 
 def _csv(export: Export) -> Iterator[str]:

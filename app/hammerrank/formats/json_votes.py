@@ -173,13 +173,14 @@ class _VoteParser:
         self, collector: VoteCollector, chosen: ChosenKeys | None = None, paths: dict[str, Path] | None = None
     ) -> None:
         self._collector, self._chosen, self._paths = collector, chosen, paths or {}
+        headings = [heading for heading, _ in chosen.cells] if chosen else []
+        self._chosen_keys = {*headings, *(heading.partition(".")[0] for heading in headings)}
         self._unread: set[str] = set()
         self._ids = Lookup(self._item)
         self._weights = Lookup(collector.weight)
 
     def row_of(self, vote: Any) -> Row:
-        read = self._chosen.cells if self._chosen else ()
-        for key, cells in read:
+        for key, cells in self._chosen.cells if self._chosen else ():
             cells.append(_cell_in(vote, key, self._paths.get(key, (key,))) if type(vote) is dict else "")
         if type(vote) is list and self._collector.archive is None:
             return Row(*self._ranked(vote))
@@ -196,11 +197,7 @@ class _VoteParser:
                 self._collector.has_counts = False
             return Row(items, places, weight, voter, vote)
         if vote and len(self._unread) < _MOST_KEYS_NOTED:
-            for key in _keys_of(vote):
-                if key not in self._unread and all(
-                    key not in (chosen, chosen.partition(".")[0]) for chosen, _ in read
-                ):
-                    self._note_unread(key, is_tag=key not in vote)
+            self._note_unread(vote)
         return Row(items, places, weight, voter)
 
     def _voter(self, given: object) -> str | None:
@@ -210,14 +207,18 @@ class _VoteParser:
             raise InvalidInput("invalid_vote", "A voter is text or a whole number.")
         return str(given) if self._collector.archive else plain_forms(str(given))
 
-    def _note_unread(self, key: str, is_tag: bool) -> None:
-        self._unread.add(key)
-        if is_tag:
-            self._collector.note(
-                f"The tag {quoted(key)} was not kept. To keep it, name it in {option('tags')}."
-            )
-        else:
-            self._collector.note(f"The key {quoted(key)} was not read.")
+    def _note_unread(self, vote: dict[str, Any]) -> None:
+        """Keys under "tags", where the API takes them, count as the vote's own."""
+        tags = vote.pop("tags") if isinstance(vote.get("tags"), dict) else {}
+        for key in (*vote, *tags):
+            if key in self._unread or key in self._chosen_keys:
+                continue
+            self._unread.add(key)
+            if key in vote:
+                self._collector.note(f"The key {quoted(key)} was not read.")
+            else:
+                advice = f"To keep it, name it in {option('tags')}."
+                self._collector.note(f"The tag {quoted(key)} was not kept. {advice}")
 
     def _ranked(self, ranking: list[Any]) -> tuple[list[int], list[int] | None]:
         try:
@@ -237,12 +238,6 @@ def _spelling(name: object) -> str:
     if type(name) not in (str, int):
         raise InvalidInput("invalid_vote", "An item is text or a whole number, and a tie is a list of items.")
     return str(name)
-
-
-def _keys_of(entry: dict[str, Any]) -> list[str]:
-    """Returns an object's keys. Those under "tags", where the API takes them, count as its own."""
-    is_nested = isinstance(entry.get("tags"), dict)
-    return [*(key for key in entry if key != "tags"), *entry["tags"]] if is_nested else list(entry)
 
 
 def _as_sheet(from_the_top: Callable[[], Entries], collector: VoteCollector) -> tuple[Sheet, dict[str, Path]]:

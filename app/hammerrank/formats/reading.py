@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from hammerrank.formats.tables.rows import Rows
 
 _WHAT_UNRANKED_DOES = {
-    "last": "Under unranked: last, those items tie for last place. "
-    f"{option('unranked', 'ignore')} passes them over.",
-    "ignore": "Under unranked: ignore, a vote says nothing about those. "
+    "last": "Those items tie for last place. "
+    f"If the voters do not know them, add {option('unranked', 'ignore')}.",
+    "ignore": "A vote says nothing about those. "
     f"If the voters like them less, add {option('unranked', 'last')}.",
 }
 SHORT_BY_NATURE = (

@@ -95,7 +95,7 @@ def _encoding_of(source: BinaryIO) -> str:
         return "utf-8"
     if b"\0" not in sample:  # UTF-16 and UTF-32 cannot be cut at a byte
         # Many lines of ASCII would outweigh those that tell encodings apart.
-        sample = b"\n".join(dict.fromkeys(filterfalse(bytes.isascii, sample.split(b"\n")))) + b"\n"
+        sample = b"".join(dict.fromkeys(line + b"\n" for line in sample.split(b"\n") if not line.isascii()))
     scores = _scores(sample)
     best = next(iter(scores))
     if best == _WESTERN or not scores.get(_WESTERN):
