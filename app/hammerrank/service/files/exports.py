@@ -1,7 +1,6 @@
 """Giving a question's votes back, as a stream from one snapshot."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from hammerrank import tags
-from hammerrank.engine.arrays import Ints
+from hammerrank.engine.arrays import Ints, new_ids_for
 from hammerrank.formats import Batch, Export, write_votes
 from hammerrank.formats.exported_settings import statements
 from hammerrank.service.access import log
@@ -34,52 +33,45 @@ def export_votes(context: Context, caller: Caller, slug: str, format: str) -> Ge
     close_overdue(context, slug)
     with context.database.read() as connection:
         question = open_question(connection, caller, "raw votes", slug)
-        gather = {"jsonl": _archive, "csv": _with_tags_and_times}.get(format, _counted)
-        pieces = write_votes(format, gather(connection, question))
+        if format == "jsonl":
+            export = _archive(connection, question)
+        else:
+            export = _counted(connection, question, with_tags_and_times=format == "csv")
+        pieces = write_votes(format, export)
         yield b""
         yield from pieces
 
 
-def _counted(connection: Connection, question: Question) -> Export:
+def _counted(connection: Connection, question: Question, with_tags_and_times: bool) -> Export:
     known = items.load(connection, question)
-    new_ids = _renumbering([item.id for item in known.shown], len(known))
+    new_ids = new_ids_for(np.array([item.id for item in known.shown], np.int64), len(known))
+    has_sampling_weights = scans.has_sampling_weights(connection, question)
+    texts = votes.distinct_tags(connection, question, COUNTED) if with_tags_and_times else []
+    tag_names = sorted({name for text in texts for name in tags.decode(text)})
+    may_have_times = with_tags_and_times and not question.secret
+    has_times = may_have_times and votes.any_is_dated(connection, question, COUNTED)
 
     def batches() -> Iterator[Batch]:
-        return (Batch(batch.renumber(new_ids)) for batch, _ in scans.scan(connection, question, COUNTED))
+        names = ("voter", "tags", "time") if tag_names or has_times or has_sampling_weights else ()
+        for cast, packed in scans.scan(connection, question, COUNTED, *names):
+            batch = Batch(cast.renumber(new_ids))
+            if packed:
+                voters, tagged, times = packed
+                batch = Batch(
+                    batch.votes, bulk.texts_if_any(voters), None, [*bulk.texts(tagged)], bulk.numbers(times)
+                )
+            yield batch
 
-    names = [item.name for item in known.shown]
     passed_over = [known.names[item] for item in known.passed_over(question)]
     return Export(
-        names=names,
+        names=[item.name for item in known.shown],
         batches=batches,
         title=question.title,
         settings=statements(as_given(question), passed_over),
-        has_sampling_weights=scans.has_sampling_weights(connection, question),
+        tag_names=tag_names,
+        has_times=has_times,
+        has_sampling_weights=has_sampling_weights,
     )
-
-
-def _with_tags_and_times(connection: Connection, question: Question) -> Export:
-    export = _counted(connection, question)
-    names = {
-        name for text in votes.distinct_tags(connection, question, COUNTED) for name in tags.decode(text)
-    }
-    has_times = not question.secret and votes.any_is_dated(connection, question, COUNTED)
-    known = items.load(connection, question)
-    new_ids = _renumbering([item.id for item in known.shown], len(known))
-
-    def batches() -> Iterator[Batch]:
-        found = scans.scan(connection, question, COUNTED, "voter", "tags", "time")
-        for batch, (voters, texts, times) in found:
-            yield Batch(
-                batch.renumber(new_ids),
-                bulk.texts_if_any(voters),
-                tags=[*bulk.texts(texts)],
-                times=bulk.numbers(times),
-            )
-
-    if not (names or has_times or export.has_sampling_weights):
-        return export
-    return replace(export, batches=batches, tag_names=sorted(names), has_times=has_times)
 
 
 def _archive(connection: Connection, question: Question) -> Export:
@@ -100,7 +92,8 @@ def _archive(connection: Connection, question: Question) -> Export:
         "items": archived_items.write(connection, question, kept),
         "log": log.for_archive(connection, question),
     }
-    batches = partial(_all_votes, connection, question, _renumbering([item.id for item in kept], len(known)))
+    new_ids = new_ids_for(np.array([item.id for item in kept], np.int64), len(known))
+    batches = partial(_all_votes, connection, question, new_ids)
     return Export(names=[item.name for item in kept], batches=batches, archive=header)
 
 
@@ -145,9 +138,3 @@ def _iso_times(times: Ints) -> list[str]:
     spelled = np.datetime_as_string(distinct.astype("datetime64[ms]")).astype(object) + "+00:00"
     listed: list[str] = spelled[which].tolist()
     return listed
-
-
-def _renumbering(kept: list[int], size: int) -> Ints:
-    new_ids = np.full(size, -1)
-    new_ids[kept] = np.arange(len(kept))
-    return new_ids

@@ -1,5 +1,6 @@
-"""The imports that a question has had, and undoing one."""
+"""The imports that a question has had, the votes that they replaced, and undoing one."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -12,7 +13,7 @@ from hammerrank.service.access.owners import open_question
 from hammerrank.service.catalogue.items import may_change, named_by_counts, named_by_uncounted_votes
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting.changes import IDS_PER_SLICE, Change, changing
-from hammerrank.store import imports, items, merges, questions, scans, topics, votes
+from hammerrank.store import bulk, changes, imports, items, merges, questions, scans, topics, votes
 from hammerrank.store.items import DORMANT
 from hammerrank.store.questions import Question
 from hammerrank.store.votes import REPLACEABLE, REPLACED_BY_IMPORT, Selection
@@ -42,6 +43,31 @@ def list_imports(context: Context, caller: Caller, slug: str) -> list[ImportReco
         }
         for one in found
     ]
+
+
+def replace_votes(context: Context, change: Change, voters: Collection[str], import_id: int) -> None:
+    """Marks the votes that these voters had when the change began."""
+    for some in bulk.in_chunks(list(voters), IDS_PER_SLICE):
+        with context.database.read() as connection:
+            found = votes.replaceable_votes(connection, change.question, some)
+        for ids in bulk.in_chunks([vote.id for own in found.values() for vote in own], IDS_PER_SLICE):
+            change.mark(Selection(ids=ids), REPLACED_BY_IMPORT, replaced_by_import=import_id)
+        change.keep_alive()
+
+
+def replace_latest_votes(
+    connection: Connection, question: Question, change: Change, voters: Collection[str], import_id: int
+) -> None:
+    """Marks the votes that these voters have cast since, in the change's last transaction."""
+    latest = Selection(id_range=range(change.question.last_vote_id + 1, question.last_vote_id + 1))
+    for ids, cast_by in scans.read_columns(connection, question, latest, "id", "voter"):
+        theirs = [int(one) for one, voter in zip(ids, cast_by, strict=True) if voter in voters]
+        for some in bulk.in_chunks(theirs):
+            chosen = Selection(ids=some)
+            marked = changes.mark(
+                connection, question, chosen, REPLACED_BY_IMPORT, replaced_by_import=import_id
+            )
+            change.count(marked, REPLACED_BY_IMPORT)
 
 
 def undo_import(context: Context, caller: Caller, slug: str, import_id: int) -> None:

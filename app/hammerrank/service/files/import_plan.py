@@ -1,26 +1,21 @@
-"""Where a file's votes will go: the question that takes them, and the item that each name means."""
+"""What a caller can say about an import, and whether that fits the question."""
 
-from collections.abc import Collection
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, StringConstraints, ValidationError, create_model
+from pydantic import Field, StringConstraints, create_model
 from sqlalchemy import Connection
 
 from hammerrank.engine.methods import Method
 from hammerrank.engine.purposes import Purpose
 from hammerrank.engine.rules import MOST_WINNERS, Unranked
 from hammerrank.errors import Conflict, InvalidInput
-from hammerrank.formats import OPTIONS, Reading, ReadOptions
-from hammerrank.formats.exported_settings import chosen_settings
+from hammerrank.formats import OPTIONS, ReadOptions
 from hammerrank.formats.options import SavedReading
 from hammerrank.option_names import option
 from hammerrank.service.access import policy
-from hammerrank.service.catalogue.items import NewItems, distinct_names, unknown_item
-from hammerrank.service.catalogue.question_settings import QuestionChanges
-from hammerrank.service.runtime.fields import ONE_LINE_PATTERN, Identifier, Request, describe_faults
+from hammerrank.service.runtime.fields import ONE_LINE_PATTERN, Identifier, Request
 from hammerrank.settings import Settings
 from hammerrank.store import imports
-from hammerrank.store.items import Item, Items, Status
 from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
 
@@ -121,60 +116,3 @@ def require_not_secret(question: Question) -> None:
             "A question without secrecy (secret: false) takes imports."
         )
         raise Conflict("election_frozen", message)
-
-
-def closed_to_visitors(options: ImportOptions, is_archive: bool = False) -> dict[str, Any]:
-    """Returns the settings of a question or topic that an import creates, unless its file has others."""
-    settings = {"voting": "key", "write_ins": "off"}
-    if options.purpose is None and not is_archive:  # nobody chose the purpose, so it hides no results
-        settings["results"] = "public"
-    return settings
-
-
-def new_question(reading: Reading, options: ImportOptions, topic: Topic | None) -> QuestionChanges:
-    """Returns a new question's settings: all of an archive's, or else ones that keep visitors out."""
-    given: dict[str, Any] = {
-        **({} if topic else closed_to_visitors(options, reading.archive is not None)),  # or the topic's
-        **({"secret": False} if reading.archive else {}),  # unless it says so: version 1 had no such setting
-        **reading.defaults,
-        "topic": topic and topic.slug,
-        "items": None,
-    }
-    given |= chosen_settings(vars(options))
-    if isinstance(title := given.get("title"), str) and reading.archive is None:
-        given["title"] = "".join(filter(str.isprintable, " ".join(title.split())))[:500].strip() or None
-    try:
-        return QuestionChanges.model_validate(given)
-    except ValidationError as error:
-        raise InvalidInput(
-            "invalid_file", f"In the file's settings, {describe_faults(error.errors())}"
-        ) from None
-
-
-def place_items(
-    reading: Reading,
-    items: Items,
-    question: Question,
-    may_add: bool,
-    settings: Settings,
-    left_out: Collection[int] = (),
-) -> tuple[list[int], list[Item]]:
-    """Returns the id for each of the file's names (-1 if `left_out`), and the items to add for them."""
-    status: Status = "pending" if question.write_ins == "review" and not may_add else "shown"
-    added = NewItems(items, status, settings, "write-in")
-    ids = []
-    declared = reading.archive["items"] if reading.archive else []
-    statuses = {number: item.get("status", "shown") for number, item in enumerate(declared)}
-    names = reading.names if reading.archive else distinct_names(items, reading.names, settings)
-    for number, name in enumerate(names):
-        if number in left_out:
-            ids.append(-1)
-            continue
-        if question.write_ins == "off" and not may_add and not added.find(name):
-            raise unknown_item(items, name, f"To add it, import with {option('add_items', True)}.")
-        archived = statuses.get(number, "shown")
-        unshown: Status = "pending" if archived == "pending" else "hidden"
-        ids.append((added.find(name) or added.add(name, None if archived == "shown" else unshown)).id)
-    if len(set(ids) - {-1}) < len(ids) - len(left_out):
-        distinct_names(items, names, settings)  # it names the two that are one item here
-    return ids, added.rows

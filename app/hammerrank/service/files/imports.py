@@ -4,7 +4,7 @@ import io
 import itertools
 import re
 import tempfile
-from collections.abc import AsyncIterable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO, TypeVar, cast
@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from hammerrank.engine.purposes import purpose_and_rules
 from hammerrank.errors import Conflict, InvalidInput, LimitExceeded, Unavailable, located
-from hammerrank.formats import Reading, read_votes
+from hammerrank.formats import Batch, Reading, read_votes
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.preview import Preview, preview_table
 from hammerrank.formats.topic import read_topic
@@ -25,15 +25,13 @@ from hammerrank.service.access.owners import Owner
 from hammerrank.service.audit import storage
 from hammerrank.service.catalogue import items as item_changes
 from hammerrank.service.catalogue.topics import MAX_QUESTIONS_AT_ONCE, free_slug
-from hammerrank.service.files.appending_import import AppendingImport
-from hammerrank.service.files.creating_import import CreatingImport, slug_taken
-from hammerrank.service.files.import_plan import ImportOptions, ReadingOptions, closed_to_visitors
-from hammerrank.service.files.question_import import ImportOutcome, NewSpool, Progress, QuestionImport
+from hammerrank.service.files.import_plan import ImportOptions, ReadingOptions
+from hammerrank.service.files.new_questions import closed_to_visitors, slug_taken
+from hammerrank.service.files.question_import import ImportOutcome, Progress, QuestionImport
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.pool import Pool
 from hammerrank.store import imports, items, questions, topics
 from hammerrank.store.database import lock_catalogue
-from hammerrank.store.questions import Question
 from hammerrank.store.topics import Topic
 
 T = TypeVar("T")
@@ -88,32 +86,28 @@ def preview(
     return preview_table(source, read_options)
 
 
+def _silently(batches: Iterable[Batch], verb: str) -> Iterable[Batch]:
+    return batches
+
+
 def import_file(
     context: Context,
     caller: Caller,
     slug: str,
     source: BinaryIO,
     options: ImportOptions,
-    progress: Progress = lambda batches, _: batches,
+    progress: Progress = _silently,
 ) -> ImportOutcome:
     with context.database.read() as connection:
         target = questions.find(connection, slug)
         policy.require(caller, "manage", target)  # only the admin chooses a new slug
         options.require_fit(target)
         read_options = options.for_reading(connection, target, context.settings)
-    reading = read_votes(source, read_options)
+    part = QuestionImport(context, target or slug, read_votes(source, read_options), options)
     with ExitStack() as files:
-        part = _start(
-            context,
-            caller,
-            target or slug,
-            reading,
-            options,
-            lambda: files.enter_context(scratch_file()),
-            progress,
-        )
-        _run(context, [part], lambda connection: part.begin(connection, None))
-        return part.outcome()
+        part.read(lambda: files.enter_context(scratch_file()), progress)
+        _run(context, [part], lambda connection: part.begin(connection, caller), progress)
+    return part.outcome()
 
 
 def import_topic(
@@ -133,24 +127,16 @@ def import_topic(
         with _naming(title):
             target = present.get(title)
             options.require_fit(target)
-            parts[title] = _start(
-                context,
-                caller,
-                target or slugs[title],
-                reading,
-                options,
-                io.BytesIO,  # the reader holds a topic's votes in memory anyway
-                lambda batches, _: batches,
-            )
-        parts[title].of_whole_topic = True
+            parts[title] = QuestionImport(context, target or slugs[title], reading, options)
+            parts[title].read(io.BytesIO, _silently)  # the reader holds a topic's votes in memory anyway
 
     def begin(connection: Connection) -> None:
         topic_id = _lock(connection, topic) if topic else _new_topic(connection, context, readings, options)
         for title, part in parts.items():
             with _naming(title):
-                part.begin(connection, topics.by_id(connection, topic_id))
+                part.begin(connection, caller, topics.by_id(connection, topic_id))
         shown = {item.id for item in items.load(connection, topics.by_id(connection, topic_id)).shown}
-        added = {item.id for part in parts.values() for item in part.pending.added}
+        added = {item.id for part in parts.values() for item in part.items.added}
         item_changes.require_room(len(shown | added), context.settings)
 
     def name_topic(connection: Connection) -> None:
@@ -162,32 +148,19 @@ def import_topic(
             created = next(iter(parts.values())).pending.question.topic_id
             topics.change(connection, created, slug=slug, title=slug)
 
-    _run(context, list(parts.values()), begin, name_topic)
+    _run(context, list(parts.values()), begin, _silently, name_topic)
     outcomes: list[TitledOutcome] = [{**part.outcome(), "title": title} for title, part in parts.items()]
     return {"topic": slug, "created": topic is None, "questions": outcomes}
-
-
-def _start(
-    context: Context,
-    caller: Caller,
-    target: Question | str,
-    reading: Reading,
-    options: ImportOptions,
-    new_spool: NewSpool,
-    progress: Progress,
-) -> QuestionImport:
-    """Reads and checks one question's votes. `target` is the question, or the slug for a new one."""
-    if isinstance(target, str):
-        return CreatingImport(context, target, reading, options, new_spool, progress)
-    return AppendingImport(context, caller, target, reading, options, new_spool, progress)
 
 
 def _run(
     context: Context,
     parts: Sequence[QuestionImport],
     begin: Callable[[Connection], None],
-    before_publishing: Callable[[Connection], None] = lambda connection: None,
+    progress: Progress,
+    name_topic: Callable[[Connection], None] | None = None,
 ) -> None:
+    """Takes all parts through their steps. `name_topic` starts the last transaction of a whole topic."""
     stored = [part for part in parts if not part.stores_nothing]
     with context.database.write() as connection:
         begin(connection)
@@ -201,27 +174,30 @@ def _run(
         for part in parts:
             part.count()
         for part in stored:
-            part.store()
+            part.store(progress)
         with ExitStack() as held:
             for part in stored:
                 part.prepare(held)
                 for other in stored:
                     other.keep_alive()
             if stored:
-                _publish(context, stored, before_publishing)
+                _publish(context, stored, name_topic)
     except BaseException:
         for part in stored:
             part.abandon()
         raise
 
 
-def _publish(context: Context, parts: Sequence[QuestionImport], first: Callable[[Connection], None]) -> None:
+def _publish(
+    context: Context, parts: Sequence[QuestionImport], name_topic: Callable[[Connection], None] | None
+) -> None:
     with context.database.write() as connection:
-        if any(part.creates_question for part in parts):
+        if not all(part.existing for part in parts):
             lock_catalogue(connection)
-        first(connection)
+        if name_topic:
+            name_topic(connection)
         for part in parts:
-            part.publish(connection)
+            part.publish(connection, of_whole_topic=name_topic is not None)
 
 
 def _by_title(readings: list[Reading]) -> dict[str, Reading]:

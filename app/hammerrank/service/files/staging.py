@@ -1,6 +1,6 @@
-"""An import's first half: read and check the whole file, and keep its votes on disk until they are stored."""
+"""A file's votes on their way to the database: checked, kept on disk in chunks, and made into columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import count, pairwise, repeat
@@ -17,8 +17,9 @@ from hammerrank.formats.batch import with_row_voters
 from hammerrank.service.access import tokens
 from hammerrank.service.runtime.fields import Identifier, StoredVoter, VoteId, describe_faults
 from hammerrank.spool import Spool
-from hammerrank.store.votes import ArchivedStatus
-from hammerrank.times import NO_TIME
+from hammerrank.store import vote_text
+from hammerrank.store.votes import ArchivedStatus, weight_columns
+from hammerrank.times import NO_TIME, as_milliseconds
 
 VOTES_PER_CHUNK = 4_000
 """Each chunk is one transaction, for which live votes wait."""
@@ -117,3 +118,51 @@ class Staged(Spool[Batch]):
                 self.last_row_of[voter] = row
                 if time != NO_TIME:
                     self._latest[voter] = time
+
+    def with_statuses(self, chunks: Iterable[Batch]) -> Iterator[tuple[Batch, list[str]]]:
+        """Yields each of its own `chunks` with the status that each vote is stored under."""
+        done = 0
+        for chunk in chunks:
+            statuses: list[str] = ["counted"] * len(chunk.votes)
+            if chunk.details:
+                statuses = [details.get("status", "counted") for details in chunk.details]
+            if self.last_row_of:
+                for offset, voter in enumerate(chunk.voters or ()):
+                    if voter and self.last_row_of[voter] != done + offset:
+                        statuses[offset] = "replaced"
+            yield chunk, statuses
+            done += len(statuses)
+
+
+def stored_columns(
+    chunk: Batch, statuses: list[str], first_id: int | None, usual: Mapping[str, Any]
+) -> dict[str, Sequence[object]]:
+    """Returns the columns in which the votes are not all `usual`. With no `first_id` they keep their own."""
+    details = chunk.details or []
+    columns: dict[str, Sequence[object]] = {"ranking": vote_text.encode_many(chunk.votes)}
+    if (chunk.votes.weights != chunk.votes.unit).any():
+        columns |= weight_columns(chunk.votes)
+    if first_id is None:
+        columns["id"] = [one["id"] for one in details]
+        columns["replaces"] = [one.get("replaces") for one in details]
+    else:
+        columns["id"] = list(range(first_id, first_id + len(statuses)))
+    if statuses.count("counted") < len(statuses):
+        columns["status"] = statuses
+    cast_at = usual["cast_at"]
+    if details:
+        columns["source"] = [one.get("source", usual["source"]) for one in details]
+        columns["cast_at"] = [
+            as_milliseconds(one["cast_at"]) if "cast_at" in one else cast_at for one in details
+        ]
+    if chunk.voters:
+        columns["voter"] = chunk.voters
+    if chunk.tags:
+        columns["tags"] = chunk.tags
+    if chunk.times is not None:
+        is_dated = chunk.times != NO_TIME
+        columns["cast_at"] = np.where(
+            is_dated, chunk.times, np.array(columns.get("cast_at", cast_at))
+        ).tolist()
+        columns["own_time"] = np.where(is_dated, np.array(1, object), np.array(None)).tolist()
+    return columns
