@@ -155,7 +155,17 @@ def _why_a_table(rows: list[list[str]], uses: Counter[str]) -> str | None:
         return "many rows repeat a cell, as answers on a scale do"
     if len(full) < 3 or len(set(map(tuple, rows))) < 3:
         return None
-    return _why_a_column_is_apart(rows, full)
+    return _why_a_column_is_apart(rows, full) or _why_numbers_beside_words(rows)
+
+
+def _why_numbers_beside_words(rows: list[list[str]]) -> str | None:
+    """Looks for numbers that keep to their own columns, as the scores in `Fir,1,3,Elm` do."""
+    if len(rows) <= _FEW_ROWS or len(set(map(len, rows))) > 1:
+        return None
+    kinds = [set(map(is_number, column)) for column in zip(*rows, strict=True)]
+    if {True} in kinds and {False} in kinds and {True, False} not in kinds:
+        return "some columns hold only numbers, and the others none"
+    return None
 
 
 def _why_a_column_is_apart(rows: list[list[str]], full: list[list[str]]) -> str | None:
