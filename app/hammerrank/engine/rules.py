@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from hammerrank.engine.methods import METHODS, Method, MethodTraits
 from hammerrank.engine.methods.chances import Smoothing
@@ -15,6 +15,14 @@ MinVotes = float | Literal["auto"]
 
 MIN_SMOOTHING, MAX_SMOOTHING = 0.001, 1_000_000
 MOST_WINNERS = 100_000
+MOST_ELO = 100_000
+
+
+class Pin(NamedTuple):
+    """An anchor whose item has been found."""
+
+    item: int
+    elo: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Rules:
     winners: int = 1
     proportional: bool = False
     """Whether the winners are those of Meek's count, and not the first of the ranking."""
+    pin: Pin | None = None
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)

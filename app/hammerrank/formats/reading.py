@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 from hammerrank.engine.votes import final_targets
+from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.collector import VoteCollector
 from hammerrank.formats.exported_settings import chosen_settings, names_passed_over
@@ -41,6 +42,9 @@ class Reading(VoteCollector):
         """Read either this or `batches`, which has an archive's merges applied."""
         if self.options.wants_tags and self.layout not in _WITH_TAGS:
             raise no_tags_in(self.layout)
+        if self.options.control and self.layout != "battles":
+            message = f"{option('control')} is for a table of battles, not for {self.layout}."
+            raise InvalidInput("invalid_setting", message)
         targets = final_targets(self.merges)
         self.batches: Iterator[Batch] = (replace(one, votes=one.votes.merge(targets)) for one in self.as_cast)
         """Can be read once, and raises `InvalidInput` at a bad row. No batch is empty."""

@@ -11,22 +11,31 @@ from hammerrank.analysis.confidence import ConfidenceReport
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import SideBySide, segments_side_by_side, trend_side_by_side
 from hammerrank.analysis.standings import Standings
+from hammerrank.analysis.summary import SummaryReport
+from hammerrank.analysis.summary_table import summary_sentences
 from hammerrank.analysis.trend import TrendReport
 from hammerrank.analysis.verdict import Verdict
-from hammerrank.engine.purposes import PURPOSES, Purpose
+from hammerrank.engine.purposes import Purpose
 from hammerrank.engine.rules import require_choice
 from hammerrank.errors import InvalidInput
-from hammerrank.library.long_tables import Columns, ranking_columns, segment_columns, trend_columns
+from hammerrank.library.long_tables import (
+    Columns,
+    control_columns,
+    ranking_columns,
+    segment_columns,
+    trend_columns,
+)
 from hammerrank.library.ranker import Result
 
 if TYPE_CHECKING:
+    from hammerrank.analysis.controls import Effect
     from hammerrank.analysis.report import Report
     from hammerrank.analysis.stv import StvReport
     from hammerrank.markup.report import About
 
 ROWS_SHOWN, COLUMNS_SHOWN = 60, 24
 
-Table = Literal["ranking", "segments", "trend"]
+Table = Literal["ranking", "segments", "trend", "controls"]
 Part = tuple[list[str], list[list[str]], list[str]]
 """The rows of a table, between the sentences that go over and under it."""
 
@@ -37,6 +46,8 @@ class RankResult(Result):
     notes: list[str]
     """How the source was read, and what to know about the result."""
     confidence: ConfidenceReport | None
+    summary: SummaryReport | None
+    """Given with `confidence=True` or `report=True`."""
     verdict: Verdict
     segments: SegmentsReport | None
     trend: TrendReport | None
@@ -51,6 +62,11 @@ class RankResult(Result):
         """Those of the verdict. Under a proportional count they need not be the first of `order`."""
         return self.verdict["winners"]
 
+    @property
+    def controls(self) -> "list[Effect]":
+        """The effect of each control, with its interval."""
+        return self._standings.controls
+
     def to_frame(self, library: str | None = None, *, of: Table | None = None) -> Any:
         """A row for each ranked item, in each segment or period if those were asked for.
 
@@ -64,11 +80,14 @@ class RankResult(Result):
         if self.trend:
             tables["trend"] = trend_columns(self.trend)
         tables["ranking"] = ranking_columns(self._standings)
+        if self.controls:
+            tables["controls"] = control_columns(self.controls)
         chosen: str = of or next(iter(tables))
         require_choice("of", chosen, tables)
         columns = tables[chosen]
-        if any(isinstance(weight, float) for weight in columns.get("votes", ())):
-            columns["votes"] = list(map(float, columns["votes"]))  # Polars takes one type in a column
+        for name, column in columns.items():
+            if {int, float} <= set(map(type, column)):
+                columns[name] = list(map(float, column))  # Polars takes one type in a column
         return new_frame(columns, library or self._library)
 
     def write_report(self, path: str | os.PathLike[str], title: str | None = None) -> None:
@@ -111,14 +130,15 @@ class RankResult(Result):
 
     def _ranking_part(self) -> Part:
         columns = ranking_columns(self._standings)
-        if "elo" not in PURPOSES[self.purpose].shows:
-            columns.pop("elo", None)
+        if not self._standings.shows_elo:
+            columns = {name: column for name, column in columns.items() if not name.startswith("elo")}
         shown = zip(*(column[:ROWS_SHOWN] for column in columns.values()), strict=True)
         rows = [[str(round(cell, 6) if isinstance(cell, float) else cell) for cell in row] for row in shown]
         footnotes = self.notes
         if (rest := len(self.order) - ROWS_SHOWN) > 0:
             footnotes = [f"{rest:,} more items are in to_frame().", *footnotes]
-        return [self.verdict["sentence"]], [list(columns), *rows], footnotes
+        findings = [self.verdict["sentence"], *summary_sentences(self.summary)]
+        return findings, [list(columns), *rows], footnotes
 
 
 def _side_by_side_part(table: SideBySide) -> Part:

@@ -21,6 +21,7 @@ from sqlalchemy import (
     update,
 )
 
+from hammerrank.analysis.ranking import Anchor
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
 from hammerrank.engine.purposes import PURPOSES, Purpose
@@ -83,6 +84,8 @@ class Question(NamedTuple):
     winners: int
     proportional: bool
     passed_over: str | None
+    anchor: str | None
+    ballots_per_judge: int | None
     topic: str | None
     exact_names: bool
     items_stamp: int
@@ -99,6 +102,10 @@ class Question(NamedTuple):
     def passed_over_reasons(self) -> dict[int, str]:
         """By the id of each item that cannot win."""
         return {int(item): reason for item, reason in json.loads(self.passed_over or "{}").items()}
+
+    @property
+    def given_anchor(self) -> Anchor | None:
+        return json.loads(self.anchor) if self.anchor else None
 
     @property
     def weight(self) -> Weight:
