@@ -27,18 +27,21 @@ class Majorities(NamedTuple):
     counts: PairCounts
     is_majority: Bools
     """Whether each pair that the counts hold is one."""
+    cells: Ints
+    """Where the majorities are in the flattened `is_majority`."""
     levels: Ints
     """For each majority, draw after draw. The lower, the stronger. A level and two items fit 64 bits."""
 
     @classmethod
     def of(cls, counts: PairCounts, chances: Chances) -> Self:
-        values = chances.values.compress(chances.favoured.ravel())
+        cells = np.flatnonzero(chances.favoured)
+        values = chances.values.take(cells)
         scale = 2.0 ** (63 - 2 * len(counts).bit_length())
         levels = ((1 - values) * scale).astype(np.int64)
         # Numbering the chances is slow. Only the last bits of a chance are cut off, which no draw needs.
         if not isinstance(counts, CountStack) and _are_any_closer_than(1 / scale, values):
             levels = np.unique_inverse(-values).inverse_indices
-        return cls(counts, chances.favoured, levels)
+        return cls(counts, chances.favoured, cells, levels)
 
 
 def _are_any_closer_than(distance: float, values: Floats) -> bool:
@@ -48,7 +51,7 @@ def _are_any_closer_than(distance: float, values: Floats) -> bool:
 
 def locked_order(majorities: Majorities, rough_order: Ints, draws: Iterable[DrawIndex]) -> Ints:
     """The items in order, best first. In a stack, any draw but `draws` is left in its rough order."""
-    counts, is_majority, levels = majorities
+    counts, is_majority, cells, levels = majorities
     bits = len(counts).bit_length()
     last = (1 << bits) - 1
     # Strongest first, then early winner, then late loser. One integer sorts ten times faster than three.
@@ -56,7 +59,7 @@ def locked_order(majorities: Majorities, rough_order: Ints, draws: Iterable[Draw
     winner, _ = counts.on_both_sides(position << bits)
     _, loser = counts.on_both_sides(last - position)
     keys = levels << 2 * bits
-    keys |= (winner | loser).compress(is_majority.ravel())
+    keys |= (winner | loser).take(cells)
     sizes = is_majority.sum(axis=(-2, -1), dtype=np.int32)
     starts = sizes.cumsum().reshape(sizes.shape) - sizes
     ends = np.array(starts)
@@ -95,32 +98,35 @@ def topological_orders(is_over: Bools) -> Ints:
 def _lock(
     winners: Items, losers: Items, starts: Ints, ends: Ints, locks: Bools, orders: Items, positions: Items
 ) -> None:
-    """Locks each pair that closes no cycle. A draw's order and its inverse, the positions, stay in step."""
-    under_loser, sinking = np.empty(locks.shape[2], np.bool_), np.empty_like(orders[0])
-    under_loser_words = under_loser.view(np.uint64)
+    """Locks each pair that closes no cycle. A draw's order and its inverse, the positions, stay in step.
+
+    What a search finds under an item is locked under it too, which changes no order and spares searches.
+    """
+    sinking = np.empty_like(orders[0])
     for draw in range(len(locks)):
         locked, order, position = locks[draw], orders[draw], positions[draw]
-        locked_words = locked.view(np.uint64)
+        words = locked.view(np.uint64)
         for pair in range(max(starts[draw], 0), min(ends[draw], len(winners))):
             winner, loser = winners[pair], losers[pair]
             start, end = position[loser], position[winner]
             if end < start:
                 locked[winner, loser] = True
                 continue
+            if locked[loser, winner]:
+                continue
             # Only the items between the two can lie on a chain from the loser to the winner.
-            under_loser_words.fill(0)
-            under_loser[loser] = True
+            under_loser = words[loser]
             for item in order[start:end]:
-                if under_loser[item]:
-                    if locked[item, winner]:
+                if locked[loser, item]:
+                    np.bitwise_or(under_loser, words[item], under_loser)
+                    if locked[loser, winner]:
                         break
-                    np.bitwise_or(under_loser_words, locked_words[item], under_loser_words)
             else:
                 locked[winner, loser] = True
                 sunk = 0
                 for place in range(start, end + 1):
                     item = order[place]
-                    if under_loser[item]:
+                    if item == loser or locked[loser, item]:
                         sinking[sunk] = item
                         sunk += 1
                     else:
