@@ -150,7 +150,7 @@ def read_source(
         keep = (*keep, "voter_ids")
     if rules.proportional and not keep:
         keep = BALLOTS_ONLY
-    reading.collector.needs_voter_ids = "voter_ids" in keep
+    reading.needs_voter_ids = "voter_ids" in keep
     with ExitStack() as files:
         spool = _new_spool(files) if keep else None
         counter = PairCounter()
