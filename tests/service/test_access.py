@@ -25,6 +25,7 @@ OPEN_TO_ALL = {
     "GET /api/{kind}/{slug}/items/{item_id}/picture",
     "POST /api/{kind}/{slug}/lost-links",
     *["GET /api/questions/{slug}/votes/mine", "GET /api/topics/{slug}/progress"],
+    "GET /api/questions/{slug}/voter-state",
     *["GET /api/questions/{slug}/next-ballot", "GET /questions/{slug}/vote", "GET /topics/{slug}/vote"],
     *["GET /questions/{slug}/qr.svg", "GET /topics/{slug}/qr.svg"],
     # These leave out the results that the caller may not see, as the next test shows.
@@ -137,6 +138,8 @@ def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_
                 text = (
                     next(response.iter_text(), "") if "/events" in path else response.read().decode("latin-1")
                 )
+            if path.endswith("/voter-state"):  # the two questions were not made at the same moment
+                text = re.sub(r'"created_at":\d+', "", text)
             answers[path.replace(secret.slug, "")] = (response.status_code, text.replace(secret.slug, ""))
             assert response.status_code < 500, pattern
         return answers
