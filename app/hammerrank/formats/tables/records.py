@@ -11,6 +11,7 @@ Path = tuple[str | int, ...]
 DEEPEST = 4
 _LONGEST_SPREAD_LIST = 8
 _MOST_NESTED_COLUMNS = 1_000
+_MOST_QUESTIONS_OF_A_VOTER = 20
 
 
 def record_lists(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
@@ -19,11 +20,24 @@ def record_lists(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, 
         if value and all(isinstance(entry, list | dict) for entry in value):
             yield ".".join(path), value
     elif isinstance(value, dict):
-        if records := keyed_records(value):
+        if records := _rankings_by_question(value) or keyed_records(value):
             yield ".".join(path), records
         elif len(path) < DEEPEST:
             for key, inner in value.items():
                 yield from record_lists(inner, (*path, key))
+
+
+def _rankings_by_question(keyed: dict[str, Any]) -> list[dict[str, Any]]:
+    """Returns the votes in `{"week 1": {"ann": [names]}}`, if the last keys are too many to be questions."""
+    leaves: list[tuple[tuple[str, ...], Any]] = [((), keyed)]
+    for _ in range(DEEPEST):
+        if all(isinstance(value, dict) for _, value in leaves):
+            leaves = [((*path, key), inner) for path, value in leaves for key, inner in value.items()]
+    voters, questions = {path[-1] for path, _ in leaves}, {path[:-1] for path, _ in leaves}
+    if len(voters) <= max(len(questions), _MOST_QUESTIONS_OF_A_VOTER) or () in questions:
+        return []
+    records = [{"question": " ".join(path[:-1]), "voter": path[-1], "ranked": one} for path, one in leaves]
+    return records if all(_is_names(value) for _, value in leaves) else []
 
 
 def keyed_records(keyed: dict[str, Any]) -> list[dict[str, Any]]:
@@ -42,8 +56,11 @@ def keyed_records(keyed: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _is_ranking(value: Any) -> bool:
-    is_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
-    return is_names and len(set(value)) == len(value)
+    return _is_names(value) and len(set(value)) == len(value)
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
 def _is_column(value: Any, like: Any) -> bool:

@@ -17,6 +17,8 @@ SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 200_000, 50
 _BLOCK_GROWTH = 4  # columns take less memory than lines do, and each block has a fixed cost
 _SEPARATORS = "\t,;|"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|>=\n]) {0,3}"[^"]*+(?:""[^"]*+)*+"')
+_ENDS_IN_A_NUMBER = re.compile(r"(\S+ ){2,}-?[\d.]+")
+"""Spaces part cells only in such lines, since names have spaces too."""
 _HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
 
 
@@ -124,4 +126,9 @@ def _steadiest_separator(head: str) -> str:
         counts = Counter(count for line in lines if (count := line.count(separator)))
         return counts.total(), max(counts.values(), default=0)
 
-    return max(_SEPARATORS, key=steadiness)
+    separator = max(_SEPARATORS, key=steadiness)
+    filled = list(filter(None, lines))
+    is_spaced = (
+        len(filled) > 2 and not steadiness(separator)[0] and all(map(_ENDS_IN_A_NUMBER.fullmatch, filled[1:]))
+    )
+    return " " if is_spaced and len({line.count(" ") for line in filled}) == 1 else separator

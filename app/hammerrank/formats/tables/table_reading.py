@@ -94,7 +94,7 @@ class TableReading:
         sentence = layout_of(self.roles)[1].assumption.format_map({"side": names.get("sides")} | names)
         if "round" in self.layout.extras and (grouping := self.having("voter", "round")):
             sentence += f", and the rows with the same {joined([c.name for c in grouping])} are one vote"
-        return f"{sentence}, and {names['weight']} says how many voted so" if "weight" in names else sentence
+        return f"{sentence}, and {quoted(self.weight.name)} is the weight" if self.weight else sentence
 
     def as_options(self) -> dict[str, str | int]:
         """The options that state this reading."""

@@ -171,15 +171,15 @@ def _votes_of(
     keys, has_a_pick = np.where(items == NO_ITEM, np.nan, NEITHER_KEY), np.zeros(len(rows), np.bool_)
     for key, pick in zip((BEST_KEY, WORST_KEY), picks, strict=True):
         answers = chunk.read(lambda cell: cell.strip().casefold(), [pick], object)
-        matches = (offered == answers) & (keys == NEITHER_KEY)
-        is_found = matches.any(axis=1)
+        matches = offered == answers
+        is_shown, at = matches.any(axis=1), matches.argmax(axis=1)
+        is_found = is_shown & (keys[rows, at] == NEITHER_KEY)
         for row in rows[~is_found & ~chunk.read(is_missing, [pick], bool).ravel()][:1]:
-            answer, problem = answers[row, 0], "is both" if (offered == answers)[row].any() else "is not"
+            answer, problem = answers[row, 0], "is both" if is_shown[row] else "is not"
             message = f"The best and the worst are two of the items shown, and {quoted(answer)} {problem}."
-            raise chunk.collector.located(
-                Unclear("invalid_cell", message, [as_no_answer([answer])]), chunk.lines[row]
-            )
-        keys[rows[is_found], matches.argmax(axis=1)[is_found]] = key
+            error = Unclear("invalid_cell", message, [as_no_answer([answer])])
+            raise chunk.collector.located(error, chunk.lines[row])
+        keys[rows[is_found], at[is_found]] = key
         has_a_pick |= is_found
     keys[~has_a_pick] = np.nan
     return ordered(keys, items)

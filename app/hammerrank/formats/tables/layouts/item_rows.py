@@ -1,6 +1,7 @@
 """A row for each judge and item."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -38,6 +39,8 @@ def _find(table: Table) -> Iterator[Proposal]:
     numeric = [column for column in columns if column.is_numeric and not column.is_bookkeeping]
     ranks = _rank_columns(numeric, len(columns))
     ranked = [one for rank in ranks if (one := _ranked(table, rank, [c for c in columns if c is not rank]))]
+    if not table.header.height:
+        yield from _scored_runs(table, columns)
     yield from ranked
     if all(proposal.doubt for proposal in ranked):
         yield from _scored(table, columns)
@@ -169,6 +172,21 @@ def _scored(table: Table, columns: list[Column]) -> Iterator[Proposal]:
             yield table.propose(table.is_asked_for, _title(score), name=[name], score=[score], voter=voters)
 
 
+def _scored_runs(table: Table, columns: list[Column]) -> Iterator[Proposal]:
+    """With no header, a run of rows whose numbers fall may be one voter's list with its scores."""
+    for score in [column for column in columns if column.is_numeric][:_MOST_RANK_COLUMNS]:
+        others = [column for column in columns if column is not score]
+        for grouping, groups in groupings(others, partial(_are_falling_runs, score))[:1]:
+            if names := name_columns(groups, [column for column in others if column not in grouping])[:1]:
+                yield table.propose(False, name=names, score=[score], round=grouping)
+
+
+def _are_falling_runs(score: Column, _: Sequence[Column], groups: Groups) -> bool:
+    steps = (np.diff(score.values[rows]) for rows in groups)
+    are_runs = all(rows[-1] - rows[0] < len(rows) for rows in groups)
+    return are_runs and all((one <= 0).all() and one.any() for one in steps if len(one))
+
+
 def _grid(reading: TableReading) -> Grid:
     name, numbers = reading.having("name", "rank", "score")
     groups = groups_by(reading.having("voter", "round", "question"), len(name.cells))
@@ -186,7 +204,7 @@ LAYOUT = Layout(
         Shape("{rank} is the place of {name}", name=ONE, rank=ONE),
         Shape("the {name} with the higher {score} is preferred", name=ONE, score=ONE),
     ],
-    [Finder(_find)],
+    [Finder(_find, needs_header=False)],
     _read,
     grid=_grid,
     extras=ROW_EXTRAS | {"round"},

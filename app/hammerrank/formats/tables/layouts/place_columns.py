@@ -161,10 +161,10 @@ def _find_unnumbered(table: Table) -> Iterator[Proposal]:
 
 def _without_a_header(table: Table, places: list[Column]) -> Iterator[Proposal]:
     others = [column for column in table.columns if column.answers and column not in places]
-    if len(places) < 2 or not 0 < len(others) < 3 or not (rows := _lists_under(places)):
+    if len(places) < 3 or not 0 < len(others) < 3 or not (rows := _lists_under(places)):
         return
     pool = set(chain.from_iterable(rows))
-    is_whole = len(pool) == len(places) > 2 and share(set(row) == pool for row in rows) >= 0.8
+    is_whole = len(pool) == len(places) and share(set(row) == pool for row in rows) >= 0.8
     yield table.propose(is_whole and all(map(_holds_ids, others)), place=places)
     for column in others:
         if column.is_numeric and not column.counts_rows(1) and not _holds_ids(column):

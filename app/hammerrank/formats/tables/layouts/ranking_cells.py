@@ -20,7 +20,7 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import is_missing, is_no_answer, is_number, is_stamp
-from hammerrank.formats.tables.columns import Column, share, without_repeats
+from hammerrank.formats.tables.columns import Column, share
 from hammerrank.formats.tables.layout import ONE, Finder, Layout, Shape
 from hammerrank.formats.tables.recognition.grid import says_worst_first
 from hammerrank.formats.tables.recognition.proposal import Proposal, Table
@@ -47,6 +47,16 @@ def _find(table: Table) -> Iterator[Proposal]:
         if (is_certain := _is_ranking(column, separator, is_asked)) is not None:
             reading = TableReading(table.header, {column: "ranking"}, column.heading, separator=separator)
             yield Proposal(reading, is_certain or table.is_asked_for)
+
+
+def _find_beside_a_number(table: Table) -> Iterator[Proposal]:
+    """With no header, `42|A > B` may be a count and a ranking, or an id and one."""
+    numbers = [column for column in table.columns if column.is_numeric]
+    for column in table.columns if len(table.columns) == 2 and numbers and not table.header.height else ():
+        if (separator := _separator_in(column)) and _is_ranking(column, separator, is_asked=False):
+            if not numbers[0].counts_rows(1):
+                yield table.propose(False, ranking=[column], count=numbers)
+            yield table.propose(False, ranking=[column])
 
 
 def _separator_in(column: Column) -> str | None:
@@ -83,7 +93,8 @@ def _is_ranking(column: Column, separator: str, is_asked: bool) -> bool | None:
     names = set(chain.from_iterable(rows))
     if not rows or 2 * len(rows) < len(cells) or not _is_headed(column, separator, names, is_asked):
         return None
-    if without_repeats(rows) < 0.8 or share(map(_BOUND.search, cells)) > 0.1:
+    seldom_repeat = share(len(set(row)) >= 0.9 * len(row) for row in rows) >= 0.8
+    if not seldom_repeat or share(map(_BOUND.search, cells)) > 0.1:
         return None
     is_whole = share(len(row) == len(names) for row in rows) >= 0.9 and len(rows) == len(cells)
     varies = changes_order(rows)
@@ -197,7 +208,7 @@ def _last_first(votes: Votes) -> Votes:
 
 LAYOUT = Layout(
     [Shape("each cell of {ranking} is a ranking, and not a set of ticked boxes", ranking=ONE)],
-    [Finder(_find, "question")],
+    [Finder(_find, "question"), Finder(_find_beside_a_number, "fallback", needs_header=False)],
     _read,
     {"purpose": "poll"},
     cells=("ranks", "scores"),

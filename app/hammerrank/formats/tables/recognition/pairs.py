@@ -69,7 +69,7 @@ def find_pairs(table: Table) -> list[Proposal]:
         return [table.propose(winner=decided[:1], loser=decided[1:], score=scores, tie=ties)]
     if table.is_asked_for and not certain and doubtful and not doubtful[0].ways:
         return [replace(doubtful[0], is_certain=True)]
-    return certain or doubtful[:_MOST_GUESSES] or _rivals_alone(table)
+    return certain or doubtful[:_MOST_GUESSES] or list(_rivals_alone(table))
 
 
 def _by_sides(table: Table, ties: list[Column]) -> tuple[list[Proposal], list[Proposal]]:
@@ -265,19 +265,33 @@ def _are_alike(first: Column, second: Column) -> bool:
     return second.index - first.index <= 3 and min(overlap(first, second), overlap(second, first)) >= 0.5
 
 
-def _rivals_alone(table: Table) -> list[Proposal]:
-    """A table of nothing but two columns of rivals may list each winner and loser."""
-    columns = [c for c in table.columns if not (c.may_be_bookkeeping or c.has_stamps)]
-    are_names = all(column.is_text and not column.title for column in columns)
-    are_ids = all(
-        c.is_numeric and not (c.numbers % 1).any() and len(c.answers) > _FEWEST_IDS for c in columns
-    )
-    if len(columns) != 2 or not table.header.height or not (are_names or are_ids):
+def _rivals_alone(table: Table) -> Iterator[Proposal]:
+    """The only two columns of names or ids may list each winner and loser, perhaps beside how often."""
+    columns = [column for column in table.columns if not (column.may_be_bookkeeping or column.has_stamps)]
+    rivals = _only_rivals(columns, 2 if table.header.height else 3)
+    counts = [column for column in columns if column.is_numeric and column not in rivals]
+    if len(counts) > 1 or not rivals or any(c.numbers.min() < 0 for c in counts):
+        return
+    for count in [counts, []] if counts and not counts[0].counts_rows(1) else [[]]:
+        for won, lost in (rivals, rivals[::-1]):
+            yield table.propose(False, winner=[won], loser=[lost], count=count)
+
+
+def _only_rivals(columns: list[Column], most_beside_ids: int) -> list[Column]:
+    if len(columns) <= most_beside_ids and all(map(_may_be_ids, columns[:2])):
+        rivals = columns[:2]
+    else:
+        rivals = [column for column in columns if column.is_text and not column.title]
+    if len(rivals) != 2 or not two_sides.share_names(*rivals):
         return []
-    starts_with_a_vote = any(column.cells[0] in other.cells[1:] for column, other in (columns, columns[::-1]))
-    if not (starts_with_a_vote or are_ids) or not two_sides.share_names(*columns):
-        return []
-    return [table.propose(False, winner=[won], loser=[lost]) for won, lost in (columns, columns[::-1])]
+    first, second = rivals
+    # A first row whose names never come again is more likely part of a title.
+    starts_with_a_vote = first.cells[0] in second.cells or second.cells[0] in first.cells
+    return rivals if first.is_numeric or starts_with_a_vote else []
+
+
+def _may_be_ids(column: Column) -> bool:
+    return column.is_numeric and not (column.numbers % 1).any() and len(column.answers) > _FEWEST_IDS
 
 
 def _holds_names(column: Column) -> bool:

@@ -1,0 +1,92 @@
+"""Tables that only their structure shows to hold votes get a suggestion, and are not read unasked."""
+
+import json
+from itertools import combinations
+
+import pytest
+
+from tests.formats.reading import read, refusal
+
+TREES = ["Oak", "Elm", "Fir", "Yew"]
+GAMES = list(combinations(TREES, 2))
+
+
+def lines(rows, mark=","):
+    return "".join(mark.join(map(str, row)) + "\n" for row in rows)
+
+
+def first_suggested(content):
+    return read(content, **refusal(content).suggestions[0].options).votes
+
+
+CASES = {
+    "rivals beside a day": (
+        lines([["won", "def", "day"], *([*game, 20_270_101 + at] for at, game in enumerate(GAMES * 2))]),
+        ["Oak>Elm", "Oak>Fir"],
+    ),
+    "counted edges between spaces": (
+        lines(([a, b, 2 + a % 4] for a, b in combinations(range(10, 20), 2)), " "),
+        ["4:10>11", "4:10>12"],
+    ),
+    "a count before a ranking": (
+        "42| Oak > Elm > Fir\n26| Elm > Fir > Oak\n15| Fir > Elm > Oak\n",
+        ["42:Oak>Elm>Fir", "26:Elm>Fir>Oak"],
+    ),
+    "runs of falling scores": (
+        lines(
+            [query, voter, f"{TREES[(at + shift) % 4]} {query}", 0.9 - at / 8]
+            for query in ("north", "south")
+            for shift, voter in enumerate(["ann", "bo", "cy"])
+            for at in range(3)
+        ),
+        ["Oak north>Elm north>Fir north", "Elm north>Fir north>Yew north"],
+    ),
+    "scores under unknown words": (
+        lines(
+            [["koti", "vieras", "x", "y"], *([*game, at % 4, (at + 1) % 4] for at, game in enumerate(GAMES))]
+        ),
+        ["Elm>Oak", "Fir>Oak"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("content", "votes"), CASES.values(), ids=CASES)
+def test_the_first_suggestion_is_right(content, votes):
+    assert first_suggested(content)[:2] == votes
+
+
+def test_voters_under_each_week_are_not_taken_for_questions():
+    week = {f"voter {at}": TREES[at % 4 :] + TREES[: at % 4] for at in range(30)}
+    content = json.dumps({"2027": {"week 1": week, "week 2": week}})
+    assert refusal(content).code == "ambiguous_question"
+    assert len(read(content, question="week 2").votes) == 30
+
+
+def test_a_few_rankings_under_each_voter_are_still_questions():
+    voters = {f"voter {at}": {"shade": TREES[at:] + TREES[:at], "wood": TREES[::-1]} for at in range(4)}
+    assert read(json.dumps(voters), question="shade").votes[1] == "Elm>Fir>Yew>Oak"
+
+
+def test_an_item_shown_twice_is_not_both_the_best_and_the_worst():
+    rows = [["Oak", "Elm", "Fir", "Oak", "Fir"], ["Elm", "Fir", "Yew", "Yew", "Elm"]] * 10
+    content = lines(
+        [["item1", "item2", "item3", "best", "worst"], *rows, ["Oak", "Oak", "Elm", "Oak", "Oak"]]
+    )
+    assert "'oak' is both" in refusal(content).message
+
+
+def test_words_in_place_of_ranks_get_a_scale_that_was_tried():
+    error = refusal("Oak,Elm\nGood,Bad\nBad,Good\n", columns="1-2=item")
+    assert [suggestion.options for suggestion in error.suggestions] == [{"scale": "Good,Bad"}]
+
+
+def test_a_separator_is_suggested_only_if_it_parts_the_sides():
+    content = "game,winner\nOak/Elm,Oak\nElm/Fir,Fir\n"
+    error = refusal(content, columns="1=sides,2=winner", separator="vs")
+    assert [suggestion.options for suggestion in error.suggestions] == [{"separator": "/"}]
+
+
+def test_a_column_that_cannot_be_weights_gets_no_note():
+    content = "Oak,Elm,Fir,net_weight\n1,2,3,{}\n2,1,3,40\n"
+    assert "may hold weights" in read(content.format(25)).notes
+    assert "may hold weights" not in read(content.format(-25)).notes
