@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Query, Response
@@ -11,7 +12,7 @@ from hammerrank.analysis.judges import judges
 from hammerrank.errors import NotFound
 from hammerrank.http.call import Call
 from hammerrank.http.routing import After
-from hammerrank.service.access import credentials
+from hammerrank.service.access import credentials, tokens
 from hammerrank.service.access.invite_tags import MAX_INVITE_TAGS
 from hammerrank.service.access.owners import Owner, OwnerKind
 from hammerrank.service.catalogue import administration, organisers
@@ -33,6 +34,11 @@ LOCAL_ADDRESS = re.compile(r"https?://(localhost|127[.\d]+|0\.0\.0\.0|\[::1?\])(
 
 Search = Annotated[ListingQuery, Query()]
 
+
+class JudgeSearch(JudgeQuery):
+    find: str = ""
+
+
 router, admin_router = page_router(), page_router(LiveAdminRoute)
 
 
@@ -51,9 +57,8 @@ async def show_dashboard(call: Call, after: After = "") -> Response:
 
 @admin_router.get("/admin/creators")
 async def show_creators(call: Call) -> Response:
-    return await page(
-        call, "admin/creators.html", links=await call.run(credentials.list_all, "creator", None)
-    )
+    links = await call.run(credentials.list_all, "creator", None)
+    return await page(call, "admin/creators.html", links=links, made=await call.run(organisers.creations))
 
 
 @router.get("/admin/new/{kind}")
@@ -73,8 +78,8 @@ async def show_overview(call: Call, kind: OwnerKind, slug: Slug) -> Response:
     owner = Owner(kind, slug)
     turnout = await call.run(credentials.turnout, owner)
     own = (await call.run(organisers.rights, owner)).own_link
-    tokens = [token for token, link in (await call.held_links()).items() if link == own]
-    link = call.admin_link(tokens[0], f"/{kind}/{slug}") if tokens else None
+    held = [token for token, link in (await call.held_links()).items() if link == own]
+    link = call.admin_link(held[0], f"/{kind}/{slug}") if held else None
     return await _tab(call, owner, "overview", turnout=turnout, organiser_link=link)
 
 
@@ -147,8 +152,10 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         )
     if query.until and not query.until.microsecond:  # the page shows whole seconds
         query.until = query.until.replace(microsecond=999_000)
+    query.since, query.until = _with_zone(query.since), _with_zone(query.until)
+    labels = await call.run(administration.invite_labels, slug)
     if query.voter:
-        query.voter = query.voter.strip()
+        query.voter = await _voter_called(call, slug, query.voter.strip(), labels)
     which = query.model_dump(mode="json", include=set(VoteFilter.model_fields), exclude_none=True)
     # What is done to all that match must spare the votes that arrive after the page is drawn.
     now = datetime.now(UTC)
@@ -161,8 +168,34 @@ async def show_votes(call: Call, slug: Slug, query: Annotated[VoteQuery, Query()
         given=dict(call.query_params),
         which={**which, "until": until.isoformat()} if which else {},
         found=await call.run(moderation.list_votes, slug, query),
-        labels=await call.run(administration.invite_labels, slug),
+        query=query,
+        labels=labels,
+        name_of=partial(_voter_name, labels),
     )
+
+
+def _with_zone(time: datetime | None) -> datetime | None:
+    """A time with no zone is UTC to the server, but would be local to the page's script."""
+    return time.replace(tzinfo=UTC) if time and not time.tzinfo else time
+
+
+async def _voter_called(call: Call, slug: str, name: str, labels: dict[str, str]) -> str:
+    """Returns the id of the one invite with this name, unless the name is itself the id of some votes."""
+    invited = [voter for voter, label in labels.items() if label.casefold() == name.casefold()]
+    if len(invited) != 1:
+        return name
+    under_that_id = await call.run(moderation.list_votes, slug, VoteQuery(voter=name, limit=1))
+    return name if under_that_id["matching"] else invited[0]
+
+
+def _voter_name(labels: dict[str, str], voter: str) -> str:
+    """Returns the name on the voter's invite, or their id. One that we made up is shortened."""
+    if voter in labels:
+        return labels[voter]
+    if tokens.is_unique(voter):
+        kind, _, digits = voter.removeprefix(tokens.OUR_MARK).partition(":")
+        return f"{kind.capitalize()} {digits[:8]}"
+    return voter
 
 
 @admin_router.get("/admin/questions/{slug}/files")
@@ -177,17 +210,33 @@ async def show_topic_files(call: Call, slug: Slug) -> Response:
 
 
 @admin_router.get("/admin/questions/{slug}/judges")
-async def show_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> Response:
+async def show_judges(call: Call, slug: Slug, query: Annotated[JudgeSearch, Query()]) -> Response:
     return await _tab(call, Owner("questions", slug), "judges", query=query)
 
 
 @admin_router.get("/admin/questions/{slug}/parts/judges")
-async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeQuery, Query()]) -> Response:
+async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeSearch, Query()]) -> Response:
     """Serves the table of judges apart from its page, as it reads every vote."""
     view = await call.view(slug, action="raw votes")
-    report = (await view.get(judges, query.min_votes, query.limit, fresh=True)).document.read()
-    labels = await call.run(administration.invite_labels, slug)
-    return await page(call, "parts/judges.html", report=report, labels=labels)
+    report = (await view.get(judges, query.min_votes, None if query.find else query.limit, fresh=True)).value
+    excluded = await call.run(moderation.excluded_by_voter, slug)
+    name_of = partial(_voter_name, await call.run(administration.invite_labels, slug))
+    wanted = query.find.strip().casefold()
+
+    def is_wanted(voter: str) -> bool:
+        return wanted in name_of(voter).casefold()
+
+    return await page(
+        call,
+        "parts/judges.html",
+        slug=slug,
+        query=query,
+        report=report,
+        name_of=name_of,
+        quota=view.question.ballots_per_judge,
+        found=await call.in_thread(lambda: [one for one in report["judges"] if is_wanted(one["voter"])]),
+        excluded={voter: number for voter, number in excluded.items() if is_wanted(voter)},
+    )
 
 
 async def _tab(
