@@ -43,7 +43,7 @@ def test_words_stand_for_ranks_on_a_stated_scale():
 
 def test_a_table_without_a_header_is_advised_and_read():
     content = "7,A,B\n3,B,A\n9,A,B\n"
-    assert "`header=0` `columns=1=weight,2-3=place`" in refusal(content).message
+    assert "`header=0` `columns=2=winner,3=loser,1=count`" in refusal(content).message
     assert read(content, header=0, columns="1=weight,2-3=place").votes == ["7:A>B", "3:B>A", "9:A>B"]
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from hammerrank.engine.arrays import Bools, Ints, ranges
 from hammerrank.engine.fingerprints import scramble
 from hammerrank.errors import InvalidInput
-from hammerrank.formats.tables.rows import Cells, Rows, first_of_each, numbered_in_order
+from hammerrank.formats.tables.rows import Cells, Rows, Spans, first_of_each, numbered_in_order
 
 Bytes = NDArray[np.uint8]
 
@@ -51,6 +51,12 @@ class TextRows(Rows):
         if (self.widths <= max(columns)).any():
             numbers[self.widths.repeat(len(columns)) <= wanted] = -1
         return self._cells_at(numbers)
+
+    def spans(self, column: int) -> Spans | None:
+        if (self.widths <= column).any():
+            return None
+        starts = self.edges.take(self.positions + column) + 1
+        return Spans(self.data, starts, self.edges.take(self.positions + column + 1) - starts)
 
     def listed(self) -> list[list[str]]:
         numbers, cells = ranges(self.positions, self.widths), []

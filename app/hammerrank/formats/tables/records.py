@@ -11,6 +11,7 @@ Path = tuple[str | int, ...]
 DEEPEST = 4
 _LONGEST_SPREAD_LIST = 8
 _MOST_NESTED_COLUMNS = 1_000
+_LISTS_OF_ITEMS = ("candidates", "items", "options", "alternatives", "names")
 _MOST_QUESTIONS_OF_A_VOTER = 20
 
 
@@ -66,6 +67,17 @@ def _is_names(value: Any) -> bool:
 def _is_column(value: Any, like: Any) -> bool:
     is_flat = isinstance(value, list) and not any(isinstance(cell, list | dict) for cell in value)
     return is_flat and len(value) == len(like)
+
+
+def with_names(votes: list[Any], document: dict[str, Any]) -> list[Any]:
+    """Names the items of votes that are positions in a list beside them, if they show how it is counted."""
+    listed = [document[key] for key in _LISTS_OF_ITEMS if _is_ranking(document.get(key))]
+    if len(listed) != 1 or not all(type(vote) is list and set(map(type, vote)) <= {int} for vote in votes):
+        return votes
+    positions = set(chain.from_iterable(votes))
+    numberings = [dict(enumerate(listed[0], first)) for first in (0, 1)]
+    fitting = [names for names in numberings if positions <= names.keys()]
+    return [[fitting[0][at] for at in vote] for vote in votes] if len(fitting) == 1 else votes
 
 
 def columns_of(records: Iterable[Any]) -> dict[str, Path]:
