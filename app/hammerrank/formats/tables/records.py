@@ -11,6 +11,8 @@ Path = tuple[str | int, ...]
 DEEPEST = 4
 _LONGEST_SPREAD_LIST = 8
 _MOST_NESTED_COLUMNS = 1_000
+_LISTS_OF_ITEMS = ("candidates", "items", "options", "alternatives", "names")
+_MOST_QUESTIONS_OF_A_VOTER = 20
 
 
 def record_lists(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
@@ -19,11 +21,24 @@ def record_lists(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, 
         if value and all(isinstance(entry, list | dict) for entry in value):
             yield ".".join(path), value
     elif isinstance(value, dict):
-        if records := keyed_records(value):
+        if records := _rankings_by_question(value) or keyed_records(value):
             yield ".".join(path), records
         elif len(path) < DEEPEST:
             for key, inner in value.items():
                 yield from record_lists(inner, (*path, key))
+
+
+def _rankings_by_question(keyed: dict[str, Any]) -> list[dict[str, Any]]:
+    """Returns the votes in `{"week 1": {"ann": [names]}}`, if the last keys are too many to be questions."""
+    leaves: list[tuple[tuple[str, ...], Any]] = [((), keyed)]
+    for _ in range(DEEPEST):
+        if all(isinstance(value, dict) for _, value in leaves):
+            leaves = [((*path, key), inner) for path, value in leaves for key, inner in value.items()]
+    voters, questions = {path[-1] for path, _ in leaves}, {path[:-1] for path, _ in leaves}
+    if len(voters) <= max(len(questions), _MOST_QUESTIONS_OF_A_VOTER) or () in questions:
+        return []
+    records = [{"question": " ".join(path[:-1]), "voter": path[-1], "ranked": one} for path, one in leaves]
+    return records if all(_is_names(value) for _, value in leaves) else []
 
 
 def keyed_records(keyed: dict[str, Any]) -> list[dict[str, Any]]:
@@ -42,13 +57,27 @@ def keyed_records(keyed: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _is_ranking(value: Any) -> bool:
-    is_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
-    return is_names and len(set(value)) == len(value)
+    return _is_names(value) and len(set(value)) == len(value)
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
 def _is_column(value: Any, like: Any) -> bool:
     is_flat = isinstance(value, list) and not any(isinstance(cell, list | dict) for cell in value)
     return is_flat and len(value) == len(like)
+
+
+def with_names(votes: list[Any], document: dict[str, Any]) -> list[Any]:
+    """Names the items of votes that are positions in a list beside them, if they show how it is counted."""
+    listed = [document[key] for key in _LISTS_OF_ITEMS if _is_ranking(document.get(key))]
+    if len(listed) != 1 or not all(type(vote) is list and set(map(type, vote)) <= {int} for vote in votes):
+        return votes
+    positions = set(chain.from_iterable(votes))
+    numberings = [dict(enumerate(listed[0], first)) for first in (0, 1)]
+    fitting = [names for names in numberings if positions <= names.keys()]
+    return [[fitting[0][at] for at in vote] for vote in votes] if len(fitting) == 1 else votes
 
 
 def columns_of(records: Iterable[Any]) -> dict[str, Path]:
