@@ -62,7 +62,11 @@ def test_the_places_are_those_of_a_plain_count_with_ties_and_long_votes():
 def test_the_last_of_some_favourites_is_no_last_choice():
     votes = "A > B > C * 2\nA > B\nB > A = C\nC\n"
     assert column(summary_of(votes, unranked="ignore"), "last_choices") == {"A": 0.5, "B": 1, "C": 2.5}
-    assert column(summary_of(votes, unranked="last"), "last_choices") == {"A": 0.5, "B": 0, "C": 2.5}
+    assert column(summary_of(votes, unranked="last", purpose="poll"), "last_choices") == {
+        "A": 0.5,
+        "B": 0,
+        "C": 2.5,
+    }
 
 
 @pytest.mark.parametrize(

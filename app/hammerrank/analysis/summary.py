@@ -42,9 +42,9 @@ class SummaryReport(TypedDict):
     """Kish's number: how many unweighted voters would be as precise. Null if all weigh the same."""
     kind: Literal["rankings", "best-worst"]
     longest_vote: int
-    """The most items that one vote names."""
+    """In a poll, the most items that one vote names."""
     items: list[ItemFigures]
-    """In the ranking's order. It is empty if so few voted that it could tell how."""
+    """A poll's, in the ranking's order. It is empty if so few voted that it could tell how."""
     reliability: Reliability | None
     """For judging."""
 
@@ -53,11 +53,12 @@ def summary(source: VoteSource, fewest_voters: int = 0) -> SummaryReport:
     """With under `fewest_voters` voters, it has no figures for the items."""
     counts, by_name = source.counts, source.by_name
     places, picks = PlaceCounts(len(by_name), counts.unit), PickCounts(len(source.names), counts.unit)
-    people = Respondents()
+    people, has_places = Respondents(), "places" in source.traits.shows
     for batch in source.scan("votes", "voters"):
         people.add(batch.votes, batch.voters)
-        places.add(batch.votes.among(by_name))
-        picks.add(batch.votes)  # with any hidden items, since hiding the best makes no other the best
+        if has_places:
+            places.add(batch.votes.among(by_name))
+            picks.add(batch.votes)  # with any hidden items, since hiding the best makes no other the best
     are_screens = picks.screens > counts.total / 2
     items = _screen_figures(source, picks) if are_screens else _ranking_figures(source, places)
     ranking = source.once(ranked)
@@ -70,7 +71,7 @@ def summary(source: VoteSource, fewest_voters: int = 0) -> SummaryReport:
         "effective_voters": None if source.has_shares else voters.effective,
         "kind": "best-worst" if are_screens else "rankings",
         "longest_vote": places.longest,
-        "items": [items[item] for item in order] if voters.distinct >= fewest_voters else [],
+        "items": [items[item] for item in order] if has_places and voters.distinct >= fewest_voters else [],
         "reliability": source.once(reliability) if "judges" in source.traits.shows else None,
     }
 
