@@ -104,7 +104,7 @@ def test_a_ranking_shows_small_squares_of_its_pictures(server, new_question):
         small = visitor.get(main_of(visitor, f"/questions/{question.slug}").img["src"])
         assert "max-age" in small.headers["cache-control"]
         assert len(small.content) < min(len(full) / 10, 3_000)
-        middle = Image.open(io.BytesIO(full)).crop((100, 0, 700, 600)).resize((72, 72))
+        middle = Image.open(io.BytesIO(full)).crop((100, 0, 700, 600)).resize((64, 64))
         assert np.abs(np.asarray(Image.open(io.BytesIO(small.content)), int) - np.asarray(middle)).mean() < 30
     address = str(small.url)
     question.change_item(0, status="hidden")

@@ -26,7 +26,7 @@ from hammerrank.web.rendering import html, page, page_router, render
 Extent = Literal["board", "top", "whole"]
 
 ROWS: dict[Extent, int | None] = {"board": 12, "top": 60, "whole": None}
-INTERVAL_SECONDS = 0.1
+INTERVAL_SECONDS = 0.05
 """How long the ranking waits for new intervals before it shows the earlier ones, or none."""
 
 router = page_router()

@@ -15,9 +15,9 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 MEDIA_TYPE = "image/webp"
 LONGEST_SIDE = 800
 QUALITY = 80
-THUMBNAIL_SIDE = 72
-"""Twice the side of a picture in a ranking's row, for dense screens."""
-THUMBNAIL_QUALITY = 70
+THUMBNAIL_SIDE = 64
+"""About twice the side of a picture in a ranking's row, for dense screens."""
+THUMBNAIL_QUALITY = 65
 
 _decoding = threading.Lock()
 """Pictures are decoded one at a time, as a picture takes 4 bytes a pixel, and copies of that."""
