@@ -18,8 +18,8 @@ from tests.support.pictures import picture
 from tests.support.question import Question
 
 
-def expect_picture(image):
-    expect(image).to_have_js_property("naturalWidth", 40)
+def expect_picture(image, width=40):
+    expect(image).to_have_js_property("naturalWidth", width)
 
 
 def test_an_organiser_describes_an_item_and_a_voter_sees_that_on_the_ballot_and_the_results(visitors, ask):
@@ -36,13 +36,13 @@ def test_an_organiser_describes_an_item_and_a_voter_sees_that_on_the_ballot_and_
     expect_done(page)
 
     voter = visitors.open(ballot(question), viewport=PHONE)
-    for details in ("#pool", ".standings"):
+    for details, width in [("#pool", 40), (".standings", 64)]:
         expect(voter.locator(".lede")).to_contain_text("Which tree?")
         expect(voter.locator(f"{details} .description:visible")).to_have_text("Tall. Old.")
         expect(voter.get_by_role("link", name="example.org")).to_have_attribute(
             "href", "https://www.example.org/b"
         )
-        expect_picture(voter.locator(f"{details} img"))
+        expect_picture(voter.locator(f"{details} img"), width)
         if details == "#pool":
             pick(voter, "B", "A")
             submit(voter)

@@ -124,7 +124,7 @@ def test_the_judging_guide_ends_with_intervals_on_the_page_in_the_csv_and_in_the
     expect(page.locator(".standings .interval")).to_have_count(12)
     expect(page.locator(".legend").first).to_contain_text("95%")
     expect(page.locator("main")).not_to_contain_text("Elo")
-    page.locator("#judges").scroll_into_view_if_needed()
+    page.locator("#judges summary").click()
     expect(page.locator("#judges")).to_contain_text("There are 6 judges.")
 
     rows = list(csv.DictReader(io.StringIO(downloaded(page, link(page, "Download the ranking as CSV")))))

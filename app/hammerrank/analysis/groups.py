@@ -61,7 +61,7 @@ def groups(
 ) -> GroupsReport:
     """The opinion groups that have at least `fewest` voters."""
     totals = source.once(group_totals, method, k)
-    if _are_lone_comparisons(source, totals):
+    if k is None and _are_lone_comparisons(source, totals):
         return {"method": method, "k": 0, "message": NO_VOTERS, "groups": [], "map": []}
     shown = totals.shown(fewest)
     return {
