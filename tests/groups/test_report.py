@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks.generated import source_of
 from benchmarks.groups_planted import plant
-from hammerrank.analysis.groups import groups
+from hammerrank.analysis.groups import NO_VOTERS, groups
 from hammerrank.engine.groups import totals
 from hammerrank.engine.groups.layout import MAX_POINTS
 from hammerrank.engine.groups.profile import orders_a_pair
@@ -164,6 +164,10 @@ def test_any_votes_give_a_report_that_adds_up(cast, visible, unranked, method, k
     analysis = groups_of(votes, voters, NAMES, np.arange(visible), rules, method=method, k=k)
     sizes = [group["votes"] for group in analysis(0)["groups"]]
     grouped = orders_a_pair(votes.among(np.arange(visible)), visible, unranked)
+    if analysis(0)["message"] == NO_VOTERS:
+        assert (sizes, k, voters[grouped].max()) == ([], None, -1)
+        assert votes.among(np.arange(visible)).pair_counts[grouped].max() == 1
+        return
     assert (sizes, sum(sizes)) == (sorted(sizes, reverse=True), votes.weights[grouped].sum())
     public = json.loads(json.dumps(analysis(10), allow_nan=False))
     assert all(group["voters"] >= 10 for group in public["groups"])

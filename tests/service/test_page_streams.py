@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.question import ok
+from tests.support.question import Question, ok
 from tests.support.server import ADMIN_TOKEN, Server
 
 
@@ -134,3 +134,13 @@ def test_a_second_server_follows_too_limits_its_streams_and_ends_them_when_it_st
         other.process.terminate()
         with pytest.raises(StopIteration):
             one.until("never")
+
+
+def test_pages_that_would_not_fit_in_memory_are_not_streamed(tmp_path):
+    with Server(f"sqlite:///{tmp_path}/small.db", cache_bytes=40_000) as server:
+        question = Question(server).create(items=[f"Item {number}" for number in range(50)], min_votes=0)
+        question.cast(question.names())
+        with viewing(server.admin, f"/questions/{question.slug}") as long, pytest.raises(StopIteration):
+            long.until("<main")
+        with viewing(server.admin, f"/questions/{question.slug}/log") as short:
+            short.until("<main")

@@ -144,13 +144,13 @@ def test_a_rooms_screen_fits_twelve_long_names_without_scrolling(visitors, ask):
         assert page.evaluate("document.documentElement.scrollHeight") == size[1]
 
 
-def test_the_embed_fits_twelve_rows_into_its_frame(visitors):
-    for slug in ("readable", "demo-judging"):
+def test_the_embed_fits_its_last_row_into_its_frame(visitors):
+    for slug in ("readable", "demo-election", "demo-judging", "demo-leaderboard"):
         page = visitors.open(f"/questions/{slug}/embed")
         wait_until_drawn(page)
         for width in (360, 700):
             assert layout_faults(page, width, 640) == []
-            expect(page.locator(".standings tbody tr").nth(11)).to_be_in_viewport(ratio=1)
+            expect(page.locator("tbody tr").last).to_be_in_viewport(ratio=1)
             assert page.evaluate("document.documentElement.scrollHeight") == 640
 
 

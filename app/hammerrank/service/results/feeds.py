@@ -88,11 +88,18 @@ class _Feed:
         self.newcomers: list[asyncio.Event] = []
         self.news = asyncio.Event()
         self.task: asyncio.Task[None]
+        self.has_ended = False
 
     def announce(self) -> None:
         self.heartbeat_at = time.monotonic() + HEARTBEAT_SECONDS
         self.news.set()
         self.news = asyncio.Event()
+
+    def end(self) -> None:
+        self.has_ended = True
+        self.task.cancel()
+        for news in (self.news, *self.newcomers):
+            news.set()
 
 
 class Feeds:
@@ -104,7 +111,7 @@ class Feeds:
         )
         self._feeds: dict[Hashable, _Feed] = {}
         self._resting = 0
-        self._closing = False
+        self._most_characters = settings.cache_bytes // 4  # each page is also held as messages
 
     async def follow(self, key: Hashable, subject: Owner | None, draw: Draw) -> AsyncGenerator[Message, None]:
         """Yields the whole page, and then its changes. Viewers with one key must be due the same page."""
@@ -117,9 +124,12 @@ class Feeds:
         feed.newcomers.append(news)
         sent = -1
         try:
-            while not self._closing and await news.wait():
+            while not feed.has_ended:
+                await news.wait()
                 news, edition = feed.news, feed.edition
-                if edition is None or edition.number == sent:
+                if feed.has_ended or edition is None:
+                    return
+                if edition.number == sent:
                     yield HEARTBEAT
                 else:  # a slow connection may have missed some
                     yield edition.changes if edition.number == sent + 1 else edition.whole
@@ -131,13 +141,9 @@ class Feeds:
                 del self._feeds[key]
 
     def close(self) -> None:
-        self._closing = True
         self._states.close()
         for feed in self._feeds.values():
-            feed.task.cancel()
-            feed.edition = None
-            for news in (feed.news, *feed.newcomers):
-                news.set()
+            feed.end()
 
     async def _keep_true(self, feed: _Feed) -> None:
         while True:
@@ -175,10 +181,16 @@ class Feeds:
         metrics.COMPUTATIONS.labels("live-page").inc()
         feed.state, feed.drawn_at = state, time.monotonic()
         feed.goes_by_clock = feed.subject is None or DRAW_AGAIN in text
-        if feed.edition is None or text != feed.edition.text:
+        if feed.edition is None and not self._has_room_for(text):
+            feed.end()  # its viewers fetch the page whole instead
+        elif feed.edition is None or text != feed.edition.text:
             feed.edition = Edition(text, feed.edition)
             feed.announce()
         return True
+
+    def _has_room_for(self, text: str) -> bool:
+        held = sum(len(feed.edition.text) for feed in self._feeds.values() if feed.edition)
+        return held + len(text) <= self._most_characters
 
     async def _rest(self, feed: _Feed, seconds: float) -> None:
         """Waits after a drawing, so that neither a costly page nor many pages take all the worker's time."""
