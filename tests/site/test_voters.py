@@ -59,6 +59,19 @@ def test_ticks_and_drafts_belong_to_their_voter(visitors, site):
     expect(ranked(page)).to_have_text(["D", "C"])
 
 
+def test_a_topic_made_anew_asks_again_what_the_voter_knows(visitors, site):
+    slug = new_topic(site)
+    page = visitors.open(f"/topics/{slug}/vote")
+    button(page, "Tick all").click()
+    button(page, "Continue").click()
+    expect(button(page, "Skip")).to_be_visible()
+    ok(site.admin.delete(f"/api/topics/{slug}"), 204)
+    ok(site.admin.put(f"/api/topics/{slug}", json={"items": list("WXYZ"), "questions": ["New"]}), 201)
+    page.reload()
+    expect(button(page, "Continue")).to_be_visible()
+    expect(page.locator("#known :checked")).to_have_count(0)
+
+
 def test_a_topic_resumes_where_it_was_left_with_its_draft_and_its_skips(visitors, site):
     topic = Topic(site, "ABCDE", {"write_ins": "open"}, **{f"q{number}": {} for number in range(4)})
     page = visitors.open(f"/topics/{topic.slug}/vote")
@@ -137,12 +150,13 @@ def test_the_votes_tab_finds_what_it_shows_and_acts_on_no_more(visitors, site, a
     question, voter = ask(), site.client()
     for ranking in ("A>B", "B>A"):
         question.cast(ranking, voter)
-    page = visitors.admin(f"/admin/questions/{question.slug}/votes")
+    page = visitors.admin(f"/admin/questions/{question.slug}/votes", timezone_id="UTC")
     shown = page.locator(".votes li").first.locator(".facts")
-    second, voter_id = shown.locator("span").nth(1).text_content(), shown.get_by_text("voter ").text_content()
+    second = shown.locator("time").get_attribute("datetime")[:19]
+    voter_id = shown.get_by_text("by ").text_content()
     page.get_by_text("Filter by").click()
-    page.get_by_label("Until").evaluate("(field, value) => (field.value = value)", second.replace(" ", "T"))
-    page.get_by_label("Voter", exact=True).fill(voter_id.removeprefix("voter"))
+    page.get_by_label("Until").evaluate("(field, value) => (field.value = value)", second)
+    page.get_by_label("Voter", exact=True).fill(voter_id.removeprefix("by"))
     button(page, "Filter").click()
     expect(page.get_by_role("heading", name="2 votes found, 1 counted")).to_be_visible()
 

@@ -14,7 +14,7 @@ from hammerrank.analysis.source import ranked
 from hammerrank.cli.rank_arguments import parse_arguments
 from hammerrank.cli.rank_files import write_chart, write_report
 from hammerrank.cli.rank_output import print_json, print_text, standings_of
-from hammerrank.cli.reading import TABLE_OPTIONS, open_source, read_options, with_progress
+from hammerrank.cli.reading import TABLE_OPTIONS, open_source, read_options, stdin_is_binary, with_progress
 from hammerrank.cli.streams import write_utf8
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
 from hammerrank.engine.rules import Rules
@@ -35,7 +35,7 @@ from hammerrank.names import MAX_NAME_LENGTH
 from hammerrank.option_names import as_flags, for_command
 from hammerrank.subset import Subset, subset_of
 
-NEEDING_COLUMNS = ("by", "trend", "tag", "since", "until")
+NEEDING_COLUMNS = ("control", "by", "trend", "tag", "since", "until")
 NEEDING_VOTES = (*NEEDING_COLUMNS, "score", "confidence", "groups", "report")
 """With any of these options the votes are kept, and not only counted."""
 
@@ -95,10 +95,13 @@ def _run(arguments: Namespace) -> None:
 
 
 def _reading_options(arguments: Namespace, subset: Subset | None) -> ReadOptions:
-    asks_for_layouts = arguments.file or _has_any(arguments, *TABLE_OPTIONS, *NEEDING_COLUMNS)
+    asks_for_layouts = (
+        arguments.file or _has_any(arguments, *TABLE_OPTIONS, *NEEDING_COLUMNS) or stdin_is_binary()
+    )
     options = read_options(
         arguments,
         "auto" if asks_for_layouts else "plain",
+        control=tuple(arguments.control or ()),
         max_items=arguments.max_items,
         max_weight=MAX_WEIGHT,
         max_name_length=10 * MAX_NAME_LENGTH,  # nothing is stored, and URLs make long names

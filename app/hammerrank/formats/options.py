@@ -21,23 +21,19 @@ from hammerrank.formats.option_values import (
     as_zone,
     refusal,
 )
+from hammerrank.formats.tables.layouts import TABLE_LAYOUTS as TABLE_LAYOUTS
 from hammerrank.names import DEFAULT_MAX_ITEMS, MAX_NAME_LENGTH
 
 DEFAULT_MAX_WEIGHT = 1_000_000
 
 LIST_SEPARATORS = {"tabs": "\t", "arrows": ">", "semicolons": ";", "commas": ",", "spaces": " "}
-BALLOT_LAYOUTS = ("preflib", "abif", "blt", "cvotes", "debian")
-"""The keys of `BALLOT_FORMATS`, whose readers a plain `rank` should not wait to import."""
-TABLE_LAYOUTS = (
-    *("item-columns", "place-columns", "ranking-cells", "bubbles", "slots", "entries", "battles"),
-    *("best-worst", "screen-columns", "screen-rows"),
-    *("pair-counts", "pair-matrix", "item-rows", "judge-columns", "list-columns"),
-)
+BALLOT_LAYOUTS = ("votekit", "preflib", "cvotes", "debian", "abif", "blt")
+"""The modules of `ballots`, those with the plainest signs first."""
 CONTAINERS = ("csv", "tsv", "xlsx")
 """These say how cells are stored; the layout is still recognised from them."""
 
 FORMATS = (
-    *("auto", "plain", "lists", *LIST_SEPARATORS, "json", "jsonl", "votekit"),
+    *("auto", "plain", "lists", *LIST_SEPARATORS, "json", "jsonl"),
     *BALLOT_LAYOUTS,
     *CONTAINERS,
     *TABLE_LAYOUTS,
@@ -266,6 +262,8 @@ class ReadOptions:
     """Imports' ids with their readings. The first that fits the file supplies what the options leave open."""
     needed_tags: tuple[str, ...] = ()
     """Those that a selection names. Each is one of `tags`, or a column that is kept as well."""
+    control: tuple[str, ...] = ()
+    """What a ranking of battles allows for: `side`, or two columns of numbers as `A:B`."""
     prompts: Literal["tag", "column", "none"] = "tag"
     """How prompts are kept. A `column` cannot be stored, but is far quicker where every row has its own."""
     max_items: int = DEFAULT_MAX_ITEMS

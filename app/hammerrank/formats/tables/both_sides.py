@@ -2,12 +2,13 @@
 
 import re
 from functools import partial
+from itertools import islice
 
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.cells import is_missing
 from hammerrank.formats.tables.columns import Column
-from hammerrank.option_names import option
+from hammerrank.formats.ways import Unclear, Way
 
 _MARKS = {
     "vs": (r"(?i)[\s_-](?:vs\.?|versus|gegen|contre)[\s_-]|\sv\.?\s",),
@@ -26,8 +27,12 @@ def _names(cell: str, mark: str) -> list[str]:
 def mark_in(column: Column, separator: str | None = None) -> str | None:
     """Returns the first mark that splits nearly every cell in two."""
     marks = _MARKS.get(separator, ()) if separator else [m for some in _MARKS.values() for m in some]
-    enough = max(0.9 * len(column.answers), 1)
-    return next((m for m in marks if sum(bool(_names(cell, m)) for cell in column.answers) >= enough), None)
+    most_misses = len(column.answers) // 10
+    for mark in marks if column.answers else ():
+        misses = (cell for cell in column.answers if not _names(cell, mark))
+        if len(list(islice(misses, most_misses + 1))) <= most_misses:
+            return mark
+    return None
 
 
 def _name(mark: str, side: int, cell: str) -> str:
@@ -40,11 +45,10 @@ def _name(mark: str, side: int, cell: str) -> str:
 
 def halves(column: Column, separator: str | None = None) -> tuple[Column, Column]:
     if not (mark := mark_in(column, separator)):
-        message = (
-            f"The cells under {quoted(column.name)} do not each name two sides, as Oak vs Elm does. "
-            f"{option('separator')} says what stands between them."
-        )
-        raise InvalidInput("invalid_cell", message)
+        message = f"The cells under {quoted(column.name)} do not each name two sides, as Oak vs Elm does."
+        fitting = [name for name in _MARKS if mark_in(column, name)]
+        ways = [Way(f"{quoted(name)} parts them", {"separator": name}) for name in fitting]
+        raise Unclear("invalid_cell", message, ways)
 
     def half(side: int) -> Column:
         name = f"side {side + 1}"
