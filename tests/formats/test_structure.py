@@ -90,3 +90,17 @@ def test_a_column_that_cannot_be_weights_gets_no_note():
     content = "Oak,Elm,Fir,net_weight\n1,2,3,{}\n2,1,3,40\n"
     assert "may hold weights" in read(content.format(25)).notes
     assert "may hold weights" not in read(content.format(-25)).notes
+
+
+@pytest.mark.parametrize(
+    ("ballots", "votes"),
+    [
+        ([[2, 0], [1, 2]], ["Fir>Oak", "Elm>Fir"]),
+        ([[4, 1], [2, 3]], ["Yew>Oak", "Elm>Fir"]),
+        ([[2, 1], [3, 2]], ["2>1", "3>2"]),
+        ([[20, 10], [30, 20]], ["20>10", "30>20"]),
+    ],
+    ids=["from 0", "from 1", "either", "neither"],
+)
+def test_positions_in_a_list_of_candidates_are_named_if_their_start_is_evident(ballots, votes):
+    assert read(json.dumps({"candidates": TREES, "ballots": ballots})).votes == votes

@@ -17,7 +17,7 @@ from hammerrank.formats.extras.json_keys import ArchivedKeys, ChosenKeys
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.choice import sheets_called
-from hammerrank.formats.tables.records import Path, cell_at, columns_of, own_keys, record_lists
+from hammerrank.formats.tables.records import Path, cell_at, columns_of, own_keys, record_lists, with_names
 from hammerrank.formats.tables.rows import NumberedRow, in_blocks
 from hammerrank.formats.tables.sheets import Sheet, headed_sheet
 from hammerrank.formats.text import TextFile
@@ -90,7 +90,7 @@ def _entries(text: TextFile, collector: VoteCollector) -> dict[str, Callable[[],
     if isinstance(document, dict) and "hammerrank" not in document:
         wrapped = next((document[key] for key in _WRAPPERS if isinstance(document.get(key), list)), None)
         if wrapped is not None:
-            document = wrapped
+            document = with_names(wrapped, document)
         elif not isinstance(document.get("ranking"), list) and (lists := _lists_in(document)):
             return lists
     is_one_vote = not isinstance(document, list) or (document and not any(map(_is_nested, document)))

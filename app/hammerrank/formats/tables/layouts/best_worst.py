@@ -174,7 +174,8 @@ def _votes_of(
         matches = offered == answers
         is_shown, at = matches.any(axis=1), matches.argmax(axis=1)
         is_found = is_shown & (keys[rows, at] == NEITHER_KEY)
-        for row in rows[~is_found & ~chunk.read(is_missing, [pick], bool).ravel()][:1]:
+        if len(faults := rows[~is_found & ~chunk.read(is_missing, [pick], bool).ravel()]):
+            row = faults[0]
             answer, problem = answers[row, 0], "is both" if is_shown[row] else "is not"
             message = f"The best and the worst are two of the items shown, and {quoted(answer)} {problem}."
             error = Unclear("invalid_cell", message, [as_no_answer([answer])])

@@ -52,7 +52,9 @@ def _find(table: Table) -> Iterator[Proposal]:
 def _find_beside_a_number(table: Table) -> Iterator[Proposal]:
     """With no header, `42|A > B` may be a count and a ranking, or an id and one."""
     numbers = [column for column in table.columns if column.is_numeric]
-    for column in table.columns if len(table.columns) == 2 and numbers and not table.header.height else ():
+    if table.header.height or len(table.columns) != 2 or not numbers:
+        return
+    for column in table.columns:
         if (separator := _separator_in(column)) and _is_ranking(column, separator, is_asked=False):
             if not numbers[0].counts_rows(1):
                 yield table.propose(False, ranking=[column], count=numbers)

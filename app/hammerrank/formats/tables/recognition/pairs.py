@@ -272,9 +272,12 @@ def _rivals_alone(table: Table) -> Iterator[Proposal]:
     counts = [column for column in columns if column.is_numeric and column not in rivals]
     if len(counts) > 1 or not rivals or any(c.numbers.min() < 0 for c in counts):
         return
-    for count in [counts, []] if counts and not counts[0].counts_rows(1) else [[]]:
-        for won, lost in (rivals, rivals[::-1]):
-            yield table.propose(False, winner=[won], loser=[lost], count=count)
+    first, second = rivals
+    if counts and not counts[0].counts_rows(1):
+        yield table.propose(False, winner=[first], loser=[second], count=counts)
+        yield table.propose(False, winner=[second], loser=[first], count=counts)
+    yield table.propose(False, winner=[first], loser=[second])
+    yield table.propose(False, winner=[second], loser=[first])
 
 
 def _only_rivals(columns: list[Column], most_beside_ids: int) -> list[Column]:
