@@ -25,7 +25,7 @@ from benchmarks.harness import COMMANDS, Measured, Row
 from benchmarks.load import peak_mb
 from benchmarks.replay import Phone, Recorded, recording
 from tests.faults.pressure import cpu_seconds
-from tests.site.browsing import ballot, pick, submit
+from tests.site.browsing import ballot, submit
 from tests.support.question import Question, ok
 from tests.support.server import Server
 
@@ -66,9 +66,11 @@ def record_visit(question):
     with recording(question.server) as recorder:
         page = recorder.page
         page.goto(ballot(question))
-        pick(page, question.names[0])
+        offered = page.locator("#pool").get_by_role("button")
+        offered.first.click()
         opening = recorder.end_step()
-        pick(page, *question.names[1:3])
+        for place in (1, 2):
+            offered.nth(place).click()
         submit(page)
         voting = recorder.end_step()
         page.goto(f"/questions/{question.slug}")
@@ -186,7 +188,7 @@ class Revisions:
 def viewers(question, rankings):
     question.cast_all([{"ranking": ranking} for ranking in rankings])
     _, voting, results = record_visit(question)
-    (vote,) = [one for one in voting if b'"ranking"' in one.body]
+    (vote,) = [place for place, one in enumerate(voting) if b'"ranking"' in one.body]
     (stream,) = [one for one in results if one.is_stream]
     server, timed = question.server, [Revisions() for _ in range(TIMED_VIEWERS)]
     phones = [Phone(server.port) for _ in range(VIEWERS)]
@@ -196,7 +198,7 @@ def viewers(question, rankings):
     async def cast(number):
         await asyncio.sleep(number / VOTES_A_SECOND)
         voter = Phone(server.port, rankings[number])
-        answer = await voter.send(vote)
+        answer = (await voter.play(voting[: vote + 1]))[vote]
         voter.close()
         return time.perf_counter(), json.loads(answer.body)["revision"]
 

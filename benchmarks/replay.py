@@ -3,7 +3,6 @@
 import asyncio
 import json
 import shutil
-import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -166,8 +165,6 @@ class Phone:
         headers.pop("cookie", None)
         if self._cookie:
             headers["cookie"] = self._cookie
-        if "idempotency-key" in headers:
-            headers["idempotency-key"] = uuid.uuid4().hex
         if self._ranking and b'"ranking"' in body:
             body = json.dumps({**json.loads(body), "ranking": self._ranking}).encode()
             headers["content-length"] = len(body)
