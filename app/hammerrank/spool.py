@@ -22,11 +22,11 @@ class Spool(Generic[T]):
         self._file = file
         self._count = 0
 
-    def add(self, value: T) -> None:
+    def append(self, value: T) -> None:
         _Pickler(self._file, pickle.HIGHEST_PROTOCOL).dump(value)
         self._count += 1
 
     def __iter__(self) -> Iterator[T]:
-        """Yields the values from the first. Add none after this."""
+        """Yields the values from the first. Append none after this."""
         self._file.seek(0)
         return (pickle.load(self._file) for _ in range(self._count))

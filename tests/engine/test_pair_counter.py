@@ -33,6 +33,6 @@ def test_small_and_large_batches_add_up_to_the_whole(unit):
 
 def test_spooled_arrays_keep_the_type_that_numpy_is_fast_with():
     spool = Spool(io.BytesIO())
-    spool.add(np.arange(3))
+    spool.append(np.arange(3))
     (back,) = spool
     assert (back.tolist(), back.dtype is np.dtype(np.int64)) == ([0, 1, 2], True)

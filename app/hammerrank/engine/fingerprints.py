@@ -49,10 +49,11 @@ def distinct_unnamed(votes: Votes, voters: Ints, item_keys: Ints | None = None) 
         votes, voters = votes.take(rows), voters[rows]
     weights = np.where(votes.is_crowd(voters), votes.unit, np.abs(votes.weights))
     prints = weighted_fingerprints(replace(votes, weights=weights), item_keys)
-    keys, firsts, which = np.unique(prints, return_index=True, return_inverse=True)
-    copies = np.zeros(len(keys), np.int64)
+    keys, which = np.unique_inverse(prints)
+    examples, copies = np.zeros((2, len(keys)), np.int64)
+    examples[which] = np.arange(len(which))  # any will do, and finding the first needs a slower sort
     np.add.at(copies, which, votes.weights // weights)
-    return Unnamed(rows[firsts], keys, copies, weights[firsts])
+    return Unnamed(rows[examples], keys, copies, weights[examples])
 
 
 def text_keys(texts: Sequence[str]) -> Ints:

@@ -138,10 +138,12 @@ def read_source(
     seed: int = 0,
     pass_over: Mapping[str, str] | None = None,
     anchor: "Anchor | None" = None,
+    in_memory: bool = False,
 ) -> Iterator[FileSource]:
     """Reads all the reading's `batches`. The columns to `keep` go to a temporary file, for later scans.
 
     `given` holds the settings that the user or the file gave, and `pass_over` reasons by name.
+    Votes that are `in_memory` already need no such file.
     """
     purpose, rules = purpose_and_rules(given)
     if reading.options.control:
@@ -152,17 +154,17 @@ def read_source(
         keep = BALLOTS_ONLY
     reading.needs_voter_ids = "voter_ids" in keep
     with ExitStack() as files:
-        spool = _new_spool(files) if keep else None
+        kept: Spool[VoteColumns] | list[VoteColumns] = _new_spool(files) if keep and not in_memory else []
         counter = PairCounter()
         for batch in map(Batch.counted, batches):
             counter.add_votes(batch.votes)
-            if spool:
-                spool.add(_columns_of(batch, keep))
+            if keep:
+                kept.append(_columns_of(batch, keep))
         order = name_order(reading.names)
         by_name = order[~np.isin(order, list(reading.hidden_items()))]
         yield FileSource(
             reading=reading,
-            batches=spool or (),
+            batches=kept,
             counted=counter.table(),
             names=reading.names,
             by_name=by_name,

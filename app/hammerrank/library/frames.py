@@ -51,7 +51,8 @@ class FrameRows(Rows):
         import pyarrow as pa
 
         try:
-            chunks = pa.chunked_array([series.to_arrow()]).cast(pa.large_string())
+            # A table takes both an array and a chunked one, which `chunked_array` would read cell by cell.
+            chunks = pa.table([series.to_arrow()], ["cells"])["cells"].cast(pa.large_string())
         except (pa.ArrowException, UnicodeError):  # a column of objects may hold anything
             return None
         texts = chunks.fill_null("").combine_chunks()
@@ -61,7 +62,8 @@ class FrameRows(Rows):
         return Spans(own, edges[self.positions] - edges[0], np.diff(edges)[self.positions])
 
     def listed(self) -> list[list[str]]:
-        columns = (_texts(series[self.start + self.positions]) for series in self.columns)
+        # Arrow would join all the chunks of a whole column to take a few rows from it.
+        columns = (_texts(series[self.start : self.end][self.positions]) for series in self.columns)
         return list(map(list, zip(*columns, strict=True)))
 
 

@@ -109,8 +109,9 @@ def rank(
         scans_votes = any([confidence, subset, by is not None, trend, report])
         keep = USUAL_COLUMNS if scans_votes else ()
         given = reading.settings_under(settings)
+        reasons, is_frame = _reasons(pass_over), library is not None
         whole = files.enter_context(
-            read_source(reading, batches, given, keep, seed, _reasons(pass_over), _anchor(anchor))
+            read_source(reading, batches, given, keep, seed, reasons, _anchor(anchor), in_memory=is_frame)
         )
         whole.require_one_reading(given)
         votes = whole.where(subset)

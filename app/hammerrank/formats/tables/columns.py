@@ -99,7 +99,7 @@ class Column:
 
     @property
     def has_stamps(self) -> bool:
-        return bool(self.answers) and is_stamp(next(iter(self.answers)))
+        return is_stamp(next((cell for cell in self.cells if not is_missing(cell)), ""))
 
     @property
     def is_text(self) -> bool:

@@ -108,7 +108,7 @@ class Staged(Spool[Batch]):
                 ids = [self.last_id, *(details.get("id", 0) for details in chunk.details or [{}])]
                 are_usable = np.diff(ids).min() > 0 and ids[-1] <= self.rows + WIDEST_ID_GAP
                 self.last_id = ids[-1] if are_usable else None
-            self.add(chunk)
+            self.append(chunk)
 
     def _find_last_rows(self, chunk: Batch) -> None:
         # An export may list the newest first. An archive is in the order in which its votes took effect.
