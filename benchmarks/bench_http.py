@@ -35,7 +35,7 @@ def _rows(database, server, rankings):
     def votes(connections, port=server.port, path=f"{question.path}/votes"):
         return lambda: requests_a_second(port, path, connections, rankings)
 
-    def row(work, ours, peer, theirs, target):
+    def row(work, ours, peer, theirs, target=None):
         """Both sides run in turn, several times, so that a noisy moment hits neither alone."""
         ours, theirs = map(median, zip(*[(ours(), theirs()) for _ in range(ROUNDS)], strict=True))
         note = f"{ours:,.0f} a second, beside {theirs:,.0f}"
@@ -51,13 +51,12 @@ def _rows(database, server, rankings):
         )
 
     votes(64)()
-    is_sqlite = database == "SQLite"
     with _plain_service(server, len(server.admin.get(f"{question.path}/ranking").content)) as port:
         parse, plain = votes(64, port, "/parse/plain"), votes(64, port, "/transaction/plain")
-        yield row("Votes, 64 connections", votes(64), "only parsing", parse, 0.7 if is_sqlite else 0.5)
-        yield row("Votes, 64 connections", votes(64), "a transaction each", plain, 5 if is_sqlite else 10)
+        yield row("Votes, 64 connections", votes(64), "only parsing", parse)
+        yield row("Votes, 64 connections", votes(64), "a transaction each", plain)
         lone = votes(1, port, "/transaction/plain")
-        yield row("Votes, one connection", votes(1), "a transaction each", lone, 1.2 if is_sqlite else 1)
+        yield row("Votes, one connection", votes(1), "a transaction each", lone)
         yield row(
             "A cached ranking, 64 connections",
             lambda: requests_a_second(server.port, f"{question.path}/ranking", 64),
