@@ -25,7 +25,7 @@ WARM_REPEATS, VOTE_REPEATS = 9, 3
 
 FROM_COUNTS = {
     "Topic": "/topics/t",
-    "Item": "/topics/t/items/7",
+    "Item": "/topics/t/items/7-item-0007",
     "Face-off": "/topics/t/face-off",
     "Scatter plot": "/topics/t/scatter",
     "The right tool": "/topics/t/fit?want=q0&want=q1&avoid=q2",
