@@ -1,4 +1,4 @@
-"""`python -m benchmarks.groups_experiments` makes the tables and plots of docs/reference/groups.md.
+"""`python -m benchmarks.groups_experiments` makes the tables and plots on groups in benchmarks/README.md.
 
 The plots repeat the experiments of A. Raskin, "Comparison of partial orders clustering techniques".
 """
@@ -14,7 +14,7 @@ from benchmarks.groups_elections import ELECTIONS, held_out_check
 from benchmarks.groups_planted import adjusted_rand_index, plant, plant_battles
 from benchmarks.harness import SHARED, print_line
 
-IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
+IMAGES = Path(__file__).resolve().parent / "images"
 TRIALS = 20
 STYLES = {
     "ukkonen": {"color": "#e69f00", "marker": "s"},

@@ -17,6 +17,7 @@ from tests.support.server import ADMIN_TOKEN, Server, environment
 CHECKOUT = Path(__file__).parents[1]
 README = CHECKOUT / "README.md"
 PAGES = [README, *sorted((CHECKOUT / "docs").rglob("*.md"))]
+FOR_CONTRIBUTORS = [CHECKOUT / "benchmarks/README.md", CHECKOUT / "tests/README.md"]
 GUIDES = sorted((CHECKOUT / "docs/guides").glob("*.md"))
 # The others' examples install packages, or need the tokens of an election.
 REFERENCES = ["api", "purposes", "right-tool", "segments"]
@@ -65,7 +66,7 @@ def links(page):
     return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in targets]
 
 
-@pytest.mark.parametrize("page", [*PAGES, CHECKOUT / "CHANGELOG.md"], ids=named)
+@pytest.mark.parametrize("page", [*PAGES, *FOR_CONTRIBUTORS, CHECKOUT / "CHANGELOG.md"], ids=named)
 def test_links_lead_somewhere(page):
     assert [path for path, _ in links(page) if not path.exists()] == []
     assert [(path, anchor) for path, anchor in links(page) if anchor and anchor not in anchors(path)] == []
@@ -73,7 +74,8 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page_and_every_picture_is_shown():
     assert set(PAGES[1:]) - {path for path, _ in links(README)} == set()
-    assert set((CHECKOUT / "docs/images").iterdir()) <= {path for page in PAGES for path, _ in links(page)}
+    pictures = {*(CHECKOUT / "docs/images").iterdir(), *(CHECKOUT / "benchmarks/images").iterdir()}
+    assert pictures <= {path for page in [*PAGES, *FOR_CONTRIBUTORS] for path, _ in links(page)}
 
 
 def test_what_the_guides_put_in_bold_is_written_on_the_site():
