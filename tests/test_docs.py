@@ -36,7 +36,8 @@ def test_every_setting_is_documented_and_no_other():
 
 def test_every_route_is_documented():
     manual = (CHECKOUT / "docs/reference/api.md").read_text("utf-8")
-    assert [path for path in create_app().openapi()["paths"] if f" {path}`" not in manual] == []
+    documented = set(re.findall(r" (/[^\s`?]*)[`?]", manual))
+    assert set(create_app().openapi()["paths"]) - documented == set()
 
 
 def named(page):
