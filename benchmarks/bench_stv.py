@@ -1,6 +1,7 @@
 """Meek's count of 100,000 generated ballots, beside other programs'. All times are CPU time.
 
 OpenSTV is not on PyPI. To compare with it, set OPENSTV to the folder that holds its `ballots.py`.
+pref_voting is timed if it is installed. It asks for an older Numba, so install it with `--no-deps`.
 """
 
 import importlib.util
