@@ -140,6 +140,7 @@ def test_no_route_gives_away_hidden_results_or_others_votes(server, routes, new_
                 )
             if path.endswith("/voter-state"):  # the two questions were not made at the same moment
                 text = re.sub(r'"created_at":\d+', "", text)
+            text = re.sub(r'"topicKey": "\w+"', "", text)  # nor are they of one topic
             answers[path.replace(secret.slug, "")] = (response.status_code, text.replace(secret.slug, ""))
             assert response.status_code < 500, pattern
         return answers
