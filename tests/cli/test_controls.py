@@ -180,8 +180,30 @@ def test_every_output_has_each_effect_with_its_interval(rank, frame, tmp_path):
         assert (row.control, row.elo_low, row.elo_high) == (effect["control"], low, high)
         for output in (told, table, chart.read_text(), report.read_text(), repr(result)):
             assert effect["sentence"] in output
-    assert "This report lacks the trend." in report.read_text()
     assert "Elo" not in controlled(frame, purpose="judging").controls[0]["sentence"]
+
+
+def test_no_plain_figure_passes_for_a_controlled_one(rank, frame, tmp_path):
+    content, report = frame.to_csv(index=False), tmp_path / "report.html"
+    assert "Win rate" in rank(content, "FILE", "--table", "--report", report)[1]
+    assert "with nothing allowed for" not in report.read_text()
+    assert "Win rate" not in rank(content, "FILE", *FLAGS, "--table", "--report", report)[1]
+    assert "with nothing allowed for" in report.read_text()
+    assert "win_rate" in repr(controlled(frame, []))
+    assert "win_rate" not in repr(controlled(frame))
+
+
+def test_controlled_scores_are_not_given_the_reliability_of_the_plain_ones(rank, frame):
+    assert controlled(frame, [], purpose="judging").summary["reliability"]
+    assert controlled(frame, purpose="judging").summary["reliability"] is None
+    table = rank(frame.to_csv(index=False), "FILE", *FLAGS, "--purpose", "judging", "--table")[1]
+    assert "reliability" not in table
+
+
+def test_a_controlled_report_does_not_apologise_for_a_trend_that_nobody_asked_for(rank, frame, tmp_path):
+    report = tmp_path / "report.html"
+    rank(frame.to_csv(index=False), "FILE", *FLAGS, "--report", report)
+    assert "This report lacks" not in report.read_text()
 
 
 def test_the_note_about_sides_names_the_option_until_it_is_given(rank, frame):

@@ -24,6 +24,8 @@ class Reliability(TypedDict):
 
 def reliability(source: VoteSource) -> Reliability | None:
     """Returns None where the ranked items form no one scale, or the weights do not count ballots."""
+    if source.controls:  # the formula is for the plain scores, whose spread includes what was allowed for
+        return None
     ranking = source.once(ranked)
     if source.has_shares or ranking.never_met or len(ranking.ranked) < FEWEST_ITEMS:
         return None

@@ -89,7 +89,7 @@ def report(
         caveats.append(
             f"This report lacks the results by {listed_names(rest)}. It has no room for more tags."
         )
-    if "trend" in shows or period:
+    if period or ("trend" in shows and not source.controls):
         over_time = part("the trend", trend, period, FEWEST_PUBLIC_VOTERS)
     if with_groups:
         opinions = part("the groups", groups, "mixture", group_count, FEWEST_PUBLIC_VOTERS)

@@ -34,8 +34,9 @@ def _ranking_columns(standings: Standings) -> dict[str, list[str]]:
         "Rank": [str(row["rank"]) for row in rows],
         "Item": [row["item"] for row in rows],
         "Votes": [f"{row['votes']:,}" for row in rows],
-        "Win rate": [f"{row['win_rate']:.1%}" for row in rows],
     }
+    if not standings.controls:  # a win rate allows for nothing, so it would contradict the scores
+        columns["Win rate"] = [f"{row['win_rate']:.1%}" for row in rows]
     if any(row["score"] is not None for row in rows):
         columns["Score"] = [f"{row['score']:.4g}" for row in rows]
     if standings.shows_elo:

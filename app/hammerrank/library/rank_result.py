@@ -132,6 +132,8 @@ class RankResult(Result):
         columns = ranking_columns(self._standings)
         if not self._standings.shows_elo:
             columns = {name: column for name, column in columns.items() if not name.startswith("elo")}
+        if self.controls:  # a win rate allows for nothing, so it would contradict the scores
+            del columns["win_rate"]
         shown = zip(*(column[:ROWS_SHOWN] for column in columns.values()), strict=True)
         rows = [[str(round(cell, 6) if isinstance(cell, float) else cell) for cell in row] for row in shown]
         footnotes = self.notes
