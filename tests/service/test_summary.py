@@ -183,3 +183,18 @@ def test_the_ballots_that_the_reliability_calls_for_bring_it_near_the_standard()
 
 def test_items_that_form_no_one_scale_have_no_reliability():
     assert summary_of("A > B\nC > D\n" * 5, purpose="judging")["reliability"] is None
+
+
+@pytest.mark.parametrize(
+    ("votes", "reason"),
+    [
+        (["A>B>C"] * 3, "The places are shown from ten voters on."),
+        (["A>B"] * 3, "No vote names more than two items"),
+        (["A>B"] * 12, "No vote names more than two items"),
+        ([{"ranking": ["A", "B", "C"], "weight": 300}], "stands for several people counts as one"),
+    ],
+)
+def test_the_page_says_why_it_has_no_places(server, votes, reason):
+    question = Question(server).create(items=list("ABC"))
+    question.cast_all(votes)
+    assert reason in server.client().get(f"/questions/{question.slug}/parts/places").text
