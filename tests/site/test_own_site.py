@@ -95,9 +95,9 @@ def test_a_bad_setting_stops_the_start(tmp_path, setting, value, words):
 def test_a_page_describes_its_subject(guests):
     page = guests.open("/healthz")
     for path, description in {
-        "/topics/tools": "2 items, ranked by vote on 2 questions: Saw & plane, Awl.",
+        "/topics/tools": "A vote on 2 questions. The 2 items, in no particular order: Saw & plane, Awl.",
         "/topics/tools/items/1": "Where Awl ranks on each question of “tools”, and what is most like it.",
-        "/questions/tools-1": "2 items, ranked by vote: Saw & plane, Awl.",
+        "/questions/tools-1": "A vote. The 2 items, in no particular order: Saw & plane, Awl.",
         "/questions/lunch": f'Say "which" {IMAGE}',
     }.items():
         page.goto(path)
