@@ -277,6 +277,7 @@ def test_a_judge_sees_how_many_are_done_and_is_thanked_at_the_end(start, kind):
     for done in (0, 1):
         expect_shown(page, f"{done} of 2 done")
         expect_shown(page, "Thank you", is_shown=False)
+        expect_shown(page, "stop when you like", is_shown=False)
         kind.vote(page)
     page.reload()
     expect_shown(page, "Thank you")

@@ -178,6 +178,16 @@ def judged(ask, site):
     return question
 
 
+def test_both_tabs_ask_a_judge_for_no_more_pairs_than_there_are(ask, site, visitors):
+    question = ask(items=list("ABC"), purpose="judging", voting="invite", ballot_size=2, ballots_per_judge=20)
+    question.cast("A>B", question.invite())
+    question.invite()
+    page = visitors.admin(f"/admin/questions/{question.slug}/invites")
+    expect(page.locator("td[id^=state-]")).to_have_text(["1 of 3 Behind", "0 of 3 Behind"])
+    link(page, "Judges").click()
+    expect(page.get_by_text("in 1 vote of the 3 asked for")).to_be_visible()
+
+
 def find_judge(page, name):
     page.get_by_label("Find a judge").fill(name)
     button(page, "Filter").click()

@@ -240,7 +240,7 @@ async def read_judges(call: Call, slug: Slug, query: Annotated[JudgeSearch, Quer
         query=query,
         report=report,
         name_of=name_of,
-        quota=view.question.ballots_per_judge,
+        quota=await call.run(moderation.ballots_wanted, slug),
         found=await call.in_thread(lambda: [one for one in report["judges"] if is_wanted(one["voter"])]),
         excluded={voter: number for voter, number in excluded.items() if is_wanted(voter)},
     )

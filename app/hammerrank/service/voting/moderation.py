@@ -36,6 +36,7 @@ from hammerrank.store import (
     scans,
     stored_answers,
     topics,
+    turnout,
     vote_text,
     voters,
     votes,
@@ -136,6 +137,12 @@ def excluded_by_voter(context: Context, caller: Caller, slug: str) -> dict[str, 
     with context.database.read() as connection:
         found = voters.excluded_votes(connection, open_question(connection, caller, "raw votes", slug))
     return {voter: number for voter, number in found.items() if not voter.startswith(ROW_VOTER)}
+
+
+def ballots_wanted(context: Context, caller: Caller, slug: str) -> int | None:
+    """Returns how many ballots each judge is asked for, as their own ballot tells them."""
+    with context.database.read() as connection:
+        return turnout.ballots_wanted(connection, open_question(connection, caller, "raw votes", slug))
 
 
 def exclude(context: Context, caller: Caller, slug: str, which: VoteFilter) -> int:

@@ -317,6 +317,7 @@ function factsOfVoter({ ballots, ballots_wanted, isAnswered, isPairs, latest, pe
     done: ballots_wanted && `${Math.min(ballots, ballots_wanted)} of ${ballots_wanted} done`,
     bar: { max: ballots_wanted ?? 1, value: ballots },
     thanks: ballots_wanted && isAnswered,
+    unlimited: !ballots_wanted,
     waiting: untold(pending),
     refused: untold(hidden),
   };
