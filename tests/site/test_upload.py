@@ -184,3 +184,10 @@ def test_a_secret_election_offers_no_upload(ask, visitors):
     page = open_upload(visitors, f"/admin/questions/{ask(voting='invite', secret=True).slug}/files")
     expect(page.get_by_text("no file can be uploaded")).to_be_visible()
     expect(page.locator("[type=file]")).to_have_count(0)
+
+
+def test_the_note_about_sides_names_its_option_in_words(visitors):
+    page = open_upload(visitors)
+    choose_file(page, "model_a,model_b,winner\n" + "Ash,Elm,model_a\nElm,Ash,model_a\n" * 20)
+    expect_preview(page, "more than chance allows")
+    assert "under their option “control”, set to “side”." in page.locator(".preview").inner_text()

@@ -12,6 +12,7 @@ const CHOSEN_ELSEWHERE = {
   "exact_names=true": "a new question that keeps apart names that differ only in case",
   "question=…": "the Files tab of one question",
   "tag=…": "the menus on the results page",
+  "control=side": "their option “control”, set to “side”",
 };
 
 function withOffers(form, message) {
