@@ -29,7 +29,7 @@ def first_and_late_voters(server, candidates, chance):
         for topic, times in ((new_election(server, candidates), first), (full, late)):
             (token,) = invite_many(topic.election, 1)
             started = time.perf_counter()
-            assert vote_as_the_page_does(client, topic, topic.election, token, ranking).is_success
+            assert vote_as_the_page_does(client, topic.election, token, ranking).is_success
             times.append(time.perf_counter() - started)
     return statistics.median(first), statistics.median(late)
 
@@ -45,7 +45,7 @@ def rows(seed):
         with Server(new_database()) as server:
             topic = new_election(server, 10)
             fill_box(topic.election, RUSH_BALLOTS, chance)
-            outcome = rush(topic, topic.election, RUSH_RATE, RUSH_SECONDS, margin=0.5)
+            outcome = rush(topic.election, RUSH_RATE, RUSH_SECONDS, margin=0.5)
             assert topic.election.total() == RUSH_BALLOTS + RUSH_RATE * RUSH_SECONDS - outcome.refused
             yield Row(
                 "A bystander's slowest answer in the last minute and the count",

@@ -172,7 +172,7 @@ def test_each_part_of_a_box_hides_a_voter_among_many_and_stays_small(server, ele
 def test_a_rush_before_the_deadline_is_counted_whole(server):
     topic = Topic(server, "ABC", election={"voting": "invite"})
     fill_box(topic.election, 790, random.Random(1))  # so the box splits during the rush
-    assert rush(topic, topic.election, voters_a_second=15, seconds=2, margin=3).refused == 0
+    assert rush(topic.election, voters_a_second=15, seconds=2, margin=3).refused == 0
     assert topic.election.total() == 820
 
 

@@ -47,19 +47,16 @@ def fill_box(election, count, chance):
         box.save()
 
 
-def vote_as_the_page_does(client, topic, election, token, ranking):
+def vote_as_the_page_does(client, election, token, ranking):
     """Returns the answer to the vote."""
     invited = {"voter-token": token}
     assert client.get(f"/questions/{election.slug}/vote").status_code == 200
-    for path in (
-        "/api/voters/me",
-        f"{topic.path}/progress",
-        f"{election.path}/votes/mine",
-        f"{election.path}/next-ballot",
-    ):
-        ok(client.get(path, headers=invited))
+    ok(client.get("/api/voters/me", headers=invited))
+    ok(client.get(f"{election.path}/voter-state?items=true", headers=invited))
+    ok(client.get(f"{election.path}/next-ballot", headers=invited))
     answer = election.post(ranking, client, {**invited, "idempotency-key": uuid.uuid4().hex})
     if answer.is_success:
+        assert ok(client.get(f"{election.path}/voter-state", headers=invited))["has_voted"]
         own = ok(client.get(f"{election.path}/votes/mine", headers={"voter-token": answer.json()["receipt"]}))
         assert own["votes"][0]["ranking"] == ranking
     return answer
@@ -73,7 +70,7 @@ class Rush(NamedTuple):
     """From the deadline to the final ranking. All times are in seconds."""
 
 
-def rush(topic, election, voters_a_second, seconds, margin):
+def rush(election, voters_a_second, seconds, margin):
     """Voters open the ballot at an even pace, the last of them `margin` seconds before the deadline."""
     server, ranking = election.server, election.names()
     tokens, client = invite_many(election, voters_a_second * seconds), server.client()
@@ -83,9 +80,8 @@ def rush(topic, election, voters_a_second, seconds, margin):
 
     def vote(token):
         started = time.time()
-        return vote_as_the_page_does(
-            client, topic, election, token, ranking
-        ).is_success, time.time() - started
+        answer = vote_as_the_page_does(client, election, token, ranking)
+        return answer.is_success, time.time() - started
 
     def await_result():
         time.sleep(max(deadline + 0.01 - time.time(), 0))
