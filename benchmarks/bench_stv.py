@@ -1,6 +1,7 @@
 """Meek's count of 100,000 generated ballots, beside other programs'. All times are CPU time.
 
-OpenSTV is not on PyPI. To compare with it, set OPENSTV to the folder that holds its `ballots.py`.
+OpenSTV is not on PyPI, and is in Python 2. To compare with it, run `python -m lib2to3 -w` on a copy of
+its source, set OPENSTV to that folder, and remove the assertion in its `newLosers`.
 pref_voting is timed if it is installed. It asks for an older Numba, so install it with `--no-deps`.
 """
 
@@ -10,7 +11,6 @@ import signal
 import sys
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -50,8 +50,8 @@ def peer_winners(profile, seats):
 
 
 def openstv_winners(rankings, names, seats):
-    from ballots import Ballots
-    from plugins import getMethodPlugins
+    from openstv.ballots import Ballots
+    from openstv.plugins import getMethodPlugins
 
     ballots = Ballots()
     ballots.names, ballots.numSeats = names, seats
@@ -63,8 +63,7 @@ def openstv_winners(rankings, names, seats):
 
 
 def openstv_seconds(votes, names, elected):
-    folder = os.environ["OPENSTV"]
-    sys.path += [folder, str(Path(folder).parent)]
+    sys.path.append(os.environ["OPENSTV"])
     count = partial(openstv_winners, [[item for (item,) in vote] for vote in votes], names, len(elected))
     assert count() == set(elected)
     return min(cpu_seconds(count) for _ in range(3))

@@ -13,7 +13,7 @@ from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.formats.extras.tag_reader import as_prompts
 from hammerrank.formats.tables import body
 from hammerrank.formats.tables.id_keys import id_keys
-from hammerrank.library.frames import frame_of
+from hammerrank.library import frames
 
 PLAIN = ["u1", "7", "a" * 63 + "1", "0123456789abcdef", "x-99"]
 ODD = [
@@ -39,14 +39,22 @@ FRAMES = {
 }
 
 
+@pytest.fixture(autouse=True, params=["with pyarrow", "without"])
+def pyarrow(request, monkeypatch):
+    if request.param == "without":
+        monkeypatch.setattr(frames, "find_spec", lambda name: None)
+
+
 def rows_of(frame):
-    [rows] = frame_of(frame).blocks()
+    [rows] = frames.frame_of(frame).blocks()
     return rows
 
 
 @pytest.mark.parametrize("ids_in", [as_prompts, body._voter_ids])
 @pytest.mark.parametrize(
-    "cells", [PLAIN + ODD, ODD[:2], [3, -99, 10**15]], ids=["texts", "blanks", "numbers"]
+    "cells",
+    [PLAIN + ODD, PLAIN + ODD[2:-2], PLAIN + ODD[-2:], ODD[:2], [3, -99, 10**15]],
+    ids=["texts", "no gaps", "zeros", "blanks", "numbers"],
 )
 @pytest.mark.parametrize("library", FRAMES)
 def test_keys_from_bytes_are_those_from_strings(library, cells, ids_in):

@@ -46,20 +46,10 @@ class FrameRows(Rows):
 
     def spans(self, column: int) -> Spans | None:
         series = self.columns[column][self.start : self.end]
-        if not (series.dtype == nw.String or series.dtype.is_integer()) or not find_spec("pyarrow"):
+        if not (series.dtype == nw.String or series.dtype.is_integer()):
             return None
-        import pyarrow as pa
-
-        try:
-            # A table takes both an array and a chunked one, which `chunked_array` would read cell by cell.
-            chunks = pa.table([series.to_arrow()], ["cells"])["cells"].cast(pa.large_string())
-        except (pa.ArrowException, UnicodeError):  # a column of objects may hold anything
-            return None
-        texts = chunks.fill_null("").combine_chunks()
-        _, offsets, data = texts.buffers()
-        edges = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-        own = np.frombuffer(data, np.uint8)[edges[0] : edges[-1]]
-        return Spans(own, edges[self.positions] - edges[0], np.diff(edges)[self.positions])
+        found = _arrow_spans(series) if find_spec("pyarrow") else _joined_spans(series)
+        return found and Spans(found.data, found.starts[self.positions], found.lengths[self.positions])
 
     def listed(self) -> list[list[str]]:
         # Arrow would join all the chunks of a whole column to take a few rows from it.
@@ -123,6 +113,33 @@ def new_frame(columns: dict[str, list[Any]], library: str | None) -> Any:
     if backend is None:
         raise ImportError("to_frame needs pandas or Polars. Install one of them.")
     return nw.from_dict(columns, backend=backend).to_native()
+
+
+def _arrow_spans(series: nw.Series[Any]) -> Spans | None:
+    import pyarrow as pa
+
+    try:
+        # A table takes both an array and a chunked one, which `chunked_array` would read cell by cell.
+        chunks = pa.table([series.to_arrow()], ["cells"])["cells"].cast(pa.large_string())
+    except (pa.ArrowException, UnicodeError):  # a column of objects may hold anything
+        return None
+    texts = chunks.fill_null("").combine_chunks()
+    _, offsets, data = texts.buffers()
+    edges = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    return Spans(np.frombuffer(data, np.uint8)[edges[0] : edges[-1]], edges[:-1] - edges[0], np.diff(edges))
+
+
+def _joined_spans(series: nw.Series[Any]) -> Spans | None:
+    """pandas does not need pyarrow, and without it keeps Python strings."""
+    try:
+        data = np.frombuffer("\0".join([*series.to_list(), ""]).encode(), np.uint8)
+    except (TypeError, UnicodeError):  # a gap, a number or any other object
+        return None
+    ends = np.flatnonzero(data == 0)
+    if len(ends) != len(series):  # a cell holds a zero of its own
+        return None
+    lengths = np.diff(ends, prepend=-1) - 1
+    return Spans(data, ends - lengths, lengths)
 
 
 def _coded(series: nw.Series[Any]) -> Cells:
