@@ -7,7 +7,7 @@ from benchmarks.generated import generate_votes
 from hammerrank.engine.counts import Counts, CountStack
 from hammerrank.engine.methods import METHODS
 from hammerrank.engine.methods.bradley_terry import Posterior
-from hammerrank.engine.ranked_draws import rank_draws
+from hammerrank.engine.ranked_draws import rank_draws, ranks_by_lot
 from hammerrank.engine.ranking import rank
 from hammerrank.engine.rules import Rules
 
@@ -35,18 +35,19 @@ def test_a_stack_is_ranked_as_each_of_its_draws_is_alone(method, items, votes, s
         alone = [stack_of([draw]) for draw in draws]
     else:
         alone = [draw.under(unranked) for draw in draws]
-    found = rank_draws([stack_of(draws).under(unranked)], real, np.random.default_rng(0))
-    expected = rank_draws(alone, real, np.random.default_rng(0))
-    assert np.array_equal(found.ranks, expected.ranks)
-    assert (np.sort(found.ranks) == np.arange(1, items + 1)).all()
+    found, expected = rank_draws([stack_of(draws).under(unranked)], real), rank_draws(alone, real)
+    ranks = ranks_by_lot(found, np.random.default_rng(0))
+    assert np.array_equal(ranks, ranks_by_lot(expected, np.random.default_rng(0)))
+    assert (np.sort(ranks) == np.arange(1, items + 1)).all()
     if method == "bradley-terry":
-        assert found.scores == pytest.approx(expected.scores, abs=1e-7 if items <= 30 else 1e-4)
+        scores = np.vstack([one.scores for one in expected])
+        assert found[0].scores == pytest.approx(scores, abs=1e-7 if items <= 30 else 1e-4)
 
 
 def test_tied_items_come_first_equally_often():
     real = rank(resampled(3, 30, 1)[0], np.arange(3), Rules())
-    found = rank_draws([stack_of([Counts.empty(3)] * 600)], real, np.random.default_rng(0))
-    assert (found.ranks == 1).mean(axis=0) == pytest.approx([1 / 3] * 3, abs=0.06)
+    ranks = ranks_by_lot(rank_draws([stack_of([Counts.empty(3)] * 600)], real), np.random.default_rng(0))
+    assert (ranks == 1).mean(axis=0) == pytest.approx([1 / 3] * 3, abs=0.06)
 
 
 @pytest.mark.parametrize("meetings", [1, 100, 100_000])

@@ -19,7 +19,6 @@ from hammerrank.engine.methods.controlled import (
     fit,
     prior_precision,
 )
-from hammerrank.engine.ranked_draws import ranked_by_lot
 from hammerrank.engine.ranking import Ranking, rank
 from hammerrank.engine.resampling.buckets import MOST_BUCKETS
 from hammerrank.engine.resampling.controlled_draws import drawn_parameters, prior_of_draws
@@ -66,7 +65,7 @@ def controlled(source: VoteSource) -> Controlled:
     dealt = deal(sample.votes, prints, sample.keys(size.unit()), MOST_BUCKETS)
     rng = seeded(source.seed)
     drawn = drawn_parameters(battles, fitted, dealt, mean_weight, draw_count(items), rng)
-    confidence = read_from_draws(ranked_by_lot([ordering_by(drawn[:, :items])], ranking, rng), ranking)
+    confidence = read_from_draws([ordering_by(drawn[:, :items])], ranking, rng)
 
     sizes = fitted[items:] / battles.scales
     ends = intervals_of(drawn[:, items:] / battles.scales, sizes)

@@ -34,7 +34,7 @@ def reliability(source: VoteSource) -> Reliability | None:
         return None
     design, ballots = DesignEffect(), 0
     for batch in source.scan("votes", "voters"):
-        people = batch.sampled().people
+        people = batch.votes.people(batch.voters)
         design.add(batch.votes.among(ranking.ranked), people)
         ballots += int(people.sum())
     value = round(separation_reliability(counts, design.value), 3)

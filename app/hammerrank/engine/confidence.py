@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar
 from hammerrank.engine.compiled import with_foresight
-from hammerrank.engine.ranked_draws import MOST_STACKED_ITEMS, RankedDraws, draws_per_stack, rank_draws
+from hammerrank.engine.ordering import Ordering
+from hammerrank.engine.ranked_draws import MOST_STACKED_ITEMS, draws_per_stack, rank_draws, ranks_by_lot
 from hammerrank.engine.ranking import Ranking
 from hammerrank.engine.resampling.draws import Resampler, resampled_counts
-from hammerrank.errors import InvalidInput
+from hammerrank.engine.rules import require_whole
 
 DRAWS_PER_TAIL_DRAW = 40  # one draw in forty falls past each end of an interval
 LEVEL = 1 - 2 / DRAWS_PER_TAIL_DRAW
@@ -44,22 +45,22 @@ def measure_confidence(resampler: Resampler, ranking: Ranking, seed: int = 0) ->
     unranked = ranking.rules.unranked
     resampled = resampled_counts(resampler, ranking.ranked, ranking.counts, unranked, draw_count(size), rng)
     stacks = with_foresight(resampled, draw_count(size) // draws_per_stack(size))
-    return read_from_draws(rank_draws(stacks, ranking, rng), ranking)
+    return read_from_draws(rank_draws(stacks, ranking), ranking, rng)
 
 
 def seeded(seed: int) -> np.random.Generator:
-    if not hasattr(seed, "__index__") or seed < 0:
-        raise InvalidInput("invalid_setting", f"seed must be a whole number from 0 up, not {seed!r}.")
+    require_whole("seed", seed, 0)
     return np.random.default_rng(seed)
 
 
-def read_from_draws(drawn: RankedDraws, ranking: Ranking) -> Confidence:
-    order, ranks, draws = ranking.ordering.order, ranking.ordering.ranks, len(drawn.ranks)
-    drawn_ranks = drawn.ranks[:, order]
-    upsets = (drawn_ranks[:, :-1] > drawn_ranks[:, 1:]).sum(axis=0)
+def read_from_draws(drawn: list[Ordering], ranking: Ranking, rng: np.random.Generator) -> Confidence:
+    order, ranks, scores = ranking.ordering.order, ranking.ordering.ranks, ranking.ordering.scores
+    drawn_ranks = ranks_by_lot(drawn, rng)[:, order]
+    draws, upsets = len(drawn_ranks), (drawn_ranks[:, :-1] > drawn_ranks[:, 1:]).sum(axis=0)
     score_intervals = None
-    if drawn.scores is not None and ranking.ordering.scores is not None:
-        score_intervals = intervals_of(drawn.scores, ranking.ordering.scores)[order]
+    if ranking.rules.traits.basis == "log odds" and scores is not None:
+        drawn_scores = np.vstack([ordering.scores for ordering in drawn if ordering.scores is not None])
+        score_intervals = intervals_of(drawn_scores, scores)[order]
     return Confidence(
         ranking=ranking,
         draws=draws,

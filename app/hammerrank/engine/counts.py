@@ -2,19 +2,21 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar, fill_diagonals, submatrix
+from hammerrank.engine.arrays import Bools, Floats, Ints, Scalar, SmallInts, fill_diagonals, submatrix
 from hammerrank.engine.checkpoints import checkpoint
 from hammerrank.engine.votes import Votes
 from hammerrank.engine.weights import Weight, amount, require_exact
 
 DrawIndex = int | tuple[()]
+CellOf = Callable[[Ints, Ints, Ints], Ints]
+"""From pairs' votes, winners and losers to their cells in a flattened array."""
 
 FEWEST_DENSE_VOTES = 500
 MOST_CELLS_PER_DENSE_PAIR = 20
@@ -188,21 +190,9 @@ class Counts(PairCounts):
         if _are_dense(votes, len(self)) and (vote_weights == vote_weights[0]).all():
             self._add_by_item(votes, int(vote_weights[0]))
         else:
-            self._add_by_pair(votes, vote_weights)
+            add_pairs(votes, vote_weights, lambda _, a, b: a * len(self) + b, self.wins, self.ties)
         np.add.at(self.appearances, votes.items, vote_weights[votes.owners])
         self.total += int(vote_weights.sum())
-
-    def _add_by_pair(self, votes: Votes, vote_weights: Ints) -> None:
-        wins, ties = self.wins.reshape(-1, copy=False), self.ties.reshape(-1, copy=False)
-        for vote, first, second, tied in votes.pairs():
-            checkpoint()
-            weights = vote_weights.take(vote)
-            (tied_at,) = tied.nonzero()
-            if len(tied_at):
-                np.add.at(ties, first[tied_at] * len(self) + second[tied_at], weights[tied_at])
-                np.add.at(ties, second[tied_at] * len(self) + first[tied_at], weights[tied_at])
-                weights[tied_at] = 0
-            np.add.at(wins, first * len(self) + second, weights)
 
     def _add_by_item(self, votes: Votes, weight: int) -> None:
         """Compares an item with each other one in all the votes at once."""
@@ -286,6 +276,19 @@ class CountStack(Counts):
     def draws(self) -> Iterator[Counts]:
         for draw, total in enumerate(np.ravel(self.total).tolist()):
             yield Counts(self.wins[draw], self.ties[draw], self.appearances[draw], total, self.unit)
+
+
+def add_pairs(votes: Votes, weights: Ints, cell_of: CellOf, wins: SmallInts, ties: SmallInts | None) -> None:
+    """Adds each vote's weight to the cells of its pairs. `ties` may be None if no vote has one."""
+    weights = weights.astype(wins.dtype, copy=False)
+    for vote, first, second, tied in votes.pairs():
+        checkpoint()
+        cells, added = cell_of(vote, first, second), weights.take(vote)
+        if ties is not None and len(tied_at := np.flatnonzero(tied)):
+            for side in (cells[tied_at], cell_of(vote[tied_at], second[tied_at], first[tied_at])):
+                np.add.at(ties.reshape(-1, copy=False), side, added[tied_at])
+            added[tied_at] = 0
+        np.add.at(wins.reshape(-1, copy=False), cells, added)
 
 
 def _are_dense(votes: Votes, size: int) -> bool:

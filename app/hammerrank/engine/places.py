@@ -1,36 +1,13 @@
 """At which places the votes put each item."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.votes import Votes
 
 MOST_PLACES = 8
 """Lower places are counted with this one."""
 FEWEST_ON_A_SCREEN = 4
 """Picking the best and the worst of fewer items gives an ordinary ranking."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Entries:
-    """Each array has a value beside each item of each vote."""
-
-    items: Ints
-    weights: Ints
-    above: Ints
-    tied: Ints
-    """It includes the item itself."""
-    below: Ints
-
-    @classmethod
-    def of(cls, votes: Votes, unit: int) -> "_Entries":
-        (openings,) = votes.opens_place.nonzero()
-        sizes = np.diff(openings, append=len(votes.items))
-        above, tied = openings.repeat(sizes) - votes.starts[votes.owners], sizes.repeat(sizes)
-        below = votes.lengths[votes.owners] - above - tied
-        return cls(votes.items, votes.weights_in(unit)[votes.owners], above, tied, below)
 
 
 class PlaceCounts:
@@ -45,24 +22,21 @@ class PlaceCounts:
         self.longest = 0
 
     def add(self, votes: Votes) -> None:
-        entries = _Entries.of(votes, self._unit)
-        items, above, tied = entries.items, entries.above, entries.tied
-        shares, lengths = entries.weights / tied, votes.lengths[votes.owners]
+        items, above, tied, size = votes.items, votes.above, votes.tie_sizes, self._size
+        weights, lengths = votes.weights_in(self._unit)[votes.owners], votes.lengths[votes.owners]
+        shares = weights / tied
         self.longest = max(self.longest, int(lengths.max(initial=0)))
-        self.named += self._sums(items, entries.weights)
-        self.place_sums += self._sums(items, entries.weights * (above + (tied + 1) / 2))
+        self.named += np.bincount(items, weights, size)
+        self.place_sums += np.bincount(items, weights * (above + (tied + 1) / 2), size)
         for place in range(min(self.longest, MOST_PLACES - 1)):
             is_here = (above <= place) & (place < above + tied)
-            self.places[:, place] += self._sums(items[is_here], shares[is_here])
+            self.places[:, place] += np.bincount(items[is_here], shares[is_here], size)
         lower_places = (above + tied - (MOST_PLACES - 1)).clip(0, tied)
-        self.places[:, -1] += self._sums(items, shares * lower_places)
-        is_last = (entries.below == 0) & (lengths > 1)
-        self.last += self._sums(items[is_last], shares[is_last])
-        is_last &= lengths == self._size
-        self.last_of_all += self._sums(items[is_last], shares[is_last])
-
-    def _sums(self, items: Ints, weights: Ints | Floats) -> Floats:
-        return np.bincount(items, weights, self._size).astype(np.float64)
+        self.places[:, -1] += np.bincount(items, shares * lower_places, size)
+        is_last = (above + tied == lengths) & (lengths > 1)
+        self.last += np.bincount(items[is_last], shares[is_last], size)
+        is_last &= lengths == size
+        self.last_of_all += np.bincount(items[is_last], shares[is_last], size)
 
 
 class PickCounts:
@@ -75,10 +49,11 @@ class PickCounts:
         """The weight of the votes that pick one best and one worst, and tie all their other items."""
 
     def add(self, votes: Votes) -> None:
-        entries = _Entries.of(votes, self._unit)
-        is_best = (entries.tied == 1) & (entries.above == 0) & (entries.below > 0)
-        is_worst = (entries.tied == 1) & (entries.below == 0) & (entries.above > 0)
-        self.best += np.bincount(entries.items[is_best], entries.weights[is_best], self._size)
-        self.worst += np.bincount(entries.items[is_worst], entries.weights[is_worst], self._size)
-        is_middle = (entries.above == 1) & (entries.below == 1) & (entries.tied >= FEWEST_ON_A_SCREEN - 2)
-        self.screens += int(entries.weights[is_middle & votes.opens_place].sum())
+        weights, above, tied = votes.weights_in(self._unit)[votes.owners], votes.above, votes.tie_sizes
+        below = votes.lengths[votes.owners] - above - tied
+        is_best = (tied == 1) & (above == 0) & (below > 0)
+        is_worst = (tied == 1) & (below == 0) & (above > 0)
+        self.best += np.bincount(votes.items[is_best], weights[is_best], self._size)
+        self.worst += np.bincount(votes.items[is_worst], weights[is_worst], self._size)
+        is_middle = (above == 1) & (below == 1) & (tied >= FEWEST_ON_A_SCREEN - 2)
+        self.screens += int(weights[is_middle & votes.opens_place].sum())

@@ -58,7 +58,7 @@ def name_order(names: Sequence[object]) -> Ints:
 
 def rank(counts: PairCounts, by_name: Ints, rules: Rules) -> Ranking:
     """Rank the items whose ids `by_name` lists in name order. Any other item is as if never voted on."""
-    counts = counts_seen(counts, by_name, rules)
+    counts = counts_among(counts, by_name).reduced().under(rules.unranked)
     min_votes, compared, established = sort_out(counts, rules)
     if not established.all():
         counts = counts_among(counts, np.flatnonzero(established))
@@ -71,11 +71,6 @@ def rank(counts: PairCounts, by_name: Ints, rules: Rules) -> Ranking:
         provisional=by_name[compared & ~established],
         no_data=by_name[~compared],
     )
-
-
-def counts_seen(counts: PairCounts, ids: Ints, rules: Rules) -> PairCounts:
-    """The counts of these items as a method is given them."""
-    return counts_among(counts, ids).reduced().under(rules.unranked)
 
 
 def sort_out(counts: PairCounts, rules: Rules) -> tuple[float, Bools, Bools]:

@@ -31,7 +31,7 @@ class Respondents:
         weights, is_named = votes.weights / votes.unit, voters >= 0
         self._keys.append(voters[is_named])
         self._weights.append(weights[is_named])
-        people = np.where(votes.is_crowd(voters), votes.weights // votes.unit, 1)[~is_named]
+        people = votes.people(voters)[~is_named]
         self._unnamed_votes += len(people)
         self._unnamed_people += int(people.sum())
         self._unnamed_weight += weights[~is_named].sum()

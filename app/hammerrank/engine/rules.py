@@ -44,9 +44,7 @@ class Rules:
             raise InvalidInput("invalid_setting", message)
         if self.min_votes != "auto" and not _is_between(self.min_votes, 0, math.inf):
             raise InvalidInput("invalid_setting", "min_votes must be 'auto' or a number from 0 up.")
-        if not isinstance(self.winners, Integral) or not 1 <= self.winners <= MOST_WINNERS:
-            message = f"winners must be a whole number from 1 to {MOST_WINNERS:,}."
-            raise InvalidInput("invalid_setting", message)
+        require_whole("winners", self.winners, 1, MOST_WINNERS)
         if self.proportional not in (True, False):
             raise InvalidInput("invalid_setting", "proportional must be true or false.")
 
@@ -64,6 +62,12 @@ def require_choice(setting: str, value: str, choices: Collection[str]) -> None:
         raise InvalidInput(
             "invalid_setting", f"{setting} must be one of {', '.join(choices)}, not {value!r}."
         )
+
+
+def require_whole(setting: str, value: object, lowest: int, highest: float = math.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+        allowed = f"from {lowest} up" if highest == math.inf else f"from {lowest} to {highest:,}"
+        raise InvalidInput("invalid_setting", f"{setting} must be a whole number {allowed}, not {value!r}.")
 
 
 def _is_between(value: object, lowest: float, highest: float) -> bool:

@@ -99,6 +99,18 @@ class Votes:
         return opens
 
     @property
+    def above(self) -> Ints:
+        """Beside each item, how many items its vote puts strictly before it."""
+        openings = np.maximum.accumulate(np.where(self.opens_place, np.arange(len(self.items)), 0))
+        return openings - self.starts[self.owners]
+
+    @cached_property
+    def tie_sizes(self) -> Ints:
+        """Beside each item, how many items share its place, itself included."""
+        sizes = np.diff(np.flatnonzero(self.opens_place), append=len(self.items))
+        return sizes.repeat(sizes)
+
+    @property
     def pair_counts(self) -> Ints:
         """How many pairs of items each vote holds."""
         return self.lengths * (self.lengths - 1) // 2
@@ -128,14 +140,13 @@ class Votes:
         crowds: Bools = (voters == NO_VOTER) & (self.weights % self.unit == 0)
         return crowds
 
+    def people(self, voters: Ints) -> Ints:
+        """How many cast each vote. It is negative for a vote that is being taken out."""
+        return np.where(self.is_crowd(voters), self.weights // self.unit, np.sign(self.weights))
+
     def one_voter_each(self, voters: Ints) -> Ints:
         """The voters' keys where every vote is one person's, whatever it weighs."""
         return np.where((voters == NO_VOTER) & (self.weights > self.unit), ONE_VOTER, voters)
-
-    def single_voters(self, voters: Ints) -> Ints:
-        """Gives a voter of its own to each vote of one unnamed person."""
-        own = voters.max(initial=0) + 1 + np.arange(len(voters))
-        return np.where((voters >= 0) | self.is_crowd(voters), voters, own)
 
     def take(self, rows: Ints) -> "Votes":
         if len(rows) == len(self) and (rows == np.arange(len(rows))).all():

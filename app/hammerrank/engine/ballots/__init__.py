@@ -15,8 +15,7 @@ from hammerrank.engine.ballots.pair_values import MOST_ITEMS_AT_ONCE, Focus, Pai
 from hammerrank.engine.counts import PairCounts
 from hammerrank.engine.pair_table import counts_among
 from hammerrank.engine.ranking import sort_out
-from hammerrank.engine.rules import Rules, require_choice
-from hammerrank.errors import InvalidInput
+from hammerrank.engine.rules import Rules, require_choice, require_whole
 
 __all__ = ["BallotPlanner", "Focus", "least_seen"]
 
@@ -59,8 +58,7 @@ class BallotPlanner:
     ) -> list[int]:
         """Up to `size` of the `known` ids, in random order, to be ranked beside the ids in `kept`."""
         require_choice("focus", focus, get_args(Focus))
-        if not hasattr(size, "__index__") or size < 1:
-            raise InvalidInput("invalid_setting", f"size must be a whole number from 1 up, not {size!r}.")
+        require_whole("size", size, 1)
         beside = self._indices(kept)
         is_open = np.full(len(self._ids), known is None)
         if known is not None:

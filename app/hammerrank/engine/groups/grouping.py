@@ -15,7 +15,7 @@ from hammerrank.engine.groups.mixture import mixture
 from hammerrank.engine.groups.model import Model, without_offsets
 from hammerrank.engine.groups.profile import Profile, Random
 from hammerrank.engine.groups.sample import SAMPLED_ENTRIES
-from hammerrank.engine.groups.settings import MAX_GROUPS, GroupMethod, check_settings
+from hammerrank.engine.groups.settings import MAX_GROUPS, GroupMethod
 from hammerrank.engine.groups.ukkonen import nearest_centre, ukkonen
 from hammerrank.engine.groups.vectors import Vectors
 from hammerrank.engine.rules import Unranked
@@ -68,7 +68,6 @@ def find_groups(
     may_use_naming: bool = True,
 ) -> Grouping:
     """Group the voters by what they say of the items in `by_name`. `voters` is as for `count_voters`."""
-    check_settings(method, k, seed)
     votes, size = votes.among(by_name).reduced(), len(by_name)
     choosing, fitting, naming = np.random.default_rng(seed).spawn(3)
 
@@ -103,8 +102,7 @@ def count_voters(bins: Ints, size: int, voters: Ints, votes: Votes) -> Ints:
     """
     named, unnamed = (bins >= 0) & (voters >= 0), (bins >= 0) & (voters < 0)
     counts = np.bincount(bins[named][np.unique(voters[named], return_index=True)[1]], minlength=size)
-    people = np.where(votes.is_crowd(voters), votes.weights // votes.unit, 1)
-    np.add.at(counts, bins[unnamed], people[unnamed])
+    np.add.at(counts, bins[unnamed], votes.people(voters)[unnamed])
     return counts
 
 

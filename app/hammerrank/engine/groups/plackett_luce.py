@@ -66,7 +66,7 @@ def _evidence(mixture: Mixture, profile: Profile, given: Floats, by_group: Float
     checkpoint()
     votes = profile.votes
     weights = votes.weights / votes.unit
-    arrays = (votes.items, votes.places, profile.tie_sizes, votes.lengths, profile.left_out, weights)
+    arrays = (votes.items, votes.places, votes.tie_sizes, votes.lengths, profile.left_out, weights)
     return Evidence(*_weigh(np.exp(mixture.scores), mixture.shares, *arrays, given, by_group))
 
 

@@ -91,12 +91,6 @@ class Profile:
         return self.weighted_mean(self.by_row(self.votes.lengths))
 
     @cached_property
-    def tie_sizes(self) -> Ints:
-        """Beside each item, how many items share its place."""
-        sizes = np.diff(np.flatnonzero(self.votes.opens_place), append=len(self.votes.items))
-        return np.repeat(sizes, sizes)
-
-    @cached_property
     def left_out(self) -> Ints:
         """For each vote, how many items it puts last by not naming them."""
         if self.unranked == "last":
@@ -107,7 +101,7 @@ class Profile:
     def positions(self) -> Floats:
         """Beside each item, its position less the vote's middle one. Tied items take their mean."""
         spans = self.votes.lengths + self.left_out
-        return self.votes.places + (self.tie_sizes - spans[self.votes.owners]) / 2
+        return self.votes.places + (self.votes.tie_sizes - spans[self.votes.owners]) / 2
 
     def take(self, rows: Ints) -> "Profile":
         if self.spans is None:
@@ -153,11 +147,10 @@ def _spans(voters: Ints) -> Ints | None:
 
 
 def _canonical(votes: Votes) -> Votes:
-    entries = np.arange(len(votes.items))
-    heads = np.maximum.accumulate(np.where(votes.opens_place, entries, 0))
-    items = votes.items if votes.opens_place.all() else votes.items[np.lexsort((votes.items, heads))]
-    heads -= votes.starts[votes.owners]
-    return Votes(items, heads, votes.lengths, votes.weights, unit=votes.unit)
+    items, above = votes.items, votes.above
+    if not votes.opens_place.all():
+        items = items[np.lexsort((items, votes.opens_place.cumsum()))]
+    return Votes(items, above, votes.lengths, votes.weights, unit=votes.unit)
 
 
 def _fingerprints(votes: Votes, size: int) -> Ints:

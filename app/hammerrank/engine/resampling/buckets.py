@@ -3,14 +3,13 @@
 The counts depend on the votes alone: not on their order, the items' ids, or what was added and taken out.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hammerrank.engine.arrays import Ints, SmallInts, new_ids_for, ranges, widened
-from hammerrank.engine.checkpoints import checkpoint
-from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.counts import PairCounts, add_pairs
 from hammerrank.engine.fingerprints import Keys, distinct_unnamed, scramble, text_keys
 from hammerrank.engine.multiset import Multiset
 from hammerrank.engine.resampling.sample import SampledVotes, SampleSize, SamplingUnit
@@ -141,11 +140,14 @@ class Buckets:
             self._count_part(replace(votes.take(rows[part]), weights=weights[part]), buckets[part])
 
     def _count_part(self, votes: Votes, buckets: Ints) -> None:
-        size, cells = len(self._ids), votes.items * self.count + buckets[votes.owners]
+        def cell_of(vote: Ints, a: Ints, b: Ints) -> Ints:
+            return (a * len(self._ids) + b) * self.count + buckets[vote]
+
+        cells = votes.items * self.count + buckets[votes.owners]
         np.add.at(self._appearances.reshape(-1, copy=False), cells, votes.weights[votes.owners])
         # A pair's count grows by no more than its first item's appearances do.
         self._widen_for(int(np.bincount(cells, np.abs(votes.weights)[votes.owners]).max(initial=0)))
-        add_pairs(votes, buckets, lambda first, second: first * size + second, self._wins, self._ties)
+        add_pairs(votes, votes.weights, cell_of, self._wins, self._ties)
 
     def _widen_for(self, growth: int) -> None:
         self._ceiling += growth
@@ -154,26 +156,6 @@ class Buckets:
             self._ceiling = growth + max(int(array.max()) for array in counts)
             self._wins = widened(self._wins, self._ceiling)
             self._ties = None if self._ties is None else widened(self._ties, self._ceiling)
-
-
-def add_pairs(
-    votes: Votes,
-    buckets: Ints,
-    row_of: Callable[[Ints, Ints], SmallInts],
-    wins: SmallInts,
-    ties: SmallInts | None,
-) -> None:
-    """Adds each vote's pairs to its bucket. The last axis of `wins` and `ties` is the bucket."""
-    count, narrow_weights = wins.shape[-1], votes.weights.astype(wins.dtype)
-    for vote, first, second, tied in votes.pairs():
-        checkpoint()
-        cells, weights = row_of(first, second) * count + buckets[vote], narrow_weights[vote]
-        if ties is not None and len(tied_at := np.flatnonzero(tied)):
-            mirrored = row_of(second[tied_at], first[tied_at]) * count + buckets[vote[tied_at]]
-            for side in (cells[tied_at], mirrored):
-                np.add.at(ties.reshape(-1, copy=False), side, weights[tied_at])
-            weights[tied_at] = 0
-        np.add.at(wins.reshape(-1, copy=False), cells, weights)
 
 
 def _bucket_count_for(counts: PairCounts) -> int:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hammerrank.engine.arrays import Ints, ranges, starts_of, widened
-from hammerrank.engine.counts import PairCounts
+from hammerrank.engine.counts import PairCounts, add_pairs
 from hammerrank.engine.fingerprints import Keys, fingerprints, scramble
-from hammerrank.engine.resampling.buckets import BucketCounts, add_pairs, bucket_count, spread
+from hammerrank.engine.resampling.buckets import BucketCounts, bucket_count, spread
 from hammerrank.engine.resampling.sample import SampledVotes, SampleSize
 from hammerrank.engine.votes import Votes
 
@@ -23,7 +23,6 @@ class HeldVotes:
     def counts_of(self, ids: Ints, real: PairCounts) -> BucketCounts:
         """`real` are the counts of the items `ids`."""
         held = self.held.votes.among(ids).reduced()
-        a, b = real.sides
         pairs = _pairs_that_met(held, len(ids))
         dealt = deal(held, fingerprints(held), self.held.keys(self.size.unit()), bucket_count(len(pairs)))
         votes = replace(held.take(dealt.rows), weights=dealt.weights)
@@ -35,8 +34,10 @@ class HeldVotes:
         row_of.put(pairs, np.arange(len(pairs), dtype=np.int32))
         wins = widened(np.zeros((len(pairs), len(alike)), np.int8), appearances.max())
         ties = None if votes.opens_place.all() else np.zeros_like(wins)
-        add_pairs(votes, buckets, lambda first, second: row_of[first, second], wins, ties)
-        rows = row_of[a, b].astype(np.int64)
+        add_pairs(
+            votes, votes.weights, lambda vote, a, b: row_of[a, b] * len(alike) + buckets[vote], wins, ties
+        )
+        rows = row_of[real.sides].astype(np.int64)
         return BucketCounts(wins, ties, rows, appearances, dealt.totals, alike, votes.unit)
 
 
@@ -87,8 +88,7 @@ class _Kinds:
 
 
 def _kinds(votes: Votes, vote_prints: Keys, keys: Ints) -> _Kinds:
-    is_crowd = votes.is_crowd(keys)
-    people = np.where(is_crowd, votes.weights // votes.unit, 1)
+    people = votes.people(keys)
     weights = votes.weights // people
     own_keys = np.where(keys >= 0, keys, -1 - np.arange(len(keys)))
     _, first_votes, unit_of = np.unique(own_keys, return_index=True, return_inverse=True)

@@ -36,12 +36,6 @@ class SampledVotes(NamedTuple):
             np.concatenate([none, *(batch.prompts for batch in batches)]),
         )
 
-    @property
-    def people(self) -> Ints:
-        """How many cast each vote. It is negative for a vote that is being taken out."""
-        votes = self.votes
-        return np.where(votes.is_crowd(self.voters), votes.weights // votes.unit, np.sign(votes.weights))
-
     def take(self, rows: Ints) -> "SampledVotes":
         return SampledVotes(self.votes.take(rows), self.voters[rows], self.prompts[rows])
 
@@ -65,7 +59,7 @@ class SampleSize:
 
     def add(self, batch: SampledVotes) -> None:
         """A negative weight takes a vote out again."""
-        people = batch.people
+        people = batch.votes.people(batch.voters)
         self.votes += int(people.sum())
         self._voters.add(batch.voters, people)
         self._prompts.add(batch.prompts, people)

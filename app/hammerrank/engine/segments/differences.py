@@ -155,8 +155,7 @@ class _Pooled:
         for start in range(0, len(votes), step):
             rows = np.arange(start, min(start + step, len(votes)))
             some = votes.take(rows)
-            place, (opening,) = some.opens_place.cumsum() - 1, some.opens_place.nonzero()
-            ahead = opening[place] - some.starts[some.owners] + (np.bincount(place)[place] - 1) / 2
+            ahead = some.above + (some.tie_sizes - 1) / 2
             wins = np.repeat((size - some.lengths[:, None] - 1) / 2, size, axis=1)
             wins[some.owners, some.items] = size - 1 - ahead
             values = (np.hstack([wins, (np.sign(wins[:, a] - wins[:, b]) + 1) / 2]) - expected) * scale

@@ -66,7 +66,7 @@ def split(batches: Iterable[Labelled]) -> tuple[dict[int, Part], SampleSize]:
                 counters[number].add_votes(own.votes)
                 voters[number].append(Voters.of(own.voters))
                 prompts[number].append(Voters.of(own.prompts))
-                people[number] += int(own.people.sum())
+                people[number] += int(own.votes.people(own.voters).sum())
     parts = {
         number: Part(
             counters.pop(number).table(),

@@ -7,10 +7,10 @@ import numpy as np
 
 from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.rules import require_whole
 from hammerrank.engine.stv.ballots import Ballots
 from hammerrank.engine.stv.piles import Piles
 from hammerrank.engine.stv.surplus import Totals, settle
-from hammerrank.errors import InvalidInput
 
 EQUAL_WITHIN = 1e-11
 """Shares of the total that are this close are equal. It is far above what rounding and `SETTLED` leave."""
@@ -49,8 +49,7 @@ class Round:
 
 def meek_rounds(ballots: Ballots, seats: int) -> list[Round]:
     """With no ballots there are no rounds, and nobody is elected."""
-    if not hasattr(seats, "__index__") or seats < 1:
-        raise InvalidInput("invalid_setting", f"winners must be a whole number from 1 up, not {seats!r}.")
+    require_whole("winners", seats, 1)
     rounds: list[Round] = []
     if not len(ballots.weights):
         return rounds
