@@ -12,13 +12,13 @@ import pandas
 
 import hammerrank
 from hammerrank.analysis.reliability import reliability
-from hammerrank.library.file_source import USUAL_COLUMNS, read_source
+from hammerrank.library.file_source import read_source
 
 
 def reliability_of(decisions: pandas.DataFrame):
     votes = hammerrank.read_votes(decisions, columns="1=winner,2=loser", exact_names=True)
     settings = {"purpose": "judging", "min_votes": 0}
-    with read_source(votes._reading, votes._batches, settings, USUAL_COLUMNS) as source:
+    with read_source(votes._reading, votes._batches, settings, keep_votes=True) as source:
         return reliability(source)
 
 

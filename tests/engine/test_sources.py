@@ -111,6 +111,13 @@ def test_a_refusal_names_keywords():
         hammerrank.rank(pandas.DataFrame({"Oak": [0, 5, 3], "Elm": [4, 0, 5]}))
 
 
+@pytest.mark.parametrize("read", [hammerrank.rank, hammerrank.read_votes])
+def test_a_refusal_gives_each_suggestion_once(read):
+    with pytest.raises(hammerrank.InvalidInput) as refusal:
+        read(pandas.DataFrame({"Oak": [5, 3, 4], "Elm": [1, 5, 2], "Fir": [2, 2, 7]}))
+    assert str(refusal.value).count("cells='scores'") == str(refusal.value).count("cells='ranks'") == 1
+
+
 @pytest.mark.parametrize(
     "source",
     [[["a", "b"]], np.eye(2), pandas.Series([1]), pandas.DataFrame([[1, 2]], columns=["a", "a"]), None],

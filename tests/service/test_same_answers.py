@@ -6,7 +6,6 @@ import json
 import random
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import get_args
 
 import pandas
 import polars
@@ -23,7 +22,6 @@ from hammerrank.analysis.kendall import kendall_scores
 from hammerrank.analysis.pairs import pairs
 from hammerrank.analysis.ranking import ranking
 from hammerrank.analysis.segments import segments
-from hammerrank.analysis.source import Column
 from hammerrank.analysis.standings import standings_with_intervals
 from hammerrank.analysis.stv import proportional_count
 from hammerrank.analysis.summary import summary
@@ -104,7 +102,7 @@ def cast_live(question, rows):
 @contextmanager
 def source_of(table, rules, reading, pass_over=None):
     votes = hammerrank.read_votes(table, **reading)
-    with read_source(votes._reading, votes._batches, vars(rules), get_args(Column), 0, pass_over) as source:
+    with read_source(votes._reading, votes._batches, vars(rules), True, 0, pass_over) as source:
         yield source
 
 

@@ -30,10 +30,6 @@ class BatchSource(VoteSource):
             table = count_pairs(batch.votes for batch in self.scan("votes"))
         return table.with_size(len(self.names))
 
-    @property
-    def has_shares(self) -> bool:
-        return False
-
     def scan(self, *columns: Column) -> Iterator[VoteColumns]:
         for batch in self.batches:
             some = _narrowed(batch, self.subset) if self.subset else batch

@@ -2,6 +2,7 @@
 
 from typing_extensions import TypedDict
 
+from hammerrank.analysis.controls import controlled
 from hammerrank.analysis.ranking import EloScale, RankingReport
 from hammerrank.analysis.source import VoteSource, ranked
 from hammerrank.engine.confidence import LEVEL, Confidence, measure_confidence
@@ -50,8 +51,6 @@ def confidence(source: VoteSource) -> ConfidenceReport:
         message = "These results were given as shares, not counts, so there are no intervals."
         raise InvalidInput("no_counts", message)
     if source.controls:
-        from hammerrank.analysis.controls import controlled
-
         found = source.once(controlled)
         return _describe(source, found.confidence, found.size)
     ranking = source.once(ranked)

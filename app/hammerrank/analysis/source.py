@@ -10,9 +10,12 @@ import numpy as np
 
 from hammerrank.analysis.turnout import FinalTurnout
 from hammerrank.engine.arrays import Floats, Ints
+from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.engine.pair_table import PairTable
 from hammerrank.engine.purposes import PURPOSES, Purpose, PurposeTraits
 from hammerrank.engine.ranking import Ranking, rank
+from hammerrank.engine.resampling.draws import Resampler, resampler_of
+from hammerrank.engine.resampling.sample import SampledVotes
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
@@ -21,8 +24,6 @@ from hammerrank.tags import clean_tag_name, prompts_in
 
 if TYPE_CHECKING:
     from hammerrank.analysis.controls import Effect
-    from hammerrank.engine.resampling.draws import Resampler
-    from hammerrank.engine.resampling.sample import SampledVotes
 
 T = TypeVar("T")
 Parameters = TypeVarTuple("Parameters")
@@ -61,11 +62,8 @@ class VoteColumns:
     controls: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     """As a `Batch` has them. They come with the votes of a source that has controls."""
 
-    def sampled(self) -> "SampledVotes":
+    def sampled(self) -> SampledVotes:
         """The form that resampling takes, of a batch that holds the votes and the voters."""
-        from hammerrank.engine.fingerprints import voter_keys
-        from hammerrank.engine.resampling.sample import SampledVotes
-
         if len(self.prompts):
             return SampledVotes(self.votes, self.voters, self.prompts)
         prompts = prompts_in(self.tags) if any(self.tags) else [""] * len(self.votes)
@@ -129,9 +127,9 @@ class VoteSource(ABC):
         """By item id. Its unit holds the weight of every vote."""
 
     @property
-    @abstractmethod
     def has_shares(self) -> bool:
         """Whether weights are shares of wins, which do not say how many voted, and so nothing of chance."""
+        return False
 
     @abstractmethod
     def scan(self, *columns: Column) -> Iterator[VoteColumns]:
@@ -170,11 +168,10 @@ class VoteSource(ABC):
         """A pass in the form that the engine takes: each batch beside its voters' keys."""
         return ((batch.votes, batch.voters) for batch in self.scan("votes", "voters"))
 
-    def resampler(self) -> AbstractContextManager["Resampler"]:
+    def resampler(self) -> AbstractContextManager[Resampler]:
         """What the draws for intervals come from."""
-        from hammerrank.engine.resampling.draws import resampler_of
 
-        def read() -> Iterator["SampledVotes"]:
+        def read() -> Iterator[SampledVotes]:
             return (batch.sampled() for batch in self.scan("votes", "voters", "tags"))
 
         return nullcontext(resampler_of(read, self.counts, self.names))

@@ -2,22 +2,21 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from hammerrank.analysis.confidence import ConfidenceReport, confidence
+from hammerrank.analysis.controls import Effect
 from hammerrank.analysis.count_verdict import count_verdict
 from hammerrank.analysis.left_out import leaders_if_last, with_both_readings
 from hammerrank.analysis.line import Line, line_through
 from hammerrank.analysis.ranking import RankedItem, RankingReport, ranking
 from hammerrank.analysis.source import VoteSource, counts_only, effects, ranked
+from hammerrank.analysis.stv import StvReport
+from hammerrank.analysis.stv_verdict import stv_verdict
 from hammerrank.analysis.summary import SummaryReport
 from hammerrank.analysis.turnout import FinalTurnout
 from hammerrank.analysis.verdict import Verdict, has_leader, sample_verdict
 from hammerrank.engine.purposes import PURPOSES, Purpose
-
-if TYPE_CHECKING:
-    from hammerrank.analysis.controls import Effect
-    from hammerrank.analysis.stv import StvReport
 
 Outcome = Literal["elected", "in", "above_the_line", "undecided", "passed_over"]
 
@@ -40,11 +39,11 @@ class Standings:
     line: Line
     has_line: bool
     """Whether there is more to winning than coming first."""
-    controls: "list[Effect]"
+    controls: list[Effect]
     confidence: ConfidenceReport | None = None
     summary: SummaryReport | None = None
     is_proportional: bool = False
-    count: "StvReport | None" = None
+    count: StvReport | None = None
     """The rounds of a proportional count, unless the verdict withholds its winners."""
 
     @cached_property
@@ -106,8 +105,6 @@ def standings(source: VoteSource) -> Standings:
     """Without the intervals, so a sample's verdict says only who comes first."""
     if not source.rules.proportional:
         return source.once(ranked_standings)
-    from hammerrank.analysis.stv_verdict import stv_verdict
-
     line = line_through(source, source.once(ranked))
     verdict, count = stv_verdict(source, line)
     return replace(_standings(source, ranking(source), line, verdict), is_proportional=True, count=count)

@@ -10,27 +10,22 @@ from typing import Any
 
 import numpy as np
 
+from hammerrank.analysis.kendall import kendall_scores
 from hammerrank.analysis.source import ranked
 from hammerrank.cli.rank_arguments import parse_arguments
-from hammerrank.cli.rank_files import write_chart, write_report
 from hammerrank.cli.rank_output import print_json, print_text, standings_of
-from hammerrank.cli.reading import TABLE_OPTIONS, open_source, read_options, stdin_is_binary, with_progress
+from hammerrank.cli.reading import TABLE_OPTIONS, open_source, stdin_is_binary, with_progress
 from hammerrank.cli.streams import write_utf8
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
 from hammerrank.engine.rules import Rules
 from hammerrank.errors import HammerrankError
-from hammerrank.formats import ReadOptions, read_votes
+from hammerrank.formats import OPTIONS, ReadOptions, read_votes
 from hammerrank.formats.extras.narrowing import require_times
 from hammerrank.formats.first_place import quoted_verdict
 from hammerrank.formats.phrases import some_of
 from hammerrank.formats.report_lines import report_lines
 from hammerrank.library.encoder import MAX_WEIGHT
-from hammerrank.library.file_source import (
-    USUAL_COLUMNS,
-    FileSource,
-    read_source,
-    with_needed_columns,
-)
+from hammerrank.library.file_source import FileSource, read_source, with_needed_columns
 from hammerrank.names import MAX_NAME_LENGTH
 from hammerrank.option_names import as_flags, for_command
 from hammerrank.subset import Subset, subset_of
@@ -82,7 +77,7 @@ def _run(arguments: Namespace) -> None:
         is_sample = reading.has_counts and not is_count
         if is_sample and _has_any(arguments, "table", "chart", "report"):
             arguments.confidence = True
-        keep = USUAL_COLUMNS if _has_any(arguments, *NEEDING_VOTES) else ()
+        keep = _has_any(arguments, *NEEDING_VOTES)
         pass_over = dict.fromkeys(arguments.pass_over or (), "")
         batches, anchor = with_progress(reading.batches), arguments.anchor
         with read_source(reading, batches, given, keep, pass_over=pass_over, anchor=anchor) as whole:
@@ -98,9 +93,10 @@ def _reading_options(arguments: Namespace, subset: Subset | None) -> ReadOptions
     asks_for_layouts = (
         arguments.file or _has_any(arguments, *TABLE_OPTIONS, *NEEDING_COLUMNS) or stdin_is_binary()
     )
-    options = read_options(
-        arguments,
-        "auto" if asks_for_layouts else "plain",
+    stated = {name: getattr(arguments, name) for name in OPTIONS}
+    stated["format"] = arguments.format or ("auto" if asks_for_layouts else "plain")
+    options = ReadOptions(
+        **stated,
         control=tuple(arguments.control or ()),
         max_items=arguments.max_items,
         max_weight=MAX_WEIGHT,
@@ -125,8 +121,6 @@ def _analyse(source: FileSource, arguments: Namespace) -> dict[str, Any]:
 
         source.once(proportional_count)  # too many candidates are an error here, and not a verdict
     if arguments.score:
-        from hammerrank.analysis.kendall import kendall_scores
-
         (score,) = kendall_scores(source, source.rules.method).values()
         found["average_kendall_distance"], found["votes_scored"] = score.average, score.votes_scored
     if arguments.confidence:
@@ -151,13 +145,10 @@ def _analyse(source: FileSource, arguments: Namespace) -> dict[str, Any]:
 
 
 def _write(source: FileSource, found: dict[str, Any], arguments: Namespace, path: Path | None) -> None:
-    title = arguments.title or str(source.reading.defaults.get("title") or (path.stem if path else "Ranking"))
-    if arguments.report:
-        with_groups, group_count = arguments.groups is not None, arguments.groups or None
-        report = source.report(arguments.by, arguments.trend or None, with_groups, group_count)
-        write_report(report, source.about(title, path.name if path else None), arguments.report)
-    if arguments.chart:
-        write_chart(standings_of(source, found), source.subset, title, arguments.chart)
+    if arguments.report or arguments.chart:
+        from hammerrank.cli.rank_files import write_files
+
+        write_files(source, standings_of(source, found), arguments, path)
     if found.get("votes_scored") == 0:
         _tell("No vote orders a pair of ranked items, so there is no Kendall score.")
     if arguments.json:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from hammerrank.cli.reading import add_reading_options, add_seat_options
 from hammerrank.cli.version import ShowVersion
@@ -13,9 +13,6 @@ from hammerrank.engine.purposes import PURPOSES
 from hammerrank.engine.rules import MinVotes, Unranked
 from hammerrank.engine.segments.periods import Period
 from hammerrank.names import DEFAULT_MAX_ITEMS
-
-if TYPE_CHECKING:
-    from hammerrank.analysis.ranking import Anchor
 
 PERIODS = get_args(Period)
 
@@ -28,21 +25,6 @@ _EXAMPLES = """examples:
   rank survey.csv --question lunch --table
   rank survey.csv --by region --since 2027-01-01
   rank battles.csv --chart ranking.png --report report.html"""
-
-
-class _Once(argparse.Action):
-    """Refuses a second use of an option, which people repeat in the hope of getting both."""
-
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        found: argparse.Namespace,
-        value: object,
-        name: str | None = None,
-    ) -> None:
-        if getattr(found, self.dest) is not None:
-            parser.error(f"{name} takes one column. A --report holds several: name them in --tags")
-        setattr(found, self.dest, value)
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -58,6 +40,10 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         if arguments.file is not None:
             parser.error(f"--trend takes {', '.join(PERIODS)}, or nothing")
         arguments.file, arguments.trend = arguments.trend, ""
+    if arguments.by:
+        if len(arguments.by) > 1:  # people repeat it in the hope of getting both
+            parser.error("--by takes one column. A --report holds several: name them in --tags")
+        (arguments.by,) = arguments.by
     if arguments.confidence and not arguments.json:
         arguments.table = True
     for name, suffixes in (("chart", (".svg", ".png")), ("report", (".html", ".htm"))):
@@ -139,7 +125,7 @@ def _parser() -> argparse.ArgumentParser:
         "--groups", nargs="?", const="", metavar="K", help="add opinion groups; K fixes how many"
     )
     output.add_argument(
-        "--by", action=_Once, metavar="COLUMN", help="add a ranking for each of its values, side by side"
+        "--by", action="append", metavar="COLUMN", help="add a ranking for each of its values, side by side"
     )
     output.add_argument(
         "--trend", nargs="?", const="", metavar="PERIOD", help=f"add a ranking for each {', '.join(PERIODS)}"
@@ -154,9 +140,9 @@ def number_or_auto(text: str) -> MinVotes:
     return "auto" if text == "auto" else float(text)
 
 
-def item_and_rating(text: str) -> "Anchor":
+def item_and_rating(text: str) -> tuple[str, float]:
     item, _, rating = text.rpartition("=")
     with suppress(ValueError):
         if item:
-            return {"item": item, "elo": float(rating)}
+            return item, float(rating)
     raise argparse.ArgumentTypeError("give an item and its rating, as in Ash=1000")

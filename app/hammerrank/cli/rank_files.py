@@ -1,23 +1,30 @@
 """The files that `rank` writes: the chart and the report."""
 
 import sys
+from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from hammerrank.analysis.standings import Standings
+from hammerrank.charts.ranking import ranking_chart
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.phrases import quoted
-from hammerrank.subset import Subset
-
-if TYPE_CHECKING:
-    from hammerrank.analysis.report import Report
-    from hammerrank.analysis.standings import Standings
-    from hammerrank.markup.report import About
+from hammerrank.library.file_source import FileSource
+from hammerrank.markup.report import report_page
 
 
-def write_chart(standings: "Standings", subset: Subset | None, title: str, path: Path) -> None:
-    from hammerrank.charts.ranking import ranking_chart
+def write_files(source: FileSource, standings: Standings, arguments: Namespace, path: Path | None) -> None:
+    """`path` is that of the votes."""
+    title = arguments.title or source.title(path)
+    if arguments.report:
+        with_groups, k = arguments.groups is not None, arguments.groups or None
+        report, about = source.report(path, arguments.by, arguments.trend or None, with_groups, k)
+        _write(arguments.report, report_page(report, replace(about, title=title)))
+    if arguments.chart:
+        _write_chart(arguments.chart, ranking_chart(standings, title, source.subset))
 
-    svg = ranking_chart(standings, title, subset)
+
+def _write_chart(path: Path, svg: str) -> None:
     if path.suffix.lower() == ".svg":
         _write(path, f"{svg}\n".encode())
         return
@@ -27,12 +34,6 @@ def write_chart(standings: "Standings", subset: Subset | None, title: str, path:
     _write(path, content)
     if warning:
         print(warning, file=sys.stderr)
-
-
-def write_report(report: "Report", about: "About", path: Path) -> None:
-    from hammerrank.markup.report import report_page
-
-    _write(path, report_page(report, about))
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -1,26 +1,20 @@
 """The rounds of a proportional count, as `rank` prints them for a terminal."""
 
-from collections.abc import Iterator
-
 from hammerrank.analysis.side_by_side import SideBySide
 from hammerrank.analysis.stv import StvReport, StvRound
-from hammerrank.cli.rank_tables import side_by_side_lines
 
 KEY = "* elected in that round; x excluded. Exhausted votes are on ballots that name no further choice."
 
 
-def rounds_lines(report: StvReport) -> Iterator[str]:
+def rounds_table(report: StvReport) -> SideBySide:
     """A column of votes and transfers for each round, and then each round in words."""
     rounds = report["rounds"]
-    if not rounds:
-        return iter([])
-    table = SideBySide(
+    return SideBySide(
         findings=["The votes in each round:"],
         labels=["Round", *report["items"], "Exhausted", "Quota"],
         columns=[_column(each, report["items"]) for each in rounds],
         footnotes=[KEY, "", *(f"{each['round']}. {each['sentence']}" for each in rounds)],
     )
-    return side_by_side_lines(table)
 
 
 def _column(current: StvRound, items: list[str]) -> list[str]:

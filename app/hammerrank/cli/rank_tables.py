@@ -2,19 +2,65 @@
 
 import shutil
 from collections.abc import Iterator
+from typing import Any
 
 from hammerrank.analysis.confidence import ConfidenceReport
-from hammerrank.analysis.judges import JudgesReport
+from hammerrank.analysis.groups import GroupsReport
+from hammerrank.analysis.judges import judges
+from hammerrank.analysis.panel import agreement_sentence
 from hammerrank.analysis.ranking import set_numbers
-from hammerrank.analysis.side_by_side import SideBySide
+from hammerrank.analysis.side_by_side import SideBySide, segments_side_by_side, trend_side_by_side
+from hammerrank.analysis.source import VoteSource
 from hammerrank.analysis.standings import Standings
 from hammerrank.analysis.summary import SummaryReport
-from hammerrank.analysis.summary_table import figures_shown
+from hammerrank.analysis.summary_table import figures_shown, summary_sentences
+from hammerrank.cli.rank_rounds import rounds_table
+from hammerrank.formats.phrases import count_of
 
 _PIPED_WIDTH = 120
+_DIFFERENCES_SHOWN = 3
+_JUDGES_SHOWN = 10
 
 
-def ranking_lines(standings: Standings) -> Iterator[str]:
+def print_table(source: VoteSource, standings: Standings, score: float | None) -> None:
+    print(standings.verdict["sentence"], *summary_sentences(standings.summary), sep="\n")
+    for effect in standings.controls:
+        print(effect["sentence"])
+    for name, reason in standings.line.passed_over.items():
+        if reason:
+            print(f"Why {name} is passed over: {reason}")
+    if standings.count and standings.count["rounds"]:
+        print(*_side_by_side_lines(rounds_table(standings.count)), sep="\n")
+    elif not standings.is_proportional:
+        print("", *_ranking_lines(standings), *_figures_lines(standings.summary), sep="\n")
+    if "judges" in source.traits.shows and standings.confidence:
+        print("", agreement_sentence(source), *_judges_lines(source), sep="\n")
+    if score is not None:
+        print(f"\nKendall score: {score:.4f}")
+
+
+def print_parts(found: dict[str, Any]) -> None:
+    """Prints the groups, the segments and the trend, where `found` has them."""
+    if "groups" in found:
+        print(*_group_lines(found["groups"]), sep="\n")
+    if "segments" in found:
+        print(*_side_by_side_lines(segments_side_by_side(found["segments"])), sep="\n")
+    if "trend" in found:
+        print(*_side_by_side_lines(trend_side_by_side(found["trend"])), sep="\n")
+
+
+def _group_lines(report: GroupsReport) -> Iterator[str]:
+    if report["message"]:
+        yield f"\n{report['message']}"
+    for group in report["groups"]:
+        yield f"\nGroup {group['number']}: {group['share']:.0%}, {count_of(group['votes'], 'vote')}"
+        yield "\t".join(row["item"] for row in group["ranking"])
+        for pair in group["differences"][:_DIFFERENCES_SHOWN]:
+            shares = f"{pair['in_group']:.0%} here, {pair['in_rest']:.0%} elsewhere"
+            yield f"  {pair['above']} over {pair['below']}: {shares}"
+
+
+def _ranking_lines(standings: Standings) -> Iterator[str]:
     columns = _ranking_columns(standings)
     items = columns["Item"]
     if standings.has_line:
@@ -56,7 +102,7 @@ def _ranking_columns(standings: Standings) -> dict[str, list[str]]:
     return columns
 
 
-def figures_lines(summary: SummaryReport | None) -> Iterator[str]:
+def _figures_lines(summary: SummaryReport | None) -> Iterator[str]:
     if summary and (figures := figures_shown(summary)):
         columns = {"Item": [row["item"] for row in summary["items"]]}
         columns |= {figure.heading: list(map(figure.cell, summary["items"])) for figure in figures}
@@ -64,17 +110,19 @@ def figures_lines(summary: SummaryReport | None) -> Iterator[str]:
         yield from _table_lines(columns, left="Item")
 
 
-def judges_lines(report: JudgesReport) -> Iterator[str]:
-    judges = report["judges"]
-    shares = [judge["agreement"] for judge in judges]
+def _judges_lines(source: VoteSource) -> Iterator[str]:
+    report = judges(source, limit=_JUDGES_SHOWN)
+    if report["voters"] < 2:
+        return
+    rows = report["judges"]
     columns = {
-        "Judge": [judge["voter"] for judge in judges],
-        "Votes": [f"{judge['votes']:,}" for judge in judges],
-        "Agreement": ["-" if share is None else f"{share:.0%}" for share in shares],
+        "Judge": [row["voter"] for row in rows],
+        "Votes": [f"{row['votes']:,}" for row in rows],
+        "Agreement": ["-" if row["agreement"] is None else f"{row['agreement']:.0%}" for row in rows],
     }
-    yield from _table_lines(columns, left="Judge")
-    if len(judges) < report["voters"]:
-        yield f"These are the {len(judges):,} with the strongest evidence of disagreeing."
+    yield from ("", *_table_lines(columns, left="Judge"))
+    if len(rows) < report["voters"]:
+        yield f"These are the {len(rows):,} with the strongest evidence of disagreeing."
 
 
 def _score_intervals(confidence: ConfidenceReport, in_elo: bool) -> dict[str, list[str]]:
@@ -91,7 +139,7 @@ def _table_lines(columns: dict[str, list[str]], left: str) -> Iterator[str]:
     return ("  ".join(row).rstrip() for row in zip(*aligned, strict=True))
 
 
-def side_by_side_lines(table: SideBySide) -> Iterator[str]:
+def _side_by_side_lines(table: SideBySide) -> Iterator[str]:
     """Columns that do not fit the terminal go into further blocks."""
     labels = _aligned(table.labels, left=True)
     room = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns - _width(labels[0])

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
 from hammerrank.errors import InvalidInput
-from hammerrank.formats import OPTIONS, Batch, ReadOptions
+from hammerrank.formats import OPTIONS, Batch
 from hammerrank.formats.packed import GZIP, PARQUET, ZIP
 from hammerrank.formats.phrases import quoted
 
@@ -33,13 +33,6 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             flag, type=option.given_as, choices=option.choices, metavar=option.placeholder, help=words
         )
-
-
-def read_options(arguments: argparse.Namespace, default_format: str = "auto", **limits: Any) -> ReadOptions:
-    """Returns the options of `add_reading_options`. `limits` are further fields of `ReadOptions`."""
-    stated = {name: getattr(arguments, name) for name in OPTIONS}
-    stated["format"] = arguments.format or default_format
-    return ReadOptions(**stated, **limits)
 
 
 def stdin_is_binary() -> bool:

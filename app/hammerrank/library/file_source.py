@@ -1,9 +1,11 @@
 """A file's or a DataFrame's votes as a source for the analyses."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from hammerrank.engine.pair_counter import PairCounter
 from hammerrank.engine.purposes import PURPOSES, purpose_and_rules
 from hammerrank.engine.ranking import name_order
 from hammerrank.engine.rules import MOST_ELO, Pin, Rules
+from hammerrank.engine.segments.periods import Period
 from hammerrank.engine.votes import final_targets
 from hammerrank.engine.weights import NO_VOTER
 from hammerrank.errors import InvalidInput
@@ -30,19 +33,18 @@ from hammerrank.subset import Subset
 from hammerrank.times import NO_TIME
 
 if TYPE_CHECKING:
-    from hammerrank.analysis.ranking import Anchor
     from hammerrank.analysis.report import Report
-    from hammerrank.engine.segments.periods import Period
     from hammerrank.markup.report import About
 
-USUAL_COLUMNS: tuple[Column, ...] = ("votes", "voters", "tags", "times")
-BALLOTS_ONLY: tuple[Column, ...] = ("votes",)
+Anchor = tuple[str, float]
+"""An item's name, and the Elo rating that it is to have."""
 
 
 @dataclass(eq=False, kw_only=True)
 class FileSource(BatchSource):
     reading: Reading
-    kept: Collection[Column]
+    has_votes: bool
+    """False if only their counts were kept."""
 
     @property
     def has_shares(self) -> bool:
@@ -50,7 +52,7 @@ class FileSource(BatchSource):
 
     def scan(self, *columns: Column) -> Iterator[VoteColumns]:
         """In a survey with decimals, a row of weight 2 is one voter too, and not a count of two."""
-        assert set(columns) <= set(self.kept)
+        assert self.has_votes
         is_survey = self.reading.has_decimals and self.reading.archive is None
         for batch in super().scan(*columns):
             if is_survey and "voters" in columns:
@@ -90,30 +92,26 @@ class FileSource(BatchSource):
             )
         return notes
 
+    def title(self, path: Path | None) -> str:
+        return str(self.reading.defaults.get("title") or (path.stem if path else "Ranking"))
+
     def report(
-        self,
-        by: str | None,
-        period: "Period | None",
-        with_groups: bool = False,
-        group_count: int | None = None,
-    ) -> "Report":
-        """It has the segments of every tag that was read, those of `by` first."""
+        self, path: Path | None, by: str | None, period: Period | None, with_groups: bool, k: int | None
+    ) -> "tuple[Report, About]":
+        """The report has the segments of every tag that was read, those of `by` first."""
         from hammerrank.analysis.report import report
         from hammerrank.analysis.tag_list import comparable_tags, tag_list
+        from hammerrank.markup.report import About, lines_for_others
 
         asked = [] if by is None else [self.tag_name(by)]
         tags = list(dict.fromkeys(asked + comparable_tags(tag_list(self))))
-        return report(self, tags, period, with_groups, group_count)
-
-    def about(self, title: str, filename: str | None) -> "About":
-        from hammerrank.markup.report import About, lines_for_others
-
-        return About(
-            title=title,
-            source=f"in “{filename}”" if filename else "that were read",
-            origin_heading="How the file was read" if filename else "How the votes were read",
+        about = About(
+            title=self.title(path),
+            source=f"in “{path.name}”" if path else "that were read",
+            origin_heading="How the file was read" if path else "How the votes were read",
             origin=lines_for_others(self.reading.report(self.rules.unranked)),
         )
+        return report(self, tags, period, with_groups, k), about
 
 
 def with_needed_columns(
@@ -134,32 +132,29 @@ def read_source(
     reading: Reading,
     batches: Iterable[Batch],
     given: Mapping[str, Any],
-    keep: Collection[Column],
+    keep_votes: bool,
     seed: int = 0,
     pass_over: Mapping[str, str] | None = None,
-    anchor: "Anchor | None" = None,
+    anchor: Anchor | None = None,
     in_memory: bool = False,
 ) -> Iterator[FileSource]:
-    """Reads all the reading's `batches`. The columns to `keep` go to a temporary file, for later scans.
+    """Reads all the reading's `batches`. Votes that are kept go to a temporary file, for later scans.
 
     `given` holds the settings that the user or the file gave, and `pass_over` reasons by name.
     Votes that are `in_memory` already need no such file.
     """
     purpose, rules = purpose_and_rules(given)
-    if reading.options.control:
-        keep = USUAL_COLUMNS
-    if keep and "judges" in PURPOSES[purpose].shows:
-        keep = (*keep, "voter_ids")
-    if rules.proportional and not keep:
-        keep = BALLOTS_ONLY
-    reading.needs_voter_ids = "voter_ids" in keep
+    keep_votes = keep_votes or rules.proportional or bool(reading.options.control)
+    reading.needs_voter_ids = keep_votes and "judges" in PURPOSES[purpose].shows
     with ExitStack() as files:
-        kept: Spool[VoteColumns] | list[VoteColumns] = _new_spool(files) if keep and not in_memory else []
+        kept: Spool[VoteColumns] | list[VoteColumns] = []
+        if keep_votes and not in_memory:
+            kept = Spool(files.enter_context(tempfile.TemporaryFile()))
         counter = PairCounter()
         for batch in map(Batch.counted, batches):
             counter.add_votes(batch.votes)
-            if keep:
-                kept.append(_columns_of(batch, keep))
+            if keep_votes:
+                kept.append(_columns_of(batch))
         order = name_order(reading.names)
         by_name = order[~np.isin(order, list(reading.hidden_items()))]
         yield FileSource(
@@ -175,7 +170,7 @@ def read_source(
             is_closed=reading.is_closed,
             controls=reading.options.control,
             seed=seed,
-            kept=keep,
+            has_votes=keep_votes,
         )
 
 
@@ -188,18 +183,19 @@ def _passed_over(reading: Reading, shown: list[int], asked: Mapping[str, str]) -
     return reasons
 
 
-def _pin(reading: Reading, shown: list[int], rules: Rules, asked: "Anchor | None") -> Pin | None:
+def _pin(reading: Reading, shown: list[int], rules: Rules, asked: Anchor | None) -> Pin | None:
     """The user's anchor, or else an archive's."""
     if asked is None:
         return _archived_pin(reading)
-    if not _is_rating(asked["elo"]):
+    name, elo = asked
+    if not _is_rating(elo):
         raise InvalidInput(
             "invalid_setting", f"An anchor's rating is a number from -{MOST_ELO:,} to {MOST_ELO:,}."
         )
     if rules.traits.basis != "log odds":
         message = f"An anchor fixes Elo ratings, and {rules.method} gives none."
         raise InvalidInput("invalid_setting", f"{message} Add {option('method', 'bradley-terry')}.")
-    return Pin(_item_named(asked["item"], reading, shown, "to anchor"), float(asked["elo"]))
+    return Pin(_item_named(name, reading, shown, "to anchor"), float(elo))
 
 
 def _archived_pin(reading: Reading) -> Pin | None:
@@ -228,30 +224,19 @@ def _item_named(name: str, reading: Reading, shown: list[int], wanted_for: str) 
     raise InvalidInput("unknown_item", f"There is no item {quoted(name)} {wanted_for}.{advice}")
 
 
-def _new_spool(files: ExitStack) -> Spool[VoteColumns]:
-    import tempfile
-
-    return Spool(files.enter_context(tempfile.TemporaryFile()))
-
-
-def _columns_of(batch: Batch, keep: Collection[Column]) -> VoteColumns:
-    size = len(batch.votes)
-    columns: dict[str, Any] = {}
-    if "voters" in keep and batch.voter_keys is not None:
-        columns["voters"] = batch.voter_keys
-    elif "voters" in keep:
-        columns["voters"] = voter_keys(batch.voters) if batch.voters else np.full(size, NO_VOTER)
-    if "voters" in keep and batch.prompts is not None:
-        columns["prompts"] = batch.prompts
-    if "voter_ids" in keep:
-        columns["voter_ids"] = batch.voters or [None] * size
-    if "tags" in keep:
-        columns["tags"] = batch.tags or [None] * size
-    if "times" in keep:
-        columns["times"] = np.full(size, NO_TIME) if batch.times is None else batch.times
-    if batch.controls is not None:
-        columns["controls"] = batch.controls
-    return VoteColumns(batch.votes, **columns)
+def _columns_of(batch: Batch) -> VoteColumns:
+    size, keys = len(batch.votes), batch.voter_keys
+    if keys is None:
+        keys = voter_keys(batch.voters) if batch.voters else np.full(size, NO_VOTER)
+    return VoteColumns(
+        votes=batch.votes,
+        voters=keys,
+        voter_ids=batch.voters or [None] * size,
+        tags=batch.tags or [None] * size,
+        times=np.full(size, NO_TIME) if batch.times is None else batch.times,
+        prompts=np.zeros(0, np.int64) if batch.prompts is None else batch.prompts,
+        controls=np.zeros((0, 0)) if batch.controls is None else batch.controls,
+    )
 
 
 def _pending_items(reading: Reading) -> list[int]:

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from hammerrank.analysis.controls import Effect
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import segment_marks, trend_marks
 from hammerrank.analysis.standings import Standings
 from hammerrank.analysis.summary_table import figure_columns
 from hammerrank.analysis.trend import TrendReport
-
-if TYPE_CHECKING:
-    from hammerrank.analysis.controls import Effect
 
 Columns = dict[str, list[Any]]
 
@@ -61,7 +59,7 @@ def trend_columns(report: TrendReport) -> Columns:
     return _columns(rows, "period", "since", "rank", "item", "differs")
 
 
-def control_columns(effects: "list[Effect]") -> Columns:
+def control_columns(effects: list[Effect]) -> Columns:
     return {
         "control": [one["control"] for one in effects],
         "effect": [one["effect"] for one in effects],

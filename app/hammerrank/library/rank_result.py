@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from hammerrank.analysis.confidence import ConfidenceReport
+from hammerrank.analysis.controls import Effect
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import SideBySide, segments_side_by_side, trend_side_by_side
 from hammerrank.analysis.standings import Standings
+from hammerrank.analysis.stv import StvReport
 from hammerrank.analysis.summary import SummaryReport
 from hammerrank.analysis.summary_table import summary_sentences
 from hammerrank.analysis.trend import TrendReport
@@ -28,9 +30,7 @@ from hammerrank.library.long_tables import (
 from hammerrank.library.ranker import Result
 
 if TYPE_CHECKING:
-    from hammerrank.analysis.controls import Effect
     from hammerrank.analysis.report import Report
-    from hammerrank.analysis.stv import StvReport
     from hammerrank.markup.report import About
 
 ROWS_SHOWN, COLUMNS_SHOWN = 60, 24
@@ -51,7 +51,7 @@ class RankResult(Result):
     verdict: Verdict
     segments: SegmentsReport | None
     trend: TrendReport | None
-    rounds: "StvReport | None"
+    rounds: StvReport | None
     """Those of a proportional count."""
     _standings: Standings
     _library: str | None = field(compare=False)
@@ -63,7 +63,7 @@ class RankResult(Result):
         return self.verdict["winners"]
 
     @property
-    def controls(self) -> "list[Effect]":
+    def controls(self) -> list[Effect]:
         """The effect of each control, with its interval."""
         return self._standings.controls
 

@@ -6,10 +6,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack, get_args
+from typing import Any, get_args
 
 from hammerrank.analysis.confidence import confidence as confidence_of
-from hammerrank.analysis.ranking import Anchor
 from hammerrank.analysis.segments import segments
 from hammerrank.analysis.source import ranked
 from hammerrank.analysis.standings import standings, standings_with_intervals
@@ -24,19 +23,11 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats import Batch
 from hammerrank.formats.extras.narrowing import require_times
 from hammerrank.formats.phrases import some_of
-from hammerrank.library.file_source import (
-    USUAL_COLUMNS,
-    FileSource,
-    read_source,
-    with_needed_columns,
-)
+from hammerrank.library.file_source import Anchor, FileSource, read_source, with_needed_columns
 from hammerrank.library.rank_result import RankResult
 from hammerrank.library.ranker import Result, result_of
-from hammerrank.library.sources import Source, StatedReading, VoteSet, naming_keywords, notes_on, opened
+from hammerrank.library.sources import Source, VoteSet, naming_keywords, notes_on, opened
 from hammerrank.subset import Moment, subset_of
-
-if TYPE_CHECKING:
-    from hammerrank.markup.report import About
 
 Tag = str | Sequence[str] | Mapping[str, Any]
 """`"region:North"`, several of those, or a mapping from a column to a value or a list of values."""
@@ -63,7 +54,7 @@ def rank(
     until: Moment | None = None,
     report: bool = False,
     report_groups: bool = False,
-    **stated: Unpack[StatedReading],
+    **stated: Any,
 ) -> RankResult:
     """Rank the votes in a file, in a pandas or Polars DataFrame, or from `read_votes`.
 
@@ -72,6 +63,7 @@ def rank(
     `pass_over` names the items that cannot win, or maps them to the reasons.
     `anchor` maps one item to the Elo rating that it is to have.
     `report` works out all that `write_report` needs, and `report_groups` adds opinion groups to it.
+    Other keywords are those of `read_votes`.
     """
     settings = {
         "purpose": purpose,
@@ -86,6 +78,7 @@ def rank(
     if period:
         require_choice("trend", period, get_args(Period))
     by, report = None if by is None else str(by), report or report_groups
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
 
     with naming_keywords(), ExitStack() as files:
         subset = subset_of(_tag_texts(tag), since, until)
@@ -106,8 +99,7 @@ def rank(
             reading, library = files.enter_context(opened(source, stated, adjust))
             batches = reading.batches
 
-        scans_votes = any([confidence, subset, by is not None, trend, report])
-        keep = USUAL_COLUMNS if scans_votes else ()
+        keep = any([confidence, subset, by is not None, trend, report])
         given = reading.settings_under(settings)
         reasons, is_frame = _reasons(pass_over), library is not None
         whole = files.enter_context(
@@ -136,7 +128,7 @@ def rank(
             rounds=found.count,
             _standings=found,
             _library=library,
-            _report=(votes.report(by, period, report_groups), _about(votes, source)) if report else None,
+            _report=votes.report(path, by, period, report_groups, None) if report else None,
         )
 
 
@@ -152,7 +144,7 @@ def _anchor(given: Mapping[str, float] | None) -> Anchor | None:
     if not isinstance(given, Mapping) or len(given) != 1:
         raise InvalidInput("invalid_setting", "anchor maps one item to its rating, as in {'Ash': 1000}.")
     ((item, elo),) = given.items()
-    return {"item": str(item), "elo": elo}
+    return str(item), elo
 
 
 def _tag_texts(tag: Tag) -> list[str]:
@@ -162,12 +154,6 @@ def _tag_texts(tag: Tag) -> list[str]:
     if not all(listed.values()):
         raise InvalidInput("invalid_tag", "Each column in tag needs at least one value.")
     return [f"{name}:{value}" for name, values in listed.items() for value in values]
-
-
-def _about(votes: FileSource, source: object) -> "About":
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
-    title = votes.reading.defaults.get("title") or (path.stem if path else "Ranking")
-    return votes.about(str(title), path.name if path else None)
 
 
 def _notes(votes: FileSource, result: Result) -> list[str]:

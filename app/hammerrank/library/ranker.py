@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hammerrank.engine.arrays import Ints
+from hammerrank.engine.ballots import BallotPlanner, Focus
 from hammerrank.engine.counts import Counts
+from hammerrank.engine.fingerprints import voter_keys
 from hammerrank.engine.kendall import KendallScore
 from hammerrank.engine.methods import Method
 from hammerrank.engine.methods.chances import Smoothing
@@ -24,7 +26,6 @@ from hammerrank.names import DEFAULT_MAX_ITEMS
 if TYPE_CHECKING:  # these are imported where they are used, so that a plain ranking does not wait for them
     from hammerrank.analysis.confidence import ConfidenceReport
     from hammerrank.analysis.explanation import Explanation
-    from hammerrank.engine.ballots import BallotPlanner, Focus
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,6 @@ class Ranker:
 
         `kept` are the items a returning voter has ranked already; the new ones will be placed among them.
         """
-        from hammerrank.engine.ballots import BallotPlanner
-
         if method not in self._planners:
             self._planners[method] = BallotPlanner(*self._inputs(method))
         known_ids = None if known is None else np.fromiter(map(self._id, known), np.int64)
@@ -189,8 +188,6 @@ def ranking_confidence(
 
 
 def _voter_keys(voters: list[Hashable], ranking_count: int) -> Ints:
-    from hammerrank.engine.fingerprints import voter_keys
-
     distinct = set(voters)
     refuse_missing(distinct, "a voter", "Use None for a ranking with no voter.")
     if len(voters) != ranking_count:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, TypedDict, Unpack, cast
+from typing import Any, BinaryIO, Protocol, cast
 
 from hammerrank import formats
 from hammerrank.engine.weights import Weight, amounts
 from hammerrank.errors import InvalidInput
-from hammerrank.formats import Reading, ReadOptions
+from hammerrank.formats import OPTIONS, Reading, ReadOptions
 from hammerrank.formats.phrases import count_of, quoted, some_of
 from hammerrank.library.encoder import MAX_WEIGHT
 from hammerrank.names import MAX_NAME_LENGTH
@@ -26,28 +26,6 @@ class DataFrame(Protocol):
 
 Source = str | os.PathLike[str] | BinaryIO | DataFrame
 Adjust = Callable[[ReadOptions], ReadOptions]
-
-
-class StatedReading(TypedDict, total=False):
-    """What a caller can say about how to read a source."""
-
-    format: str
-    question: str | int
-    sheet: str | int
-    header: int
-    columns: str | Mapping[Any, str]
-    cells: str
-    separator: str
-    no_answer: str | Sequence[str]
-    scale: str | Sequence[str]
-    outcomes: str | Mapping[Any, str]
-    tags: str | Sequence[str] | Mapping[Any, str]
-    times: str
-    timezone: str
-    encoding: str
-    exact_names: bool
-    max_items: int
-    control: str | Sequence[str]
 
 
 class VoteSet:
@@ -103,9 +81,12 @@ class VoteSet:
         return "\n".join(self.notes)
 
 
-def read_votes(source: Source, **stated: Unpack[StatedReading]) -> VoteSet:
-    """The votes in a file or a pandas or Polars DataFrame. Anything unclear raises `InvalidInput`."""
-    with opened(source, stated) as (reading, library):
+def read_votes(source: Source, **stated: Any) -> VoteSet:
+    """The votes in a file or a pandas or Polars DataFrame. Anything unclear raises `InvalidInput`.
+
+    The keywords are the commands' options for reading, such as `columns`, and `max_items` and `control`.
+    """
+    with naming_keywords(), opened(source, stated) as (reading, library):
         return VoteSet(reading, library)
 
 
@@ -136,22 +117,21 @@ def naming_keywords() -> Iterator[None]:
 
 @contextmanager
 def opened(
-    source: Source, stated: StatedReading, adjust: Adjust = lambda options: options
+    source: Source, stated: Mapping[str, Any], adjust: Adjust = lambda options: options
 ) -> Iterator[tuple[Reading, str | None]]:
     """Yields the reading, and the library that a DataFrame is from."""
-    if unknown := stated.keys() - StatedReading.__optional_keys__:
+    if unknown := stated.keys() - {*OPTIONS, "max_items", "control"}:
         raise TypeError(f"There is no option {min(unknown)!r}.")
-    with naming_keywords():
-        if isinstance(source, str | os.PathLike):
-            with Path(source).expanduser().open("rb") as file:
-                yield formats.read_votes(file, adjust(_options(stated))), None
-        elif hasattr(type(source), "readinto"):
-            yield formats.read_votes(cast(BinaryIO, source), adjust(_options(stated))), None
-        else:
-            yield _read_frame(source, stated, adjust)
+    if isinstance(source, str | os.PathLike):
+        with Path(source).expanduser().open("rb") as file:
+            yield formats.read_votes(file, adjust(_options(stated))), None
+    elif hasattr(type(source), "readinto"):
+        yield formats.read_votes(cast(BinaryIO, source), adjust(_options(stated))), None
+    else:
+        yield _read_frame(source, stated, adjust)
 
 
-def _read_frame(source: object, stated: StatedReading, adjust: Adjust) -> tuple[Reading, str]:
+def _read_frame(source: object, stated: Mapping[str, Any], adjust: Adjust) -> tuple[Reading, str]:
     from hammerrank.library.frames import frame_of
 
     if (frame := frame_of(source)) is None:
@@ -166,7 +146,7 @@ def _read_frame(source: object, stated: StatedReading, adjust: Adjust) -> tuple[
     return formats.read_votes(frame.as_headless_file(), options), frame.library
 
 
-def _options(stated: StatedReading, headings: Sequence[str] = ()) -> ReadOptions:
+def _options(stated: Mapping[str, Any], headings: Sequence[str] = ()) -> ReadOptions:
     given: dict[str, Any] = {name: value for name, value in stated.items() if value is not None}
     # A DataFrame's column goes by its number, since a name such as 2 would be taken for one.
     numbers = {heading: number for number, heading in enumerate(headings, 1)}
