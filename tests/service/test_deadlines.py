@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.pictures import picture
 from tests.support.question import Question, Topic, ok, refused
 from tests.support.server import Server, sql
 
@@ -90,6 +91,41 @@ def test_a_write_in_after_the_deadline_does_not_reach_a_sibling(server):
     let_deadline_pass(topic.ending)
     topic.going_on.cast("Z>A")
     assert topic.ending.names() == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    "add_item",
+    [
+        lambda topic: topic.change(items=["Z"]),
+        lambda topic: topic.going_on.change(items=["Z"]),
+        lambda topic: Question(topic.server).create(topic=topic.slug, items=["Z"]),
+        lambda topic: ok(topic.going_on.upload(b"Z>A\nA>B\n"), 201),
+    ],
+    ids=["topic", "sibling", "new question", "upload"],
+)
+def test_an_organisers_item_after_the_deadline_does_not_reach_the_question(server, add_item):
+    topic = Topic(server, "AB", {"write_ins": "open"}, ending={}, going_on={})
+    let_deadline_pass(topic.ending)
+    add_item(topic)
+    assert (topic.ending.names(), topic.going_on.names()) == (["A", "B"], ["A", "B", "Z"])
+
+
+def test_a_command_closes_what_is_overdue_in_the_topic_though_no_server_runs(new_database, tmp_path):
+    (file := tmp_path / "votes.txt").write_text("Z>A\nA>B\n")
+    with Server(new_database()) as server:
+        topic = Topic(server, "AB", {"write_ins": "open"}, ending={}, going_on={})
+    let_deadline_pass(topic.ending)
+    assert server.command("import", topic.going_on.slug, str(file)).returncode == 0
+    assert '"Z"' not in server.command("export", topic.ending.slug).stdout
+    assert '"Z"' in server.command("export", topic.going_on.slug).stdout
+
+
+def test_a_picture_after_the_deadline_does_not_reach_the_question(server):
+    topic = Topic(server, "AB", ending={}, going_on={})
+    let_deadline_pass(topic.ending)
+    ok(topic.going_on.put_picture(0, picture()))
+    assert topic.going_on.get("items")["items"][0]["picture"]
+    assert topic.ending.get("items")["items"][0]["picture"] is None
 
 
 def test_a_mistyped_time_closes_nothing(server, new_question):

@@ -128,8 +128,7 @@ async def export_votes(
     call: Call, slug: Slug, format: Literal["jsonl", "csv", "tsv", "preflib", "abif"] = "jsonl"
 ) -> Response:
     """`jsonl` holds everything; the others hold the votes that count."""
-    pieces = exports.export_votes(call.service.context, call.caller, slug, format)
-    await run_in_threadpool(next, pieces)
+    pieces = await call.run(exports.export_votes, slug, format)
     media_type, suffix = EXPORT_TYPES[format]
     response = _Export(pieces, 200, as_download(slug + suffix), media_type)
     response.pieces = pieces

@@ -2,10 +2,9 @@
 
 import asyncio
 import functools
-import inspect
 import logging
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from hammerrank.errors import HammerrankError
 from hammerrank.service.access import policy
@@ -13,7 +12,6 @@ from hammerrank.service.access.callers import Caller
 from hammerrank.service.access.identity import Authenticator
 from hammerrank.service.access.throttle import Throttle
 from hammerrank.service.catalogue.deadline_watch import DeadlineWatch
-from hammerrank.service.catalogue.deadlines import require_closed_if_overdue
 from hammerrank.service.files.imports import Uploads
 from hammerrank.service.mail.sender import Sender
 from hammerrank.service.results.cache import Cache
@@ -43,15 +41,6 @@ QUEUED_IMPORTS = 16
 QUEUED_TEST_MAILS = 8
 
 
-_signature = functools.cache(inspect.signature)
-
-
-def _slug_named(arguments: dict[str, Any]) -> str | None:
-    """A use case names its question or topic by a `slug` or an `owner`, and a new question its `topic`."""
-    owner, changes = arguments.get("owner"), arguments.get("changes")
-    return arguments.get("slug") or getattr(owner, "slug", None) or getattr(changes, "topic", None)
-
-
 class Service:
     def __init__(self, context: Context) -> None:
         settings, database = context.settings, context.database
@@ -72,7 +61,7 @@ class Service:
         )
         self.identity = Authenticator(context, self._lookups, throttle, deadlines.arrivals)
         self.voting = Voting(context, throttle, self._pool, deadlines)
-        self.uploads = Uploads(context, self._import_pool)
+        self.uploads = Uploads(context, self._import_pool, deadlines)
         self.suggestions = Suggestions(context, views, self._pool)
         self.topic_results = TopicResults(context, views, self._pool, deadlines)
         self.events = Events(settings, views)
@@ -87,12 +76,9 @@ class Service:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
-        """Run a blocking use case off the event loop. If it names an overdue question, that closes first."""
-        slug = _slug_named(_signature(use_case).bind(self.context, caller, *args, **kwargs).arguments)
+        """Runs a blocking use case off the event loop. If it opens an overdue question, that closes first."""
 
         def work() -> T:
-            if slug:  # an organiser may change what a topic's questions share
-                require_closed_if_overdue(self.context, slug, whole_topic=caller.manages_anything)
             outcome = use_case(self.context, caller, *args, **kwargs)
             if caller.manages_anything:  # they may have closed or deleted an election
                 self._deadlines.eraser.erase()

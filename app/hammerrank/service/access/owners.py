@@ -1,4 +1,7 @@
-"""From a slug to the question or topic that it names, if the policy lets the caller act on it."""
+"""From a slug to the question or topic that it names, if the policy lets the caller act on it.
+
+Opening raises `StillClosing` for what is overdue. The server then closes that, and runs the use case again.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -6,6 +9,7 @@ from sqlalchemy import Connection
 
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.overdue import Deadline, StillClosing, require_none_overdue
 from hammerrank.service.access.policy import Action
 from hammerrank.store import journal, questions, topics
 from hammerrank.store.questions import Question
@@ -20,9 +24,13 @@ def open_question(
     # This comes first, so that a refusal does not say whether the slug exists.
     policy.require_before_lookup(caller, action)
     question = topics.lock_question(connection, slug) if lock else questions.get(connection, slug)
+    if action == "vote":  # what arrived in time is taken after the deadline too
+        journal.of(connection).acting_as = caller.source  # the log tells whose act a withdrawal is
+    elif caller.manages_anything:  # an organiser may change what a topic's questions share
+        require_none_overdue(connection, question.topic_id)
+    elif question.is_overdue:
+        raise StillClosing(Deadline.of(question))
     policy.require(caller, action, question)
-    if action == "vote":  # so that the log tells a voter's own withdrawal from an organiser's
-        journal.of(connection).acting_as = caller.source
     return question
 
 
@@ -31,6 +39,8 @@ def open_topic(
 ) -> Topic:
     policy.require_before_lookup(caller, action)
     topic = topics.lock_topic(connection, slug) if lock else topics.get(connection, slug)
+    if caller.manages_anything:
+        require_none_overdue(connection, topic.topic_id)
     policy.require(caller, action, topic)
     return topic
 

@@ -11,7 +11,8 @@ from typing import TypeVar
 from cachetools import TTLCache
 
 from hammerrank.errors import HammerrankError
-from hammerrank.service.catalogue.deadlines import POLL_SECONDS, Deadline, StillClosing, try_to_close
+from hammerrank.service.access.overdue import Deadline, StillClosing
+from hammerrank.service.catalogue.deadlines import POLL_SECONDS, try_to_close
 from hammerrank.service.runtime.arrivals import Arrivals
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.runtime.pool import Pool

@@ -13,7 +13,7 @@ from hammerrank.engine.rules import Unranked
 from hammerrank.errors import Conflict
 from hammerrank.service.access import invite_tags, policy
 from hammerrank.service.access.callers import Caller
-from hammerrank.service.access.owners import open_question
+from hammerrank.service.access.owners import open_question, open_topic
 from hammerrank.service.audit import storage
 from hammerrank.service.catalogue import anchors, deletion, etags, item_details, question_settings
 from hammerrank.service.catalogue import items as item_changes
@@ -126,7 +126,7 @@ def save_question(
     with context.database.write() as connection:
         lock_catalogue(connection)
         is_new = may_create and questions.find(connection, slug) is None
-        question = None if is_new else topics.lock_question(connection, slug)
+        question = None if is_new else open_question(connection, caller, "manage", slug, lock=True)
         policy.require(caller, "manage", question)  # only the admin chooses a new slug
         require_may_list(caller, question, changes.listed)
         etags.require_match(connection, question, if_match)
@@ -135,6 +135,8 @@ def save_question(
                 connection, question, _within_rights(connection, caller, question, changes), context.settings
             )
         else:
+            if changes.topic:
+                open_topic(connection, caller, "manage", changes.topic)
             create(connection, slug, changes, context.settings)
         return report(connection, questions.get(connection, slug), caller), is_new
 

@@ -86,7 +86,7 @@ def save_topic(
     policy.require_before_lookup(caller, "manage")
     with context.database.write() as connection:
         lock_catalogue(connection)
-        found = topics.find(connection, slug)
+        found = open_topic(connection, caller, "manage", slug) if topics.find(connection, slug) else None
         policy.require(caller, "manage", found)  # only the admin chooses a new slug
         require_allowed(connection, caller, found, changes)
         etags.require_match(connection, found, if_match)

@@ -14,7 +14,6 @@ from hammerrank.formats.exported_settings import statements
 from hammerrank.service.access import log
 from hammerrank.service.access.callers import LOCAL_ADMIN, Caller
 from hammerrank.service.access.owners import open_question
-from hammerrank.service.catalogue.deadlines import close_overdue
 from hammerrank.service.catalogue.question_settings import READ_ONLY, as_given
 from hammerrank.service.catalogue.questions import described
 from hammerrank.service.files import archived_items
@@ -29,8 +28,13 @@ NOT_SETTINGS = ("topic", *READ_ONLY)
 
 
 def export_votes(context: Context, caller: Caller, slug: str, format: str) -> Generator[bytes, None, None]:
-    """Streams an export from one snapshot, held until it is closed. Any refusal precedes its first piece."""
-    close_overdue(context, slug)
+    """Returns a stream from one snapshot, which is held until the stream is closed."""
+    pieces = _pieces(context, caller, slug, format)
+    next(pieces)  # so that any refusal comes now
+    return pieces
+
+
+def _pieces(context: Context, caller: Caller, slug: str, format: str) -> Generator[bytes, None, None]:
     with context.database.read() as connection:
         question = open_question(connection, caller, "raw votes", slug)
         if format == "jsonl":

@@ -21,9 +21,11 @@ from hammerrank.formats.topic import read_topic
 from hammerrank.names import name_key
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.overdue import require_none_overdue
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.audit import storage
 from hammerrank.service.catalogue import items as item_changes
+from hammerrank.service.catalogue.deadline_watch import DeadlineWatch
 from hammerrank.service.catalogue.topics import MAX_QUESTIONS_AT_ONCE, free_slug
 from hammerrank.service.files.import_plan import ImportOptions, ReadingOptions
 from hammerrank.service.files.new_questions import closed_to_visitors, slug_taken
@@ -62,6 +64,7 @@ def scratch_file() -> Iterator[BinaryIO]:
 class Uploads:
     context: Context
     pool: Pool
+    deadlines: DeadlineWatch
 
     async def run(self, caller: Caller, pieces: AsyncIterable[bytes], work: Callable[..., T]) -> T:
         """`work` is one of the functions below, with all but its context, caller and source given."""
@@ -71,8 +74,12 @@ class Uploads:
                 upload.write(piece)
                 if upload.tell() > storage.MOST_UPLOAD_BYTES and not caller.may_send_much:
                     raise storage.exceeded(storage.MOST_UPLOAD_BYTES, "bytes in a file")
-            upload.seek(0)
-            return await self.pool.run(caller.address, lambda: work(self.context, caller, source=upload))
+
+            def attempt() -> T:
+                upload.seek(0)
+                return work(self.context, caller, source=upload)
+
+            return await self.deadlines.after_closing(lambda: self.pool.run(caller.address, attempt))
 
 
 def preview(
@@ -196,6 +203,8 @@ def _publish(
             lock_catalogue(connection)
         if name_topic:
             name_topic(connection)
+        question = topics.lock_again(connection, parts[0].pending.question)
+        require_none_overdue(connection, question.topic_id)  # or the file's new items would reach it
         for part in parts:
             part.publish(connection, of_whole_topic=name_topic is not None)
 

@@ -34,7 +34,6 @@ from hammerrank.option_names import option
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue import deletion, voter_questions
-from hammerrank.service.catalogue.deadlines import close_overdue_siblings
 from hammerrank.service.catalogue.items import require_may_change
 from hammerrank.service.files import import_history, new_questions
 from hammerrank.service.files.import_items import ImportedItems
@@ -281,7 +280,6 @@ class QuestionImport:
         else:
             question = topics.lock_again(connection, self.pending.question)
             new_questions.publish(connection, self.pending.question, self.slug, self.reading)
-        close_overdue_siblings(connection, question, self.context.settings)
         added = self.items.publish(connection, questions.by_id(connection, question.id))
         effects = Effects(added_items=added, replaces=self.options.replace)
         report = {**self._report, "reading": self.reading.saved_reading, "of_whole_topic": of_whole_topic}

@@ -13,9 +13,9 @@ from hammerrank.engine.pair_table import PairTable
 from hammerrank.errors import InvalidInput, NotFound
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.overdue import require_none_overdue
 from hammerrank.service.access.owners import Owner
 from hammerrank.service.catalogue.deadline_watch import DeadlineWatch
-from hammerrank.service.catalogue.deadlines import require_closed_if_overdue
 from hammerrank.service.catalogue.items import shown_id
 from hammerrank.service.results.answers import plain_standings
 from hammerrank.service.results.documents import Document
@@ -121,9 +121,9 @@ class TopicResults:
         asked_at = time.monotonic_ns()
 
         def read() -> tuple[Items, list[View]]:
-            require_closed_if_overdue(self.context, owner.slug, whole_topic=True)
             with self.context.database.read() as connection:
                 found = owner.open(connection, caller, "read")
+                require_none_overdue(connection, found.topic_id)
                 own = questions.of_topic(connection, found.topic_id)
                 return item_rows.load(connection, found), [
                     View(self.views, caller, one, asked_at) for one in own

@@ -20,9 +20,9 @@ from hammerrank.engine.segments.voters import FEWEST_PUBLIC_VOTERS
 from hammerrank.errors import Forbidden
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.overdue import Deadline
 from hammerrank.service.access.policy import Action
 from hammerrank.service.catalogue.deadline_watch import DeadlineWatch
-from hammerrank.service.catalogue.deadlines import Deadline
 from hammerrank.service.results.cache import Answer, Cache
 from hammerrank.service.results.computations import Computations, Job
 from hammerrank.service.results.job_sizes import needed_bytes

@@ -13,7 +13,7 @@ from hammerrank.engine.pair_table import PairTable
 from hammerrank.engine.weights import require_exact
 from hammerrank.errors import Forbidden, HammerrankError, InvalidInput, located
 from hammerrank.service.access import policy
-from hammerrank.service.catalogue.deadlines import close_overdue_siblings
+from hammerrank.service.access.overdue import require_none_overdue
 from hammerrank.service.runtime.context import Context
 from hammerrank.service.voting import vote_tags
 from hammerrank.service.voting.delta import Delta
@@ -172,23 +172,16 @@ class _Ledger:
         if self._voter_quotas:
             self._voter_quotas.require_room(submission, resolver.new_items)
         if resolver.write_ins.rows:
-            close_overdue_siblings(self._connection, self._question, self._settings)
-            if self._reload_items():  # a sibling's sealed write-ins may have taken the new items' ids
-                return self._check(submission, is_held)
+            # No item may reach a sibling after its deadline. This vote beat any that is as late as its own.
+            require_none_overdue(self._connection, self._question.topic_id, before=self._question.closes_at)
             self._save_write_ins(submission, resolver.write_ins.rows)
         return rankings, resolver.new_items
-
-    def _reload_items(self) -> bool:
-        """Returns whether the topic has gained items."""
-        known = len(self._items)
-        self._items = items.load(self._connection, questions.by_id(self._connection, self._question.id))
-        return len(self._items) > known
 
     def _save_write_ins(self, submission: Submission, rows: list[Item]) -> None:
         is_in_person = not submission.caller.is_trusted
         with journal.voters_own_write_ins(self._connection) if is_in_person else nullcontext():
             items.save(self._connection, self._question, rows)
-        self._reload_items()
+        self._items = items.load(self._connection, questions.by_id(self._connection, self._question.id))
 
     def _require_few_pair_rows(self, rankings: list[str], item_count: int) -> None:
         if item_count * (item_count - 1) // 2 > self._settings.max_pairs:

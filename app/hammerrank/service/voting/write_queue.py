@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from hammerrank.errors import HammerrankError
 from hammerrank.service.access.callers import Caller
+from hammerrank.service.access.overdue import StillClosing
 from hammerrank.service.access.throttle import Throttle
 from hammerrank.service.catalogue.deadline_watch import DeadlineWatch
-from hammerrank.service.catalogue.deadlines import StillClosing
 from hammerrank.service.runtime import metrics
 from hammerrank.service.runtime.batcher import PUT_BACK, Batcher
 from hammerrank.service.runtime.context import Context
