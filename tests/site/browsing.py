@@ -8,7 +8,8 @@ from tests.support.question import new_slug, ok
 from tests.support.server import ADMIN_TOKEN
 
 PATIENCE_MILLISECONDS = 60_000
-PENDING = "[data-pending]:not(details:not([open]) *)"  # a part is not fetched until it can be seen
+# A part is not fetched until it, or its finding's line, can be seen.
+PENDING = "[data-pending]:not(details:not([open], [data-fetches-part]) *)"
 PHONE = {"width": 360, "height": 740}
 LAPTOP = {"width": 1280, "height": 720}
 TALL = {"width": 1200, "height": 2400}

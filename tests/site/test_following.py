@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from hammerrank.web.live import LiveRoute
 from hammerrank.web.site import ROUTERS
-from tests.site.browsing import TALL, button, expect_standings, new_topic, second_tab, unfold
+from tests.site.browsing import PHONE, TALL, button, expect_standings, new_topic, second_tab
 from tests.support.question import Question, ok
 
 PUBLIC_PAGES = [
@@ -114,20 +114,21 @@ def test_an_update_keeps_what_the_reader_typed_and_chose(site, visitors):
     expect(page.get_by_label("Against")).to_have_value("D")
 
 
-def test_nothing_is_computed_for_a_finding_until_it_is_opened(site, ask, visitors):
+def test_nothing_is_computed_for_a_finding_until_the_reader_scrolls_to_it(site, ask, visitors):
     def computed():
         views = ("groups", "trend", "segments", "heat_map", "summary")
         return [site.metric("hammerrank_computations_total", view=view) for view in views]
 
     question = ask(published_tag="region")
     before = computed()
-    page = visitors.open(f"/questions/{question.slug}", viewport=TALL)
     question.cast_all(["A>B>C>D"] * 30)
+    page = visitors.open(f"/questions/{question.slug}", viewport={**PHONE, "height": 400})
     expect(page.locator(".standings .interval")).to_have_count(4)
     assert computed() == before
-    unfold(page, "Opinion groups")
-    expect(page.locator("#groups")).to_contain_text("do not split")
-    assert computed() == [before[0] + 1, *before[1:]]
+    page.set_viewport_size(TALL)
+    expect(page.locator("#groups summary")).to_contain_text("do not split")
+    expect(page.locator("#trend summary")).to_contain_text("no trend yet")
+    assert computed() == [before[0] + 1, before[1] + 1, *before[2:]]
 
 
 def test_eight_windows_of_one_browser_all_load_and_follow(ask, visitors):

@@ -89,10 +89,23 @@ def test_a_voter_is_shown_their_own_opinion_group(ask, visitors):
     pick(page, *"FEDCBA")
     submit(page)
     page.get_by_role("link", name="Go to the results").click()
-    unfold(page, "Opinion groups")
     own = page.locator(".group-card", has=page.locator("[data-own]:visible"))
     expect(own.locator("ol li")).to_have_text(list("FEDCB"))
     expect(page.locator(".map .centre")).to_have_count(2)
+
+
+def test_a_finding_opens_when_there_is_something_to_see_and_is_otherwise_one_line(ask, visitors):
+    question = ask(items=list("ABCDEF"))
+    question.cast_all(["A>B>C>D>E>F"] * 60 + ["F>E>D>C>B>A"] * 40)
+    page = visitors.open(f"/questions/{question.slug}", viewport=TALL)
+    expect(page.locator(".group-card").first).to_be_visible()
+    expect(page.locator("#trend summary")).to_contain_text("There is no trend yet")
+    assert page.locator(".fold[open]").evaluate_all("all => all.map(({ id }) => id)") == ["groups"]
+    assert page.url.endswith(question.slug)
+    unfold(page, "Opinion groups")
+    expect(page.get_by_text("fall into 2 groups").locator("visible=true")).to_have_count(1)
+    page.locator("#groups [data-part]").dispatch_event("drawn")
+    expect(page.locator(".group-card").first).to_be_hidden()
 
 
 def test_groups_that_fail_leave_the_page_working_and_are_asked_for_again(ask, visitors):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.site.browsing import PHONE, TALL, button, expect_standings, unfold, wait_until_drawn
+from tests.site.browsing import PHONE, TALL, button, expect_standings, wait_until_drawn
 from tests.support.tagged import import_dated, tagged
 
 
@@ -19,12 +19,10 @@ def regions(ask, **settings):
 def test_an_organiser_narrows_every_part_of_the_page_and_it_stays_live(ask, visitors):
     question = regions(ask)
     page = visitors.admin(f"/questions/{question.slug}", viewport={**PHONE, "height": TALL["height"]})
-    unfold(page, "By segment")
     expect(page.locator("#segments h3")).to_have_text("By age")
     button(page, "region").click()
     expect(page.locator("#segments .finding")).to_contain_text("differ by")
     expect(page.locator("#segments h3")).to_have_text("By region")
-    unfold(page, "Over time")
     expect(page.locator("#trend .trend")).to_be_visible()
     button(page, "week").click()
     expect(page.locator("#trend .legend")).to_contain_text("Each week")

@@ -11,8 +11,8 @@ const LONGEST_PENDING_PAUSE_SECONDS = 4; // the server drops a computation that 
 const parts = new WeakMap();
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 const inView = new IntersectionObserver((entries) => {
-  for (const entry of entries) parts.get(entry.target).see(entry.isIntersecting);
-}, { rootMargin: "600px" });
+  for (const { target, isIntersecting } of entries) parts.get(one("[data-part]", target) ?? target).see(isIntersecting);
+});
 
 class Part {
   #element;
@@ -89,7 +89,7 @@ function withChoice(address, name) {
 export function adoptParts() {
   for (const element of all("[data-part]").filter((element) => !parts.has(element))) {
     parts.set(element, new Part(element));
-    inView.observe(element);
+    inView.observe(element.closest("[data-fetches-part]") ?? element); // which may be in view while its part is folded away
   }
 }
 

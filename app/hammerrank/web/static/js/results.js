@@ -23,8 +23,23 @@ function openNewFolds() {
   for (const fold of all(".fold").filter((fold) => !knownFolds.has(fold))) {
     knownFolds.add(fold);
     fold.open = wanted.includes(fold.id);
-    fold.addEventListener("toggle", () => putInAddress("open", all(".fold[open]").map(({ id }) => id)));
   }
+}
+
+// The address holds only what the reader opened, so that scrolling does not change it.
+function noteInAddress(fold, isOpen) {
+  const others = new URLSearchParams(location.search).getAll("open").filter((id) => id !== fold.id);
+  putInAddress("open", isOpen ? [...others, fold.id] : others);
+}
+
+const settledFolds = new WeakSet(); // opened or closed once, and from then on left to the reader
+
+function tellFinding(fold) {
+  const finding = one(".finding", fold);
+  one("summary .quiet", fold).textContent = finding?.textContent ?? fold.dataset.hint;
+  if (!finding?.matches("[data-found]") || settledFolds.has(fold)) return;
+  settledFolds.add(fold);
+  fold.open = true;
 }
 
 const explain = (control, a, b) => attempt(control, async () => {
@@ -50,11 +65,18 @@ on("click", "td[data-explains]", (cell) => {
 
 on("click", "[data-takes] button[value]", (button) => attempt(button, () => {
   const part = button.closest("[data-part]");
+  noteInAddress(part.closest(".fold"), true);
   putInAddress(part.dataset.takes, [button.value]);
   return loadPart(part);
 }));
 
+on("click", ".fold > summary", ({ parentElement: fold }) => {
+  settledFolds.add(fold);
+  noteInAddress(fold, !fold.open); // it turns after the click
+});
+
 on("submit", "[data-why]", (form) => explain(form, form.elements.a.value, form.elements.b.value));
+on("drawn", ".fold[data-hint]", tellFinding);
 on("drawn", "#groups", markOwnGroup);
 addEventListener("drawn", openNewFolds);
 openNewFolds();
