@@ -155,3 +155,12 @@ def test_a_topic_leads_to_an_item_a_face_off_and_a_scatter_plot(site, visitors):
     expect(page.locator("section", has_text="Ranks highest").get_by_role("link")).to_have_text(["Question 1"])
     page.get_by_role("link", name="Face-off with C++").click()
     expect(page.locator(".comparisons b")).to_have_text(["C# 7", "C++ 0", "C# 0", "C++ 5"])
+
+
+def test_a_deadline_in_the_log_is_in_the_readers_zone_and_a_name_stays_as_it_is(ask, visitors):
+    question = ask()
+    question.cast("A>B")
+    question.change(closes_at="2099-02-01T12:00:00Z", items=["1 Feb 2099, 12:00 UTC"])
+    page = visitors.open(f"/questions/{question.slug}/log", timezone_id="Asia/Tokyo")
+    expect(page.locator(".log")).to_contain_text("from none to Sun, 1 Feb 2099, 21:00 GMT+9.")
+    expect(page.locator(".log")).to_contain_text("“1 Feb 2099, 12:00 UTC”")

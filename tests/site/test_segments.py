@@ -31,11 +31,11 @@ def test_an_organiser_narrows_every_part_of_the_page_and_it_stays_live(ask, visi
     expect(page.locator("#trend .legend")).to_contain_text("Each week")
 
     page.get_by_text("Show only some of the votes").click()
-    page.get_by_label("From (UTC)").fill("2026-01-10")
+    page.get_by_label("From").fill("2026-01-10")
     button(page, "Show").click()
-    expect(page.locator("#subset")).to_contain_text("from 2026-01-10")
+    expect(page.locator("#subset")).to_contain_text("from Sat, 10 Jan 2026, 00:00")
     expect(page.locator("#subset")).to_contain_text("visitors see all the votes")
-    expect(page.get_by_label("From (UTC)")).to_have_value("2026-01-10")
+    expect(page.get_by_label("From")).to_have_value("2026-01-10")
     expect_standings(page, "BA")
     page.get_by_role("button", name="Why?").first.click()
     expect(page.locator("#why .score b")).to_have_text(["20", "0"])
@@ -63,17 +63,34 @@ def test_a_visitor_follows_a_published_segment_and_is_told_of_one_that_is_not(as
 def test_the_form_keeps_all_that_the_address_chose_and_outlives_a_mistake(ask, visitors):
     path = f"/questions/{regions(ask).slug}"
     chosen = "tag=region:South&tag=region:North+%26+East&tag=age:old&until=2026-01-01T12:00:00.5Z"
-    page = visitors.admin(f"{path}?{chosen}", viewport=PHONE)
+    page = visitors.admin(f"{path}?{chosen}", viewport=PHONE, timezone_id="UTC")
     words = page.locator("#subset").inner_text()
-    page.get_by_label("From (UTC)").fill("2025-12-31")
+    page.get_by_label("From").fill("2025-12-31")
     button(page, "Show").press("Enter")
-    expect(page.locator("#subset")).to_have_text(words.replace("up to", "from 2025-12-31 up to"))
+    expect(page.locator("#subset")).to_have_text(
+        words.replace("up to", "from Wed, 31 Dec 2025, 00:00 UTC, up to")
+    )
     expect(page.locator(".tally")).to_contain_text("30 votes")
     assert "-age-old-region-North-East" in page.get_by_role("link", name="PNG").get_attribute("download")
     table = page.request.get(page.get_by_role("link", name="CSV").get_attribute("href"))
     assert "-age-old-region-North-East" in table.headers["content-disposition"]
 
-    page.get_by_label("From (UTC)").fill("2026-02-01")
+    page.get_by_label("From").fill("2026-02-01")
     button(page, "Show").press("Enter")
     expect(page.locator("main")).to_contain_text("with the earlier one first")
-    expect(page.get_by_label("From (UTC)")).to_be_visible()
+    expect(page.get_by_label("From")).to_be_visible()
+
+
+def test_a_span_of_days_is_in_the_readers_zone(ask, visitors):
+    """Noon on 1 January in UTC is 01:00 on the 2nd in Auckland."""
+    page = visitors.admin(f"/questions/{regions(ask).slug}", viewport=TALL, timezone_id="Pacific/Auckland")
+    page.get_by_text("Show only some of the votes").click()
+    for label in ("From", "Up to"):
+        page.get_by_label(label).fill("2026-01-02")
+    button(page, "Show").click()
+    expect(page.locator("#subset strong")).to_have_text(
+        "from Fri, 2 Jan 2026, 00:00 GMT+13, up to Fri, 2 Jan 2026, 23:59 GMT+13"
+    )
+    expect(page.locator(".tally").first).to_contain_text("30 votes")
+    for label in ("From", "Up to"):
+        expect(page.get_by_label(label)).to_have_value("2026-01-02")

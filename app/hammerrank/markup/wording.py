@@ -1,8 +1,8 @@
 """Numbers, names and times in the words that pages use."""
 
 import re
-from collections.abc import Callable, Iterable
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
 
 from hammerrank.charts.svg import isolated
 from hammerrank.formats.phrases import count_of
@@ -28,6 +28,17 @@ def quotes_isolated(sentence: str) -> str:
     return re.sub("(?<=“).+?(?=”)", lambda found: isolated(found[0]), sentence)
 
 
+def split_at_times(sentence: str) -> Iterator[tuple[str, datetime | None]]:
+    """Yields each stretch of a log's entry with the time that follows it. What is quoted stays words."""
+    start = 0
+    for found in re.finditer(r"“.*”|(\d+ \w{3} \d{4}, \d\d:\d\d) UTC", sentence):
+        if found[1]:
+            time = datetime.strptime(found[1], "%d %b %Y, %H:%M").replace(tzinfo=UTC)
+            yield sentence[start : found.start()], time
+            start = found.end()
+    yield sentence[start:], None
+
+
 def are_short(names: Iterable[str]) -> bool:
     """Whether they fit a narrow column with no word broken."""
     return all(len(name) <= SHORT_NAME and max(map(len, name.split())) <= SHORT_WORD for name in names)
@@ -43,6 +54,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "isolated": isolated,
     "names_isolated": names_isolated,
     "quotes_isolated": quotes_isolated,
+    "split_at_times": split_at_times,
     "as_datetime": lambda time: datetime.fromisoformat(str(time)),
     "are_short": are_short,
     "by_item": lambda rows: {row["item"]: row for row in rows},

@@ -16,6 +16,7 @@ from hammerrank.http.subsets import file_stem, query
 from hammerrank.markup.templating import environment
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.audit.setting_words import SETTINGS
+from hammerrank.times import as_time
 from hammerrank.web import assets
 from hammerrank.web.addresses import item_path
 from hammerrank.web.forms import NAMED_RULES, has_unusual_smoothing, new_forms, offered_settings, rule_of
@@ -37,7 +38,7 @@ _templates.globals |= {
     "READING_OPTIONS": OPTIONS,
 }
 _templates.globals |= {
-    helper.__name__: helper for helper in (file_stem, is_early, item_path, query, shared_settings)
+    helper.__name__: helper for helper in (as_time, file_stem, is_early, item_path, query, shared_settings)
 }
 _templates.globals |= {
     helper.__name__: helper for helper in (has_unusual_smoothing, new_forms, offered_settings, rule_of)

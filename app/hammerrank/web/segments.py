@@ -31,7 +31,7 @@ async def read_narrowing(call: Call, slug: Slug, subset: Chosen = None) -> Respo
         question=summary(view.question, call.caller),
         tags=await answers.tags_to_narrow_by(view),
         chosen=dict(given.tags),
-        ends=given.as_query(),
+        given=given,
     )
 
 

@@ -8,11 +8,18 @@ const FORMAT = new Intl.DateTimeFormat("en-GB", {
 
 export const spelledTime = (time) => FORMAT.format(new Date(time));
 
-// Gives a time as a datetime-local field holds it.
-function fieldValue({ dataset, step }) {
+// Gives a time as a date or datetime-local field holds it.
+function fieldValue({ dataset, step, type }) {
   const time = new Date(dataset.time);
   const withSeconds = new Date(time - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+  if (type === "date") return withSeconds.slice(0, 10);
   return step ? withSeconds : withSeconds.slice(0, -3);
+}
+
+// An untouched field keeps its time, which may be more exact than it can show. A date has a data-time-of-day.
+function timeIn({ value, defaultValue, dataset }) {
+  if (value === defaultValue) return dataset.time;
+  return new Date(value + (dataset.timeOfDay ?? "")).toISOString();
 }
 
 function localise() {
@@ -23,7 +30,7 @@ function localise() {
 
 // A form that the browser itself sends would give no zone, which to the server means UTC.
 on("formdata", "form", (form, { formData }) => {
-  for (const field of all("[data-time]", form)) if (field.value) formData.set(field.name, new Date(field.value).toISOString());
+  for (const field of all("[data-time]", form)) if (field.value) formData.set(field.name, timeIn(field));
 });
 addEventListener("drawn", localise);
 localise();
