@@ -89,6 +89,7 @@ def test_hidden_results_are_on_no_page_even_after_the_admin_has_had_them_drawn(s
     path = f"/questions/{question.slug}"
     for view in (
         "parts/places",
+        "parts/voters",
         "parts/pairs",
         "parts/groups",
         "parts/related",

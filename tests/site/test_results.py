@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.site.browsing import (
+    PHONE,
     TALL,
     button,
     expect_standings,
@@ -10,7 +11,7 @@ from tests.site.browsing import (
     unfold,
     wait_until_drawn,
 )
-from tests.support.question import Question
+from tests.support.question import Question, ok
 
 
 def test_a_second_window_changes_without_a_reload_and_keeps_its_focus(ask, visitors):
@@ -164,3 +165,21 @@ def test_a_deadline_in_the_log_is_in_the_readers_zone_and_a_name_stays_as_it_is(
     page = visitors.open(f"/questions/{question.slug}/log", timezone_id="Asia/Tokyo")
     expect(page.locator(".log")).to_contain_text("from none to Sun, 1 Feb 2099, 21:00 GMT+9.")
     expect(page.locator(".log")).to_contain_text("“1 Feb 2099, 12:00 UTC”")
+
+
+def test_the_voters_are_stated_beside_the_votes_where_they_differ(site, ask, visitors):
+    judging = ask(purpose="judging", results="public")
+    judging.cast_all([{"ranking": ["A", "B"], "voter": f"judge {number % 3}"} for number in range(12)])
+    page = visitors.open(f"/questions/{judging.slug}")
+    expect(page.locator(".answer .tally")).to_contain_text("12 votes from 3 voters")
+
+    survey = Question(site)
+    ok(survey.upload("weight,1st choice,2nd choice\n" + "0.25,A,B\n" * 4), 201)
+    page.goto(f"/questions/{survey.slug}")
+    expect(page.locator(".answer .tally")).to_contain_text("1 vote from 4 voters")
+
+
+def test_a_phone_shows_the_ranks_from_which_a_leaderboards_verdict_is_read(visitors):
+    page = visitors.open("/questions/demo-leaderboard", viewport=PHONE)
+    expect(page.locator(".standings td.won").first).to_have_text("1–2")
+    expect(page.locator(".standings td.won").first).to_be_visible()

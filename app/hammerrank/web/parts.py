@@ -53,6 +53,13 @@ async def read_places(call: Call, slug: Slug, subset: Chosen = None) -> Response
     return html(await view.drawn("page-places", (view.fewest_voters, found.is_stale), draw))
 
 
+@router.get("/questions/{slug}/parts/voters")
+async def read_voters(call: Call, slug: Slug, subset: Chosen = None) -> Response:
+    view = await call.view(slug, subset)
+    found = await view.get(summary, view.fewest_voters)
+    return html(render("parts/voters.html", report=found.value, is_pending=found.is_stale))
+
+
 @router.get("/questions/{slug}/parts/groups")
 async def read_groups(call: Call, slug: Slug, subset: Chosen = None) -> Response:
     view = await call.view(slug, subset)
