@@ -15,7 +15,7 @@ from tests.site.browsing import (
 )
 from tests.site.controls import cards, choose_first, double_tap, freeze_time, message
 from tests.support.pictures import picture
-from tests.support.question import Question
+from tests.support.question import Question, Topic
 
 
 def expect_picture(image, width=40):
@@ -137,3 +137,24 @@ def test_pairs_in_a_topic_keep_to_the_items_that_the_voter_knows_and_take_a_writ
     expect(page.locator("#thanks")).to_contain_text("1 of 1")
     assert (sorted(first), second[0]) == (["B", "D"], "Yew")
     assert counted_votes(Question(site, f"{topic}-1")) == [second, first]
+
+
+def test_hiding_an_item_in_a_closed_topic_says_where_it_stays_and_can_reach_there_too(visitors, site):
+    topic = Topic(site, "ABC", {"min_votes": 0}, tall={"title": "Tall"}, old={"title": "Old"})
+    for question in (topic.tall, topic.old):
+        question.cast("A>B>C")
+        question.change(closed=True)
+    page = visitors.admin(f"/admin/topics/{topic.slug}/items")
+    for verb, state, before, after in [
+        ("Hide", "ranked", "A>B>C", "B>C"),
+        ("Show", "hidden", "B>C", "A>B>C"),
+    ]:
+        button(page, f"{verb} A").press("Enter")
+        expect(page.locator(".editable .notice")).to_contain_text(
+            f"Still {state} in 2 closed questions: Tall, Old."
+        )
+        assert [topic.tall.order(), topic.old.order()] == [before] * 2
+        button(page, f"{verb} there too A").press("Enter")
+        confirm(page)
+        expect(page.locator(".editable .notice")).to_have_count(0)
+        assert [topic.tall.order(), topic.old.order()] == [after] * 2

@@ -1,10 +1,10 @@
 """The admin's pages."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import Query, Response
 
@@ -15,8 +15,9 @@ from hammerrank.http.routing import After
 from hammerrank.service.access import credentials, tokens
 from hammerrank.service.access.invite_tags import MAX_INVITE_TAGS
 from hammerrank.service.access.owners import Owner, OwnerKind
-from hammerrank.service.catalogue import administration, organisers
+from hammerrank.service.catalogue import administration, item_editing, organisers
 from hammerrank.service.catalogue.administration import Overview
+from hammerrank.service.catalogue.questions import QuestionSummary
 from hammerrank.service.files import import_history
 from hammerrank.service.mail import organising
 from hammerrank.service.results.answers import JudgeQuery
@@ -95,7 +96,20 @@ async def show_items(call: Call, kind: OwnerKind, slug: Slug, search: Search) ->
     overview = await call.run(administration.overview, owner)
     listed = sorted(overview.items, key=lambda item: item["status"] != "pending")
     listing, by_id = search.of(listed, lambda item: item["name"]), {item["id"]: item for item in listed}
-    return await _tab(call, owner, "items", overview, listing=listing, by_id=by_id)
+    differing = await _closed_questions_that_differ(call, overview)
+    return await _tab(call, owner, "items", overview, listing=listing, by_id=by_id, differing=differing)
+
+
+async def _closed_questions_that_differ(call: Call, overview: Overview) -> dict[int, list[QuestionSummary]]:
+    """By item id, the closed questions that show what their topic hides, or hide what it shows."""
+    statuses = {item["id"]: item["status"] for item in overview.items}
+    differing = defaultdict(list)
+    for question in cast(list[QuestionSummary], overview.subject.get("questions", [])):
+        if question["closed"]:
+            for item in await call.run(item_editing.list_items, Owner("questions", question["slug"])):
+                if {item["status"], statuses.get(item["id"])} == {"shown", "hidden"}:
+                    differing[item["id"]].append(question)
+    return differing
 
 
 @admin_router.get("/admin/{kind}/{slug}/items/{item_id}")

@@ -1,5 +1,6 @@
 // The admin's forms and buttons. Most say in their markup what they do:
 //   data-api="METHOD /path"   the request; its body is data-body, with a form's edited fields added
+//                             With several paths, it is sent to each in turn.
 //   data-confirm="…"          a question to ask first
 //   data-done="…"             what to say once it is done; {votes} is the number that changed
 //   data-adds="items"         instead, say by how many that list has grown
@@ -92,7 +93,7 @@ function versionHeaders(path) {
 
 async function perform(element, fields) {
   const { body, confirm: question, then = "redraw", adds } = element.dataset;
-  const [method, path] = element.dataset.api.split(" ");
+  const [method, path, ...morePaths] = element.dataset.api.split(" ");
   const request = {
     body: body || fields ? { ...JSON.parse(body ?? "{}"), ...fields } : undefined,
     headers: versionHeaders(path),
@@ -105,6 +106,7 @@ async function perform(element, fields) {
     const response = SHOWN_ONCE.includes(then)
       ? await sendOnce(method, path, request).catch((error) => showTrueState(withLabels(element, error), "Try again here: it will not be made twice."))
       : await send(method, path, request).catch((error) => showTrueState(withLabels(element, error)));
+    for (const other of morePaths) await send(method, other, { ...request, headers: versionHeaders(other) }).catch(showTrueState);
     const outcome = adds
       ? describeAdded(adds, (await response.json())[adds].length - before[adds].length, fields[adds]?.length)
       : await AFTERWARDS[then](response, element.dataset);
