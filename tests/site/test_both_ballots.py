@@ -387,3 +387,25 @@ class TestPairsAlone:
         cards(page)
         pair, below = page.locator("#pair").bounding_box(), page.locator("#undecided").bounding_box()
         assert pair["y"] + pair["height"] <= below["y"] <= PHONE["height"] - below["height"]
+
+
+def test_after_the_close_a_voter_is_told_of_all_their_votes(start, kind):
+    question, page = start()
+    kind.vote(page), kind.vote(page)
+    kind.wait(page)
+    question.change(closed=True)
+    page.reload()
+    expect_shown(page, "You cast 2 votes. The last is below.")
+
+
+def test_a_judge_who_has_finished_can_still_write_one_in(start, kind):
+    question, page = start(ballots_per_judge=1, write_ins="review")
+    kind.vote(page)
+    expect_shown(page, "Thank you")
+    kind.write_in(page, "Late")
+    assert "Late" in kind.vote(page)
+    expect_shown(page, "Thank you")
+    question.change(closed=True)
+    page.reload()
+    expect_shown(page, "not all of it counts")
+    expect_shown(page, "The order of the other items counts", is_shown=False)  # there is one other

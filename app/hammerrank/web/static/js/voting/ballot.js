@@ -1,7 +1,7 @@
 // One question's ballot: what it offers, the draft, and casting or withdrawing the vote.
 
 import { Answers } from "./answers.js";
-import { attempt, confirmed, isolated, make, on, one, toast } from "../dom.js";
+import { attempt, confirmed, counted, isolated, make, on, one, toast } from "../dom.js";
 import { Editor } from "./editor.js";
 import { ballotOf, isElection, leftOutRule, longestVote, offersEveryItem, withTieForLast } from "./left_out.js";
 import { PairBallot } from "./pair_ballot.js";
@@ -201,7 +201,8 @@ export class Ballot {
     const pasting = question.secret && mayHoldReceipt;
     if (cause === "early") reloadAt(question.opens_at, this.#setup);
     this.#adopt(state);
-    const facts = { ...factsOf(question), [cause]: true, used: isSpent, pasting, next: this.#setup.isTopic };
+    const cast = state.ballots > 1 && counted(state.ballots, "vote");
+    const facts = { ...factsOf(question), [cause]: true, used: isSpent, cast, pasting, next: this.#setup.isTopic };
     showStep("unavailable", question.title, facts, isSpent ? null : latest);
   }
 

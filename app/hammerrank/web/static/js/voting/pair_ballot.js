@@ -7,6 +7,7 @@ import { shuffled, spelledRanking } from "../ranking.js";
 import { showStep } from "./steps.js";
 
 const keyOf = (names) => JSON.stringify(names.toSorted());
+const isSuggestion = (entry) => typeof entry === "string"; // an item goes by its id
 
 export class PairBallot {
   #ballot;
@@ -37,7 +38,7 @@ export class PairBallot {
   }
 
   get #suggestion() {
-    return this.#pair.find((entry) => typeof entry === "string");
+    return this.#pair.find(isSuggestion);
   }
 
   // `names` are the items to compare, and `suggest()` gives two of them.
@@ -47,7 +48,7 @@ export class PairBallot {
     const deal = () => suggest().then((names) => (this.#dealt = names), () => []); // without it, any pair is asked
     if (!isOnward) await deal();
     this.#view = view;
-    const thanks = facts.thanks && !this.#draft.wantsMore;
+    const thanks = facts.thanks && !this.#draft.wantsMore && !this.#draft.current.some(isSuggestion);
     const pair = thanks ? [] : this.#openPair();
     this.#pair = state.idsOf(pair);
     state.saveDraft({ ...this.#draft, current: this.#pair });
@@ -57,8 +58,8 @@ export class PairBallot {
     const itemOf = (name) => state.items.find((item) => item.name === name) ?? { name };
     one("#pair").replaceChildren(...pair.map(itemOf).map(cardFor));
     for (const scrolled of all("#pair .wide .description")) scrolled.tabIndex = 0;
-    one("#moves").textContent = pair.length ? `${pair[0]}, or ${pair[1]}?` : "No pair is left.";
     showStep("pairs", state.question.title, { ...facts, ...this.#facts(), thanks, pair: pair.length, exhausted: !pair.length && !thanks });
+    one("#moves").textContent = pair.length ? `${pair[0]}, or ${pair[1]}?` : "No pair is left.";
     if (isOnward) (all("#pair .chip")[place] ?? focused).focus({ preventScroll: true });
     // The next pair and its pictures are fetched while the voter looks at this one.
     deal().then((names) => {

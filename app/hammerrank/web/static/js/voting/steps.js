@@ -19,7 +19,7 @@ export function showStep(name, heading, facts = {}, vote = null) {
   for (const time of all("[data-moment]", shown)) time.textContent = facts[time.dataset.moment] ? spelledTime(facts[time.dataset.moment]) : "";
   for (const bar of all("progress", shown)) Object.assign(bar, facts.bar);
   if (vote) one(".stored", shown).append(describe(vote, facts));
-  for (const problem of all(".problem")) problem.replaceChildren();
+  for (const message of all(".problem, #moves")) message.replaceChildren();
   one("#heading").textContent = heading;
   one("#description").textContent = ["ballot", "pairs"].includes(name) ? facts.description : "";
   if (!isFirst) {
@@ -42,8 +42,10 @@ function headlineOf(vote, isClosed) {
 
 function describe(vote, { closed, secret, published, ballots, candidates }) {
   const receipt = one("#stored-vote").content.cloneNode(true);
+  const countedNames = vote.ranking.flat().length - vote.pending.length - vote.hidden.length;
   const facts = {
     [headlineOf(vote, closed)]: true,
+    ordered: vote.status === "counted" && !isCountedWhole(vote) && countedNames > 1,
     pending: vote.pending.length,
     hidden: vote.hidden.length,
     [secret ? "folded" : "shown"]: vote.ranking.length,
