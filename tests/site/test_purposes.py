@@ -82,6 +82,8 @@ def test_an_upload_of_favourites_asks_and_goes_on(visitors, site):
     expect(button(page, "Import these votes")).to_be_disabled()
     button(page.get_by_role("alert"), "Is not judged").click()
     expect_preview(page, "'Salad' comes first.")
+    expect(page.get_by_text("If each line is simply a list")).to_be_visible()
+    expect(page.get_by_text("says how it is read")).to_be_hidden()
     choose_file(page, FAVOURITES, "again.txt")  # the answer was about the other file
     button(page.get_by_role("alert"), "Counts as last").click()
     expect_preview(page, "'Pizza' comes first.")

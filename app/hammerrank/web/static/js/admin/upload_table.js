@@ -13,6 +13,8 @@ export function showTable(form, { table, roles }) {
   one("[data-table]", form).hidden = !table;
   one("[data-fill]", form).hidden = true;
   if (!table) return one("table", form).replaceChildren();
+  one("[data-recognised]", form).hidden = !table.layout;
+  one("[data-unrecognised]", form).hidden = Boolean(table.layout);
   const head = table.columns.map((column) => make("th", { scope: "col" }, menuFor(column, roles), make("bdi", {}, column.heading)));
   const rows = table.rows.map(({ number, cells }) =>
     make("tr", {}, make("th", { scope: "row" }, number), ...cells.map((cell) => make("td", { dir: "auto" }, cell))),
