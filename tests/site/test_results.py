@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.site.browsing import (
+    PHONE,
     TALL,
     button,
     expect_standings,
@@ -10,7 +11,7 @@ from tests.site.browsing import (
     unfold,
     wait_until_drawn,
 )
-from tests.support.question import Question
+from tests.support.question import Question, ok
 
 
 def test_a_second_window_changes_without_a_reload_and_keeps_its_focus(ask, visitors):
@@ -89,10 +90,23 @@ def test_a_voter_is_shown_their_own_opinion_group(ask, visitors):
     pick(page, *"FEDCBA")
     submit(page)
     page.get_by_role("link", name="Go to the results").click()
-    unfold(page, "Opinion groups")
     own = page.locator(".group-card", has=page.locator("[data-own]:visible"))
     expect(own.locator("ol li")).to_have_text(list("FEDCB"))
     expect(page.locator(".map .centre")).to_have_count(2)
+
+
+def test_a_finding_opens_when_there_is_something_to_see_and_is_otherwise_one_line(ask, visitors):
+    question = ask(items=list("ABCDEF"))
+    question.cast_all(["A>B>C>D>E>F"] * 60 + ["F>E>D>C>B>A"] * 40)
+    page = visitors.open(f"/questions/{question.slug}", viewport=TALL)
+    expect(page.locator(".group-card").first).to_be_visible()
+    expect(page.locator("#trend summary")).to_contain_text("There is no trend yet")
+    assert page.locator(".fold[open]").evaluate_all("all => all.map(({ id }) => id)") == ["groups"]
+    assert page.url.endswith(question.slug)
+    unfold(page, "Opinion groups")
+    expect(page.get_by_text("fall into 2 groups").locator("visible=true")).to_have_count(1)
+    page.locator("#groups [data-part]").dispatch_event("drawn")
+    expect(page.locator(".group-card").first).to_be_hidden()
 
 
 def test_groups_that_fail_leave_the_page_working_and_are_asked_for_again(ask, visitors):
@@ -142,3 +156,30 @@ def test_a_topic_leads_to_an_item_a_face_off_and_a_scatter_plot(site, visitors):
     expect(page.locator("section", has_text="Ranks highest").get_by_role("link")).to_have_text(["Question 1"])
     page.get_by_role("link", name="Face-off with C++").click()
     expect(page.locator(".comparisons b")).to_have_text(["C# 7", "C++ 0", "C# 0", "C++ 5"])
+
+
+def test_a_deadline_in_the_log_is_in_the_readers_zone_and_a_name_stays_as_it_is(ask, visitors):
+    question = ask()
+    question.cast("A>B")
+    question.change(closes_at="2099-02-01T12:00:00Z", items=["1 Feb 2099, 12:00 UTC"])
+    page = visitors.open(f"/questions/{question.slug}/log", timezone_id="Asia/Tokyo")
+    expect(page.locator(".log")).to_contain_text("from none to Sun, 1 Feb 2099, 21:00 GMT+9.")
+    expect(page.locator(".log")).to_contain_text("“1 Feb 2099, 12:00 UTC”")
+
+
+def test_the_voters_are_stated_beside_the_votes_where_they_differ(site, ask, visitors):
+    judging = ask(purpose="judging", results="public")
+    judging.cast_all([{"ranking": ["A", "B"], "voter": f"judge {number % 3}"} for number in range(12)])
+    page = visitors.open(f"/questions/{judging.slug}")
+    expect(page.locator(".answer .tally")).to_contain_text("12 votes from 3 voters")
+
+    survey = Question(site)
+    ok(survey.upload("weight,1st choice,2nd choice\n" + "0.25,A,B\n" * 4), 201)
+    page.goto(f"/questions/{survey.slug}")
+    expect(page.locator(".answer .tally")).to_contain_text("1 vote from 4 voters")
+
+
+def test_a_phone_shows_the_ranks_from_which_a_leaderboards_verdict_is_read(visitors):
+    page = visitors.open("/questions/demo-leaderboard", viewport=PHONE)
+    expect(page.locator(".standings td.won").first).to_have_text("1–2")
+    expect(page.locator(".standings td.won").first).to_be_visible()
