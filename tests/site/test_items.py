@@ -6,6 +6,7 @@ from tests.site.browsing import (
     PHONE,
     ballot,
     button,
+    confirm,
     counted_votes,
     expect_done,
     expect_standings,
