@@ -6,6 +6,7 @@ import json
 import random
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pandas
 import polars
@@ -125,7 +126,7 @@ def answers_of_source(whole, subset):
         scores = kendall_scores(source, *METHODS)
         found["kendall"] = {"methods": {name: round(one.average, 12) for name, one in scores.items()}}
         found["judges"], found["tags"] = judges(source), tag_list(source)
-    page = report_page(source.report(None, None, with_groups=True), source.about("Trees", None))
+    page = report_page(*source.report(Path("Trees"), None, None, with_groups=True, k=None))
     return json.loads(to_json(found)), Report(page).texts(REPORT_PARTS)
 
 

@@ -18,7 +18,8 @@ PUBLIC_PAGES = [
 READ_PAGE = """markup => {
   const root = markup ? new DOMParser().parseFromString(markup, "text/html") : document;
   const main = root.querySelector("main").cloneNode(true);
-  for (const made of main.querySelectorAll("time, noscript, #first-fits")) made.remove();
+  const madeByScripts = "time, noscript, #first-fits, [data-fetches-part]";
+  for (const made of main.querySelectorAll(madeByScripts)) made.remove();
   const links = [...main.querySelectorAll("a")].map((link) => link.getAttribute("href"));
   return [root.title, main.textContent.replace(/\\s+/g, " "), links];
 }"""
@@ -128,7 +129,19 @@ def test_nothing_is_computed_for_a_finding_until_the_reader_scrolls_to_it(site, 
     page.set_viewport_size(TALL)
     expect(page.locator("#groups summary")).to_contain_text("do not split")
     expect(page.locator("#trend summary")).to_contain_text("no trend yet")
-    assert computed() == [before[0] + 1, before[1] + 1, *before[2:]]
+    expect(page.locator("#segments summary")).to_contain_text("Too few have voted")
+    assert computed() == [*(count + 1 for count in before[:3]), *before[3:]]
+
+
+def test_a_finding_on_its_line_follows_the_votes_and_opens_once_there_is_one(ask, visitors):
+    question = ask()
+    question.cast_all(["A>B>C>D"] * 30)
+    page = visitors.open(f"/questions/{question.slug}", viewport=TALL)
+    expect(page.locator("#groups summary")).to_contain_text("do not split")
+    expect(page.locator("#groups .finding")).to_be_hidden()
+    question.cast_all(["D>C>B>A"] * 30)
+    expect(page.locator("#groups .finding")).to_contain_text("fall into 2 groups")
+    expect(page.locator("#groups .finding")).to_be_visible()
 
 
 def test_eight_windows_of_one_browser_all_load_and_follow(ask, visitors):

@@ -168,7 +168,7 @@ def test_an_election_goes_from_a_creator_link_to_a_count_that_a_voter_checks(
         "Fir",
     ]
     expect(voter.locator(".log li").first).to_contain_text(
-        "deadline was changed from 10 Jan 2090, 23:00 UTC to none"
+        "deadline was changed from Tue, 10 Jan 2090, 23:00 UTC to none"
     )
     link(voter, "the voting page").click()
     button(voter, "Find it among the published ballots").click()

@@ -6,7 +6,8 @@ import pytest
 
 from hammerrank.analysis.stv import stv
 from hammerrank.charts.rounds import rounds_chart
-from hammerrank.cli.rank_rounds import rounds_lines
+from hammerrank.cli.rank_rounds import rounds_table
+from hammerrank.cli.rank_tables import side_by_side_lines
 from tests.stv.elections import counted, source_from, votes_of
 
 ELECTION = "40*A>B 20*A 15*B 25*C"
@@ -45,7 +46,7 @@ def test_the_picture_says_how_many_it_leaves_out():
 
 def test_the_table_has_votes_transfers_exhausted_votes_and_the_quota():
     report = counted(ELECTION, 2)
-    lines = list(rounds_lines(report))
+    lines = list(side_by_side_lines(rounds_table(report)))
     assert lines[1:9] == [
         "The votes in each round:",
         "",
@@ -61,4 +62,4 @@ def test_the_table_has_votes_transfers_exhausted_votes_and_the_quota():
 
 def test_with_no_ballots_there_is_only_a_sentence():
     report = counted("", 1, also="AB")
-    assert (rounds_chart(report), list(rounds_lines(report))) == (None, [])
+    assert (rounds_chart(report), report["rounds"]) == (None, [])

@@ -30,7 +30,7 @@ def print_table(source: VoteSource, standings: Standings, score: float | None) -
         if reason:
             print(f"Why {name} is passed over: {reason}")
     if standings.count and standings.count["rounds"]:
-        print(*_side_by_side_lines(rounds_table(standings.count)), sep="\n")
+        print(*side_by_side_lines(rounds_table(standings.count)), sep="\n")
     elif not standings.is_proportional:
         print("", *_ranking_lines(standings), *_figures_lines(standings.summary), sep="\n")
     if "judges" in source.traits.shows and standings.confidence:
@@ -44,9 +44,9 @@ def print_parts(found: dict[str, Any]) -> None:
     if "groups" in found:
         print(*_group_lines(found["groups"]), sep="\n")
     if "segments" in found:
-        print(*_side_by_side_lines(segments_side_by_side(found["segments"])), sep="\n")
+        print(*side_by_side_lines(segments_side_by_side(found["segments"])), sep="\n")
     if "trend" in found:
-        print(*_side_by_side_lines(trend_side_by_side(found["trend"])), sep="\n")
+        print(*side_by_side_lines(trend_side_by_side(found["trend"])), sep="\n")
 
 
 def _group_lines(report: GroupsReport) -> Iterator[str]:
@@ -139,7 +139,7 @@ def _table_lines(columns: dict[str, list[str]], left: str) -> Iterator[str]:
     return ("  ".join(row).rstrip() for row in zip(*aligned, strict=True))
 
 
-def _side_by_side_lines(table: SideBySide) -> Iterator[str]:
+def side_by_side_lines(table: SideBySide) -> Iterator[str]:
     """Columns that do not fit the terminal go into further blocks."""
     labels = _aligned(table.labels, left=True)
     room = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns - _width(labels[0])
