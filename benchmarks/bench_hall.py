@@ -33,6 +33,8 @@ ITEMS = (12, 50)
 PHONES, ARRIVAL_SECONDS, CHOOSING_SECONDS = 1_000, 30, 5
 VIEWERS, TIMED_VIEWERS, WATCHING_SECONDS, VOTES_A_SECOND = 5_000, 100, 20, 20
 STATIC_PHONES = 500
+FINDINGS_SECONDS = 10
+"""How often a page fetches the findings in view again, while votes come in."""
 
 
 def rows(seed):
@@ -62,7 +64,7 @@ def new_question(items):
 
 
 def record_visit(question):
-    """The requests for opening the ballot, for voting, and for going on to the results."""
+    """The requests for each step: opening the ballot, voting, going on to the results, and scrolling down."""
     with recording(question.server) as recorder:
         page = recorder.page
         page.goto(ballot(question))
@@ -74,11 +76,13 @@ def record_visit(question):
         submit(page)
         voting = recorder.end_step()
         page.goto(f"/questions/{question.slug}")
-        return opening, voting, recorder.end_step()
+        results = recorder.end_step()
+        page.locator("#groups").scroll_into_view_if_needed()
+        return opening, voting, results, recorder.end_step()
 
 
 def static_files(question, _):
-    opening, voting, results = record_visit(question)
+    opening, voting, results, _ = record_visit(question)
     files = [one for one in opening + voting + results if one.target.startswith("/static/")]
     for one in files:
         one.after = []
@@ -125,11 +129,13 @@ def pictures(question, rankings):
 
 
 def hall(question, rankings):
-    opening, voting, results = record_visit(question)
+    opening, voting, results, scrolling = record_visit(question)
     server = question.server
     other = Question(server, "other").create(items=["A", "B"])
     bystander = [Recorded("GET", f"/questions/{other.slug}", {"host": "localhost"}, b"", [])]
     phones = [Phone(server.port, ranking) for ranking in rankings]
+    following = []
+    assert any("/parts/groups" in one.target for one in results + scrolling), "No finding was fetched"
 
     async def timed(phone, step):
         started = time.perf_counter()
@@ -140,7 +146,14 @@ def hall(question, rankings):
         await asyncio.sleep(number * ARRIVAL_SECONDS / PHONES)
         opened = await timed(phone, opening)
         await asyncio.sleep(CHOOSING_SECONDS)
-        return opened, await timed(phone, voting), await timed(phone, results)
+        times = opened, await timed(phone, voting), await timed(phone, results)
+        following.append(asyncio.create_task(follow_findings(phone)))
+        return times
+
+    async def follow_findings(phone):
+        while True:
+            await phone.play(scrolling)
+            await asyncio.sleep(FINDINGS_SECONDS)
 
     async def run():
         visits = asyncio.gather(*(visit(number, phone) for number, phone in enumerate(phones)))
@@ -148,6 +161,8 @@ def hall(question, rankings):
         while not visits.done():
             waits.append(await timed(passer_by, bystander))
             await asyncio.sleep(0.2)
+        for task in following:
+            task.cancel()
         for phone in (*phones, passer_by):
             phone.close()
         return await visits, max(waits)
@@ -187,7 +202,7 @@ class Revisions:
 
 def viewers(question, rankings):
     question.cast_all([{"ranking": ranking} for ranking in rankings])
-    _, voting, results = record_visit(question)
+    _, voting, results, _ = record_visit(question)
     (vote,) = [place for place, one in enumerate(voting) if b'"ranking"' in one.body]
     (stream,) = [one for one in results if one.is_stream]
     server, timed = question.server, [Revisions() for _ in range(TIMED_VIEWERS)]

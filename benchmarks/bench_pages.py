@@ -12,6 +12,7 @@ from unittest import mock
 
 from benchmarks.generated import generate_rankings, item_names
 from benchmarks.harness import SHARED, Measured, Row
+from hammerrank.service.results.views import GATHERING_SECONDS, LONGEST_SHARED_SECONDS, SHARED_TIMES_ITS_COST
 from tests.support.question import Question, ok
 from tests.support.server import Server
 
@@ -146,6 +147,8 @@ def running_times(server, seed):
     def settled_view(address):
         seconds = seconds_for(server, address)
         wait_until_idle(server)
+        # Or the next view would be given this one's answer, and time nothing.
+        time.sleep(min(max(SHARED_TIMES_ITS_COST * seconds, GATHERING_SECONDS), LONGEST_SHARED_SECONDS))
         return seconds
 
     def after_a_vote(address):

@@ -2,13 +2,16 @@
 
 import re
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bs4 import BeautifulSoup
 
+from hammerrank.service.results.views import GATHERING_SECONDS
 from hammerrank.web.home import PAGE_SIZE
 from tests.site.browsing import new_topic
+from tests.support.mail import eventually
 from tests.support.question import Question, ok, refused
 from tests.support.server import Server
 
@@ -126,6 +129,38 @@ def test_many_watchers_cost_one_ranking_and_one_rendering(site, ask):
     with ThreadPoolExecutor(10) as pool:
         assert len({response.text for response in pool.map(watcher.get, addresses)}) == 2
     assert [computed(site, view) - count for view, count in zip(views, before, strict=True)] == [1, 1, 1]
+
+
+def test_a_crowd_that_votes_and_reads_shares_rankings_that_have_each_readers_vote(site, ask):
+    question, visitor = ask(), site.client()
+
+    def vote_and_read(_):
+        revision = question.cast("A>B")["revision"]
+        page = read(visitor, f"/questions/{question.slug}")
+        return int(page.select_one("[data-revision]")["data-revision"]) >= revision
+
+    before, started = computed(site, "ranked_standings"), time.monotonic()
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(vote_and_read, range(24)))
+    turns = (time.monotonic() - started) / GATHERING_SECONDS + 1
+    # Those who arrive during a computation need a second one.
+    assert computed(site, "ranked_standings") - before <= 2 * turns
+
+
+def test_a_part_that_lacks_a_vote_is_marked_to_be_fetched_again(site, ask):
+    question, visitor = ask(), site.client()
+    question.cast_all([{"ranking": ["A", "B"], "voter": f"v{number}"} for number in range(12)])
+    address = f"/questions/{question.slug}/parts/places"
+    before = read(visitor, address).get_text()
+    question.cast("B>A", voter="late")
+
+    def is_settled():
+        part = read(visitor, address)
+        is_pending = bool(part.select("[data-pending]"))
+        assert is_pending == (part.get_text() == before)
+        return not is_pending
+
+    eventually(is_settled)
 
 
 def test_a_vote_on_one_question_does_not_recompute_the_other_109(site):

@@ -1,5 +1,6 @@
 """The standings, and the parts of a results page that its script fetches while the reader has them open."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from hammerrank.analysis.groups import groups
 from hammerrank.analysis.pairs import heat_map
 from hammerrank.analysis.panel import panel_sentence
 from hammerrank.analysis.ranking import set_numbers
+from hammerrank.analysis.source import Parameters
 from hammerrank.analysis.summary import summary
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.marks import marks_for
@@ -19,6 +21,7 @@ from hammerrank.http.call import Call
 from hammerrank.http.subsets import Chosen
 from hammerrank.service.catalogue import questions
 from hammerrank.service.results import answers
+from hammerrank.service.results.stored_source import StoredSource
 from hammerrank.service.results.views import View
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.rendering import html, page, page_router, render
@@ -28,6 +31,7 @@ Extent = Literal["board", "top", "whole"]
 ROWS: dict[Extent, int | None] = {"board": 12, "top": 60, "whole": None}
 INTERVAL_SECONDS = 0.05
 """How long the ranking waits for new intervals before it shows the earlier ones, or none."""
+PENDING = "<span data-pending hidden></span>"
 
 router = page_router()
 
@@ -45,42 +49,53 @@ async def read_pairs(
     return html(await view.drawn("page-pairs", (grid.value.start, grid.is_stale), draw))
 
 
+async def costly_part(
+    view: View, draw: Callable[[StoredSource, *Parameters], str], *parameters: *Parameters
+) -> Response:
+    """A part that reads every vote. A stale one is marked, so that the page asks for it again."""
+    found = await view.get(draw, *parameters, is_shared=True)
+    return html(found.value + PENDING if found.is_stale else found.value)
+
+
 @router.get("/questions/{slug}/parts/places")
 async def read_places(call: Call, slug: Slug, subset: Chosen = None) -> Response:
     view = await call.view(slug, subset)
-    found = await view.get(summary, view.fewest_voters)
-    draw = partial(render, "parts/places.html", report=found.value, is_pending=found.is_stale)
-    return html(await view.drawn("page-places", (view.fewest_voters, found.is_stale), draw))
+    return await costly_part(view, places_part, view.fewest_voters)
+
+
+def places_part(source: StoredSource, fewest_voters: int) -> str:
+    return render("parts/places.html", report=source.once(summary, fewest_voters))
 
 
 @router.get("/questions/{slug}/parts/voters")
 async def read_voters(call: Call, slug: Slug, subset: Chosen = None) -> Response:
     view = await call.view(slug, subset)
-    found = await view.get(summary, view.fewest_voters)
-    return html(render("parts/voters.html", report=found.value, is_pending=found.is_stale))
+    return await costly_part(view, voters_part, view.fewest_voters)
+
+
+def voters_part(source: StoredSource, fewest_voters: int) -> str:
+    return render("parts/voters.html", report=source.once(summary, fewest_voters))
 
 
 @router.get("/questions/{slug}/parts/groups")
 async def read_groups(call: Call, slug: Slug, subset: Chosen = None) -> Response:
     view = await call.view(slug, subset)
-    found = await view.get(groups, "mixture", None, view.fewest_voters)
+    return await costly_part(view, groups_part, view.fewest_voters)
 
-    def draw() -> str:
-        report = {**found.value, "stale": found.is_stale}
-        return render(
-            "parts/groups.html",
-            report=report,
-            map=groups_map(found.value),
-            fewest_public=FEWEST_PUBLIC_VOTERS,
-        )
 
-    return html(await view.drawn("page-groups", (view.fewest_voters, found.is_stale), draw))
+def groups_part(source: StoredSource, fewest_voters: int) -> str:
+    report = source.once(groups, "mixture", None, fewest_voters)
+    picture = groups_map(report)
+    return render("parts/groups.html", report=report, map=picture, fewest_public=FEWEST_PUBLIC_VOTERS)
 
 
 @router.get("/questions/{slug}/parts/panel")
 async def read_panel(call: Call, slug: Slug) -> Response:
-    found = await (await call.view(slug)).get(panel_sentence)
-    return html(render("parts/panel.html", sentence=found.value, is_pending=found.is_stale))
+    return await costly_part(await call.view(slug), panel_part)
+
+
+def panel_part(source: StoredSource) -> str:
+    return render("parts/panel.html", sentence=panel_sentence(source))
 
 
 @router.get("/questions/{slug}/parts/related")
@@ -101,7 +116,8 @@ async def read_explanation(call: Call, slug: Slug, a: str, b: str, subset: Chose
 
 
 async def standings(view: View, extent: Extent) -> Markup:
-    found = await answers.latest_standings(view, INTERVAL_SECONDS)
+    found = await answers.latest_standings(view, INTERVAL_SECONDS, is_shared=True)
+    view = view.moved_on_to(found)
     report, verdict, confidence = found.value.ranking, found.value.verdict, found.value.confidence
 
     def draw() -> str:

@@ -117,21 +117,23 @@ def rounds(source: StoredSource) -> dict[str, Any]:
     }
 
 
-async def plain_standings(view: View) -> Answer[Standings]:
+async def plain_standings(view: View, *, is_shared: bool = False) -> Answer[Standings]:
     """The standings without their intervals. Only a proportional count has to read the votes."""
-    return await view.get(standings if view.question.proportional else ranked_standings)
+    return await view.get(standings if view.question.proportional else ranked_standings, is_shared=is_shared)
 
 
-async def latest_standings(view: View, timeout: float | None) -> Answer[Standings]:
+async def latest_standings(
+    view: View, timeout: float | None, *, is_shared: bool = False
+) -> Answer[Standings]:
     """Waits up to `timeout` for the intervals. Their computation goes on, for a later request to find.
 
     The answer is stale if its intervals lack the latest votes, or are still to come.
     """
-    found = await plain_standings(view)
+    found = await plain_standings(view, is_shared=is_shared)
     if found.value.is_count:
         return found
     try:
-        intervals = await view.get(confidence, timeout=timeout)
+        intervals = await view.get(confidence, timeout=timeout, is_shared=is_shared)
     except HammerrankError as error:
         # Shares never get intervals, so there is nothing to wait for.
         return found if error.code == "no_counts" else replace(found, is_stale=True)

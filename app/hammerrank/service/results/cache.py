@@ -1,8 +1,9 @@
 """Results kept in this process's memory, each with the state of the question that it was made from."""
 
 import threading
+import time
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -31,6 +32,16 @@ class Answer(Generic[T]):
     encoded: Document | None = None
     is_stale: bool = False
     """Whether it may lack the latest votes, while it is being refreshed."""
+    made_at: int = field(default_factory=time.monotonic_ns)
+
+    @property
+    def cost(self) -> float:
+        """The seconds that it took to make."""
+        return (self.made_at - self.read_at) / 1e9
+
+    @property
+    def age(self) -> float:
+        return (time.monotonic_ns() - self.made_at) / 1e9
 
     @property
     def document(self) -> Document:

@@ -37,6 +37,11 @@ from hammerrank.tags import clean_tag_name
 
 STALE_AFTER_SECONDS = 0.5
 """How long a reader waits for a costly answer before taking the one from an earlier revision."""
+# Pages share an answer for a while. To compute it after each of a crowd's votes would take a whole core.
+SHARED_TIMES_ITS_COST, LONGEST_SHARED_SECONDS = 20, 5
+"""How long pages take a costly answer stale, without having it computed again."""
+GATHERING_SECONDS = 0.2
+"""How long after a quick answer was made pages wait, so as to share the next one."""
 
 
 @dataclass(frozen=True)
@@ -110,9 +115,11 @@ class View:
         fresh: bool = False,
         timeout: float | None = None,
         is_large: bool = False,
+        is_shared: bool = False,
     ) -> Answer[T]:
         """A costly answer may be stale unless it must be `fresh`. `is_large` is for one that reads a topic.
 
+        `is_shared` is for pages, which a crowd may be reading.
         Raises `TimeoutError` if there is not even a stale answer within `timeout` seconds.
         """
         scans_votes = analysis not in COUNTS_ONLY or bool(self.subset)
@@ -125,7 +132,13 @@ class View:
             measure = (lambda: math.inf) if is_large else partial(self._measure, scans_votes)
             return self._run(analysis.__name__, is_quick, work, measure)
 
-        return await self._answer(analysis, parameters, job, is_costly and not fresh, timeout)
+        return await self._answer(analysis, parameters, job, is_costly and not fresh, timeout, is_shared)
+
+    def moved_on_to(self, answer: Answer[Any]) -> "View":
+        """Readers who waited for the same answer then share what is drawn from it."""
+        if answer.read_at <= self._asked_at:
+            return self
+        return View(self._views, self.caller, answer.question, answer.read_at, self.subset, self.method)
 
     async def drawn(self, name: str, variant: Hashable, draw: Callable[[], T], is_quick: bool = True) -> T:
         """A page's part or a file, drawn from answers that have been read, once for each revision."""
@@ -137,7 +150,13 @@ class View:
         return answer.value
 
     async def _answer(
-        self, what: object, parameters: Hashable, job: Job, may_be_stale: bool, timeout: float | None
+        self,
+        what: object,
+        parameters: Hashable,
+        job: Job,
+        may_be_stale: bool,
+        timeout: float | None,
+        is_shared: bool = False,
     ) -> Answer[Any]:
         policy.require(self.caller, "results", self.question)
         key = answer_key(self.question, self.subset, self.method, what, parameters)
@@ -148,6 +167,10 @@ class View:
             return self._if_still_shown(earlier)
 
         stale = earlier if may_be_stale and earlier and self._only_votes_differ(earlier) else None
+        if is_shared and stale and _is_recent(stale):
+            return replace(stale, is_stale=True)
+        if is_shared and earlier and not may_be_stale:
+            await asyncio.sleep(GATHERING_SECONDS - earlier.age)
         if stale and timeout is None:
             timeout = STALE_AFTER_SECONDS
         if timeout is not None:
@@ -214,6 +237,10 @@ class View:
                 _ = source.counts  # they are read now, so that a slow method holds no connection
                 snapshots.close()
             return source.as_answer(analysis(source, *parameters))
+
+
+def _is_recent(answer: Answer[Any]) -> bool:
+    return answer.age < min(SHARED_TIMES_ITS_COST * answer.cost, LONGEST_SHARED_SECONDS)
 
 
 def _require_enough_voters(whole: StoredSource, subset: Subset) -> None:
