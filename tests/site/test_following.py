@@ -117,7 +117,7 @@ def test_an_update_keeps_what_the_reader_typed_and_chose(site, visitors):
 
 def test_nothing_is_computed_for_a_finding_until_the_reader_scrolls_to_it(site, ask, visitors):
     def computed():
-        views = ("groups", "trend", "segments", "heat_map", "summary")
+        views = ("groups_part", "trend_part", "segments_part", "heat_map", "places_part")
         return [site.metric("hammerrank_computations_total", view=view) for view in views]
 
     question = ask(published_tag="region")

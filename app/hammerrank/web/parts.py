@@ -11,7 +11,7 @@ from hammerrank.analysis.groups import groups
 from hammerrank.analysis.pairs import heat_map
 from hammerrank.analysis.panel import panel_sentence
 from hammerrank.analysis.ranking import set_numbers
-from hammerrank.analysis.source import Parameters
+from hammerrank.analysis.source import Parameters, VoteSource
 from hammerrank.analysis.summary import summary
 from hammerrank.charts.groups_map import groups_map
 from hammerrank.charts.marks import marks_for
@@ -21,7 +21,6 @@ from hammerrank.http.call import Call
 from hammerrank.http.subsets import Chosen
 from hammerrank.service.catalogue import questions
 from hammerrank.service.results import answers
-from hammerrank.service.results.stored_source import StoredSource
 from hammerrank.service.results.views import View
 from hammerrank.service.runtime.fields import Slug
 from hammerrank.web.rendering import html, page, page_router, render
@@ -50,7 +49,7 @@ async def read_pairs(
 
 
 async def costly_part(
-    view: View, draw: Callable[[StoredSource, *Parameters], str], *parameters: *Parameters
+    view: View, draw: Callable[[VoteSource, *Parameters], str], *parameters: *Parameters
 ) -> Response:
     """A part that reads every vote. A stale one is marked, so that the page asks for it again."""
     found = await view.get(draw, *parameters, is_shared=True)
@@ -63,7 +62,7 @@ async def read_places(call: Call, slug: Slug, subset: Chosen = None) -> Response
     return await costly_part(view, places_part, view.fewest_voters)
 
 
-def places_part(source: StoredSource, fewest_voters: int) -> str:
+def places_part(source: VoteSource, fewest_voters: int) -> str:
     return render("parts/places.html", report=source.once(summary, fewest_voters))
 
 
@@ -73,7 +72,7 @@ async def read_voters(call: Call, slug: Slug, subset: Chosen = None) -> Response
     return await costly_part(view, voters_part, view.fewest_voters)
 
 
-def voters_part(source: StoredSource, fewest_voters: int) -> str:
+def voters_part(source: VoteSource, fewest_voters: int) -> str:
     return render("parts/voters.html", report=source.once(summary, fewest_voters))
 
 
@@ -83,7 +82,7 @@ async def read_groups(call: Call, slug: Slug, subset: Chosen = None) -> Response
     return await costly_part(view, groups_part, view.fewest_voters)
 
 
-def groups_part(source: StoredSource, fewest_voters: int) -> str:
+def groups_part(source: VoteSource, fewest_voters: int) -> str:
     report = source.once(groups, "mixture", None, fewest_voters)
     picture = groups_map(report)
     return render("parts/groups.html", report=report, map=picture, fewest_public=FEWEST_PUBLIC_VOTERS)
@@ -94,7 +93,7 @@ async def read_panel(call: Call, slug: Slug) -> Response:
     return await costly_part(await call.view(slug), panel_part)
 
 
-def panel_part(source: StoredSource) -> str:
+def panel_part(source: VoteSource) -> str:
     return render("parts/panel.html", sentence=panel_sentence(source))
 
 
