@@ -15,6 +15,7 @@ import time
 import zlib
 from collections import Counter
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import uvloop
@@ -40,8 +41,8 @@ FINDINGS_SECONDS = 10
 def rows(seed):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    for measure, sizes in [(static_files, ITEMS[:1]), (pictures, ITEMS), (hall, ITEMS), (viewers, ITEMS)]:
-        for items in sizes:
+    for measure in (static_files, pictures, hall, partial(hall, is_scrolled=True), viewers):
+        for items in ITEMS[:1] if measure is static_files else ITEMS:
             with new_question(items) as question:
                 yield measure(question, generate_rankings(items, PHONES, seed))
 
@@ -128,7 +129,8 @@ def pictures(question, rankings):
     return Row("The first screen of results", "page", size, Measured(seconds), note=note)
 
 
-def hall(question, rankings):
+def hall(question, rankings, is_scrolled=False):
+    """If `is_scrolled`, every phone goes on down to the findings, and keeps them in view."""
     opening, voting, results, scrolling = record_visit(question)
     server = question.server
     other = Question(server, "other").create(items=["A", "B"])
@@ -147,7 +149,8 @@ def hall(question, rankings):
         opened = await timed(phone, opening)
         await asyncio.sleep(CHOOSING_SECONDS)
         times = opened, await timed(phone, voting), await timed(phone, results)
-        following.append(asyncio.create_task(follow_findings(phone)))
+        if is_scrolled:
+            following.append(asyncio.create_task(follow_findings(phone)))
         return times
 
     async def follow_findings(phone):
@@ -178,7 +181,8 @@ def hall(question, rankings):
         f"A bystander waited {longest_wait:.2f} s at most. The server's core was {busy:.0%} busy"
     )
     size = f"{PHONES:,} phones in {ARRIVAL_SECONDS} s, {len(question.names)} items"
-    return Row("To a usable ballot", "page", size, Measured(to_ballot, peak_mb(server)), note=note)
+    work = "To a usable ballot, while all scroll to the findings" if is_scrolled else "To a usable ballot"
+    return Row(work, "page", size, Measured(to_ballot, peak_mb(server)), note=note)
 
 
 class Revisions:
