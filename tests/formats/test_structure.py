@@ -47,12 +47,46 @@ CASES = {
         ),
         ["Elm>Oak", "Fir>Oak"],
     ),
+    "wins of numbered rivals": (
+        lines([["ind1", "ind2", "win1", "win2"], *([a, b, 1, 0] for a, b in combinations(range(1, 9), 2))]),
+        ["1>2", "1>3"],
+    ),
+    "a row for each side": (
+        "game,tree,result\n"
+        + "".join(f"{at},{lost},0\n{at},{won},1\n" for at, (won, lost) in enumerate(GAMES * 2)),
+        ["Oak>Elm", "Oak>Fir"],
+    ),
+    "two usual outcomes and two rare ones, beside a clock": (
+        "bout,outcome,time\n"
+        + lines(
+            [" vs ".join(GAMES[at % 6]), outcome, f"1:{10 + at}"]
+            for at, outcome in enumerate(["W/L", "L/W", "W/L"] * 6 + ["D/D", "NC/NC"])
+        ),
+        ["Oak>Elm", "Fir>Oak"],
+    ),
+    "a grid of numbered labels": (
+        lines(
+            [[f"Order [{tree}]" for tree in TREES], *[["P2", "P1", "P4", "P3"], ["P1", "P3", "P2", "P4"]] * 6]
+        ),
+        ["Elm>Oak>Yew>Fir", "Oak>Fir>Elm>Yew"],
+    ),
 }
 
 
 @pytest.mark.parametrize(("content", "votes"), CASES.values(), ids=CASES)
 def test_the_first_suggestion_is_right(content, votes):
     assert first_suggested(content)[:2] == votes
+
+
+def test_line_numbers_are_no_part_of_a_name():
+    numbered = "1. Oak,Elm,Fir\n2. Elm,Oak,Fir\n3. Fir,Oak,Elm\n"
+    assert read(numbered).votes == ["Oak>Elm>Fir", "Elm>Oak>Fir", "Fir>Oak>Elm"]
+    named = "1. FC Oak,Elm,Fir\n1. FC Oak,Fir,Elm\nElm,1. FC Oak,Fir\n"
+    assert read(named).votes[0] == "1. FC Oak>Elm>Fir"
+
+
+def test_a_star_among_ranks_is_no_answer():
+    assert read("Oak,Elm,Fir\n1,2,*\n*,1,2\n2,*,1\n").votes == ["Oak>Elm", "Elm>Fir", "Fir>Oak"]
 
 
 def test_voters_under_each_week_are_not_taken_for_questions():

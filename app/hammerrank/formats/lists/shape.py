@@ -26,6 +26,7 @@ from hammerrank.option_names import option
 _NAMES = {separator: name for name, separator in LIST_SEPARATORS.items()}
 _COMMENT = re.compile(r"(#|//) [^\t]*$")
 _JSON_LINE = re.compile(r'^[ \t]*(\[?\{ *"|\[+ *"[^"\n]*" *,)', re.MULTILINE)
+_LINE_NUMBER = re.compile(r"^\d+[.)] ", re.MULTILINE)
 _SAMPLE_LINES = 2_000
 
 
@@ -42,8 +43,11 @@ def read_headerless(text: TextFile, collector: VoteCollector) -> Iterator[Batch]
     if collector.options.format != "lists" and (found := _JSON_LINE.search(text.head)):
         line = text.head.count("\n", 0, found.end()) + 1
         raise NotLists(f"line {line} looks like JSON, though the file does not start as JSON")
-    separator = hint or _separator([line for _, line in lines], collector)
     blocks = text.blocks()
+    if _are_numbered([line for _, line in lines]):
+        blocks = (_LINE_NUMBER.sub("", block) for block in blocks)
+        lines = [(number, _LINE_NUMBER.sub("", line)) for number, line in lines]
+    separator = hint or _separator([line for _, line in lines], collector)
     if separator == ">" and text.head.count("->") == text.head.count(">"):
         blocks = (block.replace("->", ">") for block in blocks)
         lines = [(number, line.replace("->", ">")) for number, line in lines]
@@ -55,6 +59,11 @@ def read_headerless(text: TextFile, collector: VoteCollector) -> Iterator[Batch]
             rows.append(rows[-1])
     skip = lines_to_skip(rows, collector, has_arrows=separator == ">") or skip
     return read_lists(blocks, separator, collector, skip, has_counts=has_counts)
+
+
+def _are_numbered(lines: list[str]) -> bool:
+    """Whether they start with `1. `, `2. `, `3. ` and so on, as in a word processor's list."""
+    return len(lines) > 2 and all(line.startswith((f"{at}. ", f"{at}) ")) for at, line in enumerate(lines, 1))
 
 
 def _first_lines(text: TextFile, has_hint: bool) -> tuple[list[tuple[int, str]], int]:

@@ -9,13 +9,15 @@ from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.words import ORDINAL_ENDING, ORDINALS, PLACE_WORD, TOTAL, folded
 from hammerrank.formats.ways import Way
 
+MOST_LABELS = 10
+
 _NO_ANSWER = re.compile(
     r"|-+|[–—]|n/a|-99|\\n|#(n/a|ref!|value!|name\?|div/0!|num!|null!)"
     r"|[(\[$]?(skipped|blank|(over|under)[ -]?vote|unranked|(not|did not|do not) (rank(ed)?|answer(ed)?|vote)"
     r"|no (opinion|answer|response|selection|vote|rank(ing)?|(\w+ )?(choice|preference))"
     r"|sin respuesta|sans réponse|keine angabe|未回答)[)\]]?"
 )
-_NO_NUMBER = frozenset({"na", "nan", "null", "none", "abstain", ".", "-99.0"})
+_NO_NUMBER = frozenset({"na", "nan", "null", "none", "abstain", ".", "*", "-99.0"})
 """No answer among numbers, though each may be a name."""
 _UNPLACED = frozenset({"dnf", "dns", "dnq", "dsq", "dq", "nc", "ret", "wd"})
 
@@ -51,6 +53,12 @@ def as_no_answer(labels: Sequence[str]) -> Way:
     """Returns the way that takes these labels for no answer."""
     verb = "means" if len(labels) == 1 else "mean"
     return Way(f"{some_of(labels)} {verb} no answer", {"no_answer": spelled(labels)})
+
+
+def as_scale(labels: Sequence[str]) -> Way:
+    """Returns the way that takes these labels for ranks."""
+    listed = some_of(labels, MOST_LABELS)
+    return Way(f"{listed} are ranks, best first (reorder them if not)", {"scale": spelled(labels)})
 
 
 def are_plain_answers(cells: Iterable[str]) -> bool:

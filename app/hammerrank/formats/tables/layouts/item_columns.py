@@ -1,5 +1,6 @@
 """A column for each item, with its rank or score in each row."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -15,8 +16,14 @@ from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import count_of, quoted
 from hammerrank.formats.spreadsheet import from_spreadsheet_text
 from hammerrank.formats.tables.body import Body, Chunk
-from hammerrank.formats.tables.cells import is_missing, is_stamp, value_of
-from hammerrank.formats.tables.columns import Column, are_adjacent, cut_where_labels_restart, share
+from hammerrank.formats.tables.cells import as_scale, is_missing, is_stamp, value_of
+from hammerrank.formats.tables.columns import (
+    Column,
+    answers_in,
+    are_adjacent,
+    cut_where_labels_restart,
+    share,
+)
 from hammerrank.formats.tables.header import UNTITLED, Header
 from hammerrank.formats.tables.layout import ANY, Finder, Layout, Shape
 from hammerrank.formats.tables.layout_settings import is_from_civs_or_elekto
@@ -172,6 +179,16 @@ def _find_under_numbers(table: Table) -> Iterator[Proposal]:
         yield table.propose(False, place=items)
 
 
+def _find_numbered_labels(table: Table) -> Iterator[Proposal]:
+    """Finds a form's grid whose cells differ only in a number, as `P1` to `P5` do."""
+    for title in dict.fromkeys(column.title for column in table.columns if column.title):
+        items = [column for column in table.columns if column.title == title and column.is_text]
+        labels = sorted(answers_in(items), key=lambda label: (len(label), label))
+        stems = {re.sub(r"\d+", "", label) for label in labels}
+        if len(stems) == 1 and 2 < len(labels) <= len(items):
+            yield replace(table.propose(False, title, item=items), ways=[as_scale(labels)])
+
+
 def _complete(reading: TableReading) -> TableReading:
     items, header = reading.having("item"), reading.header
     if not items and not header.exported_weights:  # the stated roles took every column that was found
@@ -261,7 +278,7 @@ def write_in_columns(items: Sequence[Column], columns: Sequence[Column]) -> dict
 
 LAYOUT = Layout(
     [Shape("{item} are items, which each row rates or ranks", item=ANY)],
-    [Finder(_find, "question"), Finder(_find_under_numbers)],
+    [Finder(_find, "question"), Finder(_find_under_numbers), Finder(_find_numbered_labels)],
     _read,
     {"purpose": "poll"},
     grid=lambda reading: Grid.of(reading.having("item")).without_unranked_zeros(),

@@ -8,7 +8,7 @@ import numpy as np
 
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.tables.body import Body
-from hammerrank.formats.tables.columns import Column
+from hammerrank.formats.tables.columns import Column, share
 from hammerrank.formats.tables.layout import ONE, ROW_EXTRAS, Finder, Layout, Shape
 from hammerrank.formats.tables.readers.groups import read_by_group
 from hammerrank.formats.tables.readers.numbers import sort_keys
@@ -23,7 +23,7 @@ from hammerrank.formats.tables.recognition.row_groups import (
     name_columns,
 )
 from hammerrank.formats.tables.table_reading import TableReading
-from hammerrank.formats.tables.words import ITEM, RANK, SCORE, VOTER
+from hammerrank.formats.tables.words import ITEM, OUTCOME, RANK, SCORE, VOTER, WINNER
 
 _MOST_COLUMNS, _FEW_COLUMNS, _GROUPS_TO_JUDGE, _MOST_RANK_COLUMNS = 30, 8, 200, 4
 
@@ -44,6 +44,7 @@ def _find(table: Table) -> Iterator[Proposal]:
     yield from ranked
     if all(proposal.doubt for proposal in ranked):
         yield from _scored(table, columns)
+        yield from _won_or_lost(table, columns)
 
 
 def _rank_columns(numeric: list[Column], width: int) -> list[Column]:
@@ -170,6 +171,20 @@ def _scored(table: Table, columns: list[Column]) -> Iterator[Proposal]:
         if names and 2 * len(voters[0].answers) <= len(score.cells):
             name = max(names, key=lambda column: (column.is_text, column.is_named(ITEM)))
             yield table.propose(table.is_asked_for, _title(score), name=[name], score=[score], voter=voters)
+
+
+def _won_or_lost(table: Table, columns: list[Column]) -> Iterator[Proposal]:
+    """Each game or choice may have a row for each item, with a 1 for the winner and a 0 for the others."""
+    for result in (c for c in columns if c.is_named(OUTCOME | WINNER) and c.answers.keys() == {"0", "1"}):
+        others = [column for column in columns if column is not result]
+        for grouping, groups in groupings(others, partial(_have_one_winner, result))[:1]:
+            if names := name_columns(groups, [column for column in others if column not in grouping]):
+                name = max(names, key=lambda column: (column.is_text, column.is_named(ITEM)))
+                yield table.propose(False, name=[name], score=[result], **grouping_roles(grouping))
+
+
+def _have_one_winner(result: Column, _: Sequence[Column], groups: Groups) -> bool:
+    return share(len(rows) > 1 and result.values[rows].sum() == 1 for rows in groups) >= 0.9
 
 
 def _scored_runs(table: Table, columns: list[Column]) -> Iterator[Proposal]:

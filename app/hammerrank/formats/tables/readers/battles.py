@@ -40,7 +40,7 @@ _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 def outcome_in(cell: str, sides: Sequence[Column]) -> int:
     """Returns what a winner's cell says, if it is not an item's name."""
     words = words_of(cell)
-    if is_missing(cell) or folded(cell) in ("*", "no result"):
+    if is_missing(cell) or folded(cell) == "no result":
         return UNPLAYED
     if result := RESULT.fullmatch(folded(cell)):
         first, second = (int(goals) if goals.isdecimal() else 0.5 for goals in result.groups())

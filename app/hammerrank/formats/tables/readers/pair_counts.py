@@ -79,7 +79,7 @@ def amounts_of(body: Body) -> Lookup[float]:
 
 
 def _is_crossed_out(cell: str) -> bool:
-    return cell.strip() in ("x", "X", "×", "*")
+    return cell.strip() in ("x", "X", "×")
 
 
 def pair_batches(parts: list[Pairs], body: Body, tags: Sequence[str] = ()) -> Iterator[Batch]:

@@ -3,11 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from hammerrank.formats.option_values import spelled
 from hammerrank.formats.options import ReadOptions
 from hammerrank.formats.phrases import quoted, some_of
 from hammerrank.formats.tables.body_rows import marks_invalid_rows
-from hammerrank.formats.tables.cells import as_no_answer, is_unplaced, value_of
+from hammerrank.formats.tables.cells import MOST_LABELS, as_no_answer, as_scale, is_unplaced, value_of
 from hammerrank.formats.tables.controls import with_controls
 from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
 from hammerrank.formats.tables.table_reading import TableReading, parse_roles, with_role
@@ -17,7 +16,6 @@ from hammerrank.formats.tables.words import asks_for_order
 from hammerrank.formats.ways import RANKS_OR_SCORES, Unclear, Way
 
 _NUMBERS = ("item", "judge", "rank", "score")
-_MOST_LABELS = 10
 
 
 def completed(reading: TableReading, options: ReadOptions) -> TableReading:
@@ -60,10 +58,10 @@ def _require_numbers(reading: TableReading) -> None:
     answers = sum((column.answers for column in reading.having(*_NUMBERS)), Counter[str]())
     words = [cell for cell in answers if value_of(cell) is None and not is_unplaced(cell)]
     if sum(answers[word] for word in words) > 2:
-        listed = some_of(words, _MOST_LABELS)
+        listed = some_of(words, MOST_LABELS)
         ways = [as_no_answer(words)] if len(words) < len(answers) else []
-        if not ways and len(words) <= _MOST_LABELS:
-            ways = [Way(f"{listed} are ranks, best first (reorder them if not)", {"scale": spelled(words)})]
+        if not ways and len(words) <= MOST_LABELS:
+            ways = [as_scale(words)]
         raise Unclear("invalid_cell", f"These cells are not numbers: {listed}.", ways)
 
 

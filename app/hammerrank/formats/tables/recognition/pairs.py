@@ -45,7 +45,6 @@ from hammerrank.formats.tables.words import (
 from hammerrank.formats.ways import Way
 
 _MOST_COLUMNS, _FEW_COLUMNS, _MOST_GUESSES = 120, 12, 6
-_FEWEST_IDS = 5  # fewer numbers are more likely ranks or ratings
 _POINTS = SCORE - {"rating", "mark", "grade"}  # a side has those before the game
 _GOALS = frozenset({"fthg", "ftag", "hg", "ag", "hgoal", "vgoal"})
 _SET = frozenset({"set", "satz", "manche", "manga"})
@@ -204,7 +203,8 @@ class _Game:
                 if column.is_headed(WINNER | WINS | OUTCOME, set(first.words)):
                     names_its_side = column.says(marks_of(first, second)[0] - ITEM)
                     yield self._propose(names_its_side, side=(first, second), won=[column])
-        yield from self._by_first_sides_wins(*self.in_order)
+        if not self._pairs_headed(WINS):
+            yield from self._by_first_sides_wins(*self.in_order)
 
     def _by_first_sides_wins(self, first: Column, second: Column) -> Iterator[Proposal]:
         counts, own = [c for c in self.numeric if c.answers and not c.is_text], SHARE | set(first.words)
@@ -231,13 +231,18 @@ class _Game:
         are_games = self.sides[0].is_text and are_rivals(*self.sides)
         worded = [column for column in self.others if column.says(WINNER | OUTCOME)]
         rest = [c for c in self.others if are_games and c not in worded and not c.is_bookkeeping]
-        for column in worded + rest:
+        yield from self._by_outcomes_in(worded)
+        yield from filter(None, map(self._by_labels, worded))
+        yield from self._by_outcomes_in(rest)
+        numbers = [column for column in rest if column.is_numeric and not column.may_be_bookkeeping]
+        yield from self._by_any_numbers(numbers)
+        yield from filter(None, map(self._by_labels, rest[::-1]))
+
+    def _by_outcomes_in(self, columns: list[Column]) -> Iterator[Proposal]:
+        for column in columns:
             is_varied = {FIRST, SECOND} <= set(self._outcomes_under(column))  # unlike a copy of one side
             if _holds_both_scores(column) or (is_varied and self._gives_outcomes(column, 0.85)):
                 yield self._propose(False, winner=[column])
-        numbers = [column for column in rest if column.is_numeric and not column.may_be_bookkeeping]
-        yield from self._by_any_numbers(numbers)
-        yield from filter(None, map(self._by_labels, worded + rest[::-1]))
 
     def _by_any_numbers(self, numbers: list[Column]) -> Iterator[Proposal]:
         if beside := list(pairs_beside(self.sides, numbers)):
@@ -250,7 +255,7 @@ class _Game:
             )
 
     def _by_labels(self, column: Column) -> Proposal | None:
-        labels = sorted(column.answers, key=lambda label: (value_of(label) or 0, label))
+        labels = _main_labels(column)
         names_items = any(not side.answers.keys().isdisjoint(labels) for side in self.sides)
         if len(labels) not in (2, 3) or column.answers.total() < 2 * len(labels) or names_items:
             return None
@@ -258,6 +263,15 @@ class _Game:
         won = [label for label in labels if label not in tie]
         ways = [outcomes_way({a: "first", b: "second"} | tie, self.sides) for a, b in (won, won[::-1])]
         return replace(self._propose(False, winner=[column]), ways=ways)
+
+
+def _main_labels(column: Column) -> list[str]:
+    """Its labels in order, or of many words the two that fill most rows. The reader asks about the rest."""
+    commonest = dict(column.answers.most_common(2))
+    has_rare_words = column.is_text and len(column.answers) > 3
+    if has_rare_words and sum(commonest.values()) >= 0.8 * column.answers.total():
+        return list(commonest)
+    return sorted(column.answers, key=lambda label: (value_of(label) or 0, label))
 
 
 def _are_alike(first: Column, second: Column) -> bool:
@@ -281,7 +295,7 @@ def _rivals_alone(table: Table) -> Iterator[Proposal]:
 
 
 def _only_rivals(columns: list[Column], most_beside_ids: int) -> list[Column]:
-    if len(columns) <= most_beside_ids and all(map(_may_be_ids, columns[:2])):
+    if len(columns) <= most_beside_ids and all(map(two_sides.may_be_ids, columns[:2])):
         rivals = columns[:2]
     else:
         rivals = [column for column in columns if column.is_text and not column.title]
@@ -291,10 +305,6 @@ def _only_rivals(columns: list[Column], most_beside_ids: int) -> list[Column]:
     # A first row whose names never come again is more likely part of a title.
     starts_with_a_vote = first.cells[0] in second.cells or second.cells[0] in first.cells
     return rivals if first.is_numeric or starts_with_a_vote else []
-
-
-def _may_be_ids(column: Column) -> bool:
-    return column.is_numeric and not (column.numbers % 1).any() and len(column.answers) > _FEWEST_IDS
 
 
 def _holds_names(column: Column) -> bool:

@@ -13,6 +13,7 @@ ROWS_TO_JUDGE = 300
 ONLY_PAIRED = 4
 """The merit of sides that share no names and have no known heading, as a baseline and its challengers."""
 
+_FEWEST_IDS = 5  # fewer numbers are more likely ranks or ratings
 _SIDE_WORDS = ITEM | FILLER | {"side", "r", "fighter", "system", "method", "algorithm", "condition"}
 
 
@@ -64,7 +65,12 @@ def _merit(first: Column, second: Column, winners: Sequence[Column]) -> int | No
     if (first.is_numeric or "id" in shared) and any(_picks_from(column, first, second) for column in winners):
         return 2
     recur = 2 * len(first.answers | second.answers) <= len(first.cells)
-    return ONLY_PAIRED if are_texts and recur and are_apart(first, second) else None
+    may_name_items = are_texts or (may_be_ids(first) and may_be_ids(second))
+    return ONLY_PAIRED if may_name_items and recur and are_apart(first, second) else None
+
+
+def may_be_ids(column: Column) -> bool:
+    return column.is_numeric and not (column.numbers % 1).any() and len(column.answers) > _FEWEST_IDS
 
 
 def _picks_from(winner: Column, first: Column, second: Column) -> bool:
