@@ -1,6 +1,7 @@
 """`python -m benchmarks.compare CHECKOUT ...`: votes and cached rankings over HTTP, beside other checkouts.
 
-Each checkout's server runs with this environment's packages. They take turns, so that noise hits all alike.
+Each checkout's server runs with this environment's packages. They take short turns, and a ratio is the median
+of those within each round, so that a slow spell of the machine hits all alike.
 """
 
 import argparse
@@ -43,8 +44,8 @@ def measure(question, view, connections, rankings, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkouts", nargs="+", type=Path, metavar="CHECKOUT")
-    parser.add_argument("--rounds", type=int, default=3, help="default: %(default)s")
-    parser.add_argument("--seconds", type=int, default=2, help="of each round; default: %(default)s")
+    parser.add_argument("--rounds", type=int, default=15, help="default: %(default)s")
+    parser.add_argument("--seconds", type=int, default=1, help="of each round; default: %(default)s")
     arguments = parser.parse_args()
     checkouts = [HERE, *(checkout.resolve() for checkout in arguments.checkouts)]
     if wrong := [checkout for checkout in checkouts if not (checkout / "app/hammerrank").is_dir()]:
@@ -66,9 +67,11 @@ def main():
                     [measure(one, view, connections, rankings, arguments.seconds) for one in questions]
                     for _ in range(arguments.rounds)
                 ]
-                medians = [[*map(median, zip(*runs, strict=True))] for runs in zip(*rounds, strict=True)]
-                for checkout, (rate, cpu) in zip(checkouts, medians, strict=True):
-                    figures = f"{rate:,.0f}", f"{cpu:,.0f}", f"{medians[0][0] / rate:.2f}"
+                our_rates = [measured[0][0] for measured in rounds]
+                for checkout, runs in zip(checkouts, zip(*rounds, strict=True), strict=True):
+                    rates, cpu = zip(*runs, strict=True)
+                    ratio = median(ours / its for ours, its in zip(our_rates, rates, strict=True))
+                    figures = f"{median(rates):,.0f}", f"{median(cpu):,.0f}", f"{ratio:.2f}"
                     print_line([database, view, str(connections), checkout.name, *figures])
 
 
