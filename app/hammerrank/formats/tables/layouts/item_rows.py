@@ -180,7 +180,7 @@ def _won_or_lost(table: Table, columns: list[Column]) -> Iterator[Proposal]:
         for grouping, groups in groupings(others, partial(_have_one_winner, result))[:1]:
             if names := name_columns(groups, [column for column in others if column not in grouping]):
                 name = max(names, key=lambda column: (column.is_text, column.is_named(ITEM)))
-                yield table.propose(False, name=[name], score=[result], **grouping_roles(grouping))
+                yield table.propose(False, "", name=[name], score=[result], **grouping_roles(grouping))
 
 
 def _have_one_winner(result: Column, _: Sequence[Column], groups: Groups) -> bool:
