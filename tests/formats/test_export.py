@@ -18,7 +18,8 @@ from hammerrank.engine.ranking import name_order, rank
 from hammerrank.engine.rules import Rules
 from hammerrank.engine.votes import Votes
 from hammerrank.errors import InvalidInput
-from hammerrank.formats import EXPORT_TYPES, Batch, Export, write_result_csv, write_votes
+from hammerrank.formats import EXPORT_TYPES, Batch, Export, write_votes
+from hammerrank.formats.result_csv import write_result_csv
 from hammerrank.names import clean_name
 from tests.formats.reading import read
 from tests.support.exhaustive import repeats

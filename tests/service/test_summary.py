@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 
 import numpy as np
@@ -198,3 +199,21 @@ def test_the_page_says_why_it_has_no_places(server, votes, reason):
     question = Question(server).create(items=list("ABC"))
     question.cast_all(votes)
     assert reason in server.client().get(f"/questions/{question.slug}/parts/places").text
+
+
+@pytest.mark.parametrize("purpose", ["poll", "judging", "leaderboard"])
+def test_the_csv_and_the_frame_have_the_same_figures(new_question, purpose):
+    question, chance = new_question(purpose=purpose, method="bradley-terry"), random.Random(0)
+    orders = [sorted("ABCDE", key=lambda name: ord(name) + chance.gauss(0, 2)) for _ in range(36)]
+    lines = [json.dumps({"ranking": order, "voter": f"v{row % 12}"}) for row, order in enumerate(orders)]
+    ok(question.upload("\n".join(lines)), 201)
+    table = list(csv.DictReader(io.StringIO(question.admin.get(f"{question.path}/ranking.csv").text[1:])))
+    frame = hammerrank.rank(io.BytesIO(question.export()), confidence=True).to_frame("pandas")
+    assert {row["total_voters"] for row in table} == {"12"}
+    assert ("reliability" in table[0]) == ("reliability" in frame) == (purpose == "judging")
+    assert ("first_choices" in table[0]) == ("first_choices" in frame) == (purpose == "poll")
+    assert bool(table[0]["elo_low"]) == (purpose == "leaderboard")
+    for name in {"score", "total_voters", "reliability", "first_choices"} & set(frame):
+        assert [float(row[name]) for row in table] == pytest.approx(list(frame[name]))
+    assert (frame.score_low < frame.score).all()
+    assert (frame.score < frame.score_high).all()

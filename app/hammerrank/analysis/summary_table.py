@@ -56,6 +56,16 @@ def figure_columns(report: SummaryReport | None, items: list[str]) -> dict[str, 
     return {one.key: [by_item[item][one.key] for item in items] for one in figures_shown(report)}
 
 
+def overall_figures(report: SummaryReport | None) -> dict[str, float]:
+    """Returns the figures of `summary_sentences`, by the names of their columns."""
+    figures: dict[str, float | None] = {}
+    if report and from_voters(report):
+        figures |= {"total_voters": report["voters"], "effective_voters": report["effective_voters"]}
+    if report and report["reliability"]:
+        figures["reliability"] = report["reliability"]["value"]
+    return {name: value for name, value in figures.items() if value is not None}
+
+
 def as_count(weight: Weight) -> str:
     return f"{weight:,.1f}".removesuffix(".0")
 

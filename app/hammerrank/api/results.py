@@ -25,7 +25,7 @@ from hammerrank.analysis.verdict import Verdict
 from hammerrank.engine.groups.settings import MAX_GROUPS, GroupMethod
 from hammerrank.engine.methods import Method
 from hammerrank.engine.segments.periods import Period
-from hammerrank.formats import write_result_csv
+from hammerrank.formats.result_csv import write_result_csv
 from hammerrank.http.busy_route import BusyRoute
 from hammerrank.http.call import Call
 from hammerrank.http.routing import answers_in, as_download, routers, serve

@@ -1,7 +1,7 @@
 """Bytes to votes and back. Knows no database."""
 
 from hammerrank.formats.batch import Batch
-from hammerrank.formats.export import EXPORT_TYPES, Export, write_result_csv, write_votes
+from hammerrank.formats.export import EXPORT_TYPES, Export, write_votes
 from hammerrank.formats.options import FORMATS, OPTIONS, ROLES, ReadOptions
 from hammerrank.formats.reading import Reading, read_rows, read_votes
 from hammerrank.formats.spreadsheet import as_spreadsheet_text
@@ -18,6 +18,5 @@ __all__ = [
     "as_spreadsheet_text",
     "read_rows",
     "read_votes",
-    "write_result_csv",
     "write_votes",
 ]

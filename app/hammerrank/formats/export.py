@@ -1,13 +1,11 @@
-"""Votes and results as files. Reading an export again gives the same ranking."""
+"""Votes as files. Reading an export again gives the same ranking."""
 
-import csv
-import io
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise, repeat
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +16,8 @@ from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import ARCHIVE_VERSION, Batch
 from hammerrank.formats.exported_settings import weight_heading
 from hammerrank.formats.lists.reader import EXPORT_MARK
-from hammerrank.formats.spreadsheet import FORMULA_SIGNS, as_spreadsheet_text
+from hammerrank.formats.spreadsheet import BYTE_ORDER_MARK, FORMULA_SIGNS, as_spreadsheet_text
 from hammerrank.tags import decode
-
-if TYPE_CHECKING:
-    from hammerrank.analysis.standings import Standings
 
 EXPORT_TYPES = {
     "jsonl": ("application/x-ndjson", ".jsonl"),
@@ -37,12 +32,6 @@ CSV_TAG_PREFIX = "tag: "
 CSV_ONE_VOTER_HEADING = "one voter"
 """Marks the rows whose weight is one person's, and no count of people."""
 
-_RESULT_COLUMNS = (
-    *("rank", "item", "votes", "win_rate", "score", "status"),
-    *("best_rank", "worst_rank", "chance_first", "score_low", "score_high", "elo", "set"),
-    *("elo_low", "elo_high", "outcome", "passed_over"),
-)
-_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel takes UTF-8 for the system's code page
 _LINES_PER_PIECE = 1_000
 
 _json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -81,48 +70,6 @@ def write_votes(format: str, export: Export) -> Iterator[bytes]:
     if format in ("tsv", "preflib", "abif"):
         _require_fit(format, export)
     return _in_pieces(writers[format](export))
-
-
-def write_result_csv(standings: "Standings") -> bytes:
-    """Writes a row for each item, best first, then those that are provisional or have no data.
-
-    Under a proportional count the elected come first, and no row has a rank.
-    """
-    from hammerrank.analysis.ranking import set_numbers
-    from hammerrank.analysis.summary_table import figure_columns
-
-    report, confidence = standings.ranking, standings.confidence
-    rows: list[dict[str, Any]] = [
-        *({**row, "status": "ranked"} for row in report["ranking"]),
-        *({**row, "status": "provisional"} for row in report["provisional"]),
-        *({"item": name, "status": "no_data"} for name in report["no_data"]),
-    ]
-    if standings.is_proportional:
-        by_item = {row["item"]: row for row in rows}
-        rows = [{**by_item[name], "rank": None} for name in standings.counted_order]
-    sets, sure = (
-        set_numbers(report),
-        {row["item"]: row for row in confidence["ranking"]} if confidence else {},
-    )
-    figures = figure_columns(standings.summary, [row["item"] for row in rows])
-    for number, row in enumerate(rows):
-        row |= {name: column[number] for name, column in figures.items()}
-        if found := sure.get(row["item"]):
-            row["best_rank"], row["worst_rank"] = found["rank_interval"]
-            row["score_low"], row["score_high"] = found["score_interval"] or (None, None)
-            row["chance_first"] = found["chance_first"]
-            if standings.shows_elo and found["elo_interval"]:
-                row["elo_low"], row["elo_high"] = found["elo_interval"]
-        if not standings.shows_elo:
-            row["elo"] = None
-        row["outcome"] = standings.outcomes.get(row["item"])
-        row["passed_over"] = as_spreadsheet_text(standings.line.passed_over.get(row["item"], ""))
-        row |= {"set": sets.get(row["item"]), "item": as_spreadsheet_text(row["item"])}
-    text = io.StringIO()
-    writer = csv.DictWriter(text, [*_RESULT_COLUMNS, *figures])
-    writer.writeheader()
-    writer.writerows(rows)
-    return (_BYTE_ORDER_MARK + text.getvalue()).encode()
 
 
 def _in_pieces(lines: Iterator[str]) -> Iterator[bytes]:
@@ -195,7 +142,7 @@ def _csv(export: Export) -> Iterator[str]:
     if export.has_sampling_weights:
         headings.append(CSV_ONE_VOTER_HEADING)
     headings += [weight_heading(export.settings), *export.names]
-    yield _BYTE_ORDER_MARK + ",".join(map(_csv_cell, headings)) + "\r\n"
+    yield BYTE_ORDER_MARK + ",".join(map(_csv_cell, headings)) + "\r\n"
     for batch in export.counted_batches():
         votes, starts = batch.votes, _time_and_tag_cells(batch, export)
         if export.has_sampling_weights:

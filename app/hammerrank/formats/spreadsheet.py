@@ -3,6 +3,7 @@
 import re
 
 FORMULA_SIGNS = "=+-@＝＋－＠"
+BYTE_ORDER_MARK = "\ufeff"  # without it, Excel takes UTF-8 for the system's code page
 
 # A spreadsheet may split at another separator than ours, and then our quotes protect nothing.
 _CELL_START = "((?:^|[,;\t\r\n]) *+)"

@@ -5,33 +5,35 @@ from datetime import datetime
 from typing import Any
 
 from hammerrank.analysis.controls import Effect
+from hammerrank.analysis.result_columns import USUAL_COLUMNS, Columns, result_columns
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import segment_marks, trend_marks
 from hammerrank.analysis.standings import Standings
-from hammerrank.analysis.summary_table import figure_columns
 from hammerrank.analysis.trend import TrendReport
 
-Columns = dict[str, list[Any]]
+_FIRST_COLUMNS = ("rank", "item", "votes", "win_rate")
+_LATER_COLUMNS = (
+    *("score", "elo", "best_rank", "worst_rank", "chance_first"),
+    *("score_low", "score_high", "elo_low", "elo_high"),
+)
 
 
 def ranking_columns(standings: Standings) -> Columns:
-    """Under a proportional count the elected come first, and there are no ranks."""
+    """Returns the ranked items' rows, in the columns that apply. A proportional count has only outcomes."""
+    columns = result_columns(standings)
+    columns["outcome"] = [outcome or "" for outcome in columns["outcome"]]
     if standings.is_proportional:
-        items = standings.counted_order
-        return {"item": items, "outcome": [standings.outcomes.get(name, "") for name in items]}
-    rows, confidence = standings.ranking["ranking"], standings.confidence
-    columns = _columns(rows, "rank", "item", "votes", "win_rate", *_score_names(rows))
-    if confidence:
-        columns["best_rank"] = [row["rank_interval"][0] for row in confidence["ranking"]]
-        columns["worst_rank"] = [row["rank_interval"][1] for row in confidence["ranking"]]
-        columns["chance_first"] = [row["chance_first"] for row in confidence["ranking"]]
-    if confidence and standings.has_strengths:
-        intervals = [row["elo_interval"] or [] for row in confidence["ranking"]]
-        columns["elo_low"], columns["elo_high"] = list(map(min, intervals)), list(map(max, intervals))
-    columns |= figure_columns(standings.summary, columns["item"])
+        return {name: columns[name] for name in ("item", "outcome")}
+    names = [*_FIRST_COLUMNS, *(name for name in _LATER_COLUMNS if _has_values(columns[name]))]
+    names += [name for name in columns if name not in USUAL_COLUMNS]
     if standings.has_line:
-        columns["outcome"] = [standings.outcomes.get(name, "") for name in columns["item"]]
-    return columns
+        names.append("outcome")
+    ranked = len(standings.ranking["ranking"])
+    return {name: columns[name][:ranked] for name in names}
+
+
+def _has_values(column: list[Any]) -> bool:
+    return any(value is not None for value in column)
 
 
 def segment_columns(report: SegmentsReport) -> Columns:

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from hammerrank.analysis.confidence import ConfidenceReport
 from hammerrank.analysis.controls import Effect
+from hammerrank.analysis.result_columns import ELO_COLUMNS, Columns
 from hammerrank.analysis.segments import SegmentsReport
 from hammerrank.analysis.side_by_side import SideBySide, segments_side_by_side, trend_side_by_side
 from hammerrank.analysis.standings import Standings
 from hammerrank.analysis.stv import StvReport
 from hammerrank.analysis.summary import SummaryReport
-from hammerrank.analysis.summary_table import summary_sentences
+from hammerrank.analysis.summary_table import overall_figures, summary_sentences
 from hammerrank.analysis.trend import TrendReport
 from hammerrank.analysis.verdict import Verdict
 from hammerrank.engine.purposes import Purpose
 from hammerrank.engine.rules import require_choice
 from hammerrank.errors import InvalidInput
 from hammerrank.library.long_tables import (
-    Columns,
     control_columns,
     ranking_columns,
     segment_columns,
@@ -129,11 +129,15 @@ class RankResult(Result):
             yield _side_by_side_part(trend_side_by_side(self.trend))
 
     def _ranking_part(self) -> Part:
-        columns = ranking_columns(self._standings)
-        if not self._standings.shows_elo:
-            columns = {name: column for name, column in columns.items() if not name.startswith("elo")}
+        left_out = set(overall_figures(self.summary))  # the sentences give these
+        if self._standings.shows_elo:
+            left_out |= {"score_low", "score_high"}
+        else:
+            left_out |= ELO_COLUMNS
         if self.controls:  # a win rate allows for nothing, so it would contradict the scores
-            del columns["win_rate"]
+            left_out.add("win_rate")
+        columns = ranking_columns(self._standings)
+        columns = {name: column for name, column in columns.items() if name not in left_out}
         shown = zip(*(column[:ROWS_SHOWN] for column in columns.values()), strict=True)
         rows = [[str(round(cell, 6) if isinstance(cell, float) else cell) for cell in row] for row in shown]
         footnotes = self.notes
