@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from tests.support.server import ADMIN_TOKEN
+from tests.support.waiting import wait_for
 
 AS_ADMIN = {"authorization": f"Bearer {ADMIN_TOKEN}"}
 TIMEOUT_SECONDS = 90
@@ -61,13 +62,6 @@ def repeating(server, call, connections=1, pause=0.0):
             stop.set()
     for one in running:
         one.result()
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.005)
 
 
 def wait_for_more(results, count):

@@ -12,8 +12,9 @@ from pathlib import Path
 import psycopg
 
 from tests.faults.journal import Journal
-from tests.faults.load import statuses, wait_for
+from tests.faults.load import statuses
 from tests.support.required import missing
+from tests.support.waiting import wait_for
 
 PROMPT_SECONDS = 30
 """Generous, for a busy machine."""

@@ -4,9 +4,9 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
-from tests.faults.load import wait_for
 from tests.support.postgres import free_port
 from tests.support.required import missing
+from tests.support.waiting import wait_for
 
 # Round robin makes each transaction likely to get another backend than the one before.
 SETTINGS = """

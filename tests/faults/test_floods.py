@@ -10,11 +10,12 @@ import pytest
 
 from benchmarks import floods
 from benchmarks.generated import generate_rankings, item_names
-from tests.faults.load import AS_ADMIN, Line, statuses, wait_for
+from tests.faults.load import AS_ADMIN, Line, statuses
 from tests.faults.pressure import cost_to, cpu_seconds
 from tests.support.databases import on_sqlite
 from tests.support.question import Question, new_slug
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture(scope="module")

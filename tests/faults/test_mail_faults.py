@@ -3,10 +3,11 @@
 import pytest
 
 from tests.support.exhaustive import EXHAUSTIVE
-from tests.support.mail import MailServer, eventually, settled
+from tests.support.mail import MailServer, settled
 from tests.support.postgres import free_port
 from tests.support.question import Question, ok
 from tests.support.server import hammerrank
+from tests.support.waiting import wait_for
 
 INVITES = 5_000 if EXHAUSTIVE else 100
 
@@ -20,17 +21,17 @@ def test_every_invitation_arrives_through_a_kill_and_an_outage(new_database, tmp
         question = Question(server).create(items=list("AB"), voting="invite")
         path = question.admin_path
         ok(server.admin.post(f"{path}/invites", json={"invites": [{"email": one} for one in emails]}), 201)
-        eventually(lambda: post.received[at_kill], 600)
+        wait_for(lambda: post.received[at_kill], 600)
         server.kill()
         post.held.remove(at_kill)
         server.launch()
         server.wait_until_ready()
-        eventually(lambda: post.received[at_outage], 600)
+        wait_for(lambda: post.received[at_outage], 600)
         post.stop()
-        eventually(lambda: "cannot be reached" in (ok(server.admin.get(f"{path}/mail"))["trouble"] or ""))
+        wait_for(lambda: "cannot be reached" in (ok(server.admin.get(f"{path}/mail"))["trouble"] or ""))
         post.held.clear()
         post.start()
-        eventually(lambda: post.received[emails[-1]], 600)
+        wait_for(lambda: post.received[emails[-1]], 600)
         assert settled(server, path)["invitations"] == {"waiting": 0, "sent": INVITES - 1, "refused": 1}
         unusual = {one: len(post.received[one]) for one in emails if len(post.received[one]) != 1}
         assert unusual == {gone: 0, at_kill: 2, at_outage: 2}

@@ -10,9 +10,10 @@ import time
 from contextlib import ExitStack, closing
 
 from tests.faults.journal import Journal
-from tests.faults.load import Line, wait_for
+from tests.faults.load import Line
 from tests.support.question import Question, ok
 from tests.support.server import ADMIN_TOKEN, Server, hammerrank
+from tests.support.waiting import wait_for
 
 FORWARDED = {"x-forwarded-for": "192.0.2.1"}
 SERVER_WITH_FEW_FILES = """

@@ -6,11 +6,12 @@ import psycopg
 import pytest
 
 from tests.faults.journal import Journal
-from tests.faults.load import statuses, wait_for
+from tests.faults.load import statuses
 from tests.faults.outages import PROMPT_SECONDS, database_on, filled, held_lock, small_disk, stopped, survive
 from tests.support.postgres import Postgres
 from tests.support.question import Question, ok, refused
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 SHORT_TIMEOUTS = {"lock_seconds": 0.3, "queue_seconds": 2}
 

@@ -10,11 +10,12 @@ from hammerrank.errors import InvalidInput
 from hammerrank.store.database import Database
 from hammerrank.store.database.urls import parse_url
 from tests.faults.journal import Journal
-from tests.faults.load import statuses, wait_for
+from tests.faults.load import statuses
 from tests.faults.pgbouncer import pgbouncer
 from tests.support.postgres import Postgres
 from tests.support.question import Question, ok, refused
 from tests.support.server import Server, hammerrank, refusal_at_start
+from tests.support.waiting import wait_for
 
 
 def run_sql(url, statement):

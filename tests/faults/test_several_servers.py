@@ -13,11 +13,11 @@ import pytest
 
 from hammerrank.store.database import Database
 from hammerrank.store.database.migrate import migrate
-from tests.faults.load import wait_for
 from tests.support.postgres import free_port
 from tests.support.question import Question, new_slug, ok, refused
 from tests.support.required import missing
 from tests.support.server import Server, verify
+from tests.support.waiting import wait_for
 
 
 @contextmanager

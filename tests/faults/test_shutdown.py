@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 from tests.faults.faulty import FaultyServer
-from tests.faults.load import AS_ADMIN, Line, wait_for
+from tests.faults.load import AS_ADMIN, Line
 from tests.faults.outages import held_lock
 from tests.support.question import Question, refused
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 DEADLINE_SECONDS = 40
 """Generous, for a busy machine. The stalled work would take 300."""

@@ -10,10 +10,10 @@ import pytest
 
 from hammerrank.errors import RateLimited
 from hammerrank.service.runtime.pool import Pool
-from tests.faults.load import wait_for
 from tests.support.databases import on_sqlite
 from tests.support.question import Question, Topic, ok
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 METHODS = ["ranked-pairs", "rough", "kemeny", "schulze", "schulze-margins", "bradley-terry"]
 

@@ -10,9 +10,10 @@ from hammerrank.service.runtime.context import Context
 from hammerrank.service.sweep import RETENTION, sweep
 from hammerrank.settings import Settings
 from hammerrank.store.tables import metadata
-from tests.support.mail import eventually, settled
+from tests.support.mail import settled
 from tests.support.question import Question, Topic, ok, refused
 from tests.support.server import sql
+from tests.support.waiting import wait_for
 
 
 def addresses(count):
@@ -193,7 +194,7 @@ def test_a_refused_sender_holds_the_mail_and_makes_no_link(post, mailer):
     question, (ann,) = election(mailer), addresses(1)
     post.replies["vote@example.org"] = ["553 <vote@example.org> is not yours"]
     (made,) = invite(question, ann)
-    trouble = eventually(lambda: ok(mailer.admin.get(f"{question.admin_path}/mail"))["trouble"])
+    trouble = wait_for(lambda: ok(mailer.admin.get(f"{question.admin_path}/mail"))["trouble"])
     assert trouble == "The mail server refused the sender's address (code 553)."
     assert settled(mailer, question.admin_path)["invitations"]["sent"] == 1
     with sql(mailer.database_url) as connection:
@@ -350,6 +351,6 @@ def test_two_workers_keep_one_rate(post, new_database):
     with post.hammerrank(new_database(), "--workers", 2, mail_rate="10/second") as server:
         emails, started = addresses(20), time.monotonic()
         invite(election(server), *emails)
-        eventually(lambda: all(post.received[one] for one in emails))
+        wait_for(lambda: all(post.received[one] for one in emails))
         assert time.monotonic() - started >= 1.9
         assert {len(post.received[one]) for one in emails} == {1}

@@ -3,8 +3,8 @@
 import random
 
 from tests.support.databases import on_sqlite
-from tests.support.mail import eventually
 from tests.support.question import Topic, ok, refused
+from tests.support.waiting import wait_for
 
 
 def roll(server, path):
@@ -108,6 +108,4 @@ def test_dealing_is_planned_again_after_many_votes_a_new_item_or_a_few_seconds(s
     assert "New" in question.get("next-ballot")["items"]
     vote(1)
     before = server.metric("hammerrank_computations_total")
-    eventually(
-        lambda: question.get("next-ballot") and server.metric("hammerrank_computations_total") > before
-    )
+    wait_for(lambda: question.get("next-ballot") and server.metric("hammerrank_computations_total") > before)

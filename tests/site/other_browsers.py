@@ -7,7 +7,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import time
 from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from websockets.sync.client import connect
 from tests.site.browsing import PATIENCE_MILLISECONDS
 from tests.support.postgres import free_port
 from tests.support.required import missing
+from tests.support.waiting import wait_for
 
 SESSION = {"capabilities": {"alwaysMatch": {"acceptInsecureCerts": True}}}
 SLOW_IN_FIREFOX = [
@@ -55,14 +55,6 @@ class Browser(NamedTuple):
 
 def program(name):
     return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin") or missing(name)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_MILLISECONDS / 1000
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 @contextmanager

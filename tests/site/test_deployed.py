@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from tests.site.browsing import ballot
-from tests.site.other_browsers import firefox, listening, program, wait_for, webkit
+from tests.site.other_browsers import firefox, listening, program, webkit
 from tests.support.postgres import free_port
 from tests.support.question import Question
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 DEPLOYING = Path(__file__).parents[2] / "docs" / "deploying.md"
 ORDER = "[...document.querySelectorAll('.standings tbody th')].map((cell) => cell.innerText.trim()).join('')"

@@ -11,9 +11,9 @@ from bs4 import BeautifulSoup
 from hammerrank.service.results.views import GATHERING_SECONDS
 from hammerrank.web.home import PAGE_SIZE
 from tests.site.browsing import new_topic
-from tests.support.mail import eventually
 from tests.support.question import Question, ok, refused
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 SERVER_WHOSE_INTERVALS_NEVER_COME = """
 import sys, time
@@ -160,7 +160,7 @@ def test_a_part_that_lacks_a_vote_is_marked_to_be_fetched_again(site, ask):
         assert is_pending == (part.get_text() == before)
         return not is_pending
 
-    eventually(is_settled)
+    wait_for(is_settled)
 
 
 def test_a_vote_on_one_question_does_not_recompute_the_other_109(site):

@@ -18,17 +18,10 @@ from aiosmtpd.smtp import AuthResult
 from tests.support.postgres import free_port
 from tests.support.question import ok
 from tests.support.server import Server
+from tests.support.waiting import wait_for
 
 PASSWORD = "p@ss/word"
 logging.getLogger("mail.log").setLevel("ERROR")
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.05)
-    return outcome
 
 
 def make_certificates(folder):
@@ -116,7 +109,7 @@ class MailServer:
 
     def mail(self, address, number=1):
         """Waits for that address's first mail, or a later one."""
-        eventually(lambda: len(self.received[address]) >= number)
+        wait_for(lambda: len(self.received[address]) >= number)
         return message_from_bytes(self.received[address][number - 1], policy=policy.default)
 
     def token(self, address, number=1):
@@ -155,4 +148,4 @@ def settled(server, path):
         is_busy = mail["invitations"]["waiting"] or mail["results"]["waiting"] or mail["is_reminding"]
         return None if is_busy else mail
 
-    return eventually(report)
+    return wait_for(report)
