@@ -40,9 +40,8 @@ def read_headerless(text: TextFile, collector: VoteCollector) -> Iterator[Batch]
     if has_counts:
         first_counted = next((number for number, line in lines if ends_in_count(line)), None)
         lines = [(number, split_count(line)[0]) for number, line in lines]
-    if collector.options.format != "lists" and (found := _JSON_LINE.search(text.head)):
-        line = text.head.count("\n", 0, found.end()) + 1
-        raise NotLists(f"line {line} looks like JSON, though the file does not start as JSON")
+    if collector.options.format != "lists":
+        _refuse_json(text.head)
     blocks = text.blocks()
     if _are_numbered([line for _, line in lines]):
         blocks = (_LINE_NUMBER.sub("", block) for block in blocks)
@@ -54,11 +53,21 @@ def read_headerless(text: TextFile, collector: VoteCollector) -> Iterator[Batch]
     rows = []
     for number, content in lines:
         with collector.at(number):
-            rows.append((number, [unquoted(cell) for cell in split_line(content, separator) if cell != "="]))
+            rows.append((number, _names_in(content, separator)))
         if number == first_counted:  # a count says that the names come again, unlike those of a title
             rows.append(rows[-1])
     skip = lines_to_skip(rows, collector, has_arrows=separator == ">") or skip
     return read_lists(blocks, separator, collector, skip, has_counts=has_counts)
+
+
+def _refuse_json(head: str) -> None:
+    if found := _JSON_LINE.search(head):
+        line = head.count("\n", 0, found.end()) + 1
+        raise NotLists(f"line {line} looks like JSON, though the file does not start as JSON")
+
+
+def _names_in(line: str, separator: str) -> list[str]:
+    return [unquoted(cell) for cell in split_line(line, separator) if cell != "="]
 
 
 def _are_numbered(lines: list[str]) -> bool:
