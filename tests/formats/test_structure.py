@@ -1,6 +1,7 @@
 """Tables that only their structure shows to hold votes get a suggestion, and are not read unasked."""
 
 import json
+import random
 from itertools import combinations
 
 import pytest
@@ -138,3 +139,44 @@ def test_a_column_that_cannot_be_weights_gets_no_note():
 )
 def test_positions_in_a_list_of_candidates_are_named_if_their_start_is_evident(ballots, votes):
     assert read(json.dumps({"candidates": TREES, "ballots": ballots})).votes == votes
+
+
+def trials_of_three(count=30):
+    chance = random.Random(0)
+    return [
+        (chance.sample(["Oak", "Elm", "Fir", "Ash", "Yew"], 3), chance.sample("ABC", 3)) for _ in range(count)
+    ]
+
+
+def test_letters_pick_among_the_items_shown_in_each_respect():
+    trials = trials_of_three()
+    rows = [",".join([*shown, order[0], order[2], order[2], order[0]]) for shown, order in trials]
+    content = "\n".join(["variety_a,variety_b,variety_c,taste_best,taste_worst,size_best,size_worst", *rows])
+    by_taste = [">".join(shown["ABC".index(letter)] for letter in order) for shown, order in trials]
+    assert [one.assumption for one in refusal(content).suggestions] == [
+        "If you mean 'taste'",
+        "If you mean 'size'",
+    ]
+    assert read(content, question="taste").votes == by_taste
+    assert read(content, columns="1-3=shown,4=best,5=worst").votes == by_taste
+
+
+def test_two_sides_with_a_comma_between_are_suggested_beside_their_winner():
+    pairs = [shown[:2] for shown, _ in trials_of_three()]
+    content = "\n".join(["pair,fluency", *(f'"{",".join(sorted(pair))}",{pair[0]}' for pair in pairs)])
+    assert read(content, **refusal(content).suggestions[0].options).votes == list(map(">".join, pairs))
+
+
+def test_numbers_under_a_key_for_points_are_suggested_on_any_scale():
+    trials = [shown for shown, _ in trials_of_three()]
+    games = [
+        {"points": dict(zip(shown, (950, 412.5, 3 * row), strict=True))} for row, shown in enumerate(trials)
+    ]
+    content = json.dumps(games)
+    assert read(content, **refusal(content).suggestions[0].options).votes == list(map(">".join, trials))
+
+
+def test_prose_that_could_be_split_into_lists_is_given_no_winner():
+    lines = [f"Remark {row}" if row % 3 else f"Oak {row % 2}, Elm; Fir" for row in range(30)]
+    suggestions = refusal("\n".join([*lines, "Ash; Yew", "Box, Ash", "Ash, Yew"])).suggestions
+    assert {one.result.rpartition(". ")[2] for one in suggestions} == {"Most lines have only one item."}

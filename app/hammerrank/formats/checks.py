@@ -30,6 +30,8 @@ def flaw_in(found: VoteCollector) -> str | None:
     mentions = found.rows * np.average(np.arange(len(lengths)), weights=lengths) if lengths.any() else 0
     if found.rows >= _ENOUGH_VOTES and len(names) >= _MOSTLY_NEW * mentions:
         return "Almost no item comes twice."
+    if found.layout == "lists" and lengths[:2].sum() > lengths.sum() / 2:
+        return "Most lines have only one item."
     numbered = [match[1] for match in map(NAME_AND_NUMBER.fullmatch, names) if match]
     if len(numbered) == len(names) >= 1.5 * len(set(numbered)):
         return f"The items look like names with their ranks or scores, such as {quoted(names[0])}."

@@ -81,32 +81,31 @@ def _tried(ways: Sequence[Way], options: ReadOptions, read: Read, enough: int) -
         return
     flaw = flaw_in(readings[0])
     questions = f"{len(readings):,} questions. The first has " if len(readings) > 1 else ""
-    result = f"{questions}{results[0]} {flaw or ''}".rstrip()
+    found, leader = results[0]
+    result = f"{questions}{found} {flaw or leader}".rstrip()
     yield _Trial(Suggestion(f"If {_assumed(ways)}", result, stated), is_flawed=bool(flaw))
 
 
-def _result(reading: Reading, enough: int) -> str:
-    """Reads the votes, and says what they are."""
+def _result(reading: Reading, enough: int) -> tuple[str, str]:
+    """Reads the votes. Says what they are and, if it can, who comes first."""
     tables = []
     for batch in reading.batches:
         if len(reading.names) <= _MOST_ITEMS_TO_RANK:
             tables.append(PairTable.of(batch.votes, len(reading.names)))
         if reading.rows > enough:
-            return f"{_size(reading)} at the start of the file. {reading.first_vote}"
+            return f"{_size(reading)} at the start of the file. {reading.first_vote}", ""
     can_rank = tables and len(reading.names) <= _MOST_ITEMS_TO_RANK
-    return " ".join(
-        [f"{_size(reading)}. {reading.first_vote}", *(_leader(reading, tables) if can_rank else [])]
-    )
+    return f"{_size(reading)}. {reading.first_vote}", _leader(reading, tables) if can_rank else ""
 
 
 def _size(reading: Reading) -> str:
     return f"{count_of(len(reading.names), 'item')}, {count_of(reading.total_weight, 'vote')}"
 
 
-def _leader(reading: Reading, tables: Sequence[PairTable]) -> list[str]:
+def _leader(reading: Reading, tables: Sequence[PairTable]) -> str:
     """Says who comes first under the settings that the file brings."""
     names = reading.names
     counts = PairTable.sum([table.with_size(len(names)) for table in tables])
     by_name = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
     _, rules = purpose_and_rules(reading.settings_under({}))
-    return result_sentences(counts, by_name, names, rules.for_many_rankings())
+    return " ".join(result_sentences(counts, by_name, names, rules.for_many_rankings()))

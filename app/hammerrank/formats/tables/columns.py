@@ -157,3 +157,10 @@ def numbered_alike(columns: Sequence[Column]) -> list[dict[str, Column]]:
             if word not in column.stem:
                 runs.setdefault((words[:at], words[at + 1 :]), {})[word] = column
     return sorted((run for run in runs.values() if len(run) > 1), key=len, reverse=True)
+
+
+def with_blanks_alike(found: list[Column], columns: Sequence[Column]) -> list[Column]:
+    """Adds the blank columns that are numbered like those found, since rows past the sample may fill them."""
+    candidates = [column for column in columns if column in found or not column.answers]
+    runs = (list(run.values()) for run in numbered_alike(candidates))
+    return next((run for run in runs if set(found) <= set(run)), found)

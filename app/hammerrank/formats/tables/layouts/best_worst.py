@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
+from itertools import chain, cycle
 from statistics import median
 
 import numpy as np
@@ -23,6 +23,7 @@ from hammerrank.formats.tables.columns import (
     overlap,
     rows_of,
     share,
+    with_blanks_alike,
     without_repeats,
 )
 from hammerrank.formats.tables.layout import ANY, SOME, Finder, Layout, Shape
@@ -35,17 +36,24 @@ from hammerrank.formats.ways import Unclear
 
 _OTHER = frozenset({"option", "item", "other", "unchosen", "alternative"})
 _ENOUGH_ROWS = 20
-_INDEXES = frozenset("123456789abcdefghi")
+_NUMBERS_OF_LETTERS = {letter: str(number) for number, letter in enumerate("abcdefghi", 1)}
+_INDEXES = frozenset({*_NUMBERS_OF_LETTERS, *_NUMBERS_OF_LETTERS.values()})
 
 
 def _find(table: Table) -> list[Proposal]:
-    if len(screens := _numbered_screens(table.columns)) > 1:
+    pairs = _pairs_headed_alike(table.columns)
+    if len(screens := [pair for words, pair in pairs.items() if any(map(str.isdigit, words))]) > 1:
         return _several_screens(table, screens)
     bests, worsts = (_picks(table.columns, words) for words in (BEST, WORST))
-    return _one_screen(table, bests + worsts) if len(bests) == len(worsts) == 1 and bests != worsts else []
+    if len(bests) == len(worsts) == 1 and bests != worsts:
+        return _one_screen(table, bests + worsts)
+    # The same items may be judged in several respects, as under `taste_best` and `size_best`.
+    without_picks = replace(table, columns=_others(table.columns, bests + worsts))
+    found = (_one_screen(without_picks, list(pair), " ".join(words)) for words, pair in pairs.items())
+    return list(chain.from_iterable(found))
 
 
-def _one_screen(table: Table, picks: list[Column]) -> list[Proposal]:
+def _one_screen(table: Table, picks: list[Column], title: str = "") -> list[Proposal]:
     others = _others(table.columns, picks)
     pooled = [
         c for c in others if c.is_text and any(overlap(c, one) + overlap(one, c) > 0.2 for one in picks)
@@ -56,9 +64,9 @@ def _one_screen(table: Table, picks: list[Column]) -> list[Proposal]:
             if cells == "others" and not all(c.is_headed(_OTHER, _INDEXES) for c in shown):
                 continue
             is_evident = shown in alike or (cells == "names" and all(c.is_text for c in shown))
-            return [
-                table.propose(table.is_asked_for or is_evident, shown=shown, best=picks[:1], worst=picks[1:])
-            ]
+            is_certain = table.is_asked_for or is_evident
+            slots = with_blanks_alike(shown, table.header.columns)
+            return [table.propose(is_certain, title, shown=slots, best=picks[:1], worst=picks[1:])]
     return []
 
 
@@ -66,14 +74,14 @@ def _others(columns: Sequence[Column], picks: list[Column]) -> list[Column]:
     return [c for c in columns if c not in picks and c.answers and not c.is_bookkeeping]
 
 
-def _numbered_screens(columns: Sequence[Column]) -> list[tuple[Column, Column]]:
-    """A best and a worst under headings that are otherwise the same, as `B1` and `W1` are."""
+def _pairs_headed_alike(columns: Sequence[Column]) -> dict[tuple[str, ...], tuple[Column, Column]]:
+    """Returns each best and worst, such as `B1` and `W1`, by the other words of their headings."""
     answered = [column for column in columns if column.answers]
     bests, worsts = (
         {tuple(word for word in c.words if word not in words): c for c in answered if c.says(words)}
         for words in (BEST | {"b"}, WORST | {"w"})
     )
-    return [(bests[key], worsts[key]) for key in bests if key in worsts and any(map(str.isdigit, key))]
+    return {key: (bests[key], worsts[key]) for key in bests if key in worsts}
 
 
 def _several_screens(table: Table, screens: list[tuple[Column, Column]]) -> list[Proposal]:
@@ -124,10 +132,19 @@ def _picks_are(shown: Sequence[Column], picks: Sequence[Column]) -> str | None:
     )
     if found >= 0.9:
         return "names"
-    if not found and all(column.is_text for column in (*shown, *picks)):
-        return "others"
-    positions = {str(number) for number in range(1, len(shown) + 1)}
-    return "positions" if all(positions.issuperset(pick.answers) for pick in picks) else None
+    positions = [str(number) for number in range(1, len(shown) + 1)]
+    if all(_position(cell) in positions for pick in picks for cell in pick.answers):
+        return "positions"
+    return "others" if not found and all(column.is_text for column in (*shown, *picks)) else None
+
+
+def _position(cell: str) -> str:
+    """Returns the number that a letter stands for, or else the cell."""
+    return _NUMBERS_OF_LETTERS.get(_folded(cell), _folded(cell))
+
+
+def _folded(cell: str) -> str:
+    return cell.strip().casefold()
 
 
 def _complete(reading: TableReading) -> TableReading:
@@ -165,12 +182,13 @@ def _votes_of(
     shown: list[Column], picks: list[Column], ids: Lookup[int], are_positions: bool, chunk: Chunk
 ) -> Votes:
     items, rows = chunk.read(ids, shown), np.arange(len(chunk.rows))
-    offered = np.array([[str(at + 1) for at in range(len(shown))]], object)
-    if not are_positions:
-        offered = chunk.read(lambda cell: cell.strip().casefold(), shown, object)
+    if are_positions:
+        offered, spelling = np.array([[str(at + 1) for at in range(len(shown))]], object), _position
+    else:
+        offered, spelling = chunk.read(_folded, shown, object), _folded
     keys, has_a_pick = np.where(items == NO_ITEM, np.nan, NEITHER_KEY), np.zeros(len(rows), np.bool_)
     for key, pick in zip((BEST_KEY, WORST_KEY), picks, strict=True):
-        answers = chunk.read(lambda cell: cell.strip().casefold(), [pick], object)
+        answers = chunk.read(spelling, [pick], object)
         matches = offered == answers
         is_shown, at = matches.any(axis=1), matches.argmax(axis=1)
         is_found = is_shown & (keys[rows, at] == NEITHER_KEY)

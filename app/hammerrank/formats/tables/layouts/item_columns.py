@@ -37,7 +37,7 @@ from hammerrank.formats.tables.recognition.grid import (
 )
 from hammerrank.formats.tables.recognition.proposal import Proposal, Table
 from hammerrank.formats.tables.table_reading import TableReading
-from hammerrank.formats.tables.words import ITEM, VOTER, asks_for_order
+from hammerrank.formats.tables.words import ITEM, SCORE, VOTER, asks_for_order, words_of
 from hammerrank.formats.ways import RANKS_OR_SCORES, Unclear, Way
 
 _NEVER_ITEMS = ("", "overvote_rank", "has_duplicate_rank")  # BetterVoting's remarks on a ballot
@@ -117,6 +117,8 @@ def _may_be_scores(columns: list[Column], grid: Grid, header: Header) -> bool:
     others = [column for column in header.columns if column not in columns]
     if len(others) == 1 and others[0].is_named(VOTER) and len(others[0].answers) == len(others[0].cells):
         return True  # beside nothing but a voter for each row, they may be on any scale
+    if not SCORE.isdisjoint(words_of(columns[0].title)):
+        return True
     if not are_adjacent(columns) or len(columns) < 3 < len(header.columns):
         return False
     is_in_a_form = bool(columns[0].title) or any(column.is_named(VOTER) for column in others)

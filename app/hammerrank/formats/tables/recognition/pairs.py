@@ -50,7 +50,7 @@ _GOALS = frozenset({"fthg", "ftag", "hg", "ag", "hgoal", "vgoal"})
 _SET = frozenset({"set", "satz", "manche", "manga"})
 _BESIDE_A_SCORE = FILLER | SHARE | {"ft", "full", "time", "total", *chain.from_iterable(words.SIDES)}
 _ANY_RESULT = WINNER | LOSER | OUTCOME | WINS | SCORE | SHARE | _GOALS
-_SEPARATORS = ("vs", "dash", "/", "_")
+_SEPARATORS = ("vs", "dash", "/", "_", ",")
 """Of two sides in one cell. The others more often part a ranking."""
 
 
