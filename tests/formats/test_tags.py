@@ -128,10 +128,7 @@ def test_each_question_of_a_topic_keeps_them():
     assert "Kept the times in 'date': 2026-03-04." in first.notes
 
 
-def test_a_key_that_json_has_only_late_is_explained():
+def test_a_key_that_json_has_only_late_can_be_kept():
     vote = '{"ranking": ["A", "B"]}\n'
     late = '{"ranking": ["A", "B"], "lang": "en"}\n'
-    assert "the first 1,000 objects" in refusal(vote * 1_000 + late, tags="lang").message
-    assert "1,000" not in refusal(vote * 2, tags="lang").message
-    first = '{"ranking": ["A", "B"], "lang": null}\n'
-    assert values(first + vote * 1_000 + late, "lang", tags="lang")[-1] == "en"
+    assert values(vote * 1_000 + late, "lang", tags="lang")[-1] == "en"

@@ -29,7 +29,7 @@ Entries = Iterator[tuple[int, Any]]
 _START = re.compile(r'\s*(\[\s*(["\[\]{]|-?\d+\s*[,\]]\s*[-\d\["]|\d+\s*\]\s*$)|\{\s*["\'}])|\s*\[\s*\'')
 _WRAPPERS = ("votes", "rankings", "ballots", "battles", "data")
 
-_OBJECTS_FOR_KEYS, _OBJECTS_TO_JUDGE = 100, 1_000
+_OBJECTS_TO_JUDGE = 1_000
 _MOST_KEYS_NOTED = 10
 _MOST_LISTS = 50
 
@@ -242,12 +242,7 @@ def _spelling(name: object) -> str:
 
 def _as_sheet(from_the_top: Callable[[], Entries], collector: VoteCollector) -> tuple[Sheet, dict[str, Path]]:
     """Returns the objects as rows, and where each heading's values are in them."""
-    may_keep_tags = collector.options.wants_tags or any(
-        saved["tags"] for _, saved in collector.options.earlier
-    )
-    most = _OBJECTS_TO_JUDGE if may_keep_tags else _OBJECTS_FOR_KEYS
-    first = list(islice(from_the_top(), most))
-    paths = columns_of(entry for _, entry in first)
+    paths = columns_of(entry for _, entry in from_the_top())  # an item may first appear in the last
 
     def rows(columns: Collection[int] | None) -> Iterator[NumberedRow]:
         wanted = [
@@ -267,11 +262,7 @@ def _as_sheet(from_the_top: Callable[[], Entries], collector: VoteCollector) -> 
             yield number, row
 
     sheet = headed_sheet(list(paths), lambda columns: in_blocks(rows(columns)), own_keys(paths))
-    limit = (
-        f"Only the keys of the first {most:,} objects can be chosen: give the first one this key, as null."
-    )
-    on_missing_heading = limit if len(first) == most else ""
-    return replace(sheet, sample_rows=_OBJECTS_TO_JUDGE, on_missing_heading=on_missing_heading), paths
+    return replace(sheet, sample_rows=_OBJECTS_TO_JUDGE), paths
 
 
 def _cell_in(entry: dict[str, Any], heading: str, path: Path) -> str:

@@ -14,29 +14,27 @@ from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.rows import Rows
 from hammerrank.formats.tables.table_reading import TableReading
+from hammerrank.formats.tables.validity import marks_invalid, require_none_marked, unsettled_columns
 from hammerrank.formats.tables.words import folded
 
 _TRIAL_CODES = frozenset({"1", "2", "8", "9", "12", "17", "40"})
 """Qualtrics' Status for a preview, a test or spam, when it is exported as a number."""
-_GOOD = frozenset({"valid", "approved", "accepted", "counted", "gültig", "válido", "valide"})
-_BAD = frozenset(
-    {"invalid", "rejected", "spoiled", "spoilt", "void", "excluded", "disqualified", "ungültig", "inválido"}
-)
-_BESIDE = frozenset({"vote", "ballot", "response", "row", "was"})
-_YES, _NO = frozenset({"true", "yes", "y", "1", "1.0"}), frozenset({"false", "no", "n", "0", "0.0"})
-_MOST_STATES = 6
 
 
 def body_rows(reading: TableReading, collector: VoteCollector) -> Iterator[Rows]:
     """Yields the rows under the header, without blanks, repeated headers, trials and a row of totals."""
     status, valid = _qualtrics_status(reading.header), reading.one("valid")
+    unsettled = unsettled_columns(reading)
+    needed = None if status else [column.index for column in (*reading.columns_read, *unsettled)]
     last, trials, invalid = None, 0, 0
-    for rows in _filled_rows(reading, collector):
+    for rows in _filled_rows(reading, needed, collector):
         for column in status:
             are_trials = rows.test(column.index, _marks_trial)
             rows, trials = rows.where(~are_trials), trials + int(are_trials.sum())
+        for column in unsettled:
+            require_none_marked(rows, column, reading.options)
         if valid:
-            are_invalid = rows.test(valid.index, partial(_marks_invalid, valid))
+            are_invalid = rows.test(valid.index, partial(marks_invalid, valid))
             rows, invalid = rows.where(~are_invalid), invalid + int(are_invalid.sum())
         if last and rows:
             yield last
@@ -51,13 +49,12 @@ def body_rows(reading: TableReading, collector: VoteCollector) -> Iterator[Rows]
         yield _without_totals(last, reading.header, collector)
 
 
-def _filled_rows(reading: TableReading, collector: VoteCollector) -> Iterator[Rows]:
+def _filled_rows(reading: TableReading, needed: list[int] | None, collector: VoteCollector) -> Iterator[Rows]:
     header = reading.header
     last_heading_line = header.rows[-1][0] if header.height else 0
     headings, width = [cells for _, cells in header.rows], len(header.columns)
     # These rule out nearly every row as blank or a header, so that few are looked at whole.
     probes = [column.index for column in list(reading.roles)[:2]] + [0]
-    needed = None if _qualtrics_status(header) else [column.index for column in reading.columns_read]
     for block in header.sheet.blocks(needed):
         rows = block.after(last_heading_line)
         is_kept = np.ones(len(rows), np.bool_)
@@ -116,18 +113,3 @@ def _qualtrics_status(header: Header) -> list[Column]:
 
 def _marks_trial(cell: str) -> bool:
     return cell.strip() in _TRIAL_CODES or not {"preview", "test", "spam"}.isdisjoint(folded(cell).split())
-
-
-def _marks_invalid(column: Column, cell: str) -> bool:
-    text = folded(cell)
-    return text in _BAD or text in (_YES if column.says(_BAD) else _NO)
-
-
-def marks_invalid_rows(column: Column) -> bool:
-    """Whether the column is one such as `Valid`, `Rejected` or `Status`, and rules out some row."""
-    if column.is_headed(_GOOD | _BAD, _BESIDE):
-        cells = set(map(folded, column.answers))
-        return cells <= _YES | _NO | _GOOD | _BAD and any(_marks_invalid(column, cell) for cell in cells)
-    if not column.says({"status", "state", "validity"}) or len(column.answers) > _MOST_STATES:
-        return False
-    return not _BAD.isdisjoint(map(folded, column.answers))

@@ -21,7 +21,7 @@ from hammerrank.formats.tables.recognition.details import completed
 from hammerrank.formats.tables.recognition.extras import may_be_weights
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.rows import Rows
-from hammerrank.formats.tables.sheets import Sheet
+from hammerrank.formats.tables.sheets import MOST_COLUMNS, Sheet
 from hammerrank.formats.tables.table_reading import TableReading, with_role
 from hammerrank.formats.tables.words import folded
 from hammerrank.formats.ways import Unclear, Way
@@ -29,14 +29,13 @@ from hammerrank.option_names import option
 
 MOST_QUESTIONS = 1_000
 
-_MOST_COLUMNS = 16_384  # as in Excel
 _MOST_LISTED = 20
 
 
 def proposals_in(sheets: Sequence[Sheet], collector: VoteCollector) -> list[Proposal]:
     """Starts from the first earlier reading under which the table has the layout that it had then."""
     for sheet in sheets:
-        if (width := max((len(cells) for _, cells in sheet.sample), default=0)) > _MOST_COLUMNS:
+        if (width := max((len(cells) for _, cells in sheet.sample), default=0)) > MOST_COLUMNS:
             collector.items.require_room(width)
     for fit in fitting_readings(sheets, collector.options):
         with suppress(InvalidInput):

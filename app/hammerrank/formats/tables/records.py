@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
+from hammerrank.errors import LimitExceeded
+from hammerrank.formats.tables.sheets import MOST_COLUMNS
+
 Path = tuple[str | int, ...]
 """The keys and positions that lead to a value in a record."""
 
 DEEPEST = 4
-_LONGEST_SPREAD_LIST = 8
-_MOST_NESTED_COLUMNS = 1_000
+_FEW_COLUMNS, _MOST_COLUMNS_UNDER_A_KEY = 30, 2_000
+_NESTED = (dict, list)
 _LISTS_OF_ITEMS = ("candidates", "items", "options", "alternatives", "names")
 _MOST_QUESTIONS_OF_A_VOTER = 20
 
@@ -82,21 +85,36 @@ def with_names(votes: list[Any], document: dict[str, Any]) -> list[Any]:
 
 def columns_of(records: Iterable[Any]) -> dict[str, Path]:
     """Returns a heading such as `score.ft.0` for each value in the records. A key of `tags` is its own."""
-    paths = dict.fromkeys(path for record in records if isinstance(record, dict) for path in _paths(record))
+    paths = [path for under_one_key in _paths_by_key(records) for path in under_one_key]
     parents = {
         path[:depth] for path in paths for depth in range(1, len(path)) if isinstance(path[depth], str)
     }
     columns: dict[str, Path] = {}
-    nested = 0
     for path in paths:
-        if path in parents:  # null in some records, and an object in others
-            continue
-        if len(path) > 1:
-            nested += 1
-        if len(path) == 1 or nested <= _MOST_NESTED_COLUMNS:
+        if path not in parents:  # which is null in some records, and an object in others
             named = path[1:] if path[0] == "tags" and isinstance(path[-1], str) and len(path) == 2 else path
             columns.setdefault(".".join(map(str, named)), path)
     return columns
+
+
+def _paths_by_key(records: Iterable[Any]) -> list[dict[Path, None]]:
+    """A key with too many values under it gets no column, since a part of them would be part of a vote."""
+    found: dict[str, dict[Path, None]] = {}
+    plain: set[str] = set()
+    for record in records:
+        for key, value in record.items() if type(record) is dict else ():
+            if type(value) not in _NESTED:
+                if key in plain:
+                    continue
+                plain.add(key)
+            paths = found.setdefault(key, {})
+            if len(paths) <= _MOST_COLUMNS_UNDER_A_KEY:
+                paths.update(dict.fromkeys(_paths(value, (key,))))
+        if len(found) > MOST_COLUMNS:
+            raise LimitExceeded("too_many_items", f"The objects have over {MOST_COLUMNS:,} different keys.")
+    kept = [paths for paths in found.values() if len(paths) <= _MOST_COLUMNS_UNDER_A_KEY]
+    # A long list, such as a conversation, would push the other columns out of the finders' sight.
+    return sorted(kept, key=lambda paths: len(paths) > _FEW_COLUMNS)
 
 
 def own_keys(columns: Mapping[str, Path]) -> dict[str, str]:
@@ -105,12 +123,12 @@ def own_keys(columns: Mapping[str, Path]) -> dict[str, str]:
     return {heading: key for heading, key in keys.items() if isinstance(key, str) and key != heading}
 
 
-def _paths(value: Any, path: Path = ()) -> Iterator[Path]:
+def _paths(value: Any, path: Path) -> Iterator[Path]:
     """A list of names or numbers is one cell, since it may be a ranking. A pair may be two sides' scores."""
     if isinstance(value, dict):
         parts: Iterable[tuple[str | int, Any]] = value.items()
     elif isinstance(value, list) and _has_objects(value):
-        parts = enumerate(value[:_LONGEST_SPREAD_LIST])
+        parts = enumerate(value)
     elif isinstance(value, list) and len(value) == 2 and all(type(part) in (int, float) for part in value):
         parts = enumerate(value)
         if len(path) == 1:

@@ -14,6 +14,7 @@ from hammerrank.formats.tables.rows import ListedRows, NumberedRow, Rows, in_blo
 from hammerrank.formats.text import TextFile
 
 SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 200_000, 50
+MOST_COLUMNS = 16_384  # as in Excel
 _BLOCK_GROWTH = 4  # columns take less memory than lines do, and each block has a fixed cost
 _SEPARATORS = "\t,;|"
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|>=\n]) {0,3}"[^"]*+(?:""[^"]*+)*+"')
@@ -32,8 +33,6 @@ class Sheet:
     starts_with_header: bool = False
     notes: tuple[str, ...] = ()
     sample_rows: int = 5_000
-    on_missing_heading: str = ""
-    """Why a heading that the file has may not have been found."""
     own_keys: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The last key of each heading that is a path into nested records."""
 

@@ -173,7 +173,7 @@ def no_such_column(wanted: str, header: Header) -> InvalidInput:
         column = by_key[nearest]
         advice = f"The nearest is {quoted(column.heading or column.name)}, column {column.index + 1}."
     message = f"{quoted(wanted.strip())} is no heading, and no number from 1 to {len(columns)}. {advice}"
-    return InvalidInput("unknown_column", f"{message} {header.sheet.on_missing_heading}".rstrip())
+    return InvalidInput("unknown_column", message)
 
 
 def spell_roles(roles: Roles) -> str:

@@ -12,7 +12,7 @@ from hammerrank.formats.batch import Batch
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import is_missing
-from hammerrank.formats.tables.columns import Column, rows_of, share, without_repeats
+from hammerrank.formats.tables.columns import Column, rows_of, share, with_blanks_alike, without_repeats
 from hammerrank.formats.tables.layout import SOME, Finder, Layout, Shape
 from hammerrank.formats.tables.readers.numbers import gathered, sort_keys
 from hammerrank.formats.tables.readers.places import item_ids
@@ -49,7 +49,8 @@ def find_entries(table: Table) -> Iterator[Proposal]:
     has_words = any(map(str.isalpha, "".join(names)))  # otherwise 2:1 may be a result, or a time of day
     is_certain = table.is_asked_for or (grid.has_ranks() and (has_words or grid.values.shape[1] > 2))
     if is_certain or has_words:
-        yield table.propose(is_certain, held[0].heading if len(held) == 1 else "", entry=held)
+        title = held[0].heading if len(held) == 1 else ""
+        yield table.propose(is_certain, title, entry=with_blanks_alike(held, table.columns))
 
 
 def _is_of_entries(column: Column) -> bool:

@@ -56,7 +56,7 @@ _NO_VOTE_CODES = frozenset(
     {"ov", "uv", "over", "under", "null", "na", "spoiled", "invalid", "exhausted", "abstain", "0"} | NONE
 )
 _PEOPLE = VOTER | {"player", "team"}
-_FEW_CELLS, _MOST_UNNUMBERED = 20, 60
+_FEW_CELLS, _COLUMNS_TO_COMPARE = 20, 60
 
 
 class _Place(NamedTuple):
@@ -147,8 +147,9 @@ def _are_permutations(columns: Sequence[Column], header: Header) -> bool:
 def _find_unnumbered(table: Table) -> Iterator[Proposal]:
     """Finds places under headings such as Gold and Silver, or under none beside an id or a count."""
     header, named = table.header, [c for c in table.columns if not (c.may_be_bookkeeping or c.has_stamps)]
-    texts = [column for column in named if column.is_text and not column.title][:_MOST_UNNUMBERED]
-    places = [c for c in texts if any(overlap(c, other) >= 0.5 for other in texts if other is not c)]
+    texts = [column for column in named if column.is_text and not column.title]
+    first = texts[:_COLUMNS_TO_COMPARE]
+    places = [c for c in texts if any(overlap(c, other) >= 0.5 for other in first if other is not c)]
     if table.is_asked_for:
         places = places if len(places) > 1 and len(places[0].cells) >= _FEW_CELLS else named
         if len(places := [column for column in places if column.heading]) > 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.batch import Batch
 from hammerrank.formats.tables.body import Body
-from hammerrank.formats.tables.columns import Column, numbered_alike, rows_of, without_repeats
+from hammerrank.formats.tables.columns import Column, answers_in, numbered_alike, rows_of, without_repeats
 from hammerrank.formats.tables.layout import SEVERAL, Finder, Layout, Shape
 from hammerrank.formats.tables.readers.numbers import ordered, sort_keys
 from hammerrank.formats.tables.readers.places import item_ids, padding_in
@@ -17,7 +17,9 @@ _MOST_RUNS = 20
 
 
 def _find(table: Table) -> Iterator[Proposal]:
-    for numbers in numbered_alike([column for column in table.columns if column.is_numeric])[:_MOST_RUNS]:
+    # Rows past the sample may fill a slot that is blank in it.
+    runs = numbered_alike([column for column in table.columns if column.is_numeric or not column.answers])
+    for numbers in [run for run in runs if len(answers_in(run.values())) > 1][:_MOST_RUNS]:
         given = list(numbers.values())
         is_score, is_worded = given[0].says(SCORE), given[0].says(RANK | SCORE)
         may_order = len(given) > 2 if is_score else Grid.of(given).has_ranks()

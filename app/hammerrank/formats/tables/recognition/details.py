@@ -4,16 +4,15 @@ from collections import Counter
 from dataclasses import replace
 
 from hammerrank.formats.options import ReadOptions
-from hammerrank.formats.phrases import quoted, some_of
-from hammerrank.formats.tables.body_rows import marks_invalid_rows
+from hammerrank.formats.phrases import some_of
 from hammerrank.formats.tables.cells import MOST_LABELS, as_no_answer, as_scale, is_unplaced, value_of
 from hammerrank.formats.tables.controls import with_controls
 from hammerrank.formats.tables.recognition.grid import Grid, why_not_ranks
-from hammerrank.formats.tables.table_reading import TableReading, parse_roles, with_role
+from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.tags_and_times import with_tags_and_time
 from hammerrank.formats.tables.thousands import require_plain_counts
 from hammerrank.formats.tables.words import asks_for_order
-from hammerrank.formats.ways import RANKS_OR_SCORES, Unclear, Way
+from hammerrank.formats.ways import RANKS_OR_SCORES, Unclear
 
 _NUMBERS = ("item", "judge", "rank", "score")
 
@@ -28,8 +27,6 @@ def completed(reading: TableReading, options: ReadOptions) -> TableReading:
         reading = replace(reading, separator=options.separator or reading.separator)
     reading = with_controls(with_tags_and_time(reading))
     require_plain_counts(reading)
-    if "valid" in layout.extras and not reading.having("valid") and not reading.header.exported_weights:
-        _require_no_invalid_rows(reading)
     reading = layout.complete(reading)
     if not layout.grid:
         return reading
@@ -63,15 +60,3 @@ def _require_numbers(reading: TableReading) -> None:
         if not ways and len(words) <= MOST_LABELS:
             ways = [as_scale(words)]
         raise Unclear("invalid_cell", f"These cells are not numbers: {listed}.", ways)
-
-
-def _require_no_invalid_rows(reading: TableReading) -> None:
-    """Whether marked rows count is for the caller to say, by giving their column any role."""
-    header, options = reading.header, reading.options
-    for column in filter(marks_invalid_rows, header.columns):
-        if column not in parse_roles(options.columns, header) and column not in reading.columns_read:
-            ways = [
-                Way("those rows do not count", with_role(options, column, "valid")),
-                Way("all rows count", with_role(options, column, "ignored")),
-            ]
-            raise Unclear("ambiguous_rows", f"{quoted(column.name)} marks some rows as not valid.", ways)
