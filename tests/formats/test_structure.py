@@ -180,3 +180,31 @@ def test_prose_that_could_be_split_into_lists_is_given_no_winner():
     lines = [f"Remark {row}" if row % 3 else f"Oak {row % 2}, Elm; Fir" for row in range(30)]
     suggestions = refusal("\n".join([*lines, "Ash; Yew", "Box, Ash", "Ash, Yew"])).suggestions
     assert {one.result.rpartition(". ")[2] for one in suggestions} == {"Most lines have only one item."}
+
+
+def line_ups(games, teams=("home", "away")):
+    rows = [
+        f"{number},{a},{b},2,{number % 2},{team}" for number, (a, b) in enumerate(games) for team in teams
+    ]
+    return "\n".join(["match,home,away,home_score,away_score,line_up_of", *rows])
+
+
+def test_games_that_stand_on_a_row_for_each_team_are_asked_about():
+    games = GAMES * 5
+    once, twice = (read(line_ups(games), **one.options) for one in refusal(line_ups(games)).suggestions)
+    assert once.votes == list(map(">".join, games))
+    assert len(twice.votes) == 2 * len(games)
+
+
+def test_judges_who_always_agree_are_not_taken_for_one_game():
+    content = line_ups(GAMES * 3, teams=("ann", "bo")).replace("line_up_of", "judge")
+    assert len(read(content).votes) == 6 * len(GAMES)
+
+
+def test_names_without_letters_are_suggested_in_a_row_for_each_item():
+    orders = [random.Random(row).sample(["75:25", "50:50", "25:75", "0:100"], 4) for row in range(12)]
+    rows = [
+        f"{row},{mix},{order.index(mix) + 1}" for row, order in enumerate(orders) for mix in sorted(order)
+    ]
+    content = "\n".join(["Sujeto,Mezcla,Valor", *rows])
+    assert read(content, **refusal(content).suggestions[0].options).votes == list(map(">".join, orders))

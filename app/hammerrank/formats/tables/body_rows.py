@@ -12,6 +12,7 @@ from hammerrank.formats.phrases import count_of, quoted
 from hammerrank.formats.tables.cells import is_totals
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
+from hammerrank.formats.tables.repeated_games import first_rows_of_games
 from hammerrank.formats.tables.rows import Rows
 from hammerrank.formats.tables.table_reading import TableReading
 from hammerrank.formats.tables.validity import marks_invalid, require_none_marked, unsettled_columns
@@ -27,7 +28,10 @@ def body_rows(reading: TableReading, collector: VoteCollector) -> Iterator[Rows]
     unsettled = unsettled_columns(reading)
     needed = None if status else [column.index for column in (*reading.columns_read, *unsettled)]
     last, trials, invalid = None, 0, 0
-    for rows in _filled_rows(reading, needed, collector):
+    blocks = _filled_rows(reading, needed, collector)
+    if reading.layout.name == "battles" and reading.having("round"):
+        blocks = first_rows_of_games(blocks, reading, collector)
+    for rows in blocks:
         for column in status:
             are_trials = rows.test(column.index, _marks_trial)
             rows, trials = rows.where(~are_trials), trials + int(are_trials.sum())

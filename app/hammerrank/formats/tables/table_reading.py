@@ -92,7 +92,8 @@ class TableReading:
         """What must be true of the table, in words that can follow "If"."""
         names = {role: joined([c.name for c in self.having(role)]) for role in self.roles.values()}
         sentence = layout_of(self.roles)[1].assumption.format_map({"side": names.get("sides")} | names)
-        if "round" in self.layout.extras and (grouping := self.having("voter", "round")):
+        groups_rows = "round" in self.layout.extras and self.layout.name != "battles"
+        if groups_rows and (grouping := self.having("voter", "round")):
             sentence += f", and the rows with the same {joined([c.name for c in grouping])} are one vote"
         return f"{sentence}, and {quoted(self.weight.name)} is the weight" if self.weight else sentence
 

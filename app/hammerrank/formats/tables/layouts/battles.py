@@ -1,8 +1,19 @@
 """Battles and games: two items and an outcome in each row."""
 
-from hammerrank.formats.tables.layout import ONE, OPTIONAL, SEVERAL, SOME, TWO, Finder, Layout, Shape
+from hammerrank.formats.tables.layout import (
+    ONE,
+    OPTIONAL,
+    ROW_EXTRAS,
+    SEVERAL,
+    SOME,
+    TWO,
+    Finder,
+    Layout,
+    Shape,
+)
 from hammerrank.formats.tables.readers.battles import read_battles
 from hammerrank.formats.tables.recognition.pairs import find_both_sides, find_pairs
+from hammerrank.formats.tables.repeated_games import require_one_row_each
 
 LAYOUT = Layout(
     [
@@ -20,5 +31,7 @@ LAYOUT = Layout(
     {"purpose": "leaderboard"},
     offers_some=True,
     cells=("ranks", "scores"),
+    complete=require_one_row_each,
+    extras=ROW_EXTRAS | {"round"},
     unasked=["weight", "voter", "prompt"],
 )

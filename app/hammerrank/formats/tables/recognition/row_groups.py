@@ -52,7 +52,7 @@ def name_columns(groups: Groups, candidates: Sequence[Column]) -> list[Column]:
     return [
         column
         for column in candidates
-        if (column.is_text or (column.is_numeric and column.says(ITEM | {"id"})))
+        if (column.says(ITEM | {"id"}) if column.is_numeric else not column.has_stamps)
         and fewest_names <= len(column.answers) <= 0.8 * len(column.cells)
         and sum(len({column.cells[row] for row in rows}) for rows in groups) >= 0.97 * len(column.cells)
     ]
