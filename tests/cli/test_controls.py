@@ -241,3 +241,15 @@ def test_a_battle_without_a_usable_number_is_refused(frame, cell):
 
 def test_only_battles_take_controls(rank):
     assert "is for a table of battles" in rank("A\tB\tC\nB\tA\tC\n", "--control", "side")[2]
+
+
+def test_ties_leave_equal_items_intervals_around_their_scores_in_any_order_of_the_rows():
+    rng, size = np.random.default_rng(5), 20_000
+    first = rng.integers(4, size=size)
+    second = (first + rng.integers(1, 4, size=size)) % 4
+    winner = rng.choice(["tie", "model_a", "model_b"], size, p=[0.25, 0.45, 0.3])
+    names = np.array(["Ash", "Elm", "Fir", "Oak"])
+    battles = pd.DataFrame({"model_a": names[first], "model_b": names[second], "winner": winner})
+    for rows in (battles, battles[::-1]):
+        for row in controlled(rows, ["side"]).confidence["ranking"]:
+            assert np.mean(row["score_interval"]) == pytest.approx(row["score"], abs=0.004)

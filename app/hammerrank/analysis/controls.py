@@ -59,7 +59,8 @@ def controlled(source: VoteSource) -> Controlled:
     fitted = fit(battles, prior_precision(mean_weight))
     ranking = replace(plain, ordering=ordering_by(fitted[:items]))
 
-    prints = fingerprints(sample.votes)
+    # A control favours the item that is listed first, so the order within a tie matters here.
+    prints = scramble(fingerprints(sample.votes) + battles.first.astype(np.uint64))
     for control in controls.T:
         prints = scramble(prints + control.view(np.uint64))
     dealt = deal(sample.votes, prints, sample.keys(size.unit()), MOST_BUCKETS)
