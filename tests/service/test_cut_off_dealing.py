@@ -3,6 +3,8 @@
 import random
 from collections import Counter
 
+import pytest
+
 from tests.support.databases import on_sqlite
 from tests.support.question import refused
 
@@ -53,8 +55,9 @@ def test_judges_see_every_entry_and_then_mostly_those_near_the_line(new_question
 
 
 @on_sqlite
-def test_a_judge_cannot_ask_for_the_leaders_or_for_an_entrys_neighbours(server, new_question):
-    question, judge = well_judged(new_question, repeat="replace"), server.client()
+def test_a_judge_cannot_ask_for_the_leaders_or_for_an_entrys_neighbours(new_question):
+    question = well_judged(new_question, repeat="replace")
+    judge = question.invite()
     assert share(dealt(question, question.admin, focus="top"), TALKS[:7]) > 0.5
     assert share(dealt(question, judge, focus="top"), TALKS[:7]) < 0.35
 
@@ -67,22 +70,34 @@ def test_a_judge_cannot_ask_for_the_leaders_or_for_an_entrys_neighbours(server, 
 
 
 @on_sqlite
-def test_other_purposes_and_a_single_winner_are_not_dealt_by_the_line(server, new_question):
+@pytest.mark.parametrize("voting", ["public", "invite"])
+def test_hidden_leaders_are_not_dealt_to_a_stranger_or_after_the_close(server, new_question, voting):
+    question = well_judged(new_question, voting=voting, winners=2, results="admin")
+    judge = question.invite()
+    assert share(dealt(question, judge), TALKS[:5]) > 0.4
+    assert share(dealt(question, server.client()), TALKS[:5]) < 0.2
+    question.change(closed=True)
+    assert share(dealt(question, judge), TALKS[:5]) < 0.2
+
+
+@on_sqlite
+def test_other_purposes_and_a_single_winner_are_not_dealt_by_the_line(new_question):
     for settings in (
         {"winners": 1},
         {"purpose": "leaderboard", "results": "admin"},
         {"purpose": "leaderboard"},
     ):
-        looks = dealt(well_judged(new_question, **settings), server.client())
+        question = well_judged(new_question, **settings)
+        looks = dealt(question, question.invite())
         assert share(looks, NEAR_THE_LINE) < 0.35
 
 
 @on_sqlite
-def test_entries_that_are_passed_over_are_not_dealt_and_move_the_line(server, new_question):
+def test_entries_that_are_passed_over_are_not_dealt_and_move_the_line(new_question):
     fresh, judged_already = judging(new_question), well_judged(new_question)
     for question in (fresh, judged_already):
         for item in question.get("items")["items"][:10]:
             question.change_item(item["id"], passed_over="Withdrawn")
-        looks = dealt(question, server.client())
+        looks = dealt(question, question.invite())
         assert share(looks, TALKS[:10]) == 0
     assert share(looks, TALKS[16:24]) > 0.5

@@ -96,6 +96,12 @@ def may_see_results(caller: Caller, question: Question) -> bool:
     return caller.manages(question) or (caller.is_trusted and caller.reaches(question))
 
 
+def is_invited(caller: Caller, question: Question) -> bool:
+    """Whether the caller holds an invite with which they can vote on the question."""
+    takes_invites = not question.closed and question.voting != "key"
+    return caller.role == "invite" and caller.reaches(question) and takes_invites
+
+
 def require_open(question: Question, arrived_at: int | None = None) -> None:
     is_late = question.closes_at is not None and question.closes_at <= (arrived_at or now())
     if question.closed or is_late:

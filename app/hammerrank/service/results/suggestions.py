@@ -15,6 +15,7 @@ from hammerrank.analysis.source import VoteSource, counts_only
 from hammerrank.engine.arrays import Floats, Ints
 from hammerrank.engine.ballots import BallotPlanner, Focus, least_seen
 from hammerrank.engine.purposes import PURPOSES
+from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
 from hammerrank.service.catalogue.items import named, shown_id
 from hammerrank.service.catalogue.question_settings import MOST_BALLOT_ITEMS
@@ -112,8 +113,9 @@ class Suggestions:
             return None
         if view.is_shown:
             return await self._recent_planner(view)
-        # A choice made from the votes says something about hidden results. Only a cut-off is worth that.
-        if question.secret or not _works_on_cut_off(question):
+        # A choice made from the votes says something about hidden results. Only a cut-off is worth that,
+        # and only among judges whom the organiser chose.
+        if question.secret or not _works_on_cut_off(question) or not policy.is_invited(view.caller, question):
             return None
         unhidden = await self.views.open(Caller("admin", view.caller.address), question.slug)
         planner = await self._recent_planner(unhidden)
