@@ -148,6 +148,16 @@ def test_a_format_that_would_count_sampling_weights_as_people_is_refused(server,
     assert imported(server, samples.whole_weights("count")).export(format)
 
 
+def test_a_named_voters_weight_from_the_api_is_exported_as_one_persons(server, new_question):
+    votes = [{"ranking": ["A", "B"], "voter": f"v{number}", "weight": 100} for number in range(12)]
+    poll, election = new_question(), new_question(purpose="election", items=["A", "B"])
+    for question in (poll, election):
+        question.cast_all(votes)
+    assert imported(server, poll.export("csv")).get("confidence")["voters"] == 12
+    refused(poll.admin.get(f"{poll.admin_path}/export", params={"format": "abif"}), 422, "cannot_export")
+    assert imported(server, election.export("abif")).total() == 1_200
+
+
 def test_two_weighted_files_do_not_replace_each_others_rows(server):
     question = imported(server, b"A,B,weight\n1,2,900\n1,2,800\n")
     ok(question.upload(b"A,B,weight\n2,1,700\n2,1,600\n"), 201)

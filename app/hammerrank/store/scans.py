@@ -12,7 +12,6 @@ from hammerrank.store import bulk, merges, vote_text
 from hammerrank.store.questions import Question
 from hammerrank.store.tables import votes
 from hammerrank.store.votes import COUNTED, Selection, column, matching, status_in
-from hammerrank.times import IMPORT_SOURCES
 
 
 def read_packed(
@@ -62,8 +61,10 @@ def read_states(
 
 
 def has_sampling_weights(connection: Connection, question: Question) -> bool:
-    """Whether a file gave a vote that counts a weight of 2 or more as one person's."""
-    is_one_persons = (votes.c.voter.is_not(None), votes.c.weight > 1, votes.c.source.in_(IMPORT_SOURCES))
+    """Whether a vote that counts has a weight of 2 or more that is one person's. An election is no sample."""
+    if question.purpose == "election":
+        return False
+    is_one_persons = (votes.c.voter.is_not(None), votes.c.weight > 1)
     statement = select(votes.c.id).where(matching(question, COUNTED), *is_one_persons).limit(1)
     return connection.scalar(statement) is not None
 
