@@ -21,7 +21,8 @@ RULES = {
 
 def election(new_question, ballots=BALLOTS, **settings):
     question = new_question(**{"purpose": "election", "items": list("ABCD"), "winners": 2, **settings})
-    question.cast_all(ballots)
+    if ballots:
+        question.cast_all(ballots)
     return question
 
 
@@ -174,3 +175,19 @@ def test_shares_of_wins_are_not_counted_as_ballots(new_question):
     verdict = question.get("verdict")
     assert (verdict["kind"], verdict["winners"]) == ("not_counted", [])
     refused(question.admin.get(f"{question.path}/rounds"), 422, "no_counts")
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_only_a_question_with_no_votes_takes_who_an_export_passes_over(new_question, format):
+    old = election(new_question)
+    old.change_item(0, passed_over="Declined")
+    empty, begun = election(new_question, []), election(new_question, ["A>B"])
+    assert "passes over" not in " ".join(ok(empty.upload(old.export(format)), 201)["notes"])
+    for question in (old, empty):
+        question.change(closed=True)
+        assert question.get("verdict")["winners"] == ["B", "C"]
+    assert "passed over" in str(empty.get("log")).lower()
+    notes = ok(begun.upload(old.export(format)), 201)["notes"]
+    assert "The file passes over 'A', but this question does not." in notes
+    begun.change(closed=True)
+    assert begun.get("verdict")["winners"] == ["A", "B"]

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from hammerrank.errors import Conflict, InvalidInput
 from hammerrank.formats import Reading
 from hammerrank.formats.exported_settings import chosen_settings
+from hammerrank.formats.items import NO_ITEM
 from hammerrank.service.access import log
 from hammerrank.service.catalogue import questions as question_changes
 from hammerrank.service.catalogue.question_settings import QuestionChanges
@@ -60,8 +61,13 @@ def with_item_states(question: Question, reading: Reading, ids: list[int]) -> Qu
     if reading.merges:
         restored = {ids[item]: ids[target] for item, target in reading.merges.items()}
         question = question._replace(merges=merges.encode(restored))
+    return question._replace(passed_over=questions.as_passed_over(passed_over_in(reading, ids)))
+
+
+def passed_over_in(reading: Reading, ids: list[int]) -> dict[int, str]:
+    """Returns the file's reasons, by the question's ids."""
     reasons = {ids[item]: reason or NO_REASON for item, reason in reading.passed_over().items()}
-    return question._replace(passed_over=questions.as_passed_over(reasons))
+    return {item: reason for item, reason in reasons.items() if item != NO_ITEM}
 
 
 def publish(connection: Connection, planned: Question, slug: str, reading: Reading) -> None:

@@ -206,6 +206,11 @@ class QuestionImport:
             )
         if self._overlap:
             yield f"{self._overlap.describe()} They are left out."
+        if self.existing and not self._passed_over_for(self.existing):
+            in_file = new_questions.passed_over_in(self.reading, self.items.ids.tolist())
+            if others := in_file.keys() - self.existing.passed_over_reasons.keys():
+                names = sorted(self._names[item] for item in others)
+                yield f"The file passes over {some_of(names)}, but this question does not."
         unread = self.reading.unread_columns
         known = {name_key(name) for name, _ in self._known_tags} if unread else set()
         if forgotten := [column for column in unread if name_key(column) in known]:
@@ -276,7 +281,9 @@ class QuestionImport:
             if voters := self.staged.last_row_of:
                 import_history.replace_latest_votes(connection, question, change, voters, self.pending.id)
             require_exact(question.total_weight + change.delta.table.total, question.unit)
-            change.publish(connection, question)
+            published = change.publish(connection, question)
+            if reasons := self._passed_over_for(question):
+                questions.revise(connection, published, passed_over=questions.as_passed_over(reasons))
         else:
             question = topics.lock_again(connection, self.pending.question)
             new_questions.publish(connection, self.pending.question, self.slug, self.reading)
@@ -284,6 +291,12 @@ class QuestionImport:
         effects = Effects(added_items=added, replaces=self.options.replace)
         report = {**self._report, "reading": self.reading.saved_reading, "of_whole_topic": of_whole_topic}
         self._advance(connection, status="published", effects=effects, report=report)
+
+    def _passed_over_for(self, question: Question) -> dict[int, str]:
+        """A question that has no result of its own takes the file's, as when a topic is moved."""
+        if question.total_weight or question.passed_over:
+            return {}
+        return new_questions.passed_over_in(self.reading, self.items.ids.tolist())
 
     def _advance(self, connection: Connection, **values: object) -> None:
         """Starts the import's part in a transaction, and refuses if it has been given up."""
