@@ -5,7 +5,7 @@ import json
 import pytest
 
 import hammerrank
-from tests.support.question import Question, ok, refused
+from tests.support.question import Question, Topic, ok, refused
 
 ASH = {"item": "Ash", "elo": 1200}
 TREES = ["Ash", "Birch", "Cedar"]
@@ -87,3 +87,16 @@ def test_an_anchor_follows_its_item_through_a_rename_a_merge_and_hiding(server):
     question.change_item(0, status="hidden")
     assert "anchor" not in question.get("ranking")
     assert "The scores average 1000" in server.admin.get(f"/questions/{question.slug}/report.html").text
+
+
+def test_a_topics_anchor_follows_a_rename_into_closed_and_later_questions(server):
+    topic = Topic(server, TREES, {"purpose": "leaderboard", "anchor": ASH}, old={})
+    closed = topic.old
+    closed.cast_all(BATTLES)
+    closed.change(closed=True)
+    topic.change_item(0, name="Oak")
+    topic.change_item(1, name="Ash")
+    assert ratings(closed)["Ash"] == 1200
+    assert closed.change(closed=False)["anchor"] == {"item": "Oak", "elo": 1200}
+    assert ratings(closed)["Oak"] == 1200
+    assert Question(server).create(topic=topic.slug).change()["anchor"] == {"item": "Oak", "elo": 1200}

@@ -6,8 +6,8 @@ from sqlalchemy import Connection
 
 from hammerrank.service.access import invite_tags
 from hammerrank.service.audit import storage
+from hammerrank.service.catalogue import anchors, question_settings
 from hammerrank.service.catalogue import items as item_changes
-from hammerrank.service.catalogue import question_settings
 from hammerrank.service.catalogue.sealed_votes import count_sealed_votes
 from hammerrank.settings import Settings
 from hammerrank.store import items, questions
@@ -20,8 +20,11 @@ def apply_changes(
     after = before._replace(**changed)
     question_settings.require_allowed_change(before, after, list(changed))
     invite_tags.require_none_if_secret(connection, after)
+    anchored = None if "anchor" in changed else anchors.anchored_item(connection, before)
     questions.revise(connection, before, **changed)
     keep_items(connection, before, after)
+    if anchored:  # it may have been renamed in the topic while this question was closed
+        anchors.follow_item(connection, questions.by_id(connection, before.id), anchored)
     # The box is opened once the question has closed, so its write-ins owe nothing to the topic's other items.
     if changed.get("closed") and before.has_sealed_votes:
         with storage.exempt(connection):  # each ballot met its quotas when it was cast
