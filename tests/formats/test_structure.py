@@ -208,3 +208,11 @@ def test_names_without_letters_are_suggested_in_a_row_for_each_item():
     ]
     content = "\n".join(["Sujeto,Mezcla,Valor", *rows])
     assert read(content, **refusal(content).suggestions[0].options).votes == list(map(">".join, orders))
+
+
+def test_the_ranks_of_slots_that_lack_a_column_are_not_read_as_items():
+    rows = [
+        ",".join([*shown[1:], *(str("ABC".index(at) + 1) for at in order)])
+        for shown, order in trials_of_three()
+    ]
+    assert refusal("\n".join(["system2,system3,rank1,rank2,rank3", *rows])).code == "ambiguous_layout"

@@ -22,6 +22,7 @@ from hammerrank.formats.tables.columns import (
     Column,
     answers_in,
     are_adjacent,
+    numbered_alike,
     overlap,
     rows_of,
     share,
@@ -92,16 +93,19 @@ def _are_places(places: list[_Place], header: Header) -> bool | None:
         return None
     is_in_order = first.number <= 1 and places[-1].number <= len(places)
     if answers and all(column.is_numeric for column in columns if column.answers):
-        return _are_numbered_items(columns, first) if is_worded and is_in_order else None
+        return _are_numbered_items(columns, first, header) if is_worded and is_in_order else None
     if not (is_worded or _may_be_places(columns)):
         return None
     return is_in_order and (is_worded or _are_permutations(columns, header))
 
 
-def _are_numbered_items(columns: list[Column], first: _Place) -> bool | None:
+def _are_numbered_items(columns: list[Column], first: _Place, header: Header) -> bool | None:
     """Under `Choice 1`, a number may be the item in that place, or the rank of that choice."""
     if not first.is_adjacent or all(map(is_worded_as_rank, answers_in(columns))):
         return None
+    numbered_names = numbered_alike([column for column in header.columns if column.is_text])
+    if numbered_names and Grid.of(columns).has_ranks():
+        return False  # they may rank those names, as slots do
     may_be_items = first.stem in ("", "choice", "pick") and columns[0].label[-1].isdigit()
     return not (may_be_items and (not first.stem or Grid.of(columns).has_ranks()))
 
