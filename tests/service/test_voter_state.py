@@ -109,3 +109,12 @@ def test_dealing_is_planned_again_after_many_votes_a_new_item_or_a_few_seconds(s
     vote(1)
     before = server.metric("hammerrank_computations_total")
     wait_for(lambda: question.get("next-ballot") and server.metric("hammerrank_computations_total") > before)
+
+
+def test_a_merged_write_in_that_was_never_shown_is_told_only_to_its_writer(server, new_question):
+    question, writer = new_question(items=list("ABC"), write_ins="review"), server.client()
+    question.cast("Yew>B", writer)
+    question.change_item(3, merge_into=0)
+    question.change_item(2, merge_into=1)
+    assert question.get("voter-state", server.client())["merged"] == [[2, "B"], ["C", "B"]]
+    assert ["Yew", "A"] in question.get("voter-state", writer)["merged"]

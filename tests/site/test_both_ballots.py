@@ -355,6 +355,26 @@ class TestPairsAlone:
         expect_shown(page, "You have been through every pair")
         assert len({frozenset(vote) for vote in counted_votes(question)}) == question.total() == 3
 
+    def test_a_name_that_was_merged_is_not_taken_for_a_new_one(self, start, kind):
+        question, page = start(items=list("AB"), write_ins="review")
+        kind.write_in(page, "Yew")
+        kind.vote(page)
+        question.change_item(2, merge_into=0)
+        page.reload()
+        kind.write_in(page, "yew")
+        expect(message(page)).to_contain_text("“A” has been suggested or listed already")
+
+    def test_a_judge_who_ticked_too_few_items_can_still_finish(self, visitors, site, kind):
+        settings = {"ballot_size": 2, "ballots_per_judge": 2}
+        topic = Topic(site, list("ABCD"), settings, only={})
+        page = visitors.open(f"/topics/{topic.slug}/vote", viewport=PHONE)
+        for name in "AB":
+            page.locator("#known").get_by_text(name, exact=True).click()
+        page.locator("#ticking button.primary").click()
+        for _ in range(2):
+            kind.vote(page)
+        expect(page.locator("#answered")).to_have_text("1 of 1 question answered")
+
     def test_another_device_asks_only_the_pairs_that_are_left(self, visitors, ask, kind):
         question = ask(items=list("ABC"), ballot_size=2, voting="invite")
         judge = question.invite()
@@ -409,3 +429,14 @@ def test_a_judge_who_has_finished_can_still_write_one_in(start, kind):
     page.reload()
     expect_shown(page, "not all of it counts")
     expect_shown(page, "The order of the other items counts", is_shown=False)  # there is one other
+
+
+@pytest.mark.parametrize("kind", [Ranking()], ids=["ranking"])
+@pytest.mark.parametrize(("target", "kept"), [(3, ["D", "B", "C"]), (2, ["C", "B"])])
+def test_an_unsent_ranking_keeps_the_place_of_an_item_that_is_merged(start, kind, target, kept):
+    question, page = start(items=list("ABCD"))
+    for name in "ABC":
+        page.locator(f'#pool .chip[data-name="{name}"]').press("Enter")
+    question.change_item(0, merge_into=target)
+    page.reload()
+    expect(ranked(page)).to_have_text(kept)

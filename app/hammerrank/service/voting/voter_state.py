@@ -1,5 +1,6 @@
 """All that a ballot needs to know of one question and its voter, read in one snapshot."""
 
+from itertools import chain
 from typing import NotRequired
 
 from sqlalchemy import Connection
@@ -17,7 +18,7 @@ from hammerrank.store import items, turnout, vote_text, votes
 from hammerrank.store.items import Items
 from hammerrank.store.questions import Question
 from hammerrank.store.turnout import Progress
-from hammerrank.store.votes import STANDING, Selection
+from hammerrank.store.votes import STANDING, Selection, StoredVote
 
 RECENT_VOTES = 10
 
@@ -40,6 +41,8 @@ class VoterState(OwnVotes):
     """The items of the caller's standing votes that wait for approval."""
     hidden: list[str]
     """The items of any of the caller's votes that were turned down or hidden."""
+    merged: list[tuple[int | str, str]]
+    """The id or the name of a merged item that the caller may know, and the name that it counts as."""
     receipt: NotRequired[str]
     """The receipt of the secret vote that was cast with the request's Idempotency-Key."""
 
@@ -48,7 +51,8 @@ def read(context: Context, caller: Caller, slug: str, with_items: bool, retry_ke
     with context.database.read() as connection:
         question = open_question(connection, caller, "read", slug)
         known = items.load(connection, question)
-        cast = _all_votes(connection, question, known, caller)
+        own = _all_votes(connection, question, caller)
+        cast = [(_counted_items(vote, known), vote.status in STANDING) for vote in own]
         progress = Progress()
         if cast and caller.voter:
             progress = turnout.of_voter(connection, [question], caller.voter, None).get(question.id, progress)
@@ -68,6 +72,7 @@ def read(context: Context, caller: Caller, slug: str, with_items: bool, retry_ke
             "pairs": [[_id_or_name(known, item) for item in ids] for ids in standing if len(ids) == 2],
             "pending": [item.name for item in in_standing if item.status == "pending"],
             "hidden": [item.name for item in in_any if item.status not in ("shown", "pending")],
+            "merged": _merges_known_to(own, known),
         }
         if with_items:
             state["items"] = item_editing.reports(connection, question, known, known.shown)
@@ -83,17 +88,29 @@ def topic_key(context: Context, caller: Caller, slug: str) -> str:
     return tokens.digest(context.secret.hex(), str(topic.topic_id))[:16]
 
 
-def _all_votes(
-    connection: Connection, question: Question, known: Items, caller: Caller
-) -> list[tuple[list[int], bool]]:
-    """Returns the items of each vote that the caller has cast openly, and whether that vote stands."""
+def _all_votes(connection: Connection, question: Question, caller: Caller) -> list[StoredVote]:
+    """Returns the votes that the caller has cast openly."""
     if caller.voter is None or secret_ballots.goes_in_box(caller, question):
         return []
-    cast = []
-    for vote in votes.page(connection, question, Selection(voter=caller.voter), question.last_vote_id):
-        places = vote_text.merged(vote_text.decode(vote.ranking), known.targets)
-        cast.append(([item for place in places for item in place], vote.status in STANDING))
-    return cast
+    return votes.page(connection, question, Selection(voter=caller.voter), question.last_vote_id)
+
+
+def _counted_items(vote: StoredVote, known: Items) -> list[int]:
+    return list(chain.from_iterable(vote_text.merged(vote_text.decode(vote.ranking), known.targets)))
+
+
+def _merges_known_to(own: list[StoredVote], known: Items) -> list[tuple[int | str, str]]:
+    """A write-in that was merged before it was shown is told only to those who named it."""
+    if not known.targets:
+        return []
+    named = {item for vote in own for place in vote_text.decode(vote.ranking) for item in place}
+    merged: list[tuple[int | str, str]] = []
+    for item, target in known.targets.items():
+        was_shown = known.unmerged.all[item].status == "shown"
+        if known.all[target].status == "shown" and (was_shown or item in named):
+            keys: list[int | str] = [item, known.names[item]] if was_shown else [known.names[item]]
+            merged += [(key, known.names[target]) for key in keys]
+    return merged
 
 
 def _id_or_name(known: Items, item: int) -> int | str:

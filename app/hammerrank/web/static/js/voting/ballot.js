@@ -150,7 +150,9 @@ export class Ballot {
   #showPairs(state, facts) {
     const dealt = state.items.filter(({ passed_over }) => !passed_over);
     const ticked = dealt.filter(({ id }) => this.#known?.includes(id));
-    const names = (ticked.length > 1 ? ticked : dealt).map(({ name }) => name);
+    // A judge who ticked too few items to finish goes on with the others.
+    const areEnough = (ticked.length * (ticked.length - 1)) / 2 >= (state.ballots_wanted ?? 1);
+    const names = (areEnough ? ticked : dealt).map(({ name }) => name);
     this.#adopt(state);
     return this.#pairs.show({ state, names, facts, suggest: () => suggest(state, this.#known, 2) });
   }
@@ -324,7 +326,12 @@ function factsOfVoter({ ballots, ballots_wanted, isAnswered, isPairs, latest, pe
   };
 }
 
-const namedPlaces = (state, places) => places.map((place) => state.namesOf(place)).filter((place) => place.length);
+// Two items that have been merged keep the better place.
+function namedPlaces(state, places) {
+  const seen = new Set();
+  const isNew = (name) => !seen.has(name) && seen.add(name);
+  return places.map((place) => state.namesOf(place).filter(isNew)).filter((place) => place.length);
+}
 
 function saveDraft(state, { offered, places, noOpinion, ...rest }) {
   const ids = (names) => state.idsOf(names);
@@ -335,7 +342,9 @@ function saveDraft(state, { offered, places, noOpinion, ...rest }) {
 function loadDraft(state) {
   const { draft, question } = state;
   if (!draft) return null;
-  const named = { ...draft, offered: state.namesOf(draft.offered), places: namedPlaces(state, draft.places), noOpinion: state.namesOf(draft.noOpinion) };
+  const places = namedPlaces(state, draft.places);
+  const noOpinion = state.namesOf(draft.noOpinion).filter((name) => !places.flat().includes(name));
+  const named = { ...draft, offered: state.namesOf(draft.offered), places, noOpinion };
   const vote = leftOutRule(question) === "tied" ? withTieForLast(named, question.items) : named.places;
   const wasStored = state.castSince(draft).some(({ ranking }) => isSameRanking(namedPlaces(state, fromVote(ranking)), vote));
   if (wasStored) state.saveDraft(null);

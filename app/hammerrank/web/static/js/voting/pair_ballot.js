@@ -106,7 +106,7 @@ export class PairBallot {
   // A lost answer, or another tab, may have settled the pair on the screen, and the organiser may have removed an item.
   #whyOvertaken(now) {
     const pair = now.namesOf(this.#pair);
-    if (pair.length < 2) return "One of those two has been removed, so nothing was saved.";
+    if (new Set(pair).size < 2) return "One of those two has been removed, so nothing was saved.";
     const answer = now.pairs.map((ids) => now.namesOf(ids)).find((names) => keyOf(names) === keyOf(pair));
     return answer && `Your earlier choice of “${answer[0]}” on that pair was saved, and stands.`;
   }

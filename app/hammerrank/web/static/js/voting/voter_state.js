@@ -52,7 +52,7 @@ class VoterState {
     this.isPairs = this.question.ballot_size === 2 && this.items.length > 1;
     this.isAnswered = this.ballots_wanted ? this.ballots >= this.ballots_wanted : Boolean(this.latest);
     this.#voter = voter;
-    this.#names = new Map(this.items.map(({ id, name }) => [id, name]));
+    this.#names = new Map([...this.merged, ...this.items.map(({ id, name }) => [id, name])]);
     this.#memory = this.question.secret ? voter.secrets : voter.memory;
     this.#draftMark = [this.created_at, this.isPairs];
   }
@@ -87,10 +87,12 @@ class VoterState {
     return names.filter((name) => name && !this.hidden.includes(name));
   }
 
-  // Gives the spelling of a name that the voter already has, among `offered` or on the server.
+  // Gives the spelling of a name that the voter already has, among `offered` or on the server. A merged name gives its target.
   find(typed, offered = []) {
     const fold = (name) => (this.question.names === "exact" ? name : name.toLowerCase());
-    return [...offered, ...this.question.items, ...this.pending, ...this.hidden].find((name) => fold(name) === fold(typed));
+    const isTyped = (name) => typeof name === "string" && fold(name) === fold(typed);
+    const found = [...offered, ...this.question.items, ...this.pending, ...this.hidden].find(isTyped);
+    return found ?? this.merged.find(([name]) => isTyped(name))?.[1];
   }
 
   // The votes that stand and were cast after an earlier state or draft, newest first.
