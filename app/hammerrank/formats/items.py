@@ -10,6 +10,12 @@ _MISSING_VALUES = frozenset({"NaN", "nan", "NaT", "<NA>", "#N/A"})
 """As programs write them. `Nan`, `NA`, `None` and `null` are also names."""
 
 
+def _key(name: str) -> str:
+    """pandas writes 7 as 7.0 in a column that has blanks."""
+    whole = name.removesuffix(".0")
+    return whole if whole.isdecimal() else name_key(name)
+
+
 class ItemNumbering:
     def __init__(self, options: ReadOptions) -> None:
         self.names: list[str] = []
@@ -37,7 +43,7 @@ class ItemNumbering:
             name = clean_name(f"{wanted} ({copy})", self._options.max_name_length)
         if name != wanted:
             self.renamed.append(name)
-        self.exact |= name_key(name) in self._by_key
+        self.exact |= _key(name) in self._by_key
         return self._add(name)
 
     def find(self, spelling: str) -> int:
@@ -51,10 +57,13 @@ class ItemNumbering:
             if name in _MISSING_VALUES and not self.exact:
                 self.missing_values.add(name)
                 return NO_ITEM
-            if self.exact or name_key(name) not in self._by_key:
+            if self.exact or _key(name) not in self._by_key:
                 return self._add(name)
-            item = self._by_name[name] = self._by_key[name_key(name)]
-            self.merged.setdefault(self.names[item], []).append(name)
+            item = self._by_name[name] = self._by_key[_key(name)]
+            other = name
+            if self.names[item] == f"{name}.0":
+                other, self.names[item] = self.names[item], name
+            self.merged.setdefault(self.names[item], []).append(other)
         return self._by_name[name]
 
     def find_unless_blank(self, spelling: str) -> int:
@@ -70,6 +79,6 @@ class ItemNumbering:
 
     def _add(self, name: str) -> int:
         self.require_room(len(self.names) + 1)
-        self._by_name[name] = self._by_key[name_key(name)] = len(self.names)
+        self._by_name[name] = self._by_key[_key(name)] = len(self.names)
         self.names.append(name)
         return len(self.names) - 1

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -17,8 +17,16 @@ from hammerrank.formats.extras.json_keys import ArchivedKeys, ChosenKeys
 from hammerrank.formats.lookup import Lookup
 from hammerrank.formats.phrases import quoted
 from hammerrank.formats.tables.choice import sheets_called
-from hammerrank.formats.tables.records import Path, cell_at, columns_of, own_keys, record_lists, with_names
-from hammerrank.formats.tables.rows import NumberedRow, in_blocks
+from hammerrank.formats.tables.records import (
+    Path,
+    cell_at,
+    columns_of,
+    own_keys,
+    record_lists,
+    under_columns,
+    with_names,
+)
+from hammerrank.formats.tables.rows import ListedRows, Rows, blocks_of
 from hammerrank.formats.tables.sheets import Sheet, headed_sheet
 from hammerrank.formats.text import TextFile
 from hammerrank.names import MAX_REASON_LENGTH, plain_forms
@@ -29,11 +37,28 @@ Entries = Iterator[tuple[int, Any]]
 _START = re.compile(r'\s*(\[\s*(["\[\]{]|-?\d+\s*[,\]]\s*[-\d\["]|\d+\s*\]\s*$)|\{\s*["\'}])|\s*\[\s*\'')
 _WRAPPERS = ("votes", "rankings", "ballots", "battles", "data")
 
-_OBJECTS_TO_JUDGE = 1_000
 _MOST_KEYS_NOTED = 10
 _MOST_LISTS = 50
 
 _decode = json.JSONDecoder().decode
+
+
+@dataclass(frozen=True)
+class _Records:
+    """A list that may hold votes. A line of JSON Lines is parsed only when it is wanted."""
+
+    unparsed: Callable[[], Entries]
+    parse: Callable[[Any, int], Any] = lambda value, _: value
+
+    def entries(self) -> Entries:
+        return ((number, self.parse(one, number)) for number, one in self.unparsed())
+
+    def as_objects(self) -> "_Records":
+        def parse(one: Any, number: int) -> Any:
+            value = self.parse(one, number)
+            return value if type(value) is dict else {"ranking": value}
+
+        return _Records(self.unparsed, parse)
 
 
 def is_json(head: str) -> bool:
@@ -45,66 +70,62 @@ def read_json(text: TextFile, collector: VoteCollector) -> list[Sheet] | Iterato
     lists = _entries(text, collector)
     if len(lists) == 1:
         return _read_entries(next(iter(lists.values())), collector)
-    sheets = [replace(_as_sheet(_as_objects(one), collector)[0], name=name) for name, one in lists.items()]
+    sheets = [replace(_as_sheet(one.as_objects(), collector)[0], name=name) for name, one in lists.items()]
     if not collector.options.sheet:
         return sheets
     [chosen] = sheets_called(collector.options.sheet, sheets)
     return _read_entries(lists[chosen.name], collector)
 
 
-def _as_objects(from_the_top: Callable[[], Entries]) -> Callable[[], Entries]:
-    return lambda: ((at, one if type(one) is dict else {"ranking": one}) for at, one in from_the_top())
-
-
-def _read_entries(
-    from_the_top: Callable[[], Entries], collector: VoteCollector
-) -> list[Sheet] | Iterator[Batch]:
-    entries = from_the_top()
+def _read_entries(records: _Records, collector: VoteCollector) -> list[Sheet] | Iterator[Batch]:
+    entries = records.entries()
     for number, first in entries:
         if isinstance(first, dict) and "hammerrank" in first:
             with collector.at(number):
                 _read_archive_header(first, collector)
         elif isinstance(first, dict) and not isinstance(first.get("ranking"), list):
-            return [_as_sheet(from_the_top, collector)[0]]
+            return [_as_sheet(records, collector)[0]]
         break
     if collector.archive is not None:
         return collector.parse(entries, _VoteParser(collector).row_of, ArchivedKeys(collector).finish)
     options = collector.options
     if not (options.wants_tags or options.wants_times or options.columns or options.earlier):
-        return collector.parse(from_the_top(), _VoteParser(collector).row_of)
-    objects, paths = _as_sheet(_as_objects(from_the_top), collector)
+        return collector.parse(records.entries(), _VoteParser(collector).row_of)
+    objects, paths = _as_sheet(records.as_objects(), collector)
     chosen = ChosenKeys(objects, collector)
-    return collector.parse(from_the_top(), _VoteParser(collector, chosen, paths).row_of, chosen.finish)
+    return collector.parse(records.entries(), _VoteParser(collector, chosen, paths).row_of, chosen.finish)
 
 
-def _entries(text: TextFile, collector: VoteCollector) -> dict[str, Callable[[], Entries]]:
-    """For each list that may hold votes, returns a function that yields them with their numbers."""
+def _entries(text: TextFile, collector: VoteCollector) -> dict[str, _Records]:
+    """Returns each list that may hold votes, by its name."""
     opening = list(islice(filter(str.strip, text.lines()), 2))
     if len(opening) == 2 and _is_whole_value(opening[0]):
         collector.layout = "jsonl"
-        return {
-            "": lambda: ((at, _parse(line, at)) for at, line in enumerate(text.lines(), 1) if line.strip())
-        }
+        return {"": _Records(partial(_filled_lines, text), _parse)}
     document = _parse("".join(text.blocks()), 1)
     collector.layout, collector.unit = "json", "Vote"
     if isinstance(document, dict) and "hammerrank" not in document:
         wrapped = next((document[key] for key in _WRAPPERS if isinstance(document.get(key), list)), None)
         if wrapped is not None:
-            document = with_names(wrapped, document)
+            document = under_columns(wrapped, document) or with_names(wrapped, document)
         elif not isinstance(document.get("ranking"), list) and (lists := _lists_in(document)):
             return lists
     is_one_vote = not isinstance(document, list) or (document and not any(map(_is_nested, document)))
     # In ["A", ["B", "C"]] the name makes the inner list a tie.
     is_one_vote = is_one_vote or (len(opening) == 1 and document and isinstance(document[0], str))
-    return {"": partial(enumerate, [document] if is_one_vote else document, 1)}
+    return {"": _Records(partial(enumerate, [document] if is_one_vote else document, 1))}
 
 
-def _lists_in(document: dict[str, Any]) -> dict[str, Callable[[], Entries]]:
+def _filled_lines(text: TextFile) -> Entries:
+    return ((number, line) for number, line in enumerate(text.lines(), 1) if line.strip())
+
+
+def _lists_in(document: dict[str, Any]) -> dict[str, _Records]:
     lists = dict(islice(record_lists(document), _MOST_LISTS + 1))
     if len(lists) > _MOST_LISTS:
         message = f"The JSON has over {_MOST_LISTS} lists of records. Put the votes in one list."
         raise InvalidInput("unknown_layout", message)
-    return {name: partial(enumerate, records, 1) for name, records in lists.items()}
+    return {name: _Records(partial(enumerate, records, 1)) for name, records in lists.items()}
 
 
 def _is_nested(value: object) -> bool:
@@ -240,29 +261,33 @@ def _spelling(name: object) -> str:
     return str(name)
 
 
-def _as_sheet(from_the_top: Callable[[], Entries], collector: VoteCollector) -> tuple[Sheet, dict[str, Path]]:
+def _as_sheet(records: _Records, collector: VoteCollector) -> tuple[Sheet, dict[str, Path]]:
     """Returns the objects as rows, and where each heading's values are in them."""
-    paths = columns_of(entry for _, entry in from_the_top())  # an item may first appear in the last
 
-    def rows(columns: Collection[int] | None) -> Iterator[NumberedRow]:
-        wanted = [
-            (column, heading, path)
-            for column, (heading, path) in enumerate(paths.items())
-            if columns is None or column in columns
-        ]
-        blank = [""] * len(paths)
-        for number, entry in from_the_top():
+    def objects() -> Iterator[dict[str, Any]]:
+        for number, entry in records.entries():
             if type(entry) is not dict:
                 error = InvalidInput("invalid_vote", "Each vote is an object, as the first one is.")
                 raise collector.located(error, number)
-            row = blank.copy()
+            yield entry
+
+    paths = columns_of(objects())  # all of them, since an item may first appear in the last
+
+    def blocks(columns: Collection[int] | None) -> Iterator[Rows]:
+        wanted = [(at, *one) for at, one in enumerate(paths.items()) if columns is None or at in columns]
+
+        def row_at(block: list[tuple[int, Any]], position: int) -> list[str]:
+            number, unparsed = block[position]
+            row, entry = [""] * len(paths), records.parse(unparsed, number)
             for column, heading, path in wanted:
                 value = entry.get(heading)
                 row[column] = value if type(value) is str else _cell_in(entry, heading, path)
-            yield number, row
+            return row
 
-    sheet = headed_sheet(list(paths), lambda columns: in_blocks(rows(columns)), own_keys(paths))
-    return replace(sheet, sample_rows=_OBJECTS_TO_JUDGE), paths
+        for block in blocks_of(records.unparsed()):
+            yield ListedRows.on_demand([number for number, _ in block], len(paths), partial(row_at, block))
+
+    return headed_sheet(list(paths), blocks, own_keys(paths)), paths
 
 
 def _cell_in(entry: dict[str, Any], heading: str, path: Path) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from hammerrank.engine.arrays import Bools
 from hammerrank.errors import InvalidInput
 from hammerrank.formats.collector import VoteCollector
 from hammerrank.formats.phrases import count_of, quoted
-from hammerrank.formats.tables.cells import is_totals
+from hammerrank.formats.tables.cells import is_number, is_totals
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.repeated_games import first_rows_of_games
@@ -67,9 +68,12 @@ def _filled_rows(reading: TableReading, needed: list[int] | None, collector: Vot
             if not "".join(row).strip():
                 is_kept[at] = False
                 collector.blank_rows += 1
-            elif row in headings:
+            elif list(map(str.strip, row)) in headings:
                 is_kept[at] = False
                 collector.note("The header comes again further down, where it was skipped.")
+            elif _reorders(row, headings):
+                message = "The header comes again with its columns in another order. Give all rows one order."
+                raise collector.located(InvalidInput("invalid_row", message), line)
             elif header.sheet.is_text and (extra := "".join(row[width:]).strip()):
                 message = (
                     f"{quoted(extra)} is past the header's last column. "
@@ -79,9 +83,15 @@ def _filled_rows(reading: TableReading, needed: list[int] | None, collector: Vot
         yield rows.where(is_kept)
 
 
+def _reorders(row: list[str], headings: list[list[str]]) -> bool:
+    """Numbers under numbered headings may be a vote."""
+    cells = sorted(map(str.strip, row))
+    return any(cells == sorted(one) for one in headings) and not any(map(is_number, cells))
+
+
 def _may_be_skipped(rows: Rows, probes: Sequence[int], headings: list[list[str]]) -> Bools:
     """Whether each row has only blanks or headings in these columns."""
-    words = {"", *(cell for cells in headings for column in probes for cell in cells[column : column + 1])}
+    words = {"", *chain.from_iterable(headings)}
     found = np.ones(len(rows), np.bool_)
     for column in probes:
         if found.any():

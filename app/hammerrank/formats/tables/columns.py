@@ -88,7 +88,9 @@ class Column:
         return len(self.answers) <= len(values) and values.issuperset(map(value_of, self.answers))
 
     def counts_rows(self, more_than: int) -> bool:
-        return len(self.numbers) > more_than and bool((np.diff(self.numbers) == 1).all())
+        """Whether the numbers go up by one, except across the gaps in a long table's sample."""
+        steps = np.diff(self.numbers)
+        return len(self.numbers) > more_than and bool((steps > 0).all() and (steps == 1).mean() >= 0.99)
 
     @cached_property
     def is_numeric(self) -> bool:

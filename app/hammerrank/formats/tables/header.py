@@ -13,7 +13,8 @@ from hammerrank.formats.exported_settings import settings_in_heading
 from hammerrank.formats.tables.cells import is_number, is_totals, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.rows import NumberedRow
-from hammerrank.formats.tables.sheets import FEWEST_SAMPLE_ROWS, SAMPLE_CELLS, Sheet
+from hammerrank.formats.tables.sampling import FEWEST_SAMPLE_ROWS, SAMPLE_CELLS
+from hammerrank.formats.tables.sheets import Sheet
 from hammerrank.formats.tables.words import folded, is_bookkeeping
 from hammerrank.option_names import option
 

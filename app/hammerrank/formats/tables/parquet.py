@@ -1,13 +1,13 @@
 """Parquet files, through pyarrow. Only the columns that are read become text."""
 
 from collections.abc import Collection, Iterator
-from itertools import count
+from functools import cache
 from typing import Any, BinaryIO
 
 from hammerrank.errors import InvalidInput, TooLarge
 from hammerrank.formats.packed import most_unpacked
 from hammerrank.formats.tables.records import cell_at, own_keys
-from hammerrank.formats.tables.rows import NumberedRow, in_blocks
+from hammerrank.formats.tables.rows import ListedRows, Rows
 from hammerrank.formats.tables.sheets import Sheet, headed_sheet
 
 try:
@@ -41,9 +41,9 @@ def parquet_sheet(source: BinaryIO, max_bytes: int) -> Sheet:
     except _FAULTS:
         raise _damaged() from None
 
-    def rows(columns: Collection[int] | None) -> Iterator[NumberedRow]:
+    def blocks(columns: Collection[int] | None) -> Iterator[Rows]:
         wanted = [name for at, name in enumerate(headings) if columns is None or at in columns]
-        numbers, size = count(1), 0
+        first, size = 1, 0
         try:
             for batch in file.iter_batches(_ROWS_PER_BATCH, columns=wanted, use_threads=False):
                 table = pa.Table.from_batches([batch])
@@ -52,15 +52,28 @@ def parquet_sheet(source: BinaryIO, max_bytes: int) -> Sheet:
                 arrays = {name: table[name].combine_chunks() for name in wanted}
                 size += sum(map(_text_size, arrays.values()))
                 _require_within(size, limit)
-                cells = [_texts(arrays[name]) if name in arrays else [""] * len(batch) for name in headings]
-                for row in zip(*cells, strict=True):
-                    yield next(numbers), list(row)
+                yield _as_rows([arrays.get(name) for name in headings], range(first, first + len(batch)))
+                first += len(batch)
         except InvalidInput:
             raise
         except (*_FAULTS, KeyError):
             raise _damaged() from None
 
-    return headed_sheet(headings, lambda columns: in_blocks(rows(columns)), own_keys(paths))
+    return headed_sheet(headings, blocks, own_keys(paths))
+
+
+def _as_rows(arrays: list[Any], lines: range) -> Rows:
+    """A column that is not read has None for its array."""
+
+    @cache
+    def rows() -> list[list[str]]:
+        try:
+            cells = [[""] * len(lines) if array is None else _texts(array) for array in arrays]
+        except _FAULTS:
+            raise _damaged() from None
+        return list(map(list, zip(*cells, strict=True)))
+
+    return ListedRows.on_demand(lines, len(arrays), lambda position: rows()[position])
 
 
 def _damaged() -> InvalidInput:

@@ -7,6 +7,7 @@ from typing import Any
 
 from hammerrank.errors import LimitExceeded
 from hammerrank.formats.tables.sheets import MOST_COLUMNS
+from hammerrank.formats.tables.words import VOTER, folded
 
 Path = tuple[str | int, ...]
 """The keys and positions that lead to a value in a record."""
@@ -48,15 +49,17 @@ def keyed_records(keyed: dict[str, Any]) -> list[dict[str, Any]]:
     """Returns the records in an object of voters or of columns, and none for any other object."""
     values = list(keyed.values())
     if all(isinstance(value, dict) for value in values):
-        records = [{"key" if "voter" in value else "voter": key} | value for key, value in keyed.items()]
+        names = set(chain.from_iterable(values))
+        has_voters = any(folded(name).removesuffix("_id") in VOTER for name in names)
+        records = [{"key" if has_voters else "voter": key} | value for key, value in keyed.items()]
     elif all(map(_is_ranking, values)):
         records = [{"voter": key, "ranking": value} for key, value in keyed.items()]
     elif len(values) > 1 and all(_is_column(value, like=values[0]) for value in values):
         return [dict(zip(keyed, row, strict=True)) for row in zip(*values, strict=True)]
     else:
         return []
-    names = list(chain.from_iterable(values))
-    return records if len(set(names)) < len(names) else []
+    entries = list(chain.from_iterable(values))
+    return records if len(set(entries)) < len(entries) else []
 
 
 def _is_ranking(value: Any) -> bool:
@@ -72,6 +75,18 @@ def _is_column(value: Any, like: Any) -> bool:
     return is_flat and len(value) == len(like)
 
 
+def under_columns(rows: list[Any], document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Returns lists of cells as records, if the document lists their headings, as pandas can."""
+    headings = document.get("columns")
+    if not isinstance(headings, list) or not all(_is_as_long(row, headings) for row in rows):
+        return []
+    return [dict(zip(map(str, headings), row, strict=True)) for row in rows]
+
+
+def _is_as_long(row: Any, headings: list[Any]) -> bool:
+    return isinstance(row, list) and len(row) == len(headings)
+
+
 def with_names(votes: list[Any], document: dict[str, Any]) -> list[Any]:
     """Names the items of votes that are positions in a list beside them, if they show how it is counted."""
     listed = [document[key] for key in _LISTS_OF_ITEMS if _is_ranking(document.get(key))]
@@ -83,7 +98,7 @@ def with_names(votes: list[Any], document: dict[str, Any]) -> list[Any]:
     return [[fitting[0][at] for at in vote] for vote in votes] if len(fitting) == 1 else votes
 
 
-def columns_of(records: Iterable[Any]) -> dict[str, Path]:
+def columns_of(records: Iterable[dict[str, Any]]) -> dict[str, Path]:
     """Returns a heading such as `score.ft.0` for each value in the records. A key of `tags` is its own."""
     paths = [path for under_one_key in _paths_by_key(records) for path in under_one_key]
     parents = {
@@ -97,12 +112,12 @@ def columns_of(records: Iterable[Any]) -> dict[str, Path]:
     return columns
 
 
-def _paths_by_key(records: Iterable[Any]) -> list[dict[Path, None]]:
+def _paths_by_key(records: Iterable[dict[str, Any]]) -> list[dict[Path, None]]:
     """A key with too many values under it gets no column, since a part of them would be part of a vote."""
     found: dict[str, dict[Path, None]] = {}
     plain: set[str] = set()
     for record in records:
-        for key, value in record.items() if type(record) is dict else ():
+        for key, value in record.items():
             if type(value) not in _NESTED:
                 if key in plain:
                     continue

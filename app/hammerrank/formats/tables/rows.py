@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, count
 from typing import NamedTuple, Self, TypeVar
 
@@ -14,6 +15,7 @@ from hammerrank.engine.arrays import Bools, Ints
 from hammerrank.errors import InvalidInput
 
 H = TypeVar("H", bound=Hashable)
+T = TypeVar("T")
 NumberedRow = tuple[int, list[str]]
 
 _ROWS_PER_LISTING = 1_000
@@ -113,35 +115,45 @@ class Rows(ABC):
 class ListedRows(Rows):
     """Rows of a table that is parsed row by row, as a workbook and JSON are."""
 
-    rows: Sequence[list[str]]
+    row_at: Callable[[int], list[str]]
+
+    @classmethod
+    def on_demand(cls, lines: Sequence[int], width: int, row_at: Callable[[int], list[str]]) -> Self:
+        """Makes a row only when it is read, since the sample passes over most."""
+        positions = np.arange(len(lines))
+        return cls(np.array(lines, np.int64), np.full_like(positions, width), positions, cache(row_at))
 
     @classmethod
     def of(cls, numbered: Sequence[NumberedRow]) -> Self:
         lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
         widths = np.fromiter(map(len, rows), np.int64)
-        return cls(np.array(lines, np.int64), widths, np.arange(len(rows)), rows)
+        return cls(np.array(lines, np.int64), widths, np.arange(len(rows)), rows.__getitem__)
 
     def cells(self, columns: Sequence[int]) -> Cells:
         rows = self.listed()
         return Cells(*coded([row[at] if at < len(row) else "" for row in rows for at in columns]))
 
     def listed(self) -> list[list[str]]:
-        return list(map(self.rows.__getitem__, self.positions.tolist()))
+        return list(map(self.row_at, self.positions.tolist()))
 
 
 def in_blocks(rows: Iterable[NumberedRow]) -> Iterator[Rows]:
-    """Gathers rows into blocks. It yields the rows before a fault, then raises."""
-    block: list[NumberedRow] = []
+    return map(ListedRows.of, blocks_of(rows))
+
+
+def blocks_of(rows: Iterable[T]) -> Iterator[list[T]]:
+    """Gathers rows into lists. It yields the rows before a fault, then raises."""
+    block: list[T] = []
     try:
         for row in rows:
             block.append(row)
             if len(block) == _ROWS_PER_BLOCK:
-                yield ListedRows.of(block)
+                yield block
                 block = []
     except InvalidInput:
-        yield ListedRows.of(block)
+        yield block
         raise
-    yield ListedRows.of(block)
+    yield block
 
 
 def one_by_one(blocks: Iterable[Rows]) -> Iterator[NumberedRow]:

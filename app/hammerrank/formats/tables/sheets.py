@@ -3,17 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
-from hammerrank.errors import InvalidInput
 from hammerrank.formats.tables.delimited import split_rows
 from hammerrank.formats.tables.rows import ListedRows, NumberedRow, Rows, in_blocks, one_by_one
+from hammerrank.formats.tables.sampling import Sample, sample_of
 from hammerrank.formats.text import TextFile
 
-SAMPLE_CELLS, FEWEST_SAMPLE_ROWS = 200_000, 50
 MOST_COLUMNS = 16_384  # as in Excel
 _BLOCK_GROWTH = 4  # columns take less memory than lines do, and each block has a fixed cost
 _SEPARATORS = "\t,;|"
@@ -32,7 +30,6 @@ class Sheet:
     """Whether a row with no cell for a column differs from one with an empty cell."""
     starts_with_header: bool = False
     notes: tuple[str, ...] = ()
-    sample_rows: int = 5_000
     own_keys: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The last key of each heading that is a path into nested records."""
 
@@ -40,27 +37,17 @@ class Sheet:
         return one_by_one(self.blocks(None))
 
     @cached_property
+    def _sample(self) -> Sample:
+        return sample_of(lambda: self.blocks(None), self.starts_with_header)
+
+    @property
     def sample(self) -> list[NumberedRow]:
-        """The first rows that are not blank, trimmed. The layout is recognised from them."""
-        sample: list[NumberedRow] = []
-        cells = 0
-        with suppress(InvalidInput):  # raised again when the rows are read, if they are a table
-            for line, row in self.rows():
-                if "".join(row).strip() or self.starts_with_header > len(sample):
-                    sample.append((line, list(map(str.strip, row))))
-                    cells += len(row)
-                if len(sample) >= self.sample_rows or (
-                    cells >= SAMPLE_CELLS and len(sample) > FEWEST_SAMPLE_ROWS
-                ):
-                    break
-        return sample
+        """The rows from which the layout is recognised."""
+        return self._sample.rows
 
     @property
     def is_longer_than_sample(self) -> bool:
-        return (
-            len(self.sample) >= self.sample_rows
-            or sum(len(cells) for _, cells in self.sample) >= SAMPLE_CELLS
-        )
+        return not self._sample.is_whole
 
 
 def listed_sheet(name: str, rows: Sequence[NumberedRow]) -> Sheet:

@@ -16,7 +16,7 @@ from hammerrank.formats.tables.both_sides import halves
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.header import Header
 from hammerrank.formats.tables.layout import OPTIONAL, Layout, Shape, all_layouts
-from hammerrank.formats.tables.words import COUNT, WEIGHT, WINS, folded
+from hammerrank.formats.tables.words import COUNT, GROUP_SIZE, WEIGHT, WINS, folded
 from hammerrank.names import nearest_name
 from hammerrank.option_names import option
 from hammerrank.tags import PROMPT
@@ -76,7 +76,7 @@ class TableReading:
         column = self.one("weight")
         if column is None or self.header.exported_weights:
             return False
-        return column.says(WEIGHT) or not column.says(COUNT | WINS)
+        return column.says(WEIGHT) or not column.says(COUNT | GROUP_SIZE | WINS)
 
     @cached_property
     def sides(self) -> Sequence[Column]:

@@ -76,6 +76,7 @@ QUESTION = _set("question statement pregunta pergunta frage domanda vraag 質問
 PROMPTS = QUESTION | _set("prompt query instruction")
 WEIGHT = _set("weight weights wt wgt peso poids gewicht ponderador 重み")
 COUNT = _set("count votes voters ballots frequency freq n votos anzahl")
+GROUP_SIZE = _set("size len")  # what pandas and Polars call the count of a group's rows
 NONE = _set(
     "none ninguna ninguno nenhuma nenhum aucun aucune blanc keine nessuna geen なし 特になし 无 無 없음 нет"
 )

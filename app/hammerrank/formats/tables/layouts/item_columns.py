@@ -224,7 +224,7 @@ def _read(body: Body) -> Iterator[Batch]:
             collector.defaults |= parsed_settings(stated)
         headings = reading.header.rows[0][1]
         labels, keys = [from_spreadsheet_text(headings[column.index]) for column in columns], Lookup(rank_in)
-    elif reading.cells == "ranks" and any(0 in column.numbers for column in columns):
+    elif reading.cells == "ranks" and 0 in Grid.of(columns).numbers:
         keys = sort_keys(body)
         collector.note("A 0 was read as unranked.")
     else:

@@ -29,7 +29,8 @@ _MOST_COLUMNS, _FEW_COLUMNS, _GROUPS_TO_JUDGE, _MOST_RANK_COLUMNS = 30, 8, 200, 
 
 
 def _grid_by_group(groups: Groups, numbers: Column, items: int = 0) -> Grid:
-    return Grid.of_rows([numbers.values[rows] for rows in groups[:_GROUPS_TO_JUDGE]], items)
+    spread = groups[:: len(groups) // _GROUPS_TO_JUDGE + 1]
+    return Grid.of_rows([numbers.values[rows] for rows in spread], items)
 
 
 def _find(table: Table) -> Iterator[Proposal]:

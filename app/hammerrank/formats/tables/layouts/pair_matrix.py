@@ -12,7 +12,7 @@ from hammerrank.formats.tables.layout import ONE, SEVERAL, Finder, Layout, Shape
 from hammerrank.formats.tables.readers import pair_counts
 from hammerrank.formats.tables.recognition.grid import Grid
 from hammerrank.formats.tables.recognition.proposal import Proposal, Table
-from hammerrank.formats.tables.words import TOTAL, folded
+from hammerrank.formats.tables.words import ITEM, LOSER, TOTAL, folded
 
 
 def _find(table: Table) -> list[Proposal]:
@@ -51,13 +51,17 @@ def _read(body: Body) -> Iterator[Batch]:
     columns, parts = reading.having("opponent"), []
     with body.collector.at(reading.header.line):
         opponents = np.array([find(column.label) for column in columns])
-    body.collector.note("Each cell was read as the wins of its row's item over its column's.")
+    rows_lost = reading.having("name")[0].is_headed(LOSER, ITEM)
+    winner, loser = ("column", "row") if rows_lost else ("row", "column")
+    body.collector.note(f"Each cell was read as the wins of its {winner}'s item over its {loser}'s.")
     for chunk in body.chunks():
         names, wins = chunk.read(find, reading.having("name")).ravel(), chunk.read(amounts, columns, float)
         rows, positions = np.nonzero(~np.isnan(wins))
         counts = np.full((len(rows), 3), np.nan)
         counts[:, 0] = wins[rows, positions]
         sides, none = np.column_stack([names[rows], opponents[positions]]), np.zeros_like(rows)
+        if rows_lost:
+            sides = sides[:, ::-1]
         parts.append(pair_counts.Pairs(chunk.rows.lines[rows], sides, counts, segments=none, times=none))
     return pair_counts.pair_batches(parts, body)
 

@@ -63,7 +63,8 @@ def _find_beside_a_number(table: Table) -> Iterator[Proposal]:
 
 def _separator_in(column: Column) -> str | None:
     cells = list(islice(column.answers, _CELLS_TO_JUDGE))
-    if cells and all(cell[0] in "([" and cell[-1] in ")]" and _names(cell, "brackets") for cell in cells[:5]):
+    are_bracketed = all(cell[0] in "([" and cell[-1] in ")]" for cell in cells[:5])
+    if are_bracketed and any(_names(cell, "brackets") for cell in cells[:5]):
         return "brackets"
     texts = [cell.replace("\xa0", " ") for cell in cells if not is_number(cell) and not is_stamp(cell)]
     enough = max(len(cells) / 2, 1)

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from hammerrank.formats.tables.body import Body, Chunk
 from hammerrank.formats.tables.cells import as_no_answer, is_missing, value_of
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.controls import controls_in
-from hammerrank.formats.tables.readers.mirrored_games import MirroredGames
+from hammerrank.formats.tables.readers.mirrored_games import Game, second_rows
 from hammerrank.formats.tables.readers.numbers import number_in
 from hammerrank.formats.tables.readers.places import flag
 from hammerrank.formats.tables.words import TIE, folded, words_of
@@ -73,6 +74,15 @@ def _is_opponent(side: Column) -> bool:
     return "opponent" in side.words or "opp" in side.words
 
 
+class _Results(NamedTuple):
+    """The two items and the outcome of each row in a chunk, by one column of winners or by none."""
+
+    verdict: Column | None
+    chunk: Chunk
+    items: Ints
+    outcomes: Ints
+
+
 def read_battles(body: Body) -> Iterator[Batch]:
     reading, collector = body.reading, body.collector
     named = reading.having("winner") + reading.having("loser")
@@ -82,9 +92,8 @@ def read_battles(body: Body) -> Iterator[Batch]:
     side_wins = np.zeros(2, np.int64)
     said = Lookup(lambda cell: stated.get(folded(cell), outcome_in(cell, sides)))
     labels = {verdict: _side_labels(sides, verdict, said) | stated.keys() for verdict in verdicts}
-    mirrored = MirroredGames() if any(map(_is_opponent, sides)) and len(verdicts) < 2 else None
 
-    def battles_in(verdict: Column | None, chunk: Chunk) -> Batch:
+    def results_in(verdict: Column | None, chunk: Chunk) -> _Results:
         nonlocal unplayed
         items = chunk.read(ids, sides)
         if verdict:
@@ -96,10 +105,9 @@ def read_battles(body: Body) -> Iterator[Batch]:
             outcomes = _scored_outcomes(chunk, body)
         outcomes[np.minimum(items[:, 0], items[:, 1]) == NO_ITEM] = UNPLAYED
         unplayed += int((outcomes == UNPLAYED).sum())
-        if mirrored:
-            played = np.flatnonzero(outcomes != UNPLAYED)
-            games = np.column_stack([items[played], np.array([1, -1, 0])[outcomes[played]]])
-            outcomes[played[mirrored.repeats(list(map(tuple, games.tolist())))]] = UNPLAYED
+        return _Results(verdict, chunk, items, outcomes)
+
+    def battles_in(verdict: Column | None, chunk: Chunk, items: Ints, outcomes: Ints) -> Batch:
         swapped = outcomes == (FIRST if verdict and reading.roles[verdict] == "loser" else SECOND)
         first, second = items.T
         items = np.column_stack([np.where(swapped, second, first), np.where(swapped, first, second)])
@@ -114,17 +122,35 @@ def read_battles(body: Body) -> Iterator[Batch]:
         return replace(batch, controls=np.where(swapped[:, None], -controls, controls))
 
     verdicts_or_none: Sequence[Column | None] = verdicts or (None,)
-    for chunk in body.chunks():
-        for verdict in verdicts_or_none:
-            yield collector.batch(battles_in(verdict, chunk), chunk.lines)
+    results: Iterable[_Results] = (
+        results_in(one, chunk) for chunk in body.chunks() for one in verdicts_or_none
+    )
+    repeats = 0
+    if any(map(_is_opponent, sides)) and len(verdicts) < 2:
+        results = list(results)  # a game's second row may be anywhere
+        repeats = _drop_second_rows(results)
+    for found in results:
+        yield collector.batch(battles_in(*found), found.chunk.lines)
     if unplayed:
         collector.note(f"Skipped {count_of(unplayed, 'row')} with no result.")
-    if mirrored and mirrored.skipped:
-        collector.note(
-            f"Skipped {count_of(mirrored.skipped, 'row')} that gave a game again, for its other side."
-        )
+    if repeats:
+        collector.note(f"Skipped {count_of(repeats, 'row')} that gave a game again, for its other side.")
     elif verdicts or (reading.sides and reading.having("score")):  # otherwise the first always wins
         _note_side_bias(body, sides, side_wins.tolist())
+
+
+def _drop_second_rows(results: list[_Results]) -> int:
+    """Marks the rows that give a game again as unplayed, and returns how many there are."""
+    played = [np.flatnonzero(one.outcomes != UNPLAYED) for one in results]
+    games: list[Game] = []
+    for one, rows in zip(results, played, strict=True):
+        leads = np.array([1, -1, 0])[one.outcomes[rows]]
+        games += map(tuple, np.column_stack([one.items[rows], leads]).tolist())
+    marks, start = second_rows(games), 0
+    for one, rows in zip(results, played, strict=True):
+        one.outcomes[rows[marks[start : start + len(rows)]]] = UNPLAYED
+        start += len(rows)
+    return int(marks.sum())
 
 
 def _note_side_bias(body: Body, sides: Sequence[Column], wins: list[int]) -> None:

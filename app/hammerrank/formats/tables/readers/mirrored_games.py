@@ -12,23 +12,16 @@ Game = tuple[int, int, int]
 _FEWEST_GAMES = 4
 
 
-class MirroredGames:
-    """Finds each game's second row, if the first rows of the file show that games have two."""
-
-    def __init__(self) -> None:
-        self.skipped = 0
-        self._is_mirrored: bool | None = None
-        self._waiting = Counter[Game]()
-
-    def repeats(self, games: list[Game]) -> Bools:
-        if self._is_mirrored is None and games:
-            self._is_mirrored = _come_twice(games)
-        marks = np.zeros(len(games), np.bool_)
-        for row, game in enumerate(games if self._is_mirrored else ()):
-            marks[row] = self._waiting[_mirror(game)] > 0
-            self._waiting[_mirror(game) if marks[row] else game] += -1 if marks[row] else 1
-        self.skipped += int(marks.sum())
-        return marks
+def second_rows(games: list[Game]) -> Bools:
+    """Marks each game's second row, if the whole log shows that games have two."""
+    marks, waiting = np.zeros(len(games), np.bool_), Counter[Game]()
+    for row, game in enumerate(games if _come_twice(games) else ()):
+        if waiting[_mirror(game)]:
+            marks[row] = True
+            waiting[_mirror(game)] -= 1
+        else:
+            waiting[game] += 1
+    return marks
 
 
 def _mirror(game: Game) -> Game:
@@ -36,7 +29,7 @@ def _mirror(game: Game) -> Game:
 
 
 def _come_twice(games: list[Game]) -> bool:
-    """Whether games have two rows. A log sorted by team has the second only once it reaches the opponent."""
+    """An opponent that has no rows of its own says nothing either way."""
     teams = {team for team, _, _ in games}
     counts = Counter(game for game in games if game[1] in teams)
     matched = sum(count == counts[_mirror(game)] for game, count in counts.items())

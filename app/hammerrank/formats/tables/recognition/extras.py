@@ -6,7 +6,7 @@ from hammerrank.formats.options import EXTRA_ROLES
 from hammerrank.formats.tables.columns import Column
 from hammerrank.formats.tables.recognition.proposal import Proposal
 from hammerrank.formats.tables.table_reading import Roles, TableReading
-from hammerrank.formats.tables.words import COUNT, QUESTION, VOTER, WEIGHT, WINS, is_weight
+from hammerrank.formats.tables.words import COUNT, GROUP_SIZE, QUESTION, VOTER, WEIGHT, WINS, is_weight
 
 
 def with_extras(proposal: Proposal, stated: Roles) -> Proposal:
@@ -40,7 +40,7 @@ def _is_the_weight(column: Column, reading: TableReading) -> bool:
     is_worded = is_weight(column.heading)
     if reading.layout.name == "battles":
         is_all_else = len(reading.header.columns) == len(reading.roles) + 1
-        is_count = is_all_else and (is_worded or column.is_named(WINS))
+        is_count = is_all_else and (is_worded or column.is_named(WINS | GROUP_SIZE))
         return (is_count or column.heading.casefold() in ("weight", "count")) and column.is_numeric
     if not is_worded or not column.is_numeric:
         return False
