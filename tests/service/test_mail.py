@@ -292,6 +292,16 @@ def test_passing_the_winner_over_mails_the_new_result(post, mailer):
     assert second["sentence"] in post.mail(ann, 3).get_content()
 
 
+def test_a_merge_after_the_close_mails_the_new_result(post, mailer):
+    question, (ann,) = election(mailer, write_ins="open"), addresses(1)
+    invite(question, ann, send_result=True)
+    ok(vote(question, post.token(ann), "Bee>A"), 201)
+    question.change(closed=True)
+    assert "Bee wins" in post.mail(ann, 2).get_content()
+    question.change_item(3, merge_into=1)
+    assert "B wins" in post.mail(ann, 3).get_content()
+
+
 def test_a_topics_invites_get_one_result_when_all_has_closed(post, mailer):
     hidden = {"title": "Hidden", "results": "admin", "secret": False, "publish_ballots": False}
     topic = Topic(mailer, "ABC", {"voting": "invite"}, one={"title": "Shown"}, two=hidden)

@@ -59,7 +59,7 @@ def _keep_records(connection: Connection, difference: QuestionDiff) -> None:
         mailings.note_closing(connection, after)
     elif difference.reopens or (difference.is_created and after.topic and not after.closed):
         mailings.note_opening(connection, after)
-    elif after.closed and "passed_over" in difference.settings:
+    elif after.closed and difference.may_change_result:
         mailings.announce_afresh(connection, after)
     if difference.closes and after.voting == "invite":
         write_ins = [change.after.id for change in difference.items if change.is_new]

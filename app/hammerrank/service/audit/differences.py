@@ -74,6 +74,12 @@ class QuestionDiff:
         return self.before.closed and not self.after.closed
 
     @property
+    def may_change_result(self) -> bool:
+        has_other_rules = self.before.rules() != self.after.rules() or "passed_over" in self.settings
+        has_other_items = any(change.before.status != change.after.status for change in self.items)
+        return has_other_rules or has_other_items or bool(self.merges or self.moves)
+
+    @property
     def has_new_votes(self) -> bool:
         return any(move.is_new_vote for move in self.moves)
 
