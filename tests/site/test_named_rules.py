@@ -113,3 +113,11 @@ def test_a_candidate_who_is_passed_over_stays_on_the_ballot_with_the_reason(visi
     expect(card).to_contain_text("Passed over, and cannot win: <b>Withdrew</b>")
     pick(page, "B", "A")
     submit(page)
+
+
+def test_the_form_makes_no_election_as_civs_counts_whose_candidates_are_written_in(visitors):
+    page = new_form(visitors, "The chair")
+    page.get_by_label("An election").check()
+    page.get_by_role("radio", name="As CIVS and Elekto count").first.check()
+    page.get_by_role("button", name="Create").click()
+    expect(page.get_by_text("needs every candidate on the ballot")).to_be_visible()

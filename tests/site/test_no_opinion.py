@@ -6,6 +6,7 @@ from tests.site.browsing import PHONE, ballot, button, counted_votes, pick, rank
 from tests.site.controls import message
 from tests.site.test_every_page import require_accessible
 from tests.site.test_secret_voting import counted_at_the_close, election, expect_vote, paste
+from tests.support.question import Topic
 
 CIVS = {"purpose": "election", "method": "schulze", "unranked": "ignore", "items": list("ABCDE")}
 
@@ -121,3 +122,10 @@ def test_under_another_method_those_left_out_are_not_judged(visitors, ask):
     expect(button(page, "No opinion: C")).to_have_count(0)
     submit(page)
     assert counted_votes(question) == [["B", "A"]]
+
+
+def test_a_topics_voter_is_not_asked_whom_they_know_since_the_ballot_has_everyone(visitors, site):
+    settings = {name: value for name, value in CIVS.items() if name != "items"}
+    topic = Topic(site, "ABC", settings, chair={})
+    page = visitors.open(f"/topics/{topic.slug}/vote", viewport=PHONE)
+    expect_ballot(page, "", "ABC", "")

@@ -98,9 +98,18 @@ async function discard(request) {
   }
 }
 
+// Those who never saw a write-in would have no opinion of it, so a few voters could elect it.
+function requireListedCandidates(body) {
+  const isCivs = one('[name$="rule"]:checked:enabled', form)?.value === "civs";
+  const writeIns = (body.settings ?? body).write_ins ?? (isTopic || typedItems().length ? "off" : "open");
+  if (!isCivs || writeIns === "off") return;
+  throw new Error("Counting as CIVS does needs every candidate on the ballot. List them all and take no write-ins, or choose another way to count.");
+}
+
 async function create() {
   await pictures.opened();
   const body = settingsOf(form, isSent);
+  requireListedCandidates(body);
   const chosen = one("[data-slug]", form)?.value; // only the admin has this field
   const typed = JSON.stringify([body, chosen]);
   if (latest?.typed !== typed) {

@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { Ballot, act, obstacle, reloadAt } from "./ballot.js";
 import { all, counted, make, on, one } from "../dom.js";
+import { offersEveryItem } from "./left_out.js";
 import { shuffled } from "../ranking.js";
 import { showStep } from "./steps.js";
 
@@ -22,7 +23,7 @@ export async function startTopic(setup) {
   const slugs = open.map(({ slug }) => slug);
   const order = voter.invite ? slugs : [...new Set([...saved.order, ...shuffled(slugs)])].filter((slug) => slugs.includes(slug));
   const skipped = new Set(saved.skipped);
-  const needsTicks = items.length > 2 && open.some((question) => question.unranked === "ignore");
+  const needsTicks = items.length > 2 && open.some((question) => !offersEveryItem(question));
   const known = () => (voter.memory.get(`known:${topicKey}`) ?? []).filter((id) => items.some((item) => item.id === id));
   const isAhead = (slug) => order.includes(slug) && !answered.has(slug) && !skipped.has(slug);
   let current = isAhead(saved.current) || voter.memory.get(`draft:${saved.current}`) ? saved.current : order.find(isAhead);
