@@ -8,7 +8,7 @@ import pytest
 
 import hammerrank
 from tests.support.databases import on_sqlite
-from tests.support.question import Question, ok
+from tests.support.question import Question, Topic, ok
 from tests.support.surveys import Report
 
 WAITING = "No winner yet: 1 write-in awaits review, which could change the result."
@@ -86,3 +86,12 @@ def test_a_winner_that_is_declared_survives_every_decision(server, method, unran
                 ok(question.admin.patch(f"{question.path}/items/{item}", json={"merge_into": None}))
                 question.change_item(item, status="hidden")
     assert 0 < declared < 12
+
+
+def test_a_topics_page_waits_for_the_review_too(server):
+    topic = Topic(server, ["Oak", "Elm"], {"voting": "invite", "write_ins": "review"}, chair={})
+    for ballot in ["Ash>Oak"] * 5 + ["Oak>Elm"] * 2:
+        topic.chair.cast(ballot, topic.chair.invite())
+    topic.chair.change(closed=True)
+    page = Report(server.client().get(f"/topics/{topic.slug}").text)
+    assert (WAITING in page.words, page.select(".leaders")) == (True, [])

@@ -191,3 +191,35 @@ def test_only_a_question_with_no_votes_takes_who_an_export_passes_over(new_quest
     assert "The file passes over 'A', but this question does not." in notes
     begun.change(closed=True)
     assert begun.get("verdict")["winners"] == ["A", "B"]
+
+
+def test_a_merge_does_not_undo_passing_over(new_question):
+    question = election(new_question)
+    question.change_item(0, passed_over="Ineligible")
+    refused(
+        question.admin.patch(f"{question.path}/items/0", json={"merge_into": 1}), 409, "item_is_passed_over"
+    )
+    question.change_item(1, merge_into=0)
+    question.change(closed=True)
+    assert question.get("verdict")["passed_over"] == [{"item": "A", "reason": "Ineligible"}]
+
+
+def test_an_items_page_says_that_its_place_is_not_the_proportional_result(server):
+    topic = Topic(server, "ABCD", {"purpose": "election", "winners": 2, "proportional": True}, board={})
+    topic.board.cast_all(BALLOTS)
+    assert (
+        "counted proportionally"
+        in server.admin.get(f"/topics/{topic.slug}/items/3", follow_redirects=True).text
+    )
+
+
+def test_a_turnout_that_the_votes_no_longer_match_is_said_to_be_from_the_close(server, new_question):
+    question = new_question(items=["A", "B"], voting="invite", secret=False)
+    for _ in range(3):
+        question.cast("A>B", question.invite())
+    question.change(closed=True)
+    pages = [f"/questions/{question.slug}", f"/questions/{question.slug}/report.html"]
+    assert not any("numbers at the close" in server.client().get(page).text for page in pages)
+    assert question.moderate("exclude", ids=[1, 2]) == 2
+    for page in pages:
+        assert "numbers at the close" in Report(server.client().get(page).text).texts(".turnout")[0]

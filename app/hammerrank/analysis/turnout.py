@@ -16,3 +16,9 @@ class FinalTurnout:
 
     def in_words(self) -> str:
         return f"Invited: {self.invited:,}. Voted: {self.voted:,}. Ballots counted: {self.ballots:,}."
+
+    def in_words_beside(self, votes: float) -> str:
+        """For a result that may since have lost or gained votes."""
+        if votes == self.ballots:
+            return self.in_words()
+        return f"{self.in_words()} Those are the numbers at the close."

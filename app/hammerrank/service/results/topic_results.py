@@ -45,7 +45,9 @@ class TopicResults:
         verdicts = {}
         for view in views:
             question = view.question
-            if view.is_shown and (question.winners > 1 or question.proportional or question.passed_over):
+            is_count = question.closed and question.purpose == "election"
+            has_line = question.winners > 1 or question.proportional or question.passed_over
+            if view.is_shown and (is_count or has_line):
                 verdicts[question.slug] = (await plain_standings(view)).value.verdict
 
         def leaders(answered: Answered) -> reports.Leaders:

@@ -98,7 +98,13 @@ def merge_item(
     def plan(connection: Connection, *, lock: bool) -> tuple[OpenItem, dict[int, tuple[Question, str]]]:
         opened = item_editing.open_item(connection, caller, owner, item_id, if_match, lock=lock)
         _require_possible(opened.items, owner, merge)
-        planned = ((one, merge.applied_to(connection, one)) for one in _reached(connection, opened))
+        reached = _reached(connection, opened)
+        if target is not None and any(item_id in one.passed_over_reasons for one in reached):
+            message = (
+                f"{opened.item.name!r} is passed over, which a merge would undo. Merge the other into it."
+            )
+            raise Conflict("item_is_passed_over", message)
+        planned = ((one, merge.applied_to(connection, one)) for one in reached)
         return opened, {one.id: (one, after) for one, after in planned if after != one.merges}
 
     with context.database.read() as connection:
