@@ -159,7 +159,10 @@ def live_votes(count, seed):
 @pytest.mark.parametrize("format", EXPORTS)
 def test_a_questions_own_export_adds_nothing_to_it(new_question, format):
     question = new_question()
-    question.cast_all([*live_votes(20, seed=1), {"ranking": ["A", "B"], "voter": "board", "weight": 3}])
+    heavy = {"ranking": ["A", "B"], "weight": 3}
+    if format in ("csv", "jsonl"):  # the others cannot hold one voter's weight
+        heavy["voter"] = "board"
+    question.cast_all([*live_votes(20, seed=1), heavy])
     ok(question.upload(json_lines(("B>A", "x"), ("C>A", "y"), ("D", "z"))), 201)
     ok(question.upload("4: A>C\n"), 201)
     question.cast(["D", "A"], voter="v1-0")
