@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from hammerrank.engine.arrays import Bools, Ints
 from hammerrank.engine.checkpoints import checkpoint
+from hammerrank.engine.purposes import PURPOSES
 from hammerrank.engine.votes import Votes
 from hammerrank.store import bulk, merges, vote_text
 from hammerrank.store.questions import Question
@@ -62,7 +63,7 @@ def read_states(
 
 def has_sampling_weights(connection: Connection, question: Question) -> bool:
     """Whether a vote that counts has a weight of 2 or more that is one person's. An election is no sample."""
-    if question.purpose == "election":
+    if PURPOSES[question.purpose].is_count:
         return False
     is_one_persons = (votes.c.voter.is_not(None), votes.c.weight > 1)
     statement = select(votes.c.id).where(matching(question, COUNTED), *is_one_persons).limit(1)

@@ -10,6 +10,7 @@ from hammerrank.analysis.fit import Fit, Wish, fit_report
 from hammerrank.analysis.topic import Answered, Record
 from hammerrank.analysis.topic_groups import topic_groups
 from hammerrank.engine.pair_table import PairTable
+from hammerrank.engine.purposes import PURPOSES
 from hammerrank.errors import InvalidInput, NotFound
 from hammerrank.service.access import policy
 from hammerrank.service.access.callers import Caller
@@ -45,7 +46,7 @@ class TopicResults:
         verdicts = {}
         for view in views:
             question = view.question
-            is_count = question.closed and question.purpose == "election"
+            is_count = question.closed and PURPOSES[question.purpose].is_count
             has_line = question.winners > 1 or question.proportional or question.passed_over
             if view.is_shown and (is_count or has_line):
                 verdicts[question.slug] = (await plain_standings(view)).value.verdict
